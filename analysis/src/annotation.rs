@@ -1,0 +1,61 @@
+//! Gathers what the passes found about each line of the hot region.
+
+use std::collections::BTreeMap;
+
+use warpwave_ir::{InstructionId, Kernel};
+
+use crate::chains::Path;
+use crate::dependence::Dependence;
+use crate::findings::AnnotatedLine;
+use crate::registers::BankOutcome;
+use crate::simulation::Budget;
+use crate::timing;
+
+/// Each slice has one entry for each step of `trace`, but `live`, which has one for each instruction.
+pub(crate) struct Evidence<'a> {
+    pub trace: &'a [InstructionId],
+    pub budget: &'a [Budget],
+    pub banks: &'a [BankOutcome],
+    pub live: &'a [u32],
+    pub waits: &'a [Dependence],
+    pub recurrence: &'a Path,
+    pub critical_path: &'a Path,
+}
+
+/// In the order in which the instructions first run.
+pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> {
+    let mut executions: BTreeMap<InstructionId, Vec<usize>> = BTreeMap::new();
+    evidence.trace.iter().enumerate().for_each(|(step, &id)| executions.entry(id).or_default().push(step));
+    let mut waits_for: BTreeMap<InstructionId, Vec<u32>> = BTreeMap::new();
+    for wait in evidence.waits {
+        let (lines, line) =
+            (waits_for.entry(evidence.trace[wait.consumer]).or_default(), kernel[evidence.trace[wait.producer]].line);
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    let mut executions: Vec<_> = executions.into_iter().collect();
+    executions.sort_by_key(|(_, steps)| steps[0]);
+    let annotate = |(id, steps): (InstructionId, Vec<usize>)| {
+        let instruction = &kernel[id];
+        let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(step).is_ok());
+        let mut budget = timing::by_cause(timing::total(steps.iter().map(|&step| &evidence.budget[step])));
+        budget.retain(|_, cycles| *cycles > 0.0);
+        AnnotatedLine {
+            line: instruction.line,
+            labels: kernel.labels_at(id).iter().map(|label| label.name.clone()).collect(),
+            text: kernel.text_of(instruction).into(),
+            mnemonic: kernel.mnemonic_of(instruction).into(),
+            category: instruction.category(),
+            executions: steps.len() as u32,
+            budget,
+            live_registers: evidence.live[id.index()],
+            cache_hits: evidence.banks[steps[0]].hits,
+            bank_conflict: steps.iter().any(|&step| evidence.banks[step].conflict),
+            on_recurrence: is_on(evidence.recurrence),
+            on_critical_path: is_on(evidence.critical_path),
+            waits_for: waits_for.remove(&id).unwrap_or_default(),
+        }
+    };
+    executions.into_iter().map(annotate).collect()
+}

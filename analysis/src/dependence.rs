@@ -1,0 +1,190 @@
+//! What each step of the hot region waits for: values in registers, and counters.
+//!
+//! The region repeats, so a producer is named by how many steps back it ran, in this iteration or an earlier one.
+
+use std::collections::VecDeque;
+
+use warpwave_ir::{Class, Counter, Effect, Guard, Kernel, Register, Release, Role, Wait};
+use warpwave_models::{MemoryLevel, Model};
+
+use crate::flow::Region;
+use crate::pricing::Priced;
+
+/// More than any counter can hold; older entries have long finished.
+const DEEPEST_QUEUE: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Dependence {
+    pub consumer: usize,
+    pub producer: usize,
+    /// Steps from the producer to the consumer.
+    pub distance: usize,
+    pub through: Through,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Through {
+    Register(Register, Use),
+    /// `is_written` is false for the wait that a full counter forces.
+    Counter {
+        wait: Wait,
+        release: Release,
+        is_written: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Use {
+    /// A matrix instruction adds to the result of another, which is forwarded early.
+    Accumulation,
+    Operand,
+    Condition,
+}
+
+impl Dependence {
+    pub fn is_carried(&self) -> bool {
+        self.distance > self.consumer
+    }
+
+    /// Cycles from the producer's start until the consumer can issue.
+    pub fn delay(&self, priced: &Priced, model: &Model, memory: MemoryLevel) -> u32 {
+        let producer = &priced.steps[self.producer];
+        match self.through {
+            Through::Register(_, Use::Accumulation) => producer.accumulate_latency,
+            Through::Register(_, Use::Condition) => producer.latency(model, memory).max(model.issue.condition_latency),
+            Through::Counter { release: Release::SourcesRead, .. } => producer.release,
+            _ => producer.latency(model, memory),
+        }
+    }
+}
+
+/// True dependences, sorted by consumer. A guarded write adds to the values that a read may see; others replace them.
+pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Dependence> {
+    let length = region.trace.len();
+    let mut last_write = vec![None; Register::COUNT];
+    let mut guarded_writes: Vec<Vec<(Guard, usize)>> = vec![Vec::new(); Register::COUNT];
+    let mut found: Vec<Dependence> = Vec::new();
+    // The pass before the one that is recorded leaves the values that the loop carries.
+    for position in if region.repeats() { 0 } else { length }..2 * length {
+        let consumer = position % length;
+        let instruction = &kernel[region.trace[consumer]];
+        let start = found.len();
+        for operand in kernel.operands_of(instruction).iter().filter(|operand| position >= length && operand.is_read())
+        {
+            for register in operand.registers() {
+                let guarded = guarded_writes[register.dense()].iter().map(|(_, at)| *at);
+                for written_at in last_write[register.dense()].into_iter().chain(guarded) {
+                    let (producer, distance) = (written_at % length, position - written_at);
+                    let is_chain = operand.role == Role::Addend
+                        && instruction.class.is_matrix()
+                        && kernel[region.trace[producer]].class.is_matrix();
+                    let used_as = match instruction.guard {
+                        Some(guard) if guard.register == register => Use::Condition,
+                        _ if is_chain => Use::Accumulation,
+                        _ => Use::Operand,
+                    };
+                    match found[start..].iter_mut().find(|known| known.distance == distance) {
+                        Some(Dependence { through: Through::Register(_, known), .. }) => *known = used_as.max(*known),
+                        _ => found.push(Dependence {
+                            consumer,
+                            producer,
+                            distance,
+                            through: Through::Register(register, used_as),
+                        }),
+                    }
+                }
+            }
+        }
+        for register in kernel.writes_of(instruction) {
+            let guarded = &mut guarded_writes[register.dense()];
+            guarded.retain(|(earlier, _)| instruction.guard.is_some_and(|guard| guard != *earlier));
+            match instruction.guard {
+                Some(guard) => guarded.push((guard, position)),
+                None => last_write[register.dense()] = Some(position),
+            }
+        }
+    }
+    found
+}
+
+/// For each wait, the last instruction of each class that it needs finished. Sorted by consumer.
+pub(crate) fn through_counters(kernel: &Kernel, region: &Region) -> Vec<Dependence> {
+    let counters = kernel.vocabulary.counters;
+    let mut events: Vec<Vec<Event>> = vec![Vec::new(); counters.len()];
+    let length = region.trace.len();
+    let is_copy = |step: &usize| kernel[region.trace[*step]].class == Class::AsyncCopy;
+    // As a position, where this iteration starts at `length`.
+    let mut last_copy = (0..length).rev().find(is_copy).filter(|_| region.repeats());
+    for (step, instruction) in region.trace.iter().map(|&id| &kernel[id]).enumerate() {
+        last_copy = if is_copy(&step) { Some(length + step) } else { last_copy };
+        for &wait in kernel.waits_of(instruction) {
+            events[usize::from(wait.counter.0)].push(Event::Wait { step, wait, is_written: true });
+        }
+        for signal in kernel.signals_of(instruction) {
+            let Counter(index) = signal.counter;
+            let own = &mut events[usize::from(index)];
+            if let Some(capacity) = counters[usize::from(index)].capacity {
+                own.push(Event::Wait {
+                    step,
+                    wait: Wait { counter: signal.counter, at_most: capacity - signal.amount },
+                    is_written: false,
+                });
+            }
+            let position = last_copy.filter(|_| instruction.effect == Effect::Commit).unwrap_or(length + step);
+            own.extend(std::iter::repeat_n(Event::Signal { position, release: signal.release }, signal.amount.into()));
+        }
+    }
+    let mut found: Vec<_> = events.iter().flat_map(|events| drain(kernel, region, events)).collect();
+    found.sort_by_key(|dependence| dependence.consumer);
+    found
+}
+
+#[derive(Clone, Copy)]
+enum Event {
+    Signal { position: usize, release: Release },
+    Wait { step: usize, wait: Wait, is_written: bool },
+}
+
+/// Plays one counter's events until its queue is the same after each iteration, and returns that iteration's waits.
+fn drain(kernel: &Kernel, region: &Region, events: &[Event]) -> Vec<Dependence> {
+    let length = region.trace.len();
+    let class = |step: usize| kernel[region.trace[step]].class;
+    let mut queue: VecDeque<(usize, Release)> = VecDeque::new();
+    let mut found: Vec<Dependence> = Vec::new();
+    let has_waits = events.iter().any(|event| matches!(event, Event::Wait { .. }));
+    for iteration in (0..=DEEPEST_QUEUE + 1).take_while(|_| has_waits) {
+        let (base, depth_before) = (iteration * length, queue.len());
+        found.clear();
+        for &event in events {
+            match event {
+                Event::Signal { position, release } => {
+                    queue.push_back((base + position, release));
+                    queue.drain(..queue.len().saturating_sub(DEEPEST_QUEUE));
+                }
+                Event::Wait { step, wait, is_written } => {
+                    let start = found.len();
+                    for (position, release) in queue.drain(..queue.len().saturating_sub(wait.at_most.into())).rev() {
+                        let producer = position % length;
+                        let is_covered = |later: &Dependence| {
+                            class(later.producer) == class(producer)
+                                && matches!(later.through, Through::Counter { release: own, .. } if own == release)
+                        };
+                        if !found[start..].iter().any(is_covered) {
+                            let through = Through::Counter { wait, release, is_written };
+                            found.push(Dependence {
+                                consumer: step,
+                                producer,
+                                distance: base + length + step - position,
+                                through,
+                            });
+                        }
+                    }
+                }
+            }
+        }
+        if !region.repeats() || iteration > 0 && queue.len() == depth_before {
+            break;
+        }
+    }
+    found
+}

@@ -1,0 +1,380 @@
+//! The results. These types are the JSON format, so fields are added but never renamed or removed.
+//! The passes keep their own working types.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use warpwave_ir::{Category, DataType, Diagnostic, Severity, Unit};
+use warpwave_models::MemoryLevel;
+
+/// Declares a result type.
+macro_rules! findings {
+    ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)] #[non_exhaustive] $item)* };
+}
+
+/// Declares a closed set of words.
+macro_rules! words {
+    ($($item:item)*) => { $(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "snake_case")]
+        $item
+    )* };
+}
+
+findings! {
+    pub struct KernelReport {
+        pub name: String,
+        pub file: String,
+        pub line: u32,
+        pub target: String,
+        /// The timings that the target's model was compared with; null where it has not been checked against hardware.
+        pub checked_against: Option<String>,
+        pub device: DeviceFacts,
+        pub wave_size: u32,
+        pub instructions: u64,
+        pub unknown_instructions: u64,
+        pub resources: Resources,
+        pub occupancy: Occupancy,
+        /// Every loop, in code order.
+        pub loops: Vec<LoopFacts>,
+        pub hot_region: HotRegion,
+        pub diagnostics: Vec<Diagnostic>,
+        #[serde(skip)]
+        pub detail: Option<Box<Detail>>,
+        /// For each trip count in the settings, whether this kernel has the loop that it names.
+        #[serde(skip)]
+        pub used_trips: Vec<bool>,
+    }
+
+    pub struct DeviceFacts {
+        pub id: String,
+        pub name: String,
+        pub memory_gb_per_s: f64,
+    }
+
+    pub struct Resources {
+        /// Per lane, accumulator registers included.
+        pub vector_registers: u32,
+        /// False where the listing has no metadata and the figure is the highest register named plus 1.
+        pub vector_registers_declared: bool,
+        /// What occupancy goes by.
+        pub allocated_vector_registers: u32,
+        pub peak_live_registers: u32,
+        pub peak_live_line: u32,
+        pub scalar_registers: u32,
+        /// Per workgroup, static and dynamic; null where the kernel uses some and the amount is not known.
+        pub shared_bytes: Option<u32>,
+        pub scratch_bytes: Option<u32>,
+        /// Loads and stores of per-thread scratch memory, in the whole kernel.
+        pub spills: Spills,
+    }
+
+    #[derive(Copy, Default)]
+    pub struct Spills {
+        pub loads: u64,
+        pub stores: u64,
+    }
+
+    pub struct Occupancy {
+        pub waves_per_simd: f64,
+        pub max_waves_per_simd: u32,
+        pub limiter: Limiter,
+        pub block_size: Option<u32>,
+        pub block_size_source: BlockSizeSource,
+        /// The shared memory counted per workgroup: a lower bound where `resources.shared_bytes` is null.
+        pub shared_bytes_counted: u32,
+        /// The block size or the shared memory is not known, so the real figure may be lower.
+        pub is_upper_bound: bool,
+        /// The nearest change that gives more waves.
+        pub gain: Option<OccupancyStep>,
+        /// The nearest change that gives fewer.
+        pub loss: Option<OccupancyStep>,
+    }
+
+    #[derive(Copy)]
+    pub struct OccupancyStep {
+        /// Registers or shared memory.
+        pub resource: Limiter,
+        /// Registers per lane, or bytes per workgroup.
+        pub amount: u32,
+        pub waves_per_simd: f64,
+    }
+
+    /// Counts for one pass of a loop's body along the assumed path, inner loops once.
+    pub struct LoopFacts {
+        pub label: Option<String>,
+        pub first_line: u32,
+        pub last_line: u32,
+        /// 1 for an outermost loop.
+        pub depth: u32,
+        /// Known only for inner loops, whose counts weigh in their enclosing loop.
+        pub trips: Option<u32>,
+        pub instructions: u64,
+        pub fma_instructions: u64,
+        pub flops: u64,
+    }
+
+    /// All counts and cycles are for one wave and one iteration.
+    pub struct HotRegion {
+        pub kind: RegionKind,
+        pub label: Option<String>,
+        pub first_line: u32,
+        pub last_line: u32,
+        pub instructions: u64,
+        pub fma_instructions: u64,
+        pub flops: u64,
+        pub fma_density: f64,
+        pub mix: BTreeMap<Category, u64>,
+        /// Most FLOPs first. Utilization is for the first.
+        pub work: Vec<WorkShare>,
+        pub shared_memory: SharedMemory,
+        pub global_memory: Traffic,
+        pub spills: Spills,
+        pub reuse: Reuse,
+        pub chains: Chains,
+        /// Estimated SIMD time, with `waves` waves resident and global loads served from `memory`.
+        pub cycles: f64,
+        pub waves: f64,
+        pub memory: MemoryLevel,
+        /// Null where the model has no peak for the work, or the listing does not show how much it is.
+        pub fma_utilization: Option<f64>,
+        /// The whole device at boost clock, if it ran nothing but this loop.
+        pub tflops: Option<f64>,
+        pub peak_tflops: Option<f64>,
+        pub bottleneck: Bottleneck,
+        /// Sums to `cycles`.
+        pub budget: BTreeMap<Cause, f64>,
+        /// Lower bounds on `cycles`, worked out without simulation; the highest first.
+        pub bounds: Vec<Bound>,
+        pub by_memory_level: ByMemoryLevel,
+    }
+
+    pub struct WorkShare {
+        pub unit: Unit,
+        pub data_type: DataType,
+        pub instructions: u64,
+        pub flops: u64,
+    }
+
+    #[derive(Default)]
+    pub struct Traffic {
+        pub loads: u64,
+        pub stores: u64,
+        /// Requested by the wave; null where an instruction does not show its size.
+        pub bytes: Option<u64>,
+        pub flops_per_byte: Option<f64>,
+    }
+
+    pub struct SharedMemory {
+        #[serde(flatten)]
+        pub traffic: Traffic,
+        /// 1 is conflict-free; null where the addresses were not worked out.
+        pub worst_conflict: Option<u32>,
+    }
+
+    pub struct Reuse {
+        /// Null where the chip has no reuse cache that code controls.
+        pub cache_hits: Option<u64>,
+        /// Null where the chip has no register banks that can conflict.
+        pub bank_conflicts: Option<u64>,
+        pub bank_conflicts_without_cache: Option<u64>,
+        /// Vector register operands of ALU instructions: what `cache_hits` is a share of.
+        pub operand_reads: u64,
+        /// Registers that carry a sum of products from one iteration to the next.
+        pub accumulators: u32,
+        /// Multiply-adds per lane for each 32-bit register that a load writes.
+        pub fmas_per_loaded_register: Option<f64>,
+    }
+
+    pub struct Chains {
+        pub recurrence_cycles: f64,
+        pub recurrence: Option<Chain>,
+        /// The longest chain within one iteration.
+        pub critical_path_cycles: u64,
+        pub critical_path: Option<Chain>,
+        /// The least covered first.
+        pub waits: Vec<WaitFacts>,
+        pub lone_wave_cycles: f64,
+        /// Waves that it takes for a pipe, and not latency, to set the pace.
+        pub waves_to_hide_latency: u32,
+    }
+
+    pub struct Chain {
+        pub lines: Vec<u32>,
+        /// The most frequent opcode, and how often it occurs in the chain.
+        pub mnemonic: String,
+        pub mnemonic_count: u32,
+        /// The register of the chain's last link.
+        pub register: Option<String>,
+    }
+
+    pub struct WaitFacts {
+        pub line: u32,
+        /// The counter or scoreboard; null where the wait is inferred from a dependence.
+        pub counter: Option<String>,
+        pub at_most: u32,
+        pub producer_line: u32,
+        pub producer_mnemonic: String,
+        pub cause: Cause,
+        pub latency: u32,
+        /// The wave's own work between the two.
+        pub covering_instructions: u64,
+        pub covering_cycles: u64,
+        /// What is left for other waves to hide.
+        pub exposed_cycles: u64,
+    }
+
+    pub struct Bound {
+        /// A pipe of the model, `wave` for a wave's own issue pace, or `recurrence`.
+        pub name: String,
+        pub cycles: f64,
+    }
+
+    pub struct ByMemoryLevel {
+        pub l1: Estimate,
+        pub l2: Estimate,
+        pub dram: Estimate,
+    }
+
+    #[derive(Copy)]
+    pub struct Estimate {
+        pub cycles: f64,
+        pub fma_utilization: Option<f64>,
+    }
+
+    /// What only line-by-line views and charts need.
+    pub struct Detail {
+        /// The hot region, each instruction once.
+        pub lines: Vec<AnnotatedLine>,
+        /// The opcodes of the hot region in the order they run.
+        pub schedule: Vec<String>,
+        /// Pairs of (line, live registers) along the whole kernel.
+        pub live_registers: Vec<(u32, u32)>,
+        /// Pairs of (registers, waves per SIMD) at the top of each step.
+        pub staircase: Vec<(u32, f64)>,
+    }
+
+    pub struct AnnotatedLine {
+        pub line: u32,
+        pub labels: Vec<String>,
+        pub text: String,
+        pub mnemonic: String,
+        pub category: Category,
+        /// More than 1 inside an inner loop.
+        pub executions: u32,
+        /// This line's part of the cycle budget.
+        pub budget: BTreeMap<Cause, f64>,
+        pub live_registers: u32,
+        pub cache_hits: u32,
+        pub bank_conflict: bool,
+        pub on_recurrence: bool,
+        pub on_critical_path: bool,
+        /// The lines of the instructions that it waits for.
+        pub waits_for: Vec<u32>,
+    }
+}
+
+words! {
+    #[non_exhaustive]
+    pub enum Limiter {
+        /// The SIMD has no more wave slots.
+        Waves,
+        Registers,
+        SharedMemory,
+        ScalarRegisters,
+        Workgroups,
+        Barriers,
+        /// The slots that are left do not hold another whole workgroup.
+        BlockSize,
+    }
+
+    pub enum BlockSizeSource {
+        Given,
+        Declared,
+        /// The largest size that the kernel was compiled for.
+        LaunchBound,
+        Unknown,
+    }
+
+    pub enum RegionKind {
+        Loop,
+        /// The end of a listing that is cut off, taken as a loop body.
+        Truncated,
+        StraightLine,
+        /// Chosen with `--lines`, and taken as a loop body.
+        Lines,
+    }
+
+    /// Where a cycle went.
+    pub enum Cause {
+        FmaAtPeak,
+        FmaBelowPeak,
+        OtherWork,
+        BankConflicts,
+        Dependences,
+        SharedMemory,
+        GlobalMemory,
+        ConstantMemory,
+        Barriers,
+        /// Taken branches and instruction-cache misses.
+        Branches,
+    }
+
+    pub enum Bottleneck {
+        FmaPipe,
+        OtherWork,
+        BankConflicts,
+        Dependences,
+        SharedBandwidth,
+        SharedLatency,
+        GlobalBandwidth,
+        GlobalLatency,
+        ConstantMemory,
+        Barriers,
+        Branches,
+    }
+}
+
+impl Cause {
+    pub const ALL: [Self; 10] = {
+        use Cause::*;
+        [
+            FmaAtPeak,
+            FmaBelowPeak,
+            OtherWork,
+            BankConflicts,
+            Dependences,
+            SharedMemory,
+            GlobalMemory,
+            ConstantMemory,
+            Barriers,
+            Branches,
+        ]
+    };
+}
+
+impl KernelReport {
+    /// The diagnostics that put the figures in doubt.
+    pub fn doubts(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Doubt)
+    }
+}
+
+impl HotRegion {
+    pub fn spent_on(&self, cause: Cause) -> f64 {
+        self.budget.get(&cause).copied().unwrap_or_default()
+    }
+}
+
+impl Spills {
+    pub fn total(self) -> u64 {
+        self.loads + self.stores
+    }
+}
+
+/// Estimates are rounded, so that the output does not claim more digits than it has.
+pub(crate) fn rounded(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (value * scale).round() / scale
+}

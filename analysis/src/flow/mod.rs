@@ -1,0 +1,11 @@
+//! Control flow: blocks, loops, trip counts, and the choice of the hot region.
+
+mod graph;
+mod loops;
+mod path;
+mod region;
+mod trips;
+mod values;
+
+pub(crate) use graph::{BlockId, Graph};
+pub(crate) use region::{Region, Structure};

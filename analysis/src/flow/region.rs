@@ -1,0 +1,237 @@
+//! Chooses the hot region, as `docs/metrics.md` defines it.
+
+use std::collections::BTreeMap;
+
+use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Severity};
+
+use super::loops::{Forest, LoopId};
+use super::path::{Counts, Paths};
+use super::{Graph, trips};
+use crate::findings::{LoopFacts, RegionKind};
+use crate::{Place, Selection, Settings};
+
+/// A nest is not widened past this many instructions per iteration.
+const LONGEST_NEST: u64 = 500_000;
+
+/// The instructions of one iteration, in the order they run. There is at least one.
+pub(crate) struct Region {
+    pub kind: RegionKind,
+    pub label: Option<String>,
+    pub trace: Vec<InstructionId>,
+}
+
+impl Region {
+    /// Whether an iteration's results reach the next.
+    pub fn repeats(&self) -> bool {
+        self.kind != RegionKind::StraightLine
+    }
+
+    pub fn line_range(&self, kernel: &Kernel) -> (u32, u32) {
+        line_range(kernel, self.trace.iter().copied())
+    }
+}
+
+pub(crate) struct Structure<'k> {
+    kernel: &'k Kernel,
+    pub graph: Graph,
+    forest: Forest,
+    paths: Paths,
+    trips: BTreeMap<LoopId, u32>,
+}
+
+impl<'k> Structure<'k> {
+    pub fn new(kernel: &'k Kernel, settings: &Settings) -> Self {
+        let graph = Graph::new(kernel);
+        let forest = Forest::new(&graph);
+        let paths = Paths::new(kernel, &graph, &forest);
+        let mut structure = Self { kernel, graph, forest, paths, trips: BTreeMap::new() };
+        let is_inner = |id: LoopId| structure.forest[id].parent.is_some();
+        if structure.forest.ids().any(is_inner) {
+            structure.trips = trips::derive(kernel, &structure.graph, &structure.forest, is_inner);
+        }
+        for (place, count) in &settings.trips {
+            structure.find(place).map(|id| structure.trips.insert(id, *count));
+        }
+        structure
+    }
+
+    pub fn has_loop(&self, place: &Place) -> bool {
+        self.find(place).is_some()
+    }
+
+    pub fn loops(&self) -> Vec<LoopFacts> {
+        let mut depths = BTreeMap::new();
+        let describe = |id: LoopId| {
+            let depth = self.forest[id].parent.map_or(1, |parent| depths[&parent] + 1);
+            depths.insert(id, depth);
+            let (first_line, last_line) = self.lines_of(id);
+            let Counts { instructions, fma_instructions, flops, .. } = self.paths.pass(id).counts;
+            let trips = self.trips.get(&id).copied();
+            LoopFacts {
+                label: self.label_of(id),
+                first_line,
+                last_line,
+                depth,
+                trips,
+                instructions,
+                fma_instructions,
+                flops,
+            }
+        };
+        let mut loops: Vec<_> = self.forest.ids().rev().map(describe).collect();
+        loops.sort_by_key(|facts| (facts.first_line, facts.depth));
+        loops
+    }
+
+    /// `None` where the selection matches nothing in this kernel.
+    pub fn region(&self, selection: &Selection, diagnostics: &mut Vec<Diagnostic>) -> Option<Region> {
+        let weighted = self.weighted_counts();
+        let chosen = match selection {
+            Selection::Lines(lines) => {
+                let ids = (0..self.kernel.instructions.len() as u32).map(InstructionId);
+                let trace: Vec<_> = ids.filter(|&id| lines.contains(&self.kernel[id].line)).collect();
+                return (!trace.is_empty()).then_some(Region { kind: RegionKind::Lines, label: None, trace });
+            }
+            Selection::Loop(place) => Some(self.find(place)?),
+            Selection::Hottest => self.hottest(&weighted, diagnostics),
+        };
+        if let Some(tail) = self.cut_off_tail().filter(|_| matches!(selection, Selection::Hottest)) {
+            let tail_fmas = Counts::of(self.kernel, tail.trace.iter().copied()).fma_instructions;
+            let loop_fmas = chosen.map(|id| weighted[id.0].fma_instructions);
+            let uses_tail = loop_fmas.is_none_or(|fmas| fmas == 0 && tail_fmas > 0);
+            let (severity, message) = match loop_fmas {
+                _ if uses_tail => (
+                    Severity::Doubt,
+                    "the listing stops with no back edge, so the code from its last label on is taken as the loop",
+                ),
+                Some(fmas) if tail_fmas > fmas => (
+                    Severity::Doubt,
+                    "the listing stops in code with more FMAs than the hot loop, which may be part of a hotter one",
+                ),
+                _ => (Severity::Warning, "the listing stops before the kernel ends; the hot loop is whole"),
+            };
+            diagnostics.push(
+                Diagnostic::new(Code::Truncated, tail.line_range(self.kernel).1, message).with_severity(severity),
+            );
+            if uses_tail {
+                return Some(tail);
+            }
+        }
+        Some(chosen.map_or_else(|| self.straight_line(), |id| self.loop_region(id, &weighted, diagnostics)))
+    }
+
+    /// The counts of one pass of each loop, with inner loops counted by their trips.
+    fn weighted_counts(&self) -> Vec<Counts> {
+        let mut weighted: Vec<Counts> = Vec::new();
+        for id in self.forest.ids() {
+            let path = &self.paths.pass(id).blocks;
+            weighted.push(self.paths.total(
+                &self.forest,
+                path,
+                |inner| self.trips.get(&inner).copied(),
+                |inner| weighted[inner.0],
+            ));
+        }
+        weighted
+    }
+
+    fn hottest(&self, weighted: &[Counts], diagnostics: &mut Vec<Diagnostic>) -> Option<LoopId> {
+        let has_work = |id: &LoopId| weighted[id.0].fma_instructions > 0;
+        // Whether all the work inside each loop is counted by known trips.
+        let mut is_counted: Vec<bool> = Vec::new();
+        for id in self.forest.ids() {
+            let mut working = self.forest[id].children.iter().copied().filter(has_work).peekable();
+            let is_nest = working.peek().is_some();
+            let is_known = working.all(|inner| is_counted[inner.0] && self.trips.contains_key(&inner));
+            let is_too_long = is_nest && is_known && weighted[id.0].instructions > LONGEST_NEST;
+            if is_too_long {
+                diagnostics.push(self.too_long(id, "only its inner loops are candidates for the hot region"));
+            }
+            is_counted.push(is_known && !is_too_long);
+        }
+        let is_widest =
+            |id: &LoopId| is_counted[id.0] && self.forest[*id].parent.is_none_or(|parent| !is_counted[parent.0]);
+        // Of two equals the earlier wins: a remainder loop follows its main loop.
+        let earlier = |id: LoopId| std::cmp::Reverse(self.forest[id].header);
+        let working = self.forest.ids().filter(has_work).filter(is_widest);
+        working.max_by_key(|&id| (weighted[id.0].flops, weighted[id.0].fma_instructions, earlier(id))).or_else(|| {
+            let innermost = self.forest.ids().filter(|&id| self.forest[id].children.is_empty());
+            innermost.max_by_key(|&id| (weighted[id.0].instructions, earlier(id)))
+        })
+    }
+
+    fn loop_region(&self, id: LoopId, weighted: &[Counts], diagnostics: &mut Vec<Diagnostic>) -> Region {
+        let fits = weighted[id.0].instructions <= LONGEST_NEST.max(self.paths.pass(id).counts.instructions);
+        if !fits {
+            diagnostics.push(self.too_long(id, "its inner loops count once").with_severity(Severity::Doubt));
+        }
+        if self.forest[id].has_second_entry {
+            let message = "the hot loop can be entered in more than one place; it is read from the first entry";
+            diagnostics.push(Diagnostic::new(Code::IrregularLoop, self.lines_of(id).0, message));
+        }
+        let trips = |inner| if fits { self.trips.get(&inner).copied() } else { Some(1) };
+        let trace = self.paths.unroll(&self.graph, &self.forest, &self.paths.pass(id).blocks, trips);
+        Region { kind: RegionKind::Loop, label: self.label_of(id), trace }
+    }
+
+    fn too_long(&self, id: LoopId, consequence: &str) -> Diagnostic {
+        let message =
+            format!("one iteration of this nest runs more than {LONGEST_NEST} instructions, so {consequence}");
+        Diagnostic::new(Code::NestTooLong, self.lines_of(id).0, message)
+    }
+
+    fn straight_line(&self) -> Region {
+        let is_end = |block| {
+            !matches!(self.kernel[self.graph[block].last()].flow, Flow::Return)
+                && self.graph[block].successors.is_empty()
+        };
+        let has_end = self.graph.order.iter().copied().any(is_end);
+        let path = self.paths.best(&self.graph, &self.forest, &self.graph.order, |block| !has_end || is_end(block));
+        Region {
+            kind: RegionKind::StraightLine,
+            label: None,
+            trace: path.iter().flat_map(|&block| self.graph[block].ids()).collect(),
+        }
+    }
+
+    fn cut_off_tail(&self) -> Option<Region> {
+        let end = self.kernel.truncated.then_some(self.kernel.instructions.len() as u32)?;
+        let label = self.kernel.labels.iter().rev().find(|label| label.target.0 < end);
+        let trace = (label.map_or(0, |label| label.target.0)..end).map(InstructionId).collect();
+        Some(Region { kind: RegionKind::Truncated, label: label.map(|label| label.name.clone()), trace })
+    }
+
+    fn find(&self, place: &Place) -> Option<LoopId> {
+        match place {
+            Place::Label(name) => {
+                let label = self
+                    .kernel
+                    .labels
+                    .iter()
+                    .find(|it| it.name == *name && it.target.index() < self.kernel.instructions.len())?;
+                self.forest.innermost(self.graph.block_of(label.target))
+            }
+            Place::Line(line) => {
+                self.forest.ids().find(|&id| (self.lines_of(id).0..=self.lines_of(id).1).contains(line))
+            }
+        }
+    }
+
+    fn label_of(&self, id: LoopId) -> Option<String> {
+        self.kernel.labels_at(self.graph[self.forest[id].header].first()).last().map(|label| label.name.clone())
+    }
+
+    fn lines_of(&self, id: LoopId) -> (u32, u32) {
+        line_range(
+            self.kernel,
+            self.forest[id].blocks.iter().flat_map(|&it| [self.graph[it].first(), self.graph[it].last()]),
+        )
+    }
+}
+
+/// From the first instruction's label to the last instruction.
+fn line_range(kernel: &Kernel, ids: impl Iterator<Item = InstructionId> + Clone) -> (u32, u32) {
+    let label = ids.clone().min().and_then(|first| kernel.labels_at(first).last()).map(|label| label.line);
+    let lines = ids.map(|id| kernel[id].line).chain(label);
+    lines.fold((u32::MAX, 0), |(first, last), line| (first.min(line), last.max(line)))
+}

@@ -1,0 +1,129 @@
+//! Follows integer registers as "some unknown plus a constant", which is enough to count a loop's trips.
+
+use warpwave_ir::{Comparison, Computation, Guard, Instruction, IntegerOp, Kernel, Register, Term};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Value {
+    /// Names an unknown; 0 for a plain constant.
+    base: u32,
+    offset: u32,
+}
+
+impl Value {
+    fn constant(offset: u32) -> Self {
+        Self { base: 0, offset }
+    }
+
+    fn known(self) -> Option<u32> {
+        (self.base == 0).then_some(self.offset)
+    }
+}
+
+/// Hands out unknowns that equal no other.
+#[derive(Default)]
+pub(super) struct Unknowns(u32);
+
+impl Unknowns {
+    fn fresh(&mut self) -> Value {
+        self.0 = self.0.wrapping_add(1).max(1);
+        Value { base: self.0, offset: 0 }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Values(Vec<Value>);
+
+impl Values {
+    pub fn unknown(unknowns: &mut Unknowns) -> Self {
+        Self((0..Register::COUNT).map(|_| unknowns.fresh()).collect())
+    }
+
+    pub fn forget(&mut self, register: Register, unknowns: &mut Unknowns) {
+        self.0[register.dense()] = unknowns.fresh();
+    }
+
+    /// Keeps what holds on both paths.
+    pub fn merge(&mut self, other: &Self, unknowns: &mut Unknowns) {
+        for (own, _) in self.0.iter_mut().zip(&other.0).filter(|(own, other)| *own != *other) {
+            *own = unknowns.fresh();
+        }
+    }
+
+    pub fn holds(&self, guard: Option<Guard>) -> Option<bool> {
+        guard.map_or(Some(true), |guard| Some((self.0[guard.register.dense()].known()? == 0) == guard.negated))
+    }
+
+    pub fn execute(&mut self, kernel: &Kernel, instruction: &Instruction, unknowns: &mut Unknowns) {
+        let runs = self.holds(instruction.guard);
+        if runs == Some(false) {
+            return;
+        }
+        let computations = kernel.computations_of(instruction).iter().filter(|_| runs.is_some());
+        let results: Vec<_> = computations.filter_map(|it| Some((it.result, self.evaluate(it)?))).collect();
+        kernel.writes_of(instruction).for_each(|register| self.forget(register, unknowns));
+        results.into_iter().for_each(|(register, value)| self.0[register.dense()] = value);
+    }
+
+    fn term(&self, term: Term) -> Option<Value> {
+        let of = |register: Register| self.0[register.dense()];
+        Some(match term {
+            Term::Constant(value) => Value::constant(value),
+            Term::Register(register) => of(register),
+            Term::Negated(register) => Value::constant(of(register).known()?.wrapping_neg()),
+            Term::Inverted(register) => Value::constant(!of(register).known()?),
+        })
+    }
+
+    fn evaluate(&self, computation: &Computation) -> Option<Value> {
+        let [a, b, c] = computation.terms.map(|term| self.term(term));
+        let known = |value: Option<Value>| value?.known();
+        let sum = |a: Value, b: Value| {
+            (a.base == 0 || b.base == 0)
+                .then(|| Value { base: a.base | b.base, offset: a.offset.wrapping_add(b.offset) })
+        };
+        Some(match computation.op {
+            IntegerOp::Add => sum(sum(a?, b?)?, c?)?,
+            IntegerOp::MultiplyAdd if known(b) == Some(1) => sum(a?, c?)?,
+            IntegerOp::MultiplyAdd => sum(Value::constant(known(a)?.wrapping_mul(known(b)?)), c?)?,
+            IntegerOp::ShiftLeftAdd => sum(Value::constant(known(a)?.checked_shl(known(b)?)?), c?)?,
+            IntegerOp::ShiftRight { signed: true } => {
+                Value::constant((known(a)? as i32).checked_shr(known(b)?)? as u32)
+            }
+            IntegerOp::ShiftRight { signed: false } => Value::constant(known(a)?.checked_shr(known(b)?)?),
+            IntegerOp::Logic(table) => Value::constant(logic(table, [known(a)?, known(b)?, known(c)?])),
+            IntegerOp::Select => {
+                if known(c)? != 0 {
+                    a?
+                } else {
+                    b?
+                }
+            }
+            IntegerOp::Compare { comparison, signed } => {
+                let (a, b) = (a?, b?);
+                let order = match (a.base == b.base).then_some(a.base)? {
+                    0 if signed => (a.offset as i32).cmp(&(b.offset as i32)),
+                    0 => a.offset.cmp(&b.offset),
+                    // Two offsets from one unknown, which is taken not to wrap around.
+                    _ => (a.offset.wrapping_sub(b.offset) as i32).cmp(&0),
+                };
+                let holds = match comparison {
+                    Comparison::Equal => order.is_eq(),
+                    Comparison::NotEqual => order.is_ne(),
+                    Comparison::Less => order.is_lt(),
+                    Comparison::LessOrEqual => order.is_le(),
+                    Comparison::Greater => order.is_gt(),
+                    Comparison::GreaterOrEqual => order.is_ge(),
+                };
+                Value::constant(if holds { u32::MAX } else { 0 })
+            }
+        })
+    }
+}
+
+fn logic(table: u8, inputs: [u32; 3]) -> u32 {
+    let minterm = |row: u8| {
+        (0..3)
+            .fold(u32::MAX, |all, input| all & if row >> (2 - input) & 1 == 1 { inputs[input] } else { !inputs[input] })
+    };
+    (0..8).filter(|row| table >> row & 1 == 1).fold(0, |any, row| any | minterm(row))
+}

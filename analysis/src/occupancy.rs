@@ -1,0 +1,218 @@
+//! Resident waves per SIMD, from whole workgroups.
+
+use warpwave_ir::{Kernel, RegisterFile, Space};
+use warpwave_models::Residency;
+
+use crate::Settings;
+use crate::findings::{BlockSizeSource, Limiter, Occupancy, OccupancyStep};
+
+/// The block size to simulate barriers with where none is known, if it fits as well as any other.
+const USUAL_BLOCK_SIZE: u32 = 256;
+
+/// What one workgroup of a kernel needs on one compute unit.
+#[derive(Clone, Copy)]
+pub(crate) struct Footprint<'m> {
+    limits: &'m Residency,
+    wave_size: u32,
+    /// 2 where a workgroup keeps to half of the unit.
+    parts: u32,
+    pub used_registers: u32,
+    registers: u32,
+    pub scalar_registers: u32,
+    /// Without what the driver reserves.
+    shared_bytes: u32,
+    pub is_shared_known: bool,
+    barriers: u32,
+    block_size: Option<u32>,
+    block_size_source: BlockSizeSource,
+}
+
+impl<'m> Footprint<'m> {
+    pub fn new(kernel: &Kernel, limits: &'m Residency, settings: &Settings) -> Self {
+        let declared = &kernel.declared;
+        let named = |file| {
+            let operands = kernel.operands.iter().filter(|operand| operand.first().file == file);
+            operands.map(|operand| u32::from(operand.first().index) + operand.count()).max().unwrap_or(0)
+        };
+        let used_registers = declared.vector_registers.unwrap_or_else(|| {
+            match (named(RegisterFile::Vector), named(RegisterFile::Accumulator)) {
+                (vector, 0) => vector,
+                (vector, accumulator) => limits
+                    .accumulator_alignment
+                    .map_or(vector.max(accumulator), |it| vector.next_multiple_of(it.get()) + accumulator),
+            }
+        });
+
+        let shared_accesses =
+            kernel.instructions.iter().filter_map(|it| it.access).filter(|access| access.space == Space::Shared);
+        let highest_offset = shared_accesses.map(|access| access.offset.max(0) as u32 + u32::from(access.bytes)).max();
+        let listed_reserve = if limits.listed_shared_includes_reserved { limits.shared_reserved } else { 0 };
+        let fixed = declared.shared_bytes.map(|bytes| bytes.saturating_sub(listed_reserve));
+        let stated = fixed.unwrap_or(0).saturating_add(settings.shared_bytes.unwrap_or(0));
+        let is_shared_known = settings.shared_bytes.is_some() || stated > 0 || highest_offset.is_none();
+        let least_shared =
+            highest_offset.unwrap_or(0).saturating_sub(listed_reserve).min(limits.max_group_shared_bytes);
+
+        let launch_bound = declared.max_block_size.filter(|&size| size < limits.max_block_size);
+        let sizes = [
+            (settings.block_size, BlockSizeSource::Given),
+            (declared.block_size, BlockSizeSource::Declared),
+            (launch_bound, BlockSizeSource::LaunchBound),
+        ];
+        let (block_size, block_size_source) = sizes
+            .into_iter()
+            .find(|(size, _)| size.is_some_and(|it| it > 0))
+            .unwrap_or((None, BlockSizeSource::Unknown));
+        Self {
+            limits,
+            wave_size: kernel.wave_size,
+            parts: if declared.half_unit && limits.simds_per_core.is_some() { 2 } else { 1 },
+            used_registers,
+            registers: used_registers
+                .max(declared.allocated_vector_registers.unwrap_or(0))
+                .clamp(1, u32::from(u16::MAX)),
+            scalar_registers: declared.scalar_registers.unwrap_or_else(|| named(RegisterFile::Scalar)),
+            shared_bytes: if is_shared_known { stated } else { least_shared },
+            is_shared_known,
+            barriers: declared.barriers.unwrap_or(0),
+            block_size,
+            block_size_source,
+        }
+    }
+
+    pub fn occupancy(&self) -> Occupancy {
+        let (waves_per_simd, limiter) = self.waves();
+        let with_registers = |registers| Self { registers, ..*self }.step(Limiter::Registers, registers);
+        let with_shared = |shared_bytes| Self { shared_bytes, ..*self }.step(Limiter::SharedMemory, shared_bytes);
+        let (gain, loss) = match limiter {
+            Limiter::SharedMemory => {
+                nearest_steps(waves_per_simd, self.shared_bytes, self.limits.max_group_shared_bytes, with_shared)
+            }
+            _ => nearest_steps(waves_per_simd, self.registers, self.limits.max_registers, with_registers),
+        };
+        Occupancy {
+            waves_per_simd,
+            max_waves_per_simd: self.limits.max_waves.get(),
+            limiter,
+            block_size: self.block_size,
+            block_size_source: self.block_size_source,
+            shared_bytes_counted: self.shared_bytes,
+            is_upper_bound: self.block_size.is_none() || !self.is_shared_known,
+            gain,
+            loss,
+        }
+    }
+
+    pub fn allocated_registers(&self) -> u32 {
+        self.registers.next_multiple_of(self.register_granule())
+    }
+
+    /// Pairs of (registers, waves) at the top of each step.
+    pub fn staircase(&self) -> Vec<(u32, f64)> {
+        let mut steps: Vec<_> = (1..=self.limits.max_registers)
+            .rev()
+            .map(|registers| (registers, Self { registers, ..*self }.waves().0))
+            .collect();
+        steps.dedup_by(|lower, higher| lower.1 == higher.1);
+        steps.reverse();
+        steps
+    }
+
+    /// How many waves of one workgroup share a SIMD.
+    pub fn group_waves_per_simd(&self) -> u32 {
+        self.group_waves().div_ceil(self.simds())
+    }
+
+    fn step(&self, resource: Limiter, amount: u32) -> OccupancyStep {
+        OccupancyStep { resource, amount, waves_per_simd: self.waves().0 }
+    }
+
+    fn simds(&self) -> u32 {
+        (self.limits.simds.get() / self.parts).max(1)
+    }
+
+    /// A wider wave takes as much more of the register file.
+    fn width(&self) -> u32 {
+        (self.wave_size / self.limits.wave_size).max(1)
+    }
+
+    fn register_granule(&self) -> u32 {
+        (self.limits.register_granule.get() / self.width()).max(1)
+    }
+
+    /// With no block size: one of those that give the most waves.
+    fn group_waves(&self) -> u32 {
+        self.block_size.map(|size| size.div_ceil(self.wave_size)).unwrap_or_else(|| {
+            let usual = USUAL_BLOCK_SIZE / self.wave_size;
+            let sizes = 1..=(self.limits.max_block_size / self.wave_size).clamp(1, Residency::MOST_WAVES);
+            sizes.max_by_key(|&size| (self.groups(size).0 * size, std::cmp::Reverse(size.abs_diff(usual)))).unwrap_or(1)
+        })
+    }
+
+    fn waves(&self) -> (f64, Limiter) {
+        let size = self.group_waves();
+        let (groups, limiter) = self.groups(size);
+        (f64::from(groups * size) / f64::from(self.simds()), limiter)
+    }
+
+    /// Resident workgroups of `size` waves each.
+    fn groups(&self, size: u32) -> (u32, Limiter) {
+        let limits = self.limits;
+        let in_groups = |waves_per_simd: u32| waves_per_simd.saturating_mul(self.simds()) / size;
+        let allocated = self.allocated_registers();
+        let group_registers = allocated.saturating_mul(size.next_multiple_of(self.simds()));
+        let registers_fit = self.registers <= limits.max_registers
+            && limits.max_group_registers.is_none_or(|most| group_registers <= most);
+        let by_shared = || match self.shared_bytes + limits.shared_reserved {
+            0 => u32::MAX,
+            bytes => limits.shared_bytes / self.parts / bytes.next_multiple_of(limits.shared_granule.get()),
+        };
+        let by_scalars = limits
+            .scalar_register_steps
+            .iter()
+            .filter(|(above, _)| self.scalar_registers > *above)
+            .map(|it| it.1)
+            .min();
+        let by_slots = if size.saturating_mul(self.wave_size) > limits.max_block_size {
+            0
+        } else {
+            in_groups(limits.max_waves.get())
+        };
+        let fills_slots = by_slots * size == limits.max_waves.get() * self.simds();
+        // On a tie the first is named.
+        let candidates = [
+            (by_slots, if fills_slots { Limiter::Waves } else { Limiter::BlockSize }),
+            (
+                if registers_fit { in_groups(limits.registers / self.width() / allocated) } else { 0 },
+                Limiter::Registers,
+            ),
+            (if self.shared_bytes > limits.max_group_shared_bytes { 0 } else { by_shared() }, Limiter::SharedMemory),
+            (by_scalars.map_or(u32::MAX, in_groups), Limiter::ScalarRegisters),
+            (
+                if size > 1 || limits.counts_single_wave_groups { limits.max_groups / self.parts } else { u32::MAX },
+                Limiter::Workgroups,
+            ),
+            (limits.barriers.and_then(|pool| pool.checked_div(self.barriers)).unwrap_or(u32::MAX), Limiter::Barriers),
+        ];
+        candidates.into_iter().min_by_key(|(groups, _)| *groups).unwrap_or(candidates[0])
+    }
+}
+
+/// The largest amount that gives more waves, and the smallest that gives fewer. Waves never rise with the amount.
+fn nearest_steps(
+    waves: f64,
+    amount: u32,
+    most: u32,
+    at: impl Fn(u32) -> OccupancyStep,
+) -> (Option<OccupancyStep>, Option<OccupancyStep>) {
+    let first_where = |(mut low, mut high): (u32, u32), holds: &dyn Fn(f64) -> bool| {
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if holds(at(middle).waves_per_simd) { high = middle } else { low = middle + 1 }
+        }
+        low
+    };
+    let gain = first_where((1, amount), &|own| own <= waves) - 1;
+    let loss = first_where((amount.min(most), most + 1), &|own| own < waves);
+    ((gain > 0).then(|| at(gain)), (loss <= most).then(|| at(loss)))
+}

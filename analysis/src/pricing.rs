@@ -1,0 +1,341 @@
+//! Looks up what each instruction of the hot region costs on the model.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use warpwave_ir::{Category, Class, Effect, Flow, Instruction, InstructionId, Kernel, Space, Work};
+use warpwave_models::{Cost, Cycles, MemoryLevel, Model, Shadow};
+
+use crate::banks::{self, Read};
+use crate::findings::{Cause, WorkShare};
+use crate::flow::Region;
+
+/// A pipe of the model, or the shadow of a matrix instruction.
+pub(crate) struct Resource {
+    /// `None` for a shadow.
+    pub name: Option<String>,
+    pub queue: usize,
+    shared_by: u32,
+    holds_wave: bool,
+    per_wave: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Claim {
+    pub resource: usize,
+    pub cycles: u32,
+    /// False where the instruction blocks the resource for others but does not need it.
+    pub waits: bool,
+}
+
+/// One execution of an instruction.
+pub(crate) struct Step {
+    pub id: InstructionId,
+    pub class: Class,
+    claims: Range<u32>,
+    reads: Range<u32>,
+    /// The longest time in any pipe.
+    pub interval: u32,
+    /// Cycles to the wave's next issue.
+    pub hold: u32,
+    /// The compiler's stall count, which is part of `hold`.
+    pub stall: u32,
+    pub hold_cause: Cause,
+    latency: u32,
+    /// Where its memory latency comes from, if it has one. `None` inside stands for the assumed level.
+    memory: Option<Option<MemoryLevel>>,
+    pub accumulate_latency: u32,
+    pub release: u32,
+    /// Does the kind of work that utilization is measured for.
+    pub is_main: bool,
+    /// What that work would take at the data-sheet peak.
+    pub peak_cycles: Option<f64>,
+    /// Can issue in the slot of the instruction before it.
+    pub is_paired: bool,
+    pub yields: bool,
+    pub priority: Option<u8>,
+}
+
+impl Step {
+    pub fn latency(&self, model: &Model, assumed: MemoryLevel) -> u32 {
+        self.latency + self.memory.map_or(0, |level| model.memory.at(level.unwrap_or(assumed)))
+    }
+
+    pub fn depends_on_memory_level(&self) -> bool {
+        self.memory == Some(None)
+    }
+
+    /// What to blame for time spent waiting on this instruction.
+    pub fn wait_cause(&self) -> Cause {
+        match self.class.category() {
+            Category::SharedMemory => Cause::SharedMemory,
+            Category::GlobalMemory => Cause::GlobalMemory,
+            Category::ConstantMemory => Cause::ConstantMemory,
+            _ => Cause::Dependences,
+        }
+    }
+}
+
+pub(crate) struct Priced {
+    pub steps: Vec<Step>,
+    pub resources: Vec<Resource>,
+    /// The resource that every instruction needs to issue, on chips that have one.
+    pub slot: Option<usize>,
+    claims: Vec<Claim>,
+    reads: Vec<Read>,
+}
+
+impl Priced {
+    pub fn new(kernel: &Kernel, region: &Region, model: &Model, main: Option<&WorkShare>) -> Self {
+        let mut pricer = Pricer::new(kernel, region, model);
+        for (index, &id) in region.trace.iter().enumerate() {
+            let next = region.trace[(index + 1) % region.trace.len()];
+            let is_main =
+                |work: Work| main.is_some_and(|main| (main.unit, main.data_type) == (work.unit(), work.data_type));
+            pricer.add(id, next, kernel[id].work.is_some_and(is_main));
+        }
+        pricer.priced
+    }
+
+    pub fn claims_of(&self, step: &Step) -> &[Claim] {
+        &self.claims[step.claims.start as usize..step.claims.end as usize]
+    }
+
+    pub fn reads_of(&self, step: &Step) -> &[Read] {
+        &self.reads[step.reads.start as usize..step.reads.end as usize]
+    }
+
+    /// The cycles for which a step must have a resource to itself. The second half of a pair needs no issue slot.
+    pub fn demand(&self, step: &Step, resource: usize) -> u32 {
+        let claims = self.claims_of(step).iter().filter(|claim| claim.resource == resource && claim.waits);
+        if step.is_paired && self.slot == Some(resource) { 0 } else { claims.map(|claim| claim.cycles).sum() }
+    }
+
+    /// What the main work would take at the data-sheet peak, if that is known.
+    pub fn peak_cycles(&self) -> Option<f64> {
+        self.steps.iter().filter(|step| step.is_main).try_fold(0.0, |sum, step| Some(sum + step.peak_cycles?))
+    }
+}
+
+struct Pricer<'a> {
+    kernel: &'a Kernel,
+    model: &'a Model,
+    priced: Priced,
+    /// Each class's cost, with its pipes as resource numbers.
+    costs: BTreeMap<Class, (&'a Cost, Vec<(usize, &'a Cycles)>)>,
+    /// The shadows that some instruction of the region casts.
+    shadows: Vec<(usize, &'a Shadow)>,
+    /// The share of code lines that miss the instruction cache.
+    miss_rate: f64,
+    missed_lines: f64,
+}
+
+impl<'a> Pricer<'a> {
+    fn new(kernel: &'a Kernel, region: &Region, model: &'a Model) -> Self {
+        let pipes = model.pipes.iter().map(|(name, pipe)| Resource {
+            name: Some(name.clone()),
+            queue: pipe.queue.into(),
+            shared_by: pipe.shared_by.map_or(1, |simds| simds.get().min(64)),
+            holds_wave: pipe.holds_wave,
+            per_wave: pipe.per_wave,
+        });
+        let mut resources: Vec<_> = pipes.collect();
+        let mut shadows = Vec::new();
+        for shadow in
+            model.matrix.shadows.iter().filter(|it| region.trace.iter().any(|&id| casts(it, kernel, &kernel[id])))
+        {
+            shadows.push((resources.len(), shadow));
+            resources.push(Resource { name: None, queue: 0, shared_by: 1, holds_wave: false, per_wave: true });
+        }
+        let numbered =
+            |cost: &'a Cost| cost.uses.iter().map(|(name, cycles)| (pipe_number(model, name), cycles)).collect();
+        let slot = model.issue.slot.as_ref().map(|name| pipe_number(model, name));
+        Self {
+            kernel,
+            model,
+            priced: Priced {
+                steps: Vec::with_capacity(region.trace.len()),
+                resources,
+                slot,
+                claims: Vec::new(),
+                reads: Vec::new(),
+            },
+            costs: model.classes.iter().map(|(&class, cost)| (class, (cost, numbered(cost)))).collect(),
+            shadows,
+            miss_rate: if region.repeats() { miss_rate(kernel, region, model) } else { 0.0 },
+            missed_lines: 0.0,
+        }
+    }
+
+    fn add(&mut self, id: InstructionId, next: InstructionId, is_main: bool) {
+        let (instruction, model) = (&self.kernel[id], self.model);
+        let turn = model.issue.turn.get();
+        let (cost, uses) = self.costs.get(&instruction.class).unwrap_or_else(|| &self.costs[&Class::Unknown]);
+        let bytes = instruction.access.map_or(0, |access| access.bytes.into());
+        let is_single_pass =
+            instruction.class.is_matrix() || model.issue.single_pass_classes.contains(&instruction.class);
+        let passes = if is_single_pass { 1 } else { (self.kernel.wave_size / model.residency.wave_size).max(1) };
+
+        let (first_claim, first_read) = (self.priced.claims.len() as u32, self.priced.reads.len() as u32);
+        let mut claims = std::mem::take(&mut self.priced.claims);
+        claims.extend(self.priced.slot.map(|resource| Claim { resource, cycles: turn, waits: true }));
+        let mut latency = cost.latency.at(bytes);
+        for &(resource, cycles) in uses {
+            let pipe = &self.priced.resources[resource];
+            let passes = if pipe.per_wave { 1 } else { passes };
+            claims.push(Claim { resource, cycles: cycles.at(bytes) * pipe.shared_by * passes, waits: true });
+            latency = latency.max(cost.latency.at(bytes) + cycles.at(bytes) * (passes - 1));
+        }
+        let matrix_cycles = instruction.class.is_matrix().then(|| self.claim_matrix(instruction, &mut claims));
+        let own = &claims[first_claim as usize..];
+        let interval = matrix_cycles.or(own.iter().map(|claim| claim.cycles).max()).unwrap_or(0);
+        let busy =
+            own.iter().filter(|claim| self.priced.resources[claim.resource].holds_wave).map(|claim| claim.cycles).max();
+        self.claim_shadows(instruction, cost, interval, &mut claims);
+        let accumulate_latency = matrix_cycles.map_or(latency, |cycles| cycles.max(model.matrix.accumulate_latency));
+        latency = matrix_cycles.map_or(latency, |cycles| accumulate_latency.max(cycles + latency));
+        let release = cost.release;
+        self.priced.claims = claims;
+        if let Some(banks) = &model.banks {
+            self.priced.reads.extend(banks::reads_of(self.kernel.operands_of(instruction), banks));
+        }
+
+        let stall = self.stall(instruction);
+        let redirect = self.fetch_delay(instruction, id, next);
+        self.priced.steps.push(Step {
+            id,
+            class: instruction.class,
+            claims: first_claim..self.priced.claims.len() as u32,
+            reads: first_read..self.priced.reads.len() as u32,
+            interval,
+            hold: stall.max(busy.unwrap_or(0)) + redirect,
+            stall,
+            hold_cause: match instruction.class {
+                Class::Barrier => Cause::Barriers,
+                _ if redirect > 0 || instruction.class == Class::Branch => Cause::Branches,
+                _ if stall > turn => Cause::Dependences,
+                _ => Cause::OtherWork,
+            },
+            latency,
+            memory: (instruction.class.category() == Category::GlobalMemory)
+                .then(|| instruction.access.filter(|access| access.space == Space::Local).map(|_| MemoryLevel::L1)),
+            accumulate_latency,
+            release,
+            is_main,
+            peak_cycles: instruction
+                .work
+                .filter(|work| work.flops > 0)
+                .and_then(|work| Some(f64::from(work.flops) / model.peak(work)?)),
+            is_paired: model.issue.dual_issue
+                && self.priced.steps.last().is_some_and(|last| last.hold == 0 && !last.is_paired),
+            yields: instruction.control.is_some_and(|control| control.yields),
+            priority: if let Effect::Priority(priority) = instruction.effect { Some(priority) } else { None },
+        });
+    }
+
+    /// Returns the cycles in the matrix pipe.
+    fn claim_matrix(&self, instruction: &Instruction, claims: &mut Vec<Claim>) -> u32 {
+        let matrix = &self.model.matrix;
+        let shared_pipes = self.costs.get(&Class::SharedLoad).into_iter().flat_map(|(_, uses)| uses).map(|it| it.0);
+        let shared_pipe = shared_pipes.max_by_key(|&resource| self.priced.resources[resource].shared_by);
+        if let (Some(access), Some(rate), Some(resource)) =
+            (instruction.access, matrix.shared_bytes_per_cycle, shared_pipe)
+        {
+            let cycles = (u32::from(access.bytes) * self.kernel.wave_size * self.priced.resources[resource].shared_by)
+                .div_ceil(rate.get());
+            claims.push(Claim { resource, cycles, waits: true });
+        }
+        let of_work = |work: Work| {
+            let shape = work.matrix?;
+            let floor = matrix.floors.iter().find(|floor| {
+                floor.rows == shape.rows
+                    && floor.multi_block.is_none_or(|own| own == shape.multi_block)
+                    && floor.data_type.is_none_or(|own| own == work.data_type)
+            });
+            let at_peak = self.model.peak(work).map_or(0, |peak| (f64::from(work.flops) / peak).ceil() as u32);
+            Some(at_peak.max(floor.map_or(0, |floor| floor.cycles)))
+        };
+        let overhead = if instruction.class == Class::Matrix { matrix.overhead } else { 0 };
+        let cycles = instruction.work.and_then(of_work).unwrap_or(0).max(1) + overhead;
+        claims.extend(matrix.pipe.as_ref().map(|name| Claim {
+            resource: pipe_number(self.model, name),
+            cycles,
+            waits: true,
+        }));
+        cycles
+    }
+
+    fn claim_shadows(&self, instruction: &Instruction, cost: &Cost, interval: u32, claims: &mut Vec<Claim>) {
+        for &(resource, shadow) in &self.shadows {
+            let is_blocked = || {
+                shadow.blocks_classes.contains(&instruction.class)
+                    || shadow.blocks_pipe.as_ref().is_some_and(|it| cost.uses.contains_key(it))
+            };
+            if casts(shadow, self.kernel, instruction) {
+                claims.push(Claim {
+                    resource,
+                    cycles: shadow.cycles + if shadow.from_end { interval } else { 0 },
+                    waits: false,
+                });
+            } else if !instruction.class.is_matrix() && is_blocked() {
+                claims.push(Claim { resource, cycles: 0, waits: true });
+            }
+        }
+    }
+
+    /// The cycles that the code itself puts between this issue and the wave's next.
+    fn stall(&self, instruction: &Instruction) -> u32 {
+        let issue = &self.model.issue;
+        let turn = issue.turn.get();
+        match (instruction.control, instruction.effect) {
+            // A yield bars the wave from the very next turn.
+            (Some(control), _) if control.yields => u32::from(control.stall).max(2 * turn),
+            (Some(control), _) => {
+                match issue.stalls_without_yield.iter().find(|(written, _)| *written == control.stall) {
+                    Some(&(_, cycles)) => cycles,
+                    None => u32::from(control.stall).max(if issue.dual_issue { 0 } else { turn }),
+                }
+            }
+            (None, Effect::Idle(turns)) => u32::from(turns) * turn,
+            (None, _) if instruction.class == Class::Hint => 0,
+            (None, _) => turn,
+        }
+    }
+
+    fn fetch_delay(&mut self, instruction: &Instruction, id: InstructionId, next: InstructionId) -> u32 {
+        let cache = &self.model.instruction_cache;
+        self.missed_lines += self.miss_rate * f64::from(instruction.size) / f64::from(cache.line_bytes.get());
+        let misses = self.missed_lines.floor();
+        self.missed_lines -= misses;
+        let is_taken = match instruction.flow {
+            Flow::Jump(target) => target == next && (next.0 != id.0 + 1 || instruction.guard.is_none()),
+            Flow::Indirect | Flow::Call(_) => true,
+            _ => false,
+        };
+        misses as u32 * cache.miss_cycles + if is_taken { self.model.issue.taken_branch } else { 0 }
+    }
+}
+
+fn pipe_number(model: &Model, name: &str) -> usize {
+    model.pipes.keys().position(|own| own == name).expect("a model's pipe names are checked when it is loaded")
+}
+
+fn casts(shadow: &Shadow, kernel: &Kernel, instruction: &Instruction) -> bool {
+    let Some(work) = instruction.work.filter(|work| work.matrix.is_some()) else { return false };
+    let factors = kernel.operands_of(instruction).iter().filter(|operand| operand.role == warpwave_ir::Role::Source);
+    let widest = factors.filter(|operand| operand.first().file.is_per_lane()).map(|operand| operand.count()).max();
+    (shadow.types.is_empty() || shadow.types.contains(&work.data_type))
+        && widest.unwrap_or(0) >= shadow.factor_registers
+}
+
+/// In a set-associative cache, each line past the capacity makes one set lose all its lines on every pass.
+fn miss_rate(kernel: &Kernel, region: &Region, model: &Model) -> f64 {
+    let mut distinct = region.trace.clone();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let bytes: f64 = distinct.iter().map(|&id| f64::from(kernel[id].size)).sum();
+    let excess = (bytes - f64::from(model.instruction_cache.bytes)).max(0.0);
+    // Inner loops miss only on their first trip.
+    let first_trips = distinct.len() as f64 / region.trace.len() as f64;
+    (excess * f64::from(model.instruction_cache.ways + 1) / bytes).min(1.0) * first_trips
+}

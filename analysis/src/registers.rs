@@ -1,0 +1,79 @@
+//! Register reuse in the hot region, for one wave that runs undisturbed.
+
+use fixedbitset::FixedBitSet;
+use warpwave_ir::{Kernel, Register, Role};
+use warpwave_models::Model;
+
+use crate::banks::OperandCache;
+use crate::findings::{Reuse, rounded};
+use crate::flow::Region;
+use crate::pricing::Priced;
+
+/// How one instruction fares in the register file.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct BankOutcome {
+    pub hits: u32,
+    pub conflict: bool,
+}
+
+/// The totals, and the outcome of each step.
+pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &Model) -> (Reuse, Vec<BankOutcome>) {
+    let outcomes = |cache| {
+        let Some(banks) = &model.banks else { return vec![BankOutcome::default(); priced.steps.len()] };
+        let mut cache = OperandCache::new(cache);
+        if region.repeats() {
+            priced.steps.iter().for_each(|step| _ = cache.serve(0, priced.reads_of(step)));
+        }
+        let outcome = |step| {
+            let demand = cache.serve(0, priced.reads_of(step));
+            // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
+            let is_wide = kernel.operands_of(&kernel[step.id]).iter().any(|it| it.slot.is_some() && it.count() > 1);
+            let allowed = banks.reads_without_conflict.max(if is_wide { step.interval.max(3) } else { 0 });
+            BankOutcome { hits: demand.hits.into(), conflict: demand.busiest() > allowed }
+        };
+        priced.steps.iter().map(outcome).collect()
+    };
+    let conflicts = |outcomes: &[BankOutcome]| outcomes.iter().filter(|outcome| outcome.conflict).count() as u64;
+    let cache = model.banks.as_ref().and_then(|banks| banks.cache.as_ref());
+    let is_flagged = cache.is_some_and(|cache| !cache.automatic);
+    let per_step = outcomes(cache);
+
+    let instructions = || region.trace.iter().map(|&id| &kernel[id]);
+    let loaded = instructions()
+        .filter(|it| it.access.is_some() && it.work.is_none())
+        .flat_map(|it| kernel.writes_of(it))
+        .count();
+    let multiply_adds = instructions().map(|it| it.flops()).sum::<u64>() as f64 / f64::from(2 * kernel.wave_size);
+    let reuse = Reuse {
+        cache_hits: is_flagged.then(|| per_step.iter().map(|outcome| u64::from(outcome.hits)).sum()),
+        bank_conflicts: model.banks.as_ref().map(|_| conflicts(&per_step)),
+        bank_conflicts_without_cache: is_flagged.then(|| conflicts(&outcomes(None))),
+        operand_reads: instructions().flat_map(|it| kernel.operands_of(it)).filter(|it| it.slot.is_some()).count()
+            as u64,
+        accumulators: accumulators(kernel, region),
+        fmas_per_loaded_register: (loaded > 0).then(|| rounded(multiply_adds / loaded as f64, 4)),
+    };
+    (reuse, per_step)
+}
+
+/// Registers that are added to before the iteration writes them, and that it does write. Outside a loop: those that
+/// a multiply-add updates in place.
+fn accumulators(kernel: &Kernel, region: &Region) -> u32 {
+    let mut added_to = FixedBitSet::with_capacity(Register::COUNT);
+    let mut written = added_to.clone();
+    for instruction in region.trace.iter().map(|&id| &kernel[id]) {
+        let addends = kernel.operands_of(instruction).iter().filter(|operand| operand.role == Role::Addend);
+        for register in addends.flat_map(|operand| operand.registers()) {
+            let is_carried = if region.repeats() {
+                !written[register.dense()]
+            } else {
+                kernel.writes_of(instruction).any(|it| it == register)
+            };
+            if is_carried {
+                added_to.insert(register.dense());
+            }
+        }
+        kernel.writes_of(instruction).for_each(|register| written.insert(register.dense()));
+    }
+    added_to.intersection_count(&written) as u32
+}

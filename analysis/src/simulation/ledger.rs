@@ -1,0 +1,75 @@
+//! Accounts for each cycle in which the main pipe does no multiply-adds.
+//!
+//! Such a cycle goes to the instruction that has the pipe or the issue slot. If none has, it goes to whatever held
+//! up the next instruction to issue, since that is what ended the gap.
+
+use super::simd::Issue;
+use super::units::Time;
+use crate::findings::Cause;
+use crate::pricing::{Priced, Step};
+
+pub(crate) const CAUSES: usize = Cause::ALL.len();
+
+/// Cycles by [`Cause`].
+pub(crate) type Budget = [f32; CAUSES];
+
+pub(super) struct Ledger<'a> {
+    priced: &'a Priced,
+    /// How long each step keeps the main work from issuing.
+    blocks_main: Vec<u32>,
+    accounted_until: Time,
+    lost: Vec<Budget>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(priced: &'a Priced) -> Self {
+        let mut is_needed = vec![false; priced.resources.len()];
+        for claim in priced.steps.iter().filter(|step| step.is_main).flat_map(|step| priced.claims_of(step)) {
+            is_needed[claim.resource] |= claim.waits && priced.resources[claim.resource].queue == 0;
+        }
+        let blocks_main = |step: &Step| {
+            let claims = priced.claims_of(step).iter().filter(|claim| is_needed[claim.resource]);
+            claims.map(|claim| priced.demand(step, claim.resource)).max().unwrap_or(0)
+        };
+        Self {
+            priced,
+            blocks_main: priced.steps.iter().map(blocks_main).collect(),
+            accounted_until: 0,
+            lost: vec![[0.0; CAUSES]; priced.steps.len()],
+        }
+    }
+
+    pub fn record(&mut self, issue: &Issue) {
+        let steps = &self.priced.steps;
+        if issue.issued > self.accounted_until {
+            let previous = issue.step.checked_sub(1).unwrap_or(steps.len() - 1);
+            self.charge(issue.released.min(issue.selected), previous, steps[previous].hold_cause);
+            self.charge(issue.selected, issue.step, issue.cause);
+            self.charge(issue.read, issue.step, Cause::BankConflicts);
+            self.charge(issue.issued, issue.step, Cause::Dependences);
+        }
+        let step = &steps[issue.step];
+        if step.is_main {
+            // A matrix instruction can start late because its operands come through shared memory.
+            self.charge(issue.started, issue.step, Cause::SharedMemory);
+            self.accounted_until = self.accounted_until.max(issue.started + Time::from(step.interval));
+        } else {
+            self.charge(issue.issued + Time::from(self.blocks_main[issue.step]), issue.step, Cause::OtherWork);
+        }
+    }
+
+    fn charge(&mut self, until: Time, step: usize, cause: Cause) {
+        if until > self.accounted_until {
+            self.lost[step][cause as usize] += (until - self.accounted_until) as f32;
+            self.accounted_until = until;
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.lost.fill([0.0; CAUSES]);
+    }
+
+    pub fn into_lost(self) -> Vec<Budget> {
+        self.lost
+    }
+}

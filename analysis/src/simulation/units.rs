@@ -1,0 +1,76 @@
+//! The hardware that waves compete for.
+
+use warpwave_models::Banks;
+
+use crate::banks::{OperandCache, Read};
+
+pub(super) type Time = u64;
+
+/// Serves one instruction at a time, in order, with a queue in front.
+pub(super) struct Pipe {
+    free_at: Time,
+    /// When an instruction can next be handed to it.
+    pub accepts_at: Time,
+    /// When the latest instructions started, as a ring with one place for each queue entry.
+    starts: Vec<Time>,
+    oldest: usize,
+}
+
+impl Pipe {
+    pub fn new(queue: usize) -> Self {
+        Self { free_at: 0, accepts_at: 0, starts: vec![0; queue], oldest: 0 }
+    }
+
+    /// Occupies the pipe for an instruction that issues at `issued` and has passed earlier queues by `arrives`.
+    /// Returns when it has passed this one.
+    pub fn take(&mut self, issued: Time, arrives: Time, cycles: u32) -> Time {
+        if self.starts.is_empty() {
+            self.accepts_at = self.accepts_at.max(issued + Time::from(cycles));
+            return arrives;
+        }
+        let start = arrives.max(self.free_at);
+        self.free_at = start + Time::from(cycles);
+        self.starts[self.oldest] = start;
+        self.oldest = if self.oldest + 1 == self.starts.len() { 0 } else { self.oldest + 1 };
+        self.accepts_at = self.starts[self.oldest];
+        start
+    }
+}
+
+pub(super) struct RegisterFile {
+    cache: OperandCache,
+    window: Time,
+    banks_free_at: [Time; Banks::MOST as usize],
+    collectors_free_at: Vec<Time>,
+    next_collector: usize,
+}
+
+impl RegisterFile {
+    pub fn new(banks: &Banks) -> Self {
+        Self {
+            cache: OperandCache::new(banks.cache.as_ref()),
+            window: banks.window.into(),
+            banks_free_at: Default::default(),
+            collectors_free_at: vec![0; banks.collectors.map_or(0, |count| count.get() as usize)],
+            next_collector: 0,
+        }
+    }
+
+    /// Reads an instruction's operands, and returns when it can go ahead.
+    pub fn read(&mut self, wave: usize, reads: &[Read], now: Time) -> Time {
+        let demand = self.cache.serve(wave, reads);
+        let collector = self.collectors_free_at.get_mut(self.next_collector);
+        let mut start = now.max(collector.as_deref().copied().unwrap_or(0));
+        for (free_at, count) in self.banks_free_at.iter().zip(demand.per_bank).filter(|(_, count)| *count > 0) {
+            start = start.max(free_at.saturating_sub(self.window.saturating_sub(count.into())));
+        }
+        for (free_at, count) in self.banks_free_at.iter_mut().zip(demand.per_bank) {
+            *free_at = start.max(*free_at) + Time::from(count);
+        }
+        if let Some(collector) = collector {
+            *collector = start + Time::from(demand.busiest());
+            self.next_collector = (self.next_collector + 1) % self.collectors_free_at.len();
+        }
+        start
+    }
+}

@@ -1,0 +1,169 @@
+//! Runs the simulations that a report needs, and turns them into cycles, a budget and a bottleneck.
+
+use std::collections::BTreeMap;
+
+use warpwave_ir::Kernel;
+use warpwave_models::{MemoryLevel, Model};
+
+use crate::dependence::Dependence;
+use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, rounded};
+use crate::pricing::Priced;
+use crate::simulation::{self, Budget, CAUSES, Outcome, Program};
+
+/// A pipe that is busy for this share of the time is what sets the pace.
+const SATURATED: f64 = 0.8;
+
+pub(crate) struct Experiment<'a> {
+    pub kernel: &'a Kernel,
+    pub priced: &'a Priced,
+    pub model: &'a Model,
+    /// Through registers and through counters.
+    pub dependences: [&'a [Dependence]; 2],
+    pub waves: f64,
+    pub group_size: usize,
+    pub memory: MemoryLevel,
+}
+
+pub(crate) struct Timing {
+    pub estimate: Estimate,
+    pub by_memory_level: ByMemoryLevel,
+    /// For each step. All of it sums to the cycles.
+    pub budget: Vec<Budget>,
+    pub bottleneck: Bottleneck,
+    pub bounds: Vec<Bound>,
+    pub lone_wave_cycles: f64,
+    pub waves_to_hide_latency: u32,
+}
+
+impl Experiment<'_> {
+    pub fn run(&self, recurrence_cycles: f64) -> Timing {
+        let program = self.program(self.memory);
+        let loads: Vec<_> = program.pipe_loads().filter(|(_, load)| *load > 0.0).collect();
+        let busiest = loads.iter().map(|(_, load)| *load).fold(0.0, f64::max);
+        // A window of the simulation can end a hair under a bound that no real run can beat.
+        let floor =
+            busiest.max(program.wave_pace() / self.waves).max(self.priced.peak_cycles().unwrap_or(0.0)).max(0.01);
+        let estimate = |outcome: &Outcome| {
+            let cycles = outcome.cycles.max(floor);
+            Estimate {
+                cycles: rounded(cycles, 2),
+                fma_utilization: self.priced.peak_cycles().map(|peak| rounded(peak / cycles, 6)),
+            }
+        };
+        let outcome = self.simulate(&program);
+        let at = |level| match level == self.memory || !program.waits_for_memory {
+            true => estimate(&outcome),
+            false => estimate(&self.simulate(&self.program(level))),
+        };
+        let cycles = estimate(&outcome).cycles;
+        let lone_wave_cycles =
+            if self.waves == 1.0 { cycles } else { rounded(simulation::run(&program, 1, 1).cycles, 2) };
+        let budget = self.budget(cycles, &outcome.lost);
+
+        let pipes =
+            loads.iter().filter_map(|&(resource, load)| Some((self.priced.resources[resource].name.as_deref()?, load)));
+        let of_waves = [("wave", program.wave_pace() / self.waves), ("recurrence", recurrence_cycles / self.waves)];
+        let mut bounds: Vec<_> = pipes
+            .chain(of_waves)
+            .map(|(name, cycles)| Bound { name: name.into(), cycles: rounded(cycles, 2) })
+            .collect();
+        bounds.sort_by(|a, b| b.cycles.total_cmp(&a.cycles));
+        Timing {
+            estimate: estimate(&outcome),
+            by_memory_level: ByMemoryLevel {
+                l1: at(MemoryLevel::L1),
+                l2: at(MemoryLevel::L2),
+                dram: at(MemoryLevel::Dram),
+            },
+            bottleneck: self.bottleneck(cycles, &total(&budget), &loads),
+            budget,
+            bounds,
+            lone_wave_cycles,
+            // Within 2% of the pipe's pace counts as hidden.
+            waves_to_hide_latency: (0.98 * lone_wave_cycles / busiest.max(1.0)).ceil().max(1.0) as u32,
+        }
+    }
+
+    fn program(&self, memory: MemoryLevel) -> Program<'_> {
+        Program::new(self.kernel, self.priced, self.model, self.dependences, memory)
+    }
+
+    /// With a fractional occupancy some SIMDs have one wave more than the others, and their rates add up.
+    fn simulate(&self, program: &Program) -> Outcome {
+        let (fewer, share_with_more) = (self.waves.floor() as usize, self.waves.fract());
+        let mut outcome = simulation::run(program, self.waves.ceil() as usize, self.group_size);
+        if share_with_more > 0.0 {
+            let slower_rate =
+                if fewer == 0 { 0.0 } else { 1.0 / simulation::run(program, fewer, self.group_size).cycles };
+            outcome.cycles = 1.0 / (share_with_more / outcome.cycles + (1.0 - share_with_more) * slower_rate);
+        }
+        outcome
+    }
+
+    /// The multiply-adds' own time is exact. The rest is shared out as the simulation saw it.
+    fn budget(&self, cycles: f64, lost: &[Budget]) -> Vec<Budget> {
+        let steps = &self.priced.steps;
+        let multiplying: f64 = steps.iter().filter(|step| step.is_main).map(|step| f64::from(step.interval)).sum();
+        let seen: f64 = lost.iter().flatten().copied().map(f64::from).sum();
+        let rest = (cycles - multiplying).max(0.0);
+        let scale = if seen > 0.0 { rest / seen } else { 0.0 };
+        let mut budget: Vec<Budget> =
+            lost.iter().map(|own| own.map(|cycles| (f64::from(cycles) * scale) as f32)).collect();
+        if seen == 0.0 {
+            budget[steps.len() - 1][Cause::Dependences as usize] = rest as f32;
+        }
+        for (own, step) in budget.iter_mut().zip(steps).filter(|(_, step)| step.is_main) {
+            let interval = f64::from(step.interval) * (cycles / multiplying).min(1.0);
+            let at_peak = step.peak_cycles.unwrap_or(0.0).min(interval);
+            own[Cause::FmaAtPeak as usize] = at_peak as f32;
+            own[Cause::FmaBelowPeak as usize] = (interval - at_peak) as f32;
+        }
+        budget
+    }
+
+    fn bottleneck(&self, cycles: f64, budget: &[f64; CAUSES], loads: &[(usize, f64)]) -> Bottleneck {
+        let spent = |cause: &Cause| budget[*cause as usize];
+        if spent(&Cause::FmaAtPeak) + spent(&Cause::FmaBelowPeak) >= SATURATED * cycles {
+            return Bottleneck::FmaPipe;
+        }
+        // A saturated pipe is the limit, whatever the waves happen to be waiting for.
+        if let Some(&(resource, _)) =
+            loads.iter().filter(|(_, load)| *load >= SATURATED * cycles).max_by(|a, b| a.1.total_cmp(&b.1))
+        {
+            let mut users = [0; CAUSES];
+            for step in self.priced.steps.iter().filter(|step| !step.is_main || step.class.is_matrix()) {
+                let cause = if step.is_main { Cause::SharedMemory } else { step.wait_cause() };
+                users[cause as usize] += u64::from(self.priced.demand(step, resource));
+            }
+            let is_queued = self.priced.resources[resource].queue > 0;
+            return match Cause::ALL.into_iter().max_by_key(|&cause| users[cause as usize]) {
+                Some(Cause::SharedMemory) if is_queued => Bottleneck::SharedBandwidth,
+                Some(Cause::GlobalMemory) if is_queued => Bottleneck::GlobalBandwidth,
+                Some(Cause::ConstantMemory) if is_queued => Bottleneck::ConstantMemory,
+                _ => Bottleneck::OtherWork,
+            };
+        }
+        match Cause::ALL
+            .into_iter()
+            .filter(|cause| *cause > Cause::FmaBelowPeak)
+            .max_by(|a, b| spent(a).total_cmp(&spent(b)))
+        {
+            Some(Cause::BankConflicts) => Bottleneck::BankConflicts,
+            Some(Cause::Dependences) => Bottleneck::Dependences,
+            Some(Cause::SharedMemory) => Bottleneck::SharedLatency,
+            Some(Cause::GlobalMemory) => Bottleneck::GlobalLatency,
+            Some(Cause::ConstantMemory) => Bottleneck::ConstantMemory,
+            Some(Cause::Barriers) => Bottleneck::Barriers,
+            Some(Cause::Branches) => Bottleneck::Branches,
+            _ => Bottleneck::OtherWork,
+        }
+    }
+}
+
+pub(crate) fn total<'b>(budgets: impl IntoIterator<Item = &'b Budget>) -> [f64; CAUSES] {
+    budgets.into_iter().fold([0.0; CAUSES], |sum, own| std::array::from_fn(|cause| sum[cause] + f64::from(own[cause])))
+}
+
+pub(crate) fn by_cause(budget: [f64; CAUSES]) -> BTreeMap<Cause, f64> {
+    Cause::ALL.into_iter().zip(budget.map(|cycles| rounded(cycles, 3))).collect()
+}

@@ -1,0 +1,244 @@
+//! Wait counters for each generation, and the scheduling hints of RDNA3 and later.
+
+use warpwave_ir::{Class, Counter, CounterInfo, Signal, Vocabulary, Wait};
+
+use super::operand::{self, Operands};
+use super::{Operation, expression};
+use crate::InstructionSet::{self, *};
+use crate::builder::{Builder, Fault, split_word};
+
+pub(super) const LOADS: Counter = Counter(0);
+pub(super) const SHARED: Counter = Counter(1);
+pub(super) const EXPORTS: Counter = Counter(2);
+const STORES: Counter = Counter(3);
+const SCALAR_LOADS: Counter = Counter(4);
+const SAMPLES: Counter = Counter(5);
+const RAY_TESTS: Counter = Counter(6);
+const VECTOR_RESULTS: Counter = Counter(7);
+const TRANSCENDENTAL_RESULTS: Counter = Counter(8);
+const SCALAR_RESULTS: Counter = Counter(9);
+
+const fn counter(name: &'static str, capacity: u8) -> CounterInfo {
+    CounterInfo { name, capacity: Some(capacity), is_hint: false }
+}
+
+const fn table(loads: CounterInfo, shared: CounterInfo, stores: &'static str) -> [CounterInfo; 10] {
+    const fn hint(name: &'static str) -> CounterInfo {
+        CounterInfo { name, capacity: None, is_hint: true }
+    }
+    [
+        loads,
+        shared,
+        counter("expcnt", 7),
+        counter(stores, 63),
+        counter("kmcnt", 31),
+        counter("samplecnt", 63),
+        counter("bvhcnt", 7),
+        hint("VALU_DEP"),
+        hint("TRANS32_DEP"),
+        hint("SALU_CYCLE"),
+    ]
+}
+
+const fn with(counters: &'static [CounterInfo]) -> Vocabulary {
+    Vocabulary { counters, register_name: operand::register_name, mnemonic: |text| split_word(text).0 }
+}
+
+pub(super) fn vocabulary(set: InstructionSet) -> &'static Vocabulary {
+    static GFX8: Vocabulary = with(&table(counter("vmcnt", 15), counter("lgkmcnt", 15), "vscnt"));
+    static GFX9: Vocabulary = with(&table(counter("vmcnt", 63), counter("lgkmcnt", 15), "vscnt"));
+    static GFX10: Vocabulary = with(&table(counter("vmcnt", 63), counter("lgkmcnt", 63), "vscnt"));
+    static GFX12: Vocabulary = with(&table(counter("loadcnt", 63), counter("dscnt", 63), "storecnt"));
+    match set {
+        Gcn3 => &GFX8,
+        Rdna1 | Rdna2 | Rdna3 => &GFX10,
+        Rdna4 => &GFX12,
+        _ => &GFX9,
+    }
+}
+
+pub(super) fn for_stores(set: InstructionSet) -> Counter {
+    if set >= Rdna1 { STORES } else { LOADS }
+}
+
+pub(super) fn for_image_load(set: InstructionSet, name: &str) -> Counter {
+    match set {
+        Rdna4 if name.starts_with("bvh") => RAY_TESTS,
+        Rdna4 if ["sample", "gather", "msaa"].iter().any(|kind| name.starts_with(kind)) => SAMPLES,
+        _ => LOADS,
+    }
+}
+
+/// Scalar loads and messages return in any order, and count twice when they return more than one dword.
+pub(super) fn scalar_signal(set: InstructionSet, bytes: u32) -> Signal {
+    let counter = if set == Rdna4 { SCALAR_LOADS } else { SHARED };
+    Signal { amount: if bytes > 4 { 2 } else { 1 }, in_order: false, ..Signal::finished(counter) }
+}
+
+/// Lets later hints refer to this instruction's result.
+pub(super) fn count_result(builder: &mut Builder, set: InstructionSet) {
+    let counter = match builder.current().class {
+        _ if set < Rdna3 => return,
+        Class::Scalar => SCALAR_RESULTS,
+        Class::Transcendental => TRANSCENDENTAL_RESULTS,
+        _ => VECTOR_RESULTS,
+    };
+    builder.signal(Signal::finished(counter));
+}
+
+/// Adds the waits of an instruction whose name starts with `wait`.
+pub(super) fn add_waits(builder: &mut Builder, set: InstructionSet, operation: &Operation) -> Result<(), Fault> {
+    let operands = &operation.operands;
+    let last_number = || {
+        let field = operands.fields.last().ok_or_else(Fault::missing_operand)?;
+        field.constant().map(|value| value as u16).ok_or_else(|| Fault::operand(field.text))
+    };
+    let name = operation.mnemonic.name;
+    let limits = match name.trim_start_matches("waitcnt").trim_start_matches("wait").trim_start_matches('_') {
+        "" if operands.text.starts_with(|c: char| c.is_ascii_alphabetic()) => named_limits(operands)?,
+        "" => packed_limits(set, last_number()?),
+        "idle" => (0..VECTOR_RESULTS.0).map(|index| (Counter(index), 0)).collect(),
+        "event" => Vec::new(),
+        "alu" | "depctr" => {
+            let named = calls(operands.text)
+                .find(|(name, _)| *name == "depctr_va_vdst")
+                .and_then(|it| expression::constant(it.1));
+            let limit = named.map(|it| it as u16).or(last_number().ok().map(|bits| bits >> 12));
+            limit.filter(|&it| it < 15).map(|limit| (VECTOR_RESULTS, limit)).into_iter().collect()
+        }
+        names => match names.split_once('_') {
+            Some((high, "dscnt")) => {
+                let bits = last_number()?;
+                vec![(by_name(high).ok_or(Fault::UnknownOpcode)?, bits >> 8 & 63), (SHARED, bits & 63)]
+            }
+            _ => vec![(by_name(names).ok_or(Fault::UnknownOpcode)?, last_number()?)],
+        },
+    };
+    for (counter, limit) in limits {
+        // A field of all ones does not wait.
+        if vocabulary(set).counters[usize::from(counter.0)].capacity.is_none_or(|capacity| limit < capacity.into()) {
+            builder.wait(Wait { counter, at_most: limit as u8 });
+        }
+    }
+    Ok(())
+}
+
+fn by_name(name: &str) -> Option<Counter> {
+    Some(match name.trim_end_matches("_sat") {
+        "vmcnt" | "loadcnt" => LOADS,
+        "lgkmcnt" | "dscnt" => SHARED,
+        "expcnt" => EXPORTS,
+        "vscnt" | "storecnt" => STORES,
+        "kmcnt" => SCALAR_LOADS,
+        "samplecnt" => SAMPLES,
+        "bvhcnt" => RAY_TESTS,
+        _ => return None,
+    })
+}
+
+/// The parts of `name(argument) & name(argument)`. An argument that never closes is empty.
+fn calls(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let start = text.trim_start_matches([' ', '\t', '&', '|', ',']);
+        let (name, rest) = start.split_once('(').unwrap_or((start, ""));
+        let mut depth = 1;
+        let closes = |c: char| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth == 0
+        };
+        let (argument, rest) = rest.split_once(closes).unwrap_or_default();
+        text = rest;
+        (!start.is_empty()).then_some((name.trim_ascii(), argument.trim_ascii()))
+    })
+}
+
+fn named_limits(operands: &Operands) -> Result<Vec<(Counter, u16)>, Fault> {
+    let limit = |(name, argument)| Some((by_name(name)?, u16::try_from(expression::constant(argument)?).ok()?));
+    calls(operands.text).map(limit).collect::<Option<_>>().ok_or_else(|| Fault::operand(operands.text))
+}
+
+fn packed_limits(set: InstructionSet, bits: u16) -> Vec<(Counter, u16)> {
+    let [loads, exports, shared] = match set {
+        Gcn3 => [bits & 15, bits >> 4 & 7, bits >> 8 & 15],
+        Rdna1 | Rdna2 => [bits & 15 | bits >> 14 << 4, bits >> 4 & 7, bits >> 8 & 63],
+        Rdna3 | Rdna4 => [bits >> 10, bits & 7, bits >> 4 & 63],
+        _ => [bits & 15 | bits >> 14 << 4, bits >> 4 & 7, bits >> 8 & 15],
+    };
+    vec![(LOADS, loads), (EXPORTS, exports), (SHARED, shared)]
+}
+
+/// The waits that an `s_delay_alu` has announced, each with the instructions still to skip.
+#[derive(Default)]
+pub(super) struct Delays {
+    pending: Vec<(Wait, u16)>,
+}
+
+impl Delays {
+    pub fn announce(&mut self, operands: &Operands) -> Result<(), Fault> {
+        let bits = match expression::constant(operands.text) {
+            Some(bits) => bits as u16,
+            None => delay_bits(operands.text).ok_or_else(|| Fault::operand(operands.text))?,
+        };
+        let wait = |id: u16| match id as u8 {
+            id @ 1..=4 => Some(Wait { counter: VECTOR_RESULTS, at_most: id - 1 }),
+            id @ 5..=7 => Some(Wait { counter: TRANSCENDENTAL_RESULTS, at_most: id - 5 }),
+            9..=11 => Some(Wait { counter: SCALAR_RESULTS, at_most: 0 }),
+            _ => None,
+        };
+        let hints = [(wait(bits & 15), 0), (wait(bits >> 7 & 15), bits >> 4 & 7)];
+        self.pending = hints.into_iter().filter_map(|(wait, skip)| Some((wait?, skip))).collect();
+        Ok(())
+    }
+
+    /// Gives the current instruction the waits that were meant for it.
+    pub fn apply(&mut self, builder: &mut Builder, text: &str) {
+        if text.starts_with("s_delay_alu") {
+            return;
+        }
+        self.pending.retain_mut(|(wait, skip)| {
+            if *skip == 0 {
+                builder.wait(*wait);
+            }
+            skip.checked_sub(1).map(|left| *skip = left).is_some()
+        });
+    }
+}
+
+fn delay_bits(text: &str) -> Option<u16> {
+    calls(text).try_fold(0, |bits, (field, name)| {
+        let numbered =
+            |prefix, base: u16| Some(base + name.strip_prefix(prefix)?.parse::<u16>().ok().filter(|&it| it <= 4)?);
+        let value = match name {
+            "no_dep" | "same" => 0,
+            "next" => 1,
+            _ => [("valu_dep_", 0), ("trans32_dep_", 4), ("fma_accum_cycle_", 7), ("salu_cycle_", 8), ("skip_", 1)]
+                .into_iter()
+                .find_map(|(prefix, base)| numbered(prefix, base))?,
+        };
+        let (_, shift) =
+            [("instid0", 0), ("instskip", 4), ("instid1", 7)].into_iter().find(|(own, _)| *own == field)?;
+        Some(bits | value << shift)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn packed_waits_match_llvm_mc() {
+        for (set, loads_only, shared_only) in
+            [(Gcn3, 0x0f70, 0x007f), (Gcn5, 0x0f70, 0xc07f), (Rdna2, 0x3f70, 0xc07f), (Rdna3, 0x03f7, 0xfc07)]
+        {
+            let capacity =
+                |counter: Counter| u16::from(vocabulary(set).counters[usize::from(counter.0)].capacity.unwrap());
+            assert_eq!(packed_limits(set, loads_only), [(LOADS, 0), (EXPORTS, 7), (SHARED, capacity(SHARED))]);
+            assert_eq!(packed_limits(set, shared_only), [(LOADS, capacity(LOADS)), (EXPORTS, 7), (SHARED, 0)]);
+        }
+    }
+
+    #[test]
+    fn delay_names_match_llvm_mc() {
+        assert_eq!(delay_bits("instid0(valu_dep_1) | instskip(skip_1) | instid1(salu_cycle_1)"), Some(0x04a1));
+    }
+}

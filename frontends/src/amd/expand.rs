@@ -1,0 +1,394 @@
+//! The assembler's own language: symbols, macros, repeats and conditions.
+//!
+//! The result is plain assembly with numbers in place of symbols. Code from a macro gets the line of its call.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::rc::Rc;
+
+use super::expression;
+use super::line::{Body, Comments, Line, is_symbol_char};
+use super::operand::is_plain_register;
+use crate::builder::{excerpt, split_commas, split_word};
+use crate::document::Document;
+use crate::{LONGEST_LINE, ReadError};
+
+const DEEPEST_NESTING: usize = 64;
+const MOST_EXPANDED_LINES: usize = 2_000_000;
+const MOST_EXPANDED_BYTES: usize = 128 << 20;
+
+/// Gives the document back as it is unless it is AMD assembly that needs expanding.
+pub(crate) fn expand(document: Document) -> Result<Document, ReadError> {
+    if !needs_expansion(&document) {
+        return Ok(document);
+    }
+    let mut comments = Comments::default();
+    let source: Vec<_> = document
+        .rows()
+        .map(|row| {
+            let (code, comment) = comments.split(row.text);
+            Statement { line: row.line, code: code.trim_ascii().into(), comment: comment.into() }
+        })
+        .collect();
+    let mut expander = Expander {
+        output: Document::empty(),
+        symbols: HashMap::new(),
+        macros: HashMap::new(),
+        calls: 0,
+        lines_left: MOST_EXPANDED_LINES + source.len(),
+        bytes_left: MOST_EXPANDED_BYTES + document.text.len(),
+    };
+    expander.output.is_fragment = document.is_fragment;
+    expander.run(&source, 0)?;
+    Ok(expander.output)
+}
+
+fn needs_expansion(document: &Document) -> bool {
+    let (mut has_code, mut has_directive) = (false, false);
+    for row in document.rows() {
+        let (word, rest) = split_word(row.text);
+        has_code = has_code || matches!(Line::parse(row.text, "").body, Body::Instruction(_));
+        has_directive = has_directive
+            || match word {
+                // Compilers set only symbols with dots in their names, which no instruction uses.
+                ".set" | ".equ" | ".equiv" => {
+                    !rest.split(',').next().unwrap_or_default().trim_start_matches('.').contains('.')
+                }
+                _ if word.starts_with('.') => {
+                    [".macro", ".rep", ".irp", ".if", ".include"].iter().any(|it| word.starts_with(it))
+                }
+                _ => rest.starts_with('=') || word.contains('=') && word.starts_with(is_symbol_char),
+            };
+    }
+    has_code && has_directive
+}
+
+#[derive(Clone)]
+struct Statement {
+    line: u32,
+    code: String,
+    comment: Rc<str>,
+}
+
+struct Macro {
+    /// Names and default values.
+    parameters: Vec<(String, String)>,
+    last_takes_rest: bool,
+    body: Vec<Statement>,
+}
+
+#[derive(PartialEq)]
+enum Ending {
+    Normal,
+    ExitMacro,
+}
+
+struct Expander<'t> {
+    output: Document<'t>,
+    symbols: HashMap<String, i64>,
+    macros: HashMap<String, Rc<Macro>>,
+    calls: usize,
+    lines_left: usize,
+    bytes_left: usize,
+}
+
+impl Expander<'_> {
+    fn run(&mut self, mut statements: &[Statement], depth: usize) -> Result<Ending, ReadError> {
+        while let Some((statement, rest)) = statements.split_first() {
+            statements = rest;
+            let at = statement.line;
+            if depth > DEEPEST_NESTING {
+                let message =
+                    format!("macros and blocks nest more than {DEEPEST_NESTING} deep here; does a macro call itself?");
+                return Err(ReadError::at(at, message));
+            }
+            self.spend(at, 1, statement.code.len())?;
+            let (labels, word, arguments) = statement.parts();
+            let ending = match word {
+                ".macro" | ".rept" | ".rep" | ".irp" | ".irpc" | ".exitm" | ".purgem" => {
+                    self.output.push(at, labels);
+                    self.block(statement, &mut statements, depth + 1)?
+                }
+                _ if word.starts_with(".if") => {
+                    self.output.push(at, labels);
+                    self.condition(statement, take_body(statement, &mut statements)?, depth + 1)?
+                }
+                ".include" => {
+                    return Err(ReadError::at(
+                        at,
+                        "`.include` is not followed; paste the file in, or analyze the disassembly",
+                    ));
+                }
+                ".error" | ".err" => {
+                    return Err(ReadError::at(at, format!("the source stops here with .error {}", excerpt(arguments))));
+                }
+                _ => {
+                    match self.macros.get(word).cloned() {
+                        Some(called) => {
+                            self.output.push(at, labels);
+                            self.call(&called, arguments, at, depth + 1)?;
+                        }
+                        None => self.emit(statement),
+                    }
+                    Ending::Normal
+                }
+            };
+            if ending == Ending::ExitMacro {
+                return Ok(ending);
+            }
+        }
+        Ok(Ending::Normal)
+    }
+
+    fn spend(&mut self, line: u32, lines: usize, bytes: usize) -> Result<(), ReadError> {
+        let left = self.lines_left.checked_sub(lines).zip(self.bytes_left.checked_sub(bytes));
+        let limit = || {
+            format!("this expands past the limit of {MOST_EXPANDED_LINES} lines or {} MiB", MOST_EXPANDED_BYTES >> 20)
+        };
+        (self.lines_left, self.bytes_left) = left.ok_or_else(|| ReadError::at(line, limit()))?;
+        Ok(())
+    }
+
+    fn value(&self, text: &str, line: u32) -> Result<i64, ReadError> {
+        let message = || format!("cannot work out `{}`; is each symbol in it defined above?", excerpt(text));
+        expression::evaluate(text, &|name| self.symbols.get(name).copied())
+            .ok_or_else(|| ReadError::at(line, message()))
+    }
+
+    fn block(&mut self, opener: &Statement, rest: &mut &[Statement], depth: usize) -> Result<Ending, ReadError> {
+        let (_, word, arguments) = opener.parts();
+        let (name, after_name) = arguments.split_at(arguments.find(|c| !is_symbol_char(c)).unwrap_or(arguments.len()));
+        let after_name = after_name.trim_start_matches([' ', '\t', ',']);
+        match word {
+            ".exitm" => return Ok(Ending::ExitMacro),
+            ".purgem" => _ = self.macros.remove(name),
+            ".macro" => {
+                let parameter = |text: &str| {
+                    let (name, default) = text.split_once('=').unwrap_or((text, ""));
+                    (name.split(':').next().unwrap_or_default().trim_ascii().into(), default.trim_ascii().into())
+                };
+                let parameters = split_arguments(after_name).into_iter().map(parameter).collect();
+                let body = take_body(opener, rest)?.to_vec();
+                self.macros.insert(
+                    name.into(),
+                    Rc::new(Macro { parameters, last_takes_rest: after_name.ends_with(":vararg"), body }),
+                );
+            }
+            ".rept" | ".rep" => {
+                let body = take_body(opener, rest)?;
+                let count = usize::try_from(self.value(arguments, opener.line)?).unwrap_or(0);
+                let least = count.saturating_mul(body.len().max(1));
+                self.spend(opener.line, least, 0)?;
+                self.lines_left += least - count;
+                for _ in 0..count {
+                    if self.run(body, depth)? == Ending::ExitMacro {
+                        break;
+                    }
+                }
+            }
+            _ => {
+                let body = take_body(opener, rest)?;
+                let values = match word {
+                    ".irp" => split_arguments(after_name),
+                    _ => after_name.split_inclusive(|_| true).collect(),
+                };
+                for value in values {
+                    let copy = self.instantiate(body, &[(name, value)], None)?;
+                    self.run(&copy, depth)?;
+                }
+            }
+        }
+        Ok(Ending::Normal)
+    }
+
+    fn condition(&mut self, opener: &Statement, body: &[Statement], depth: usize) -> Result<Ending, ReadError> {
+        let (mut test, mut start) = (opener, 0);
+        let mut nesting = 0;
+        for (index, statement) in body.iter().enumerate() {
+            let word = statement.parts().1;
+            nesting += i32::from(word.starts_with(".if")) - i32::from(word == ".endif");
+            if nesting == 0 && word.starts_with(".else") {
+                if self.holds(test)? {
+                    return self.run(&body[start..index], depth);
+                }
+                (test, start) = (statement, index + 1);
+            }
+        }
+        if self.holds(test)? { self.run(&body[start..], depth) } else { Ok(Ending::Normal) }
+    }
+
+    fn holds(&self, test: &Statement) -> Result<bool, ReadError> {
+        let (_, word, arguments) = test.parts();
+        let value = || self.value(arguments, test.line);
+        let are_same =
+            || arguments.split_once(',').is_some_and(|(left, right)| left.trim_ascii() == right.trim_ascii());
+        Ok(match word {
+            ".else" => true,
+            ".if" | ".ifne" | ".elseif" => value()? != 0,
+            ".ifeq" => value()? == 0,
+            ".ifgt" => value()? > 0,
+            ".ifge" => value()? >= 0,
+            ".iflt" => value()? < 0,
+            ".ifle" => value()? <= 0,
+            ".ifdef" => self.symbols.contains_key(arguments),
+            ".ifndef" | ".ifnotdef" => !self.symbols.contains_key(arguments),
+            ".ifb" => arguments.is_empty(),
+            ".ifnb" => !arguments.is_empty(),
+            ".ifc" | ".ifeqs" => are_same(),
+            ".ifnc" | ".ifnes" => !are_same(),
+            _ => return Err(ReadError::at(test.line, format!("unknown condition `{}`", excerpt(word)))),
+        })
+    }
+
+    fn call(&mut self, called: &Macro, arguments: &str, line: u32, depth: usize) -> Result<(), ReadError> {
+        let mut bindings: Vec<_> =
+            called.parameters.iter().map(|(name, default)| (name.as_str(), default.as_str())).collect();
+        let given = split_arguments(arguments);
+        let rest = given.get(bindings.len().saturating_sub(1)..).unwrap_or_default().join(", ");
+        for (position, argument) in given.iter().enumerate().filter(|(_, argument)| !argument.is_empty()) {
+            let by_name = argument
+                .split_once('=')
+                .and_then(|(name, value)| Some((bindings.iter().position(|it| it.0 == name.trim_ascii())?, value)));
+            match by_name.unwrap_or((position, argument.trim_matches('"'))) {
+                (index, _) if called.last_takes_rest && index + 1 >= bindings.len() => {
+                    bindings.last_mut().into_iter().for_each(|last| last.1 = &rest)
+                }
+                (index, value) => {
+                    bindings.get_mut(index).ok_or_else(|| ReadError::at(line, "too many arguments for this macro"))?.1 =
+                        value
+                }
+            }
+        }
+        let body = self.instantiate(&called.body, &bindings, Some(line))?;
+        self.calls += 1;
+        self.run(&body, depth).map(drop)
+    }
+
+    /// A copy of the body with each `\name` replaced.
+    fn instantiate(
+        &mut self,
+        body: &[Statement],
+        bindings: &[(&str, &str)],
+        line: Option<u32>,
+    ) -> Result<Vec<Statement>, ReadError> {
+        let calls = self.calls.to_string();
+        let copy = |statement: &Statement| {
+            let line = line.unwrap_or(statement.line);
+            let mut parts = statement.code.split('\\');
+            let mut code = parts.next().unwrap_or_default().to_owned();
+            for part in parts {
+                let name = &part[..part.find(|c| !is_symbol_char(c)).unwrap_or(part.len())];
+                let (value, rest) = match bindings.iter().find(|(own, _)| *own == name) {
+                    Some((_, value)) => (*value, &part[name.len()..]),
+                    None if part.starts_with("()") => ("", &part[2..]),
+                    None if part.starts_with('@') => (calls.as_str(), &part[1..]),
+                    None => ("\\", part),
+                };
+                code.extend([value, rest]);
+                if code.len() > LONGEST_LINE {
+                    return Err(ReadError::at(
+                        line,
+                        format!("this expands to a line longer than the limit of {LONGEST_LINE} bytes"),
+                    ));
+                }
+            }
+            self.spend(line, 0, code.len() + 16)?;
+            Ok(Statement { line, code, comment: statement.comment.clone() })
+        };
+        body.iter().map(copy).collect()
+    }
+
+    fn emit(&mut self, statement: &Statement) {
+        let line = Line::parse(&statement.code, "");
+        let definition = match line.body {
+            Body::Directive(".set" | ".equ" | ".equiv", arguments) => arguments.split_once(','),
+            Body::Assignment(name, value) => Some((name, value)),
+            _ => None,
+        };
+        // What follows the first word is substituted. For a line of metadata that is the value after its key.
+        let body = &statement.code[line.label_text.len()..];
+        let is_metadata = line.label_text.starts_with('.') && !matches!(line.body, Body::Instruction(_));
+        let kept = if is_metadata { 0 } else { body.find(|c| !is_symbol_char(c)).unwrap_or(body.len()) };
+        let (head, tail) = statement.code.split_at(line.label_text.len() + kept);
+        self.output.push(statement.line, &format!("{head}{} {}", self.substitute(tail), statement.comment));
+        if let Some((name, value)) = definition {
+            match self.value(value, statement.line) {
+                Ok(value) => self.symbols.insert(name.trim_ascii().into(), value),
+                Err(_) => self.symbols.remove(name.trim_ascii()),
+            };
+        }
+    }
+
+    fn substitute(&self, mut text: &str) -> String {
+        let mut result = String::with_capacity(text.len());
+        while let Some(start) = text.find(is_symbol_char) {
+            let end = text[start..].find(|c| !is_symbol_char(c)).map_or(text.len(), |length| start + length);
+            let (name, rest) = (&text[start..end], &text[end..]);
+            result += &text[..start];
+            let in_brackets = || result.rfind('[') > result.rfind(']');
+            let is_syntax = || {
+                is_plain_register(&text[start..]) && !in_brackets()
+                    || rest.starts_with('(')
+                    || rest.starts_with(':') && !in_brackets()
+            };
+            match self.symbols.get(name).filter(|_| !is_syntax()) {
+                Some(value) => _ = write!(result, "{value}"),
+                None => result += name,
+            }
+            text = rest;
+        }
+        result + text
+    }
+}
+
+impl Statement {
+    /// The labels, the first word after them, and the rest.
+    fn parts(&self) -> (&str, &str, &str) {
+        let (labels, body) = self.code.split_at(Line::parse(&self.code, "").label_text.len());
+        let (word, arguments) = body.split_at(body.find(|c| !is_symbol_char(c)).unwrap_or(body.len()));
+        (labels, word, arguments.trim_ascii())
+    }
+}
+
+/// Takes the statements up to the directive that closes `opener`.
+fn take_body<'s>(opener: &Statement, rest: &mut &'s [Statement]) -> Result<&'s [Statement], ReadError> {
+    let closer_of = |word: &str| match word {
+        ".macro" => Some(".endm"),
+        ".rept" | ".rep" | ".irp" | ".irpc" => Some(".endr"),
+        _ => word.starts_with(".if").then_some(".endif"),
+    };
+    let word = opener.parts().1;
+    let closer = closer_of(word).unwrap_or_default();
+    let mut nesting = 1;
+    let end = rest.iter().position(|statement| {
+        let word = statement.parts().1;
+        nesting += i32::from(closer_of(word) == Some(closer)) - i32::from(word.trim_end_matches("acro") == closer);
+        nesting == 0
+    });
+    let end = end
+        .ok_or_else(|| ReadError::at(opener.line, format!("this `{word}` has no `{closer}`; is the file cut off?")))?;
+    let body = &rest[..end];
+    *rest = &rest[end + 1..];
+    Ok(body)
+}
+
+/// Arguments are separated by commas, or by spaces that are next to no operator.
+fn split_arguments(text: &str) -> Vec<&str> {
+    let is_operator = |c: char| "+-*/%&|^<>=!~".contains(c);
+    let mut arguments = Vec::new();
+    for part in split_commas(text) {
+        let (mut start, mut depth, mut in_string) = (0, 0, false);
+        for (at, c) in part.char_indices() {
+            depth += i32::from(matches!(c, '(' | '[')) - i32::from(matches!(c, ')' | ']'));
+            in_string ^= c == '"';
+            let (before, after) = (&part[start..at], &part[at + c.len_utf8()..]);
+            let is_gap = c.is_ascii_whitespace() && depth == 0 && !in_string && !after.starts_with([' ', '\t']);
+            if is_gap && !before.trim_ascii_end().ends_with(is_operator) && !after.starts_with(is_operator) {
+                arguments.push(before.trim_ascii());
+                start = at + 1;
+            }
+        }
+        arguments.push(&part[start..]);
+    }
+    arguments
+}

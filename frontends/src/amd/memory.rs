@@ -1,0 +1,156 @@
+//! LDS, buffer, global, flat, scratch and image instructions.
+
+use warpwave_ir::{Access, Class, RegisterFile, Role, Signal, Space};
+
+use super::line::Line;
+use super::mnemonic::Family;
+use super::operand::{EXEC, M0, lane_mask};
+use super::{Context, Operation, counters};
+use crate::InstructionSet;
+use crate::builder::{Builder, Fault};
+
+pub(super) fn describe(
+    builder: &mut Builder,
+    context: &Context,
+    operation: &Operation,
+    line: &Line,
+) -> Result<(), Fault> {
+    builder.operand(lane_mask(EXEC, context.wave_size, Role::Source));
+    match operation.mnemonic.family {
+        Family::Shared => add_shared(builder, context, operation),
+        Family::Export => {
+            builder.current().class = Class::GlobalStore;
+            builder.signal(Signal::finished(counters::EXPORTS));
+            operation.operands.add_to(builder, 0)
+        }
+        _ => add_global(builder, context, operation, line),
+    }
+}
+
+fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -> Result<(), Fault> {
+    let Operation { mnemonic, operands } = operation;
+    let verb = mnemonic.name.split('_').next().unwrap_or_default();
+    let returns = mnemonic.name.contains("_rtn");
+    let (class, results) = match verb {
+        "read" | "read2" | "read2st64" | "load" | "direct" | "param" | "append" | "consume" | "ordered" => {
+            (Class::SharedLoad, 1)
+        }
+        "swizzle" | "permute" | "bpermute" => (Class::Shuffle, 1),
+        "write" | "write2" | "write2st64" | "store" | "add" | "sub" | "rsub" | "inc" | "dec" | "min" | "max"
+        | "and" | "or" | "xor" | "mskor" | "cmpst" | "cmpstore" | "pk" | "cond" | "wrap" | "wrxchg" | "wrxchg2"
+        | "wrxchg2st64" | "storexchg" | "condxchg32" | "bvh" | "gws" | "nop" => {
+            (Class::SharedStore, usize::from(returns))
+        }
+        _ => return Err(Fault::UnknownOpcode),
+    };
+    builder.current().class = class;
+    operands.add_to(builder, results)?;
+    if mnemonic.name.contains("_d16") && results == 1 {
+        operands.reads_result(builder);
+    }
+    // GCN3 clamps addresses to M0.
+    if context.set == InstructionSet::Gcn3 || mnemonic.name.contains("addtid") {
+        builder.reads(M0);
+    }
+    if class != Class::Shuffle {
+        let element = type_bytes(mnemonic.name).unwrap_or(4);
+        let is_pair =
+            verb.ends_with('2') && verb != "condxchg32" || verb.ends_with("2st64") || mnemonic.name.contains("2addr");
+        let stride = element * if verb.ends_with("st64") || mnemonic.name.contains("stride64") { 64 } else { 1 };
+        let first_of_pair = || operands.modifier("offset0").map(|index| index.wrapping_mul(stride.into()));
+        let offset = if is_pair { first_of_pair() } else { operands.modifier("offset") }.unwrap_or(0) as i32;
+        let bytes = element * if is_pair { 2 } else { 1 };
+        builder.current().access =
+            Some(Access { space: Space::Shared, is_store: class == Class::SharedStore, bytes, offset });
+    }
+    builder.signal(Signal::finished(if matches!(verb, "direct" | "param") {
+        counters::EXPORTS
+    } else {
+        counters::SHARED
+    }));
+    Ok(())
+}
+
+fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, line: &Line) -> Result<(), Fault> {
+    let Operation { mnemonic, operands } = operation;
+    let (family, name) = (mnemonic.family, mnemonic.name);
+    let to_shared = name.starts_with("load") && (name.contains("_lds") || operands.has("lds"));
+    let (class, results) = match name.split('_').next().unwrap_or_default() {
+        "load" if to_shared => (Class::AsyncCopy, 0),
+        "load" => (Class::GlobalLoad, 1),
+        "sample" | "gather4" | "gather4h" | "get" | "msaa" | "bvh" | "bvh64" | "bvh8" if family == Family::Image => {
+            (Class::GlobalLoad, 1)
+        }
+        "atomic" if operands.has("glc") || operands.has("sc0") || operands.text.contains("_return") => {
+            (Class::GlobalLoad, 1)
+        }
+        "store" | "atomic" => (Class::GlobalStore, 0),
+        "inv" | "invl2" | "wb" | "wbinv" | "wbinvl1" | "wbl2" | "gl0" | "gl1" => {
+            builder.current().class = Class::Nop;
+            return Ok(());
+        }
+        _ => return Err(Fault::UnknownOpcode),
+    };
+    if operands.fields.len() < 2 {
+        return Err(Fault::missing_operand());
+    }
+    operands.add_to(builder, results)?;
+    let updates_in_place = name.starts_with("atomic") && matches!(family, Family::Buffer | Family::Image);
+    if results == 1 && (updates_in_place || name.contains("d16")) {
+        operands.reads_result(builder);
+    }
+    if to_shared {
+        builder.reads(M0);
+    }
+    let data_bytes = || operands.fields[0].registers.map_or(4, |data| 4 * data.count() as u16);
+    builder.current().class = class;
+    builder.current().access = Some(Access {
+        space: if family == Family::Scratch || is_spill_through_buffer(operation, line) {
+            Space::Local
+        } else {
+            Space::Global
+        },
+        is_store: class == Class::GlobalStore,
+        bytes: type_bytes(name).unwrap_or_else(data_bytes),
+        offset: operands.modifier("offset").unwrap_or(0) as i32,
+    });
+    let counter = match class {
+        Class::GlobalStore => counters::for_stores(context.set),
+        _ if family == Family::Image => counters::for_image_load(context.set, name),
+        _ => counters::LOADS,
+    };
+    builder.signal(Signal::finished(counter));
+    if family == Family::Flat {
+        builder.signal(Signal { in_order: false, ..Signal::finished(counters::SHARED) });
+    }
+    Ok(())
+}
+
+/// Before scratch instructions, spills went through the buffer descriptor in `s[0:3]`, with no lane offset.
+fn is_spill_through_buffer(operation: &Operation, line: &Line) -> bool {
+    let uses_stack_descriptor = || match &operation.operands.fields[..] {
+        [_, address, descriptor, ..] => {
+            let first = descriptor.registers.map(|registers| registers.first());
+            address.text == "off" && first.is_some_and(|it| it.file == RegisterFile::Scalar && it.index == 0)
+        }
+        _ => false,
+    };
+    line.comment.contains("Spill")
+        || line.comment.contains("Reload")
+        || operation.mnemonic.family == Family::Buffer && uses_stack_descriptor()
+}
+
+/// Bytes per lane, from the first word that gives a size.
+fn type_bytes(name: &str) -> Option<u16> {
+    name.split('_').find_map(|word| {
+        Some(match word {
+            "b8" | "u8" | "i8" | "byte" | "ubyte" | "sbyte" => 1,
+            "b16" | "u16" | "i16" | "short" | "ushort" | "sshort" => 2,
+            "b32" | "u32" | "i32" | "f32" | "dword" => 4,
+            "b64" | "u64" | "i64" | "f64" | "dwordx2" | "x2" => 8,
+            "b96" | "dwordx3" => 12,
+            "b128" | "dwordx4" => 16,
+            _ => return None,
+        })
+    })
+}

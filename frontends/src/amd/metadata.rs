@@ -1,0 +1,93 @@
+//! Kernel headers: `.amd_kernel_code_t`, `.amdhsa_kernel` and the YAML metadata.
+
+use std::collections::HashMap;
+
+use warpwave_ir::Declared;
+
+use super::expression;
+
+/// Takes in one `.amdhsa_` directive, or one field of an `.amd_kernel_code_t`.
+pub(super) fn header_field(declared: &mut Declared, key: &str, text: &str) {
+    let Some(value) = number(text) else { return };
+    match key.trim_start_matches(".amdhsa_") {
+        "next_free_vgpr" => declared.allocated_vector_registers = Some(value),
+        "workitem_vgpr_count" => declared.vector_registers = Some(value).filter(|&count| count > 0),
+        "granulated_workitem_vgpr_count" | "compute_pgm_rsrc1_vgprs" => {
+            declared.allocated_vector_registers = Some(value.saturating_add(1).saturating_mul(4));
+        }
+        "next_free_sgpr" | "wavefront_sgpr_count" => declared.scalar_registers = Some(value),
+        "group_segment_fixed_size" | "workgroup_group_segment_byte_size" => declared.shared_bytes = Some(value),
+        "private_segment_fixed_size" | "workitem_private_segment_byte_size" => declared.scratch_bytes = Some(value),
+        "wavefront_size32" => declared.wave_size = Some(if value == 1 { 32 } else { 64 }),
+        "wavefront_size" => declared.wave_size = Some(if value == 5 { 32 } else { 64 }),
+        "workgroup_processor_mode" | "enable_wgp_mode" => declared.half_unit = value == 0,
+        _ => {}
+    }
+}
+
+/// Reads the metadata line by line. Mail archives squeeze its indentation, which a YAML parser would need.
+#[derive(Default)]
+pub(super) struct Metadata {
+    fields: HashMap<String, String>,
+    /// The block shape, while its items are being read.
+    shape: Option<Vec<u32>>,
+}
+
+const KERNEL_KEYS: [&str; 10] = [
+    ".symbol",
+    ".agpr_count",
+    ".vgpr_count",
+    ".sgpr_count",
+    ".group_segment_fixed_size",
+    ".private_segment_fixed_size",
+    ".max_flat_workgroup_size",
+    ".wavefront_size",
+    ".reqd_workgroup_size",
+    ".args",
+];
+
+impl Metadata {
+    pub fn line(&mut self, text: &str, kernels: &mut HashMap<String, Declared>) {
+        let (item, starts_item) = text.strip_prefix('-').map_or((text, false), |item| (item.trim_ascii(), true));
+        if let Some(shape) = &mut self.shape {
+            match number(item) {
+                Some(size) => return shape.push(size),
+                None => self.close_shape(),
+            }
+        }
+        let Some((key, value)) = item.split_once(':').filter(|(key, _)| KERNEL_KEYS.contains(key)) else { return };
+        if starts_item || self.fields.contains_key(key) {
+            self.finish(kernels);
+        }
+        self.fields.insert(key.into(), value.trim_matches([' ', '\t', '\'', '"']).into());
+        if key == ".reqd_workgroup_size" {
+            self.shape = Some(value.split(['[', ',', ']']).filter_map(number).collect());
+        }
+    }
+
+    fn close_shape(&mut self) {
+        if let Some(shape) = self.shape.take().filter(|shape| !shape.is_empty()) {
+            self.fields
+                .insert(".reqd_workgroup_size".into(), shape.into_iter().fold(1, u32::saturating_mul).to_string());
+        }
+    }
+
+    pub fn finish(&mut self, kernels: &mut HashMap<String, Declared>) {
+        self.close_shape();
+        let fields = std::mem::take(&mut self.fields);
+        let Some(symbol) = fields.get(".symbol") else { return };
+        let declared = kernels.entry(symbol.strip_suffix(".kd").unwrap_or(symbol).into()).or_default();
+        let field = |key: &str| number(fields.get(key)?);
+        declared.vector_registers = field(".vgpr_count").or(declared.vector_registers);
+        declared.scalar_registers = field(".sgpr_count").max(declared.scalar_registers);
+        declared.shared_bytes = declared.shared_bytes.or(field(".group_segment_fixed_size"));
+        declared.scratch_bytes = declared.scratch_bytes.or(field(".private_segment_fixed_size"));
+        declared.wave_size = declared.wave_size.or(field(".wavefront_size").filter(|size| matches!(size, 32 | 64)));
+        declared.max_block_size = field(".max_flat_workgroup_size");
+        declared.block_size = field(".reqd_workgroup_size");
+    }
+}
+
+fn number(text: &str) -> Option<u32> {
+    expression::constant(text)?.try_into().ok()
+}

@@ -1,0 +1,97 @@
+//! AMD mnemonics are regular: a family, a stem, types and an encoding, as in `v_` `fma` `_f32` `_e64`.
+
+use crate::builder::split_word;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    Vector,
+    Scalar,
+    Shared,
+    Buffer,
+    Global,
+    Flat,
+    Scratch,
+    Image,
+    Export,
+}
+
+impl Family {
+    pub fn of(mnemonic: &str) -> Option<Self> {
+        const PREFIXES: [(&str, Family); 12] = [
+            ("v", Family::Vector),
+            ("s", Family::Scalar),
+            ("ds", Family::Shared),
+            ("lds", Family::Shared),
+            ("buffer", Family::Buffer),
+            ("tbuffer", Family::Buffer),
+            ("global", Family::Global),
+            ("flat", Family::Flat),
+            ("scratch", Family::Scratch),
+            ("image", Family::Image),
+            ("exp", Family::Export),
+            ("export", Family::Export),
+        ];
+        let prefix = mnemonic.split('_').next()?;
+        let (_, family) = PREFIXES.iter().find(|(own, _)| own.eq_ignore_ascii_case(prefix))?;
+        (prefix.len() < mnemonic.len() || *family == Self::Export).then_some(*family)
+    }
+}
+
+/// In lower case.
+#[derive(Clone, Copy)]
+pub(super) struct Mnemonic<'a> {
+    pub family: Family,
+    /// Without family and encoding.
+    pub name: &'a str,
+    /// Without the types too.
+    pub stem: &'a str,
+}
+
+impl<'a> Mnemonic<'a> {
+    pub fn new(text: &'a str) -> Option<Self> {
+        let mut name = text.split_once('_').map_or("", |(_, name)| name);
+        for suffix in ["_dpp", "_sdwa", "_e32", "_e64"] {
+            name = name.strip_suffix(suffix).unwrap_or(name);
+        }
+        name = name.strip_prefix("dual_").unwrap_or(name);
+        let mut stem = name;
+        while let Some((shorter, _)) = stem.rsplit_once('_').filter(|(_, last)| is_type(last)) {
+            stem = shorter;
+        }
+        Some(Self { family: Family::of(text)?, name, stem })
+    }
+
+    /// The result's type comes first.
+    pub fn types(self) -> impl DoubleEndedIterator<Item = &'a str> {
+        self.name[self.stem.len()..].split('_').filter(|word| !word.is_empty())
+    }
+
+    pub fn has_type(self, wanted: &str) -> bool {
+        self.types().any(|own| own == wanted)
+    }
+
+    pub fn first_type(self) -> &'a str {
+        self.types().next().unwrap_or_default()
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self.first_type(), "f16" | "f32" | "f64" | "bf16")
+    }
+
+    pub fn is_64_bit(self) -> bool {
+        self.types().any(|own| own.ends_with("64"))
+    }
+}
+
+fn is_type(word: &str) -> bool {
+    let (kind, bits) = word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+    matches!(kind, "f" | "i" | "u" | "b" | "bf" | "fp" | "iu")
+        && matches!(bits, "4" | "6" | "8" | "16" | "24" | "32" | "64" | "96" | "128" | "256" | "512")
+}
+
+/// Bytes of code where the listing shows no encoding. Only the instruction-cache model uses it.
+pub(super) fn estimated_size(text: &str) -> u8 {
+    let (mnemonic, operands) = split_word(text);
+    let is_short = mnemonic.ends_with("_e32") || mnemonic.starts_with("s_") && !mnemonic.contains("load_");
+    if is_short && !operands.contains("0x") { 4 } else { 8 }
+}

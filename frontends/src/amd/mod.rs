@@ -1,0 +1,99 @@
+//! AMD GCN3 to RDNA4 and CDNA1 to 4, as compilers, people and `llvm-objdump` write them.
+
+mod counters;
+mod expand;
+mod expression;
+mod guess;
+mod integer;
+mod line;
+mod matrix;
+mod memory;
+mod metadata;
+mod mnemonic;
+mod operand;
+mod scalar;
+mod sections;
+mod vector;
+
+pub(crate) use expand::expand;
+pub(crate) use guess::guess;
+pub(crate) use sections::find_kernels;
+use warpwave_ir::Kernel;
+
+use crate::builder::{Builder, Fault, split_word};
+use crate::document::Document;
+use crate::{InstructionSet, Section};
+use counters::Delays;
+use line::{Body, Comments, Line};
+use mnemonic::{Family, Mnemonic};
+use operand::Operands;
+
+/// What decoding an instruction depends on, apart from its text.
+struct Context {
+    set: InstructionSet,
+    wave_size: u32,
+    delays: Delays,
+    /// The label of a long branch, which is computed a few instructions before the jump.
+    far_target: Option<String>,
+}
+
+/// One operation: a whole instruction, or half of a VOPD pair.
+struct Operation<'a> {
+    mnemonic: Mnemonic<'a>,
+    operands: Operands<'a>,
+}
+
+impl<'a> Operation<'a> {
+    fn parse(text: &'a str) -> Result<Self, Fault> {
+        let (mnemonic, operands) = split_word(text.trim_ascii());
+        Ok(Self {
+            mnemonic: Mnemonic::new(mnemonic).ok_or(Fault::UnknownOpcode)?,
+            operands: Operands::parse(operands)?,
+        })
+    }
+}
+
+pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+    let rows = document.rows_of(section);
+    let wave_size = match set >= InstructionSet::Rdna1 {
+        true => section.declared.wave_size.unwrap_or_else(|| guess::wave_size(rows.clone().map(|row| row.text))),
+        false => 64,
+    };
+    let mut builder = Builder::new(section, counters::vocabulary(set), wave_size);
+    let mut context = Context { set, wave_size, delays: Delays::default(), far_target: None };
+    let mut comments = Comments::default();
+    for row in rows {
+        let (code, comment) = comments.split(row.text);
+        let line = Line::parse(&code, comment);
+        line.labels().for_each(|label| builder.label(label, row.line));
+        match line.body {
+            Body::Instruction(text) => builder.instruction(row.line, text, line.address, |builder| {
+                builder.current().size = line.size.unwrap_or_else(|| mnemonic::estimated_size(text));
+                describe(builder, &mut context, text, &line)
+            }),
+            Body::Puzzle(text) => builder.instruction(row.line, text, line.address, |_| {
+                Err(Fault::Unreadable("it is no instruction, directive or macro that is defined here".into()))
+            }),
+            // Data between instructions is machine code, unless no wave can get there.
+            Body::Data(text) if builder.kernel.instructions.last().is_some_and(|last| last.falls_through()) => {
+                builder.instruction(row.line, text, line.address, |_| {
+                    Err(Fault::Unreadable("it is raw machine code".into()))
+                });
+            }
+            _ => {}
+        }
+    }
+    builder.finish()
+}
+
+fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: &Line) -> Result<(), Fault> {
+    let text = original.to_ascii_lowercase();
+    let (first, second) = text.split_once("::").map_or((&*text, None), |(first, second)| (first, Some(second)));
+    context.delays.apply(builder, first);
+    let operation = Operation::parse(first)?;
+    match operation.mnemonic.family {
+        Family::Vector => vector::describe(builder, context, &operation, second.map(Operation::parse).transpose()?),
+        Family::Scalar => scalar::describe(builder, context, &operation, split_word(original).1),
+        _ => memory::describe(builder, context, &operation, line),
+    }
+}

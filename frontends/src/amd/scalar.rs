@@ -1,0 +1,179 @@
+//! Scalar instructions: arithmetic, loads, branches and program control.
+
+use warpwave_ir::{Access, Class, Effect, Flow, Register, Role, Space};
+
+use super::line::is_symbol_char;
+use super::operand::{EXEC, M0, SCC, VCC, lane_mask};
+use super::{Context, Operation, counters, expression, integer};
+use crate::builder::{Builder, Fault};
+use crate::link::{Destination, LinkKind};
+
+/// `written` is the operand text in its own case, for labels.
+pub(super) fn describe(
+    builder: &mut Builder,
+    context: &mut Context,
+    operation: &Operation,
+    written: &str,
+) -> Result<(), Fault> {
+    let stem = operation.mnemonic.stem;
+    let number =
+        || operation.operands.fields.first().and_then(|it| it.constant()).ok_or_else(|| Fault::operand(written));
+    let (class, results) = match stem {
+        _ if stem.starts_with("wait") => {
+            counters::add_waits(builder, context.set, operation)?;
+            (Class::Wait, 0)
+        }
+        _ if stem.starts_with("cbranch_") || stem.starts_with("endpgm") => (Class::Branch, 0),
+        "branch" | "setpc" | "rfe" | "rfe_restore" | "sendmsghalt" | "code_end" => (Class::Branch, 0),
+        "call" | "swappc" | "subvector_loop_begin" | "subvector_loop_end" => (Class::Branch, 1),
+        "barrier" | "barrier_wait" => (Class::Barrier, 0),
+        "nop" => {
+            builder.current().effect = Effect::Idle((number()? as u16 & 15) + 1);
+            (Class::Nop, 0)
+        }
+        "setprio" => {
+            builder.current().effect = Effect::Priority(number()? as u8 & 3);
+            (Class::Nop, 0)
+        }
+        "delay_alu" => {
+            context.delays.announce(&operation.operands)?;
+            (Class::Hint, 0)
+        }
+        "clause" | "inst_prefetch" | "set_inst_prefetch_distance" | "version" => (Class::Hint, 0),
+        "sleep" | "sleep_var" | "trap" | "sethalt" | "setkill" | "wakeup" | "icache_inv" | "incperflevel"
+        | "decperflevel" | "ttracedata" | "ttracedata_imm" | "round_mode" | "denorm_mode" | "setvskip" | "sendmsg"
+        | "gl1_inv" | "alloc_vgpr" | "atc_probe" | "atc_probe_buffer" => (Class::Nop, 0),
+        _ if ["barrier_", "dcache_", "prefetch_", "buffer_prefetch", "set_gpr_idx_"]
+            .iter()
+            .any(|it| stem.starts_with(it)) =>
+        {
+            (Class::Nop, 0)
+        }
+        "getreg" | "get_barrier_state" => (Class::SpecialRead, 1),
+        "setreg" | "setreg_imm32" => (Class::SpecialRead, 0),
+        "memtime" | "memrealtime" | "sendmsg_rtn" => return add_memory(builder, context, operation, 1),
+        _ => match stem.trim_start_matches("buffer_").trim_start_matches("scratch_").split('_').next() {
+            Some("load") => return add_memory(builder, context, operation, 1),
+            Some("store") => return add_memory(builder, context, operation, 0),
+            Some("atomic") => return add_memory(builder, context, operation, operation.operands.has("glc").into()),
+            _ => return add_arithmetic(builder, context, operation, written),
+        },
+    };
+    builder.current().class = class;
+    operation.operands.add_to(builder, results)?;
+    if class == Class::Branch { add_flow(builder, context, stem, written) } else { Ok(()) }
+}
+
+fn add_memory(builder: &mut Builder, context: &Context, operation: &Operation, results: usize) -> Result<(), Fault> {
+    operation.operands.add_to(builder, results)?;
+    let data =
+        operation.operands.fields.first().and_then(|field| field.registers).ok_or_else(Fault::missing_operand)?;
+    let bytes = 4 * data.count();
+    builder.current().class = Class::ConstantLoad;
+    builder.current().access =
+        Some(Access { space: Space::Constant, is_store: results == 0, bytes: bytes as u16, offset: 0 });
+    builder.signal(counters::scalar_signal(context.set, bytes));
+    Ok(())
+}
+
+fn add_flow(builder: &mut Builder, context: &mut Context, stem: &str, written: &str) -> Result<(), Fault> {
+    let destination = || {
+        let target = written.rsplit(',').next().unwrap_or_default().trim_ascii();
+        match expression::constant(target) {
+            _ if target.is_empty() => Err(Fault::missing_operand()),
+            Some(words) => Ok(Destination::Offset(4 * i64::from(words as i16))),
+            None => Ok(Destination::Label(target.trim_matches('"').into())),
+        }
+    };
+    match stem {
+        "branch" => builder.link(LinkKind::Jump, destination()?),
+        "call" => builder.link(LinkKind::Call, destination()?),
+        "swappc" => builder.current().flow = Flow::Call(None),
+        "setpc" => match context.far_target.take() {
+            Some(label) => builder.link(LinkKind::Jump, Destination::Label(label)),
+            None => builder.current().flow = Flow::Return,
+        },
+        "cbranch_g_fork" | "cbranch_i_fork" | "cbranch_join" | "subvector_loop_begin" | "subvector_loop_end" => {}
+        _ => match stem.strip_prefix("cbranch_") {
+            Some(condition) => {
+                let (register, negated) = branch_condition(condition).ok_or(Fault::UnknownOpcode)?;
+                builder.link(LinkKind::Jump, destination()?);
+                if register != SCC {
+                    builder.operand(lane_mask(register, context.wave_size, Role::Source));
+                }
+                builder.guard(register, negated);
+            }
+            None => builder.current().flow = Flow::Exit,
+        },
+    }
+    Ok(())
+}
+
+fn branch_condition(condition: &str) -> Option<(Register, bool)> {
+    Some(match condition {
+        "scc0" => (SCC, true),
+        "scc1" => (SCC, false),
+        "vccz" => (VCC, true),
+        "vccnz" => (VCC, false),
+        "execz" => (EXEC, true),
+        "execnz" => (EXEC, false),
+        // Taken only under a debugger: as seldom as with no lane active.
+        _ if condition.starts_with("cdbg") => (EXEC, true),
+        _ => return None,
+    })
+}
+
+fn add_arithmetic(
+    builder: &mut Builder,
+    context: &mut Context,
+    operation: &Operation,
+    written: &str,
+) -> Result<(), Fault> {
+    let Operation { mnemonic, operands } = operation;
+    let stem = mnemonic.stem;
+    let changes_exec = stem.ends_with("_saveexec") || stem.ends_with("_wrexec");
+    let is_compare = stem.starts_with("cmp_") || stem.starts_with("cmpk_") || stem.starts_with("bitcmp");
+    let writes_scc = match stem {
+        _ if changes_exec || is_compare => true,
+        "add" | "sub" | "min" | "max" => !mnemonic.is_float(),
+        "add_co" | "sub_co" | "addc" | "subb" | "add_co_ci" | "sub_co_ci" | "addk" | "addk_co" | "and" | "or"
+        | "xor" | "nand" | "nor" | "xnor" | "not" | "andn2" | "orn2" | "and_not1" | "or_not1" | "lshl" | "lshr"
+        | "ashr" | "bfe" | "abs" | "absdiff" | "wqm" | "quadmask" | "bcnt0" | "bcnt1" | "lshl1_add" | "lshl2_add"
+        | "lshl3_add" | "lshl4_add" => true,
+        "mov" | "movk" | "cmov" | "cmovk" | "cselect" | "mul" | "mul_hi" | "mulk" | "add_nc" | "sub_nc" | "bfm"
+        | "brev" | "ff0" | "ff1" | "flbit" | "clz" | "ctz" | "cls" | "sext" | "bitset0" | "bitset1"
+        | "bitreplicate" | "pack_ll" | "pack_lh" | "pack_hl" | "pack_hh" | "getpc" | "movrels" | "movreld"
+        | "movrelsd_2" | "fmac" | "fmaak" | "fmamk" | "min_num" | "max_num" | "minimum" | "maximum" | "ceil"
+        | "floor" | "trunc" | "rndne" | "cvt" | "cvt_hi" | "cvt_pk_rtz" => false,
+        _ => return Err(Fault::UnknownOpcode),
+    };
+    if operands.fields.len() < 2 && stem != "getpc" {
+        return Err(Fault::missing_operand());
+    }
+    builder.current().class = Class::Scalar;
+    operands.add_to(builder, usize::from(!is_compare))?;
+    if matches!(stem, "addk" | "addk_co" | "mulk" | "cmov" | "cmovk" | "bitset0" | "bitset1" | "fmac") {
+        operands.reads_result(builder);
+    }
+    if matches!(stem, "addc" | "subb" | "add_co_ci" | "sub_co_ci" | "cselect" | "cmov" | "cmovk") {
+        builder.reads(SCC);
+    }
+    if stem.starts_with("movrel") {
+        builder.reads(M0);
+    }
+    if changes_exec {
+        [Role::Source, Role::Result]
+            .into_iter()
+            .for_each(|role| builder.operand(lane_mask(EXEC, context.wave_size, role)));
+    }
+    if writes_scc {
+        builder.writes(SCC);
+    }
+    // LLVM computes a long branch from `(.LBB0_5-.Lpost_getpc0)&4294967295`.
+    if let Some((before, _)) = written.split_once("-.Lpost_getpc") {
+        context.far_target = before.rsplit(|c| !is_symbol_char(c)).next().map(str::to_owned);
+    }
+    counters::count_result(builder, context.set);
+    integer::describe_scalar(builder, operation);
+    Ok(())
+}

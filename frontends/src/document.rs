@@ -1,0 +1,70 @@
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::Section;
+
+/// A listing with its wrappers off, whose rows still know their lines in the user's file.
+#[derive(Debug)]
+pub(crate) struct Document<'t> {
+    pub text: Cow<'t, str>,
+    /// The file's line for each row. Empty where the rows are the file's own.
+    lines: Vec<u32>,
+    /// Only part of a file, with unseen code around it.
+    pub is_fragment: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'d> {
+    /// Trimmed.
+    pub text: &'d str,
+    pub line: u32,
+    pub index: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl<'t> Document<'t> {
+    pub fn whole(text: impl Into<Cow<'t, str>>) -> Self {
+        Self { text: text.into(), lines: Vec::new(), is_fragment: false }
+    }
+
+    pub fn empty() -> Self {
+        Self::whole(String::new())
+    }
+
+    pub fn push(&mut self, line: u32, text: &str) {
+        let own = self.text.to_mut();
+        own.push_str(text);
+        own.push('\n');
+        self.lines.push(line);
+    }
+
+    /// A copy in which each row is replaced by a part of itself.
+    pub fn map(&self, part: impl Fn(&str) -> &str) -> Self {
+        let mut mapped = Self { is_fragment: self.is_fragment, ..Self::empty() };
+        self.rows().for_each(|row| mapped.push(row.line, part(row.text)));
+        mapped
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
+        self.rows_in(0..self.text.len(), 0)
+    }
+
+    pub fn rows_of(&self, section: &Section) -> impl Iterator<Item = Row<'_>> + Clone + use<'_, 't> {
+        self.rows_in(section.bytes.clone(), section.first_row)
+    }
+
+    /// The row as it stands, for formats in which the first column matters.
+    pub fn untrimmed(&self, row: &Row) -> &str {
+        self.text[row.start..row.end].trim_end()
+    }
+
+    fn rows_in(&self, bytes: Range<usize>, first_row: usize) -> impl Iterator<Item = Row<'_>> + Clone {
+        let mut end = bytes.start;
+        self.text[bytes].split_inclusive('\n').zip(first_row..).map(move |(text, index)| {
+            end += text.len();
+            let line = self.lines.get(index).copied().unwrap_or(index as u32 + 1);
+            Row { text: text.trim_ascii(), line, index, start: end - text.len(), end }
+        })
+    }
+}

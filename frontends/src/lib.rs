@@ -1,0 +1,138 @@
+//! Text to IR. All that warpwave knows about how vendors spell things is in this crate.
+//!
+//! Reading has two steps, so that the caller can pick targets and work in parallel in between:
+//! [`Listing::read`] finds the kernels, and [`Listing::decode`] turns one of them into IR.
+
+mod amd;
+mod builder;
+mod document;
+mod instruction_set;
+mod link;
+mod sass;
+mod wrappers;
+
+use std::ops::Range;
+
+use document::Document;
+pub use instruction_set::{InstructionSet, Vendor};
+use warpwave_ir::{Code, Declared, Diagnostic, Kernel};
+
+/// Far above any real instruction or mangled name.
+pub const LONGEST_LINE: usize = 1 << 20;
+
+/// A fault that makes the whole input unreadable.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ReadError {
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+impl ReadError {
+    fn at(line: u32, message: impl Into<String>) -> Self {
+        Self { line: Some(line), message: message.into() }
+    }
+}
+
+/// A kernel that has been found but not decoded.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub name: String,
+    pub line: u32,
+    pub vendor: Vendor,
+    /// The target as the listing spells it, if it names one.
+    pub target: Option<String>,
+    declared: Declared,
+    document: usize,
+    bytes: Range<usize>,
+    first_row: usize,
+}
+
+impl Section {
+    /// What a kernel is called when the listing does not say.
+    const UNNAMED: &str = "kernel";
+
+    fn new(vendor: Vendor, name: &str, row: &document::Row) -> Self {
+        Self {
+            name: name.into(),
+            line: row.line,
+            vendor,
+            target: None,
+            declared: Declared::default(),
+            document: 0,
+            bytes: row.start..row.start,
+            first_row: row.index,
+        }
+    }
+
+    fn has_code(&self) -> bool {
+        !self.bytes.is_empty()
+    }
+}
+
+#[derive(Debug)]
+pub struct Listing<'t> {
+    documents: Vec<Document<'t>>,
+    sections: Vec<Section>,
+}
+
+impl<'t> Listing<'t> {
+    /// Finds the kernels in a file's text. There is at least one.
+    pub fn read(text: &'t str) -> Result<Self, ReadError> {
+        let mut listing = Self { documents: Vec::new(), sections: Vec::new() };
+        for document in wrappers::peel(text)? {
+            let document = amd::expand(document)?;
+            let mut found = amd::find_kernels(&document);
+            found.extend(sass::find_kernels(&document)?);
+            found.sort_by_key(|section| section.bytes.start);
+            listing.sections.extend(found.into_iter().map(|it| Section { document: listing.documents.len(), ..it }));
+            listing.documents.push(document);
+        }
+        if listing.sections.is_empty() {
+            return Err(ReadError { line: None, message: why_no_kernel(text).into() });
+        }
+        Ok(listing)
+    }
+
+    /// In file order.
+    pub fn sections(&self) -> &[Section] {
+        &self.sections
+    }
+
+    /// The likeliest instruction set, from the opcodes and encodings of the kernels that name no target.
+    pub fn guess_instruction_set(&self, vendor: Vendor) -> InstructionSet {
+        let unnamed = self.sections.iter().filter(|section| section.vendor == vendor && section.target.is_none());
+        let lines = unnamed.flat_map(|section| self.documents[section.document].rows_of(section)).map(|row| row.text);
+        match vendor {
+            Vendor::Nvidia => sass::guess(lines),
+            Vendor::Amd => amd::guess(lines),
+        }
+    }
+
+    /// Faults in single lines become the kernel's diagnostics. `set` must be of the section's vendor.
+    pub fn decode(&self, section: &Section, set: InstructionSet) -> Kernel {
+        let document = &self.documents[section.document];
+        let mut kernel = match section.vendor {
+            Vendor::Nvidia => sass::decode(document, section, set),
+            Vendor::Amd => amd::decode(document, section, set),
+        };
+        if document.is_fragment {
+            let message = "this is one hunk of a patch, not a whole kernel; apply the patch and analyze the result";
+            kernel.diagnostics.push(Diagnostic::new(Code::Fragment, section.line, message));
+        }
+        kernel
+    }
+}
+
+fn why_no_kernel(text: &str) -> &'static str {
+    if text.trim().is_empty() {
+        "the file is empty"
+    } else if text.contains('\0') {
+        "this is a binary file; disassemble it first, with `cuobjdump -sass -res-usage` or `llvm-objdump -d`"
+    } else if text.contains(".address_size") && text.contains(".entry") {
+        "this is PTX, which is not machine code; run `ptxas -arch=sm_XX` and then `cuobjdump -sass -res-usage`"
+    } else {
+        "no SASS or AMD GPU instructions found; give the output of `cuobjdump -sass`, `nvdisasm -hex`, \
+         `maxas -e`, `clang -S` or `llvm-objdump -d`"
+    }
+}

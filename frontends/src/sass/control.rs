@@ -1,0 +1,195 @@
+//! Control codes: stall count, yield and scoreboards, from machine words or an assembler's notation.
+
+use warpwave_ir::{Code, Control, Counter, Release, Signal, Wait};
+
+use super::line::Line;
+use crate::InstructionSet;
+use crate::builder::Builder;
+
+const SCOREBOARDS: u8 = 6;
+const FIELD_BITS: u64 = 21;
+/// Where the field starts in the second word of a 128-bit instruction.
+const VOLTA_SHIFT: u64 = 41;
+const MAXWELL_BUNDLE_BYTES: u64 = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct ControlCode {
+    control: Control,
+    write_barrier: Option<u8>,
+    read_barrier: Option<u8>,
+    wait_mask: u8,
+}
+
+/// The control code of each instruction among the lines.
+pub(super) fn read_all(builder: &mut Builder, lines: &[(u32, Line)], set: InstructionSet) -> Vec<Option<ControlCode>> {
+    let statements = || lines.iter().filter_map(|(number, line)| Some((*number, line.statement.as_ref()?)));
+    if statements().all(|(_, statement)| statement.notation.is_none()) {
+        let lines = lines.iter().map(|(_, line)| line);
+        return if set == InstructionSet::Maxwell { from_bundles(lines) } else { from_second_words(lines) };
+    }
+    let notations = || statements().filter_map(|(number, statement)| Some((number, statement.notation?)));
+    let numbering = Numbering::detect(notations().map(|(_, code)| code), set);
+    if let Some((line, _)) = notations().find(|(_, code)| numbering == Numbering::TuringAs && !is_cuassembler(code)) {
+        let message = "control codes read as TuringAs and Triton print them: a decimal wait mask, barriers from 0";
+        builder.diagnose(Code::Dialect, line, message);
+    }
+    statements().map(|(_, statement)| ControlCode::from_notation(statement.notation?, numbering)).collect()
+}
+
+/// One control word governs the next three instructions. nvdisasm puts the encoding of a pair's second half alone on
+/// a later line, where it looks just like a control word, so a lone word first goes to an instruction that lacks one.
+fn from_bundles<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Vec<Option<ControlCode>> {
+    let mut codes = Vec::new();
+    let (mut control_word, mut bundle, mut slot) = (None, None, 0);
+    let mut lacks_encoding = false;
+    for line in lines {
+        if let Some(statement) = &line.statement {
+            if let Some(address) = statement.address {
+                slot = (address % MAXWELL_BUNDLE_BYTES / 8 + 3) % 4;
+                if *bundle.get_or_insert(address / MAXWELL_BUNDLE_BYTES) != address / MAXWELL_BUNDLE_BYTES {
+                    control_word = None;
+                }
+            }
+            codes.push(
+                control_word.filter(|_| slot < 3).map(|word| ControlCode::from_bits(word >> (FIELD_BITS * slot))),
+            );
+            slot += 1;
+            lacks_encoding = line.word.is_none();
+        } else if line.word.is_some() && !std::mem::take(&mut lacks_encoding) {
+            (control_word, bundle, slot) = (line.word, None, 0);
+        }
+    }
+    codes
+}
+
+fn from_second_words<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Vec<Option<ControlCode>> {
+    let mut codes = Vec::new();
+    let mut words_seen = 0;
+    for line in lines {
+        if line.statement.is_some() {
+            codes.push(None);
+            words_seen = 0;
+        }
+        if let (Some(word), Some(code)) = (line.word, codes.last_mut()) {
+            words_seen += 1;
+            if words_seen == 2 {
+                *code = Some(ControlCode::from_bits(word >> VOLTA_SHIFT));
+            }
+        }
+    }
+    codes
+}
+
+/// Two notations that look alike and count differently.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Numbering {
+    /// A hex mask, and barriers from 1.
+    Maxas,
+    /// A decimal mask, and barriers from 0.
+    TuringAs,
+}
+
+impl Numbering {
+    fn detect<'a>(mut codes: impl Iterator<Item = &'a str>, set: InstructionSet) -> Self {
+        let fits = |code, numbering| ControlCode::from_notation(code, numbering).is_some();
+        let telling = codes.find_map(|code| match (fits(code, Self::Maxas), fits(code, Self::TuringAs)) {
+            (true, false) => Some(Self::Maxas),
+            (false, true) => Some(Self::TuringAs),
+            _ => None,
+        });
+        // Only maxas targets Maxwell, and it targets nothing else.
+        if set == InstructionSet::Maxwell { Self::Maxas } else { telling.unwrap_or(Self::TuringAs) }
+    }
+}
+
+fn is_cuassembler(code: &str) -> bool {
+    code.len() > 12
+}
+
+impl ControlCode {
+    fn from_bits(field: u64) -> Self {
+        let barrier = |shift: u64| Some((field >> shift & 7) as u8).filter(|&number| number < SCOREBOARDS);
+        Self {
+            control: Control { stall: (field & 15) as u8, yields: field & 16 == 0 },
+            write_barrier: barrier(5),
+            read_barrier: barrier(8),
+            wait_mask: (field >> 11 & 63) as u8,
+        }
+    }
+
+    /// `wait:read:write:yield:stall`, after the reuse field of older CuAssembler versions.
+    fn from_notation(code: &str, numbering: Numbering) -> Option<Self> {
+        let mut fields = code.rsplit(':');
+        let [stall, yields, write, read, wait] = std::array::from_fn(|_| fields.next().unwrap_or_default());
+        let number = |text: &str, radix| u8::from_str_radix(text, radix).ok();
+        let first_barrier = u8::from(numbering == Numbering::Maxas && !is_cuassembler(code));
+        let barrier = |text: &str| match text.trim_start_matches(['R', 'W', 'r', 'w']) {
+            "-" => Some(None),
+            digit => number(digit, 10)?.checked_sub(first_barrier).filter(|&it| it < SCOREBOARDS).map(Some),
+        };
+        let (wait_mask, stall) = if is_cuassembler(code) {
+            let mut waited = wait.get(1..)?.chars().filter(|&c| c != '-');
+            (waited.try_fold(0, |mask, c| Some(mask | 1 << c.to_digit(6)?))?, number(stall.get(1..)?, 10)?)
+        } else {
+            let radix = if numbering == Numbering::Maxas { 16 } else { 10 };
+            (if wait == "--" { 0 } else { number(wait, radix)? }, if stall == "-" { 1 } else { number(stall, 16)? })
+        };
+        (wait_mask < 1 << SCOREBOARDS && stall < 16 && matches!(yields, "-" | "Y" | "y")).then_some(Self {
+            control: Control { stall, yields: yields != "-" },
+            write_barrier: barrier(write)?,
+            read_barrier: barrier(read)?,
+            wait_mask,
+        })
+    }
+
+    pub fn apply(self, builder: &mut Builder) {
+        builder.current().control = Some(self.control);
+        for (barrier, release) in [(self.read_barrier, Release::SourcesRead), (self.write_barrier, Release::Finished)] {
+            if let Some(number) = barrier {
+                builder.signal(Signal { release, ..Signal::finished(Counter(number)) });
+            }
+        }
+        for number in (0..SCOREBOARDS).filter(|number| self.wait_mask >> number & 1 == 1) {
+            builder.wait(Wait { counter: Counter(number), at_most: 0 });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn maxas(code: &str) -> ControlCode {
+        ControlCode::from_notation(code, Numbering::Maxas).unwrap()
+    }
+
+    #[test]
+    fn words_agree_with_their_published_notation() {
+        let maxwell: u64 = 0x001f_9400_fe20_07e6;
+        let fields = [0, 1, 2].map(|slot| ControlCode::from_bits(maxwell >> (FIELD_BITS * slot)));
+        assert_eq!(fields, ["--:-:-:Y:6", "--:-:-:-:1", "--:-:-:Y:5"].map(maxas));
+        assert_eq!(ControlCode::from_bits(0x042f_e200_0000_000f >> VOLTA_SHIFT), maxas("02:-:-:-:1"));
+        assert_eq!(ControlCode::from_bits(0x020e_2800_0000_0046 >> VOLTA_SHIFT), maxas("20:-:1:-:4"));
+    }
+
+    #[test]
+    fn every_notation_gives_the_same_code() {
+        let expected = ControlCode {
+            control: Control { stall: 12, yields: true },
+            write_barrier: Some(2),
+            read_barrier: Some(1),
+            wait_mask: 0b1_0001,
+        };
+        assert_eq!(maxas("11:2:3:Y:c"), expected);
+        for code in ["17:1:2:Y:c", "B0---4-:R1:W2:Y:S12", "RR--:B0---4-:R1:W2:Y:S12"] {
+            assert_eq!(ControlCode::from_notation(code, Numbering::TuringAs), Some(expected), "{code}");
+        }
+    }
+
+    #[test]
+    fn impossible_codes_are_refused() {
+        for code in ["40:-:-:-:1", "--:7:-:-:1", "--:0:-:-:1", "--:-:-:X:1", "--:-:-:-:10"] {
+            assert_eq!(ControlCode::from_notation(code, Numbering::Maxas), None, "{code}");
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Takes one line apart: `label: [control] /*address*/ { @guard OPCODE operands ; } /* encoding */`.
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, tag_no_case, take_while1};
+use nom::character::complete::{char, hex_digit1, space0};
+use nom::combinator::{map_res, opt, verify};
+use nom::sequence::{delimited, preceded, terminated};
+use nom::{IResult, Parser};
+
+use super::opcodes;
+use crate::builder::split_word;
+
+#[derive(Default)]
+pub(super) struct Line<'a> {
+    pub label: Option<&'a str>,
+    pub statement: Option<Statement<'a>>,
+    /// A 64-bit word of machine code, beside an instruction or alone.
+    pub word: Option<u64>,
+}
+
+pub(super) struct Statement<'a> {
+    /// The control code in an assembler's notation.
+    pub notation: Option<&'a str>,
+    pub address: Option<u64>,
+    pub text: &'a str,
+    /// Nothing but SASS looks like this, so it can open a kernel.
+    pub is_unmistakable: bool,
+}
+
+impl<'a> Line<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let word = text.rfind("/*").and_then(|at| encoding(&text[at..]).ok()).map(|(_, word)| word);
+        let (rest, label) = match notation(text) {
+            Ok(_) => (text, None),
+            Err(_) => opt(label).parse(text).unwrap_or((text, None)),
+        };
+        Self { label, statement: statement(rest), word }
+    }
+}
+
+fn statement(text: &str) -> Option<Statement<'_>> {
+    let brace = || opt((char('{'), space0));
+    let (rest, (_, early, notation, late, _)) =
+        (brace(), opt(address), opt(notation), opt(address), brace()).parse(text).ok()?;
+    let address = early.or(late);
+    let end = [";", "/*", "//", "#", "(*"].iter().filter_map(|mark| rest.find(mark)).min().unwrap_or(rest.len());
+    let mut text = rest[..end].trim_ascii_end();
+    if !text.contains('{') {
+        text = text.trim_end_matches('}').trim_ascii_end();
+    }
+    let (guard, body) = split_guard(text);
+    let (mnemonic, operands) = split_word(body);
+    let is_mnemonic = mnemonic.starts_with(|c: char| c.is_ascii_alphabetic())
+        && mnemonic.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_'));
+    let base = mnemonic.split('.').next().unwrap_or_default();
+    let is_upper = !base.bytes().any(|byte| byte.is_ascii_lowercase());
+    let has_prefix = notation.is_some() || address.is_some() && !text.is_empty() && !text.starts_with('.');
+    let is_closed = rest[end..].starts_with(';');
+    let has_register = super::operand::starts_with_register(operands) && operands.contains(',');
+    let has_guard = guard.is_some_and(super::operand::starts_with_register);
+    let is_known = is_mnemonic
+        && (is_closed || has_register || has_guard || is_upper && operands.is_empty())
+        && opcodes::lookup(&base.to_ascii_uppercase()).is_some();
+    let is_unmistakable =
+        has_prefix && is_mnemonic && (is_upper || is_known) || is_known && is_upper && (is_closed || has_register);
+    let looks_like_code = has_prefix || is_known || has_guard || is_mnemonic && (has_register || is_upper && is_closed);
+    looks_like_code.then_some(Statement { notation, address, text, is_unmistakable })
+}
+
+/// `@!P0 BRA L` is `!P0` and `BRA L`.
+pub(super) fn split_guard(text: &str) -> (Option<&str>, &str) {
+    match text.strip_prefix('@').map(split_word) {
+        Some((guard, rest)) => (Some(guard), rest),
+        None => (None, text),
+    }
+}
+
+fn label(text: &str) -> IResult<&str, &str> {
+    let name = take_while1(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$'));
+    terminated(name, (space0, char(':'), space0)).parse(text)
+}
+
+fn hex(text: &str) -> IResult<&str, u64> {
+    map_res(hex_digit1, |digits| u64::from_str_radix(digits, 16)).parse(text)
+}
+
+fn address(text: &str) -> IResult<&str, u64> {
+    delimited((tag("/*"), space0), hex, (space0, tag("*/"), space0)).parse(text)
+}
+
+fn encoding(text: &str) -> IResult<&str, u64> {
+    let word = preceded(tag_no_case("0x"), verify(hex_digit1, |digits: &str| digits.len() == 16));
+    delimited((tag("/*"), space0), word.and_then(hex), (space0, tag("*/"))).parse(text)
+}
+
+/// Five or six short fields between colons, bare or in brackets.
+fn notation(text: &str) -> IResult<&str, &str> {
+    let fields = || {
+        verify(take_while1(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | ':')), |code: &str| {
+            (5..=6).contains(&code.split(':').count()) && code.split(':').all(|field| (1..=7).contains(&field.len()))
+        })
+    };
+    let bare = verify(fields(), |code: &str| code.len() <= 12);
+    terminated(alt((delimited(char('['), fields(), char(']')), bare)), space0).parse(text)
+}

@@ -1,0 +1,87 @@
+//! NVIDIA SASS, Maxwell to Blackwell, as `cuobjdump`, `nvdisasm` and the community assemblers print it.
+
+mod control;
+mod guess;
+mod integer;
+mod line;
+mod matrix;
+mod opcodes;
+mod operand;
+mod sections;
+mod semantics;
+mod widths;
+
+pub(crate) use guess::guess;
+pub(crate) use sections::find_kernels;
+use warpwave_ir::{Code, Counter, CounterInfo, Kernel, Register, RegisterFile, Vocabulary};
+
+use crate::builder::{Builder, Fault, split_word};
+use crate::document::Document;
+use crate::{InstructionSet, Section};
+use line::Line;
+
+const WAVE_SIZE: u32 = 32;
+const CARRY: Register = Register::new(RegisterFile::Special, 0);
+/// Counts groups of warpgroup matrix instructions. The six scoreboards come before it.
+const MATRIX_GROUPS: Counter = Counter(6);
+
+const fn scoreboard(name: &'static str) -> CounterInfo {
+    CounterInfo { name, capacity: None, is_hint: false }
+}
+
+static VOCABULARY: Vocabulary = Vocabulary {
+    counters: &[
+        scoreboard("SB0"),
+        scoreboard("SB1"),
+        scoreboard("SB2"),
+        scoreboard("SB3"),
+        scoreboard("SB4"),
+        scoreboard("SB5"),
+        scoreboard("gsb0"),
+    ],
+    register_name: |register| match register.file {
+        RegisterFile::Vector | RegisterFile::Accumulator => format!("R{}", register.index),
+        RegisterFile::Scalar => format!("UR{}", register.index),
+        RegisterFile::Predicate => format!("P{}", register.index),
+        RegisterFile::ScalarPredicate => format!("UP{}", register.index),
+        RegisterFile::Special => "CC".into(),
+    },
+    mnemonic: |text| split_word(line::split_guard(text).1).0,
+};
+
+pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+    let lines: Vec<_> = document.rows_of(section).map(|row| (row.line, Line::parse(row.text))).collect();
+    let mut builder = Builder::new(section, &VOCABULARY, WAVE_SIZE);
+    let controls = control::read_all(&mut builder, &lines, set);
+    builder.kernel.shows_scheduling = controls.iter().any(Option::is_some);
+    let mut controls = controls.into_iter();
+    let mut first_without_control = None;
+    for (number, line) in &lines {
+        if let Some(label) = line.label {
+            builder.label(label, *number);
+        }
+        let Some(statement) = &line.statement else { continue };
+        let control = controls.next().flatten();
+        first_without_control = first_without_control.or(control.is_none().then_some(*number));
+        builder.instruction(*number, statement.text, statement.address, |builder| {
+            // Maxwell spends a fourth word on control for every three instructions.
+            builder.current().size = if set == InstructionSet::Maxwell { 11 } else { 16 };
+            if let Some(control) = control {
+                control.apply(builder);
+            } else if statement.notation.is_some() {
+                return Err(Fault::Unreadable("its control code is not valid".into()));
+            }
+            semantics::describe(builder, statement.text, set)
+        });
+    }
+    if let Some(line) = first_without_control {
+        let message = if builder.kernel.shows_scheduling {
+            "this instruction has no control code, so it is taken to stall 1 cycle and wait for nothing"
+        } else {
+            "no control codes, so stalls and waits are inferred from dependences; \
+             `cuobjdump -sass` and `nvdisasm -hex` show the real ones"
+        };
+        builder.diagnose(Code::NoControlCodes, line, message);
+    }
+    builder.finish()
+}

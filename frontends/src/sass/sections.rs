@@ -1,0 +1,240 @@
+//! Finds where each kernel starts and ends, and what the headers around it declare.
+
+use std::collections::HashMap;
+
+use warpwave_ir::Declared;
+
+use super::line::Line;
+use crate::builder::split_word;
+use crate::document::{Document, Row};
+use crate::{ReadError, Section, Vendor};
+
+const OLDEST_TARGET: u32 = 50;
+
+pub(crate) fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadError> {
+    let mut scan = Scan::default();
+    let mut assembler_source = None;
+    for row in document.rows() {
+        if ["<REGISTER_MAPPING>", "<SCHEDULE_BLOCK>", "<CODE", "<REGS>"].iter().any(|tag| row.text.starts_with(tag)) {
+            assembler_source.get_or_insert(row.line);
+        }
+        if scan.header(&row).is_none() {
+            scan.code(&row);
+        }
+    }
+    scan.close_module();
+    scan.sections.retain(Section::has_code);
+    if let Some(line) = assembler_source.filter(|_| !scan.sections.is_empty()) {
+        let advice = "this is assembler source, not final code; assemble it and give the output of `maxas -e` or `cuobjdump -sass`";
+        return Err(ReadError::at(line, advice));
+    }
+    let is_too_old =
+        |section: &&Section| section.target.as_deref().and_then(sm_number).is_some_and(|sm| sm < OLDEST_TARGET);
+    if let Some(old) = scan.sections.first().filter(|_| scan.sections.iter().all(|section| is_too_old(&section))) {
+        return Err(ReadError::at(old.line, "Kepler and older are not supported; compile with -arch=sm_50 or later"));
+    }
+    scan.sections.retain(|section| !is_too_old(&section));
+    Ok(scan.sections)
+}
+
+/// What the next numbers in an nvdisasm data section mean.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Attribute {
+    #[default]
+    Other,
+    Registers,
+    FrameSize,
+    MaxThreads,
+    RequiredThreads,
+    Barriers,
+    SharedSize,
+}
+
+#[derive(Default)]
+struct Scan<'d> {
+    sections: Vec<Section>,
+    target: Option<String>,
+    /// Headers come before and after the code, so they are gathered by name for each module of a fat binary.
+    declared: HashMap<&'d str, Declared>,
+    module_start: usize,
+    /// The kernel that headers now speak of.
+    subject: &'d str,
+    attribute: Attribute,
+    /// The sections of a whole ELF dump show all static shared memory, so none means zero.
+    shows_sections: bool,
+    /// Labels and control words before the first instruction of a bare paste.
+    lead_in: Option<Row<'d>>,
+}
+
+impl<'d> Scan<'d> {
+    /// `None` where the row is no header.
+    fn header(&mut self, row: &Row<'d>) -> Option<()> {
+        let text = row.text;
+        if let Some(comment) = text.strip_prefix('#') {
+            let (key, value) = comment.split_once(':')?;
+            return self.maxas_header(&key.trim().to_ascii_lowercase(), value.trim(), row);
+        }
+        if let Some((_, name)) = text.split_once("nvinfo : EIATTR_") {
+            self.attribute = match name.trim() {
+                "REGCOUNT" => Attribute::Registers,
+                "FRAME_SIZE" => Attribute::FrameSize,
+                "MAX_THREADS" => Attribute::MaxThreads,
+                "REQNTID" => Attribute::RequiredThreads,
+                "NUM_BARRIERS" => Attribute::Barriers,
+                _ => Attribute::Other,
+            };
+            return Some(());
+        }
+        let unaddressed = text.strip_prefix("/*").and_then(|rest| rest.split_once("*/")).map_or(text, |it| it.1);
+        match split_word(unaddressed.trim_ascii_start()) {
+            ("Function", rest) if rest.starts_with(':') => self.open(rest[1..].trim(), row),
+            ("Function", rest) => {
+                let name = rest.strip_suffix(':')?;
+                if self.sections.len() > self.module_start {
+                    self.close_module();
+                }
+                self.subject = name;
+            }
+            (word, rest) if word.starts_with("Function:") => {
+                self.open(if rest.is_empty() { &word[9..] } else { rest }, row)
+            }
+            (word, _) if word.starts_with("REG:") => self.resource_usage(text),
+            ("code", rest) => self.set_target(split_word(rest.strip_prefix("for")?.trim()).0)?,
+            (".target", rest) => self.set_target(rest.split([' ', ',']).next()?)?,
+            (".headerflags", rest) => {
+                let number = rest.split(['"', ' ']).find_map(|flag| flag.strip_prefix("EF_CUDA_SM"))?;
+                self.set_target(&format!("sm_{number}"))?;
+            }
+            (".elftype", _) => {
+                self.close_module();
+                self.shows_sections = true;
+            }
+            (".section", rest) => self.section(rest.split(',').next()?.trim(), row),
+            (".sectioninfo", rest) => self.facts().vector_registers = Some(number_after(rest, "SHI_REGISTERS=")?),
+            (".sectionflags", rest) => self.facts().barriers = Some(number_after(rest, "SHF_BARRIERS=")?),
+            (directive @ (".word" | ".byte" | ".zero"), rest) => self.data(directive, rest)?,
+            (word, _) => {
+                let name = word.strip_prefix(".text.")?.strip_suffix(':')?;
+                if self.sections.last().is_none_or(|open| open.name != name) {
+                    self.open(name, row);
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn maxas_header(&mut self, key: &str, value: &'d str, row: &Row) -> Option<()> {
+        match key {
+            "kernel" => {
+                self.close_module();
+                self.open(value, row);
+            }
+            "arch" => self.set_target(value)?,
+            "regcnt" => self.facts().vector_registers = value.parse().ok(),
+            "sharedsize" => self.facts().shared_bytes = value.parse().ok(),
+            "barcnt" => self.facts().barriers = value.parse().ok(),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn resource_usage(&mut self, text: &str) {
+        let facts = self.facts();
+        facts.vector_registers = number_after(text, "REG:");
+        facts.shared_bytes = number_after(text, "SHARED:");
+        facts.scratch_bytes =
+            number_after(text, "STACK:").map(|stack| stack.saturating_add(number_after(text, "LOCAL:").unwrap_or(0)));
+    }
+
+    fn section(&mut self, name: &'d str, row: &Row) {
+        self.attribute = Attribute::Other;
+        if let Some(kernel) = name.strip_prefix(".text.") {
+            self.open(kernel, row);
+        } else if let Some(kernel) = name.strip_prefix(".nv.info.") {
+            self.subject = kernel;
+        } else if let Some(kernel) = name.strip_prefix(".nv.shared.") {
+            (self.subject, self.attribute) = (kernel, Attribute::SharedSize);
+        }
+    }
+
+    fn data(&mut self, directive: &str, text: &'d str) -> Option<()> {
+        if let Some(name) = text.strip_prefix("index@(") {
+            self.subject = name.strip_suffix(')')?;
+            return Some(());
+        }
+        let value = text.strip_prefix("0x").map_or(text.parse(), |hex| u32::from_str_radix(hex, 16)).ok()?;
+        let times = |so_far: Option<u32>| Some(so_far.unwrap_or(1).saturating_mul(value));
+        let attribute = self.attribute;
+        let facts = self.facts();
+        match (attribute, directive) {
+            (Attribute::Registers, ".word") => facts.vector_registers = Some(value),
+            (Attribute::FrameSize, ".word") => facts.scratch_bytes = Some(value),
+            (Attribute::MaxThreads, ".word") => facts.max_block_size = times(facts.max_block_size),
+            (Attribute::RequiredThreads, ".word") => facts.block_size = times(facts.block_size),
+            (Attribute::Barriers, ".byte") => facts.barriers = Some(value),
+            (Attribute::SharedSize, ".zero") => {
+                facts.shared_bytes = Some(facts.shared_bytes.unwrap_or(0).saturating_add(value))
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn code(&mut self, row: &Row<'d>) {
+        let line = Line::parse(row.text);
+        let has_code = self.sections.last().is_some_and(Section::has_code);
+        if line.statement.as_ref().is_some_and(|it| it.is_unmistakable || has_code) || has_code && line.word.is_some() {
+            if self.sections.is_empty() {
+                let start = self.lead_in.unwrap_or(*row);
+                self.sections.push(Section {
+                    target: self.target.clone(),
+                    ..Section::new(Vendor::Nvidia, Section::UNNAMED, &start)
+                });
+            }
+            self.sections.last_mut().expect("just checked").bytes.end = row.end;
+        } else if line.label.is_some() || line.word.is_some() || line.statement.is_some() {
+            self.lead_in.get_or_insert(*row);
+        }
+    }
+
+    fn open(&mut self, name: &'d str, row: &Row) {
+        self.subject = name;
+        let name = if name.is_empty() { Section::UNNAMED } else { name };
+        self.sections.push(Section { target: self.target.clone(), ..Section::new(Vendor::Nvidia, name, row) });
+    }
+
+    fn set_target(&mut self, name: &str) -> Option<()> {
+        sm_number(name)?;
+        self.target = Some(name.to_ascii_lowercase());
+        if let Some(open) = self.sections.last_mut().filter(|open| !open.has_code()) {
+            open.target = self.target.clone();
+        }
+        Some(())
+    }
+
+    fn facts(&mut self) -> &mut Declared {
+        self.declared.entry(self.subject).or_default()
+    }
+
+    fn close_module(&mut self) {
+        for section in &mut self.sections[self.module_start..] {
+            let name = if section.name == Section::UNNAMED && self.subject.is_empty() { "" } else { &section.name };
+            section.declared = self.declared.get(name).cloned().unwrap_or_default();
+            // Without its register count the dump has no data sections, or is cut short.
+            if self.shows_sections && section.declared.scratch_bytes.is_some() {
+                section.declared.shared_bytes.get_or_insert(0);
+            }
+        }
+        self.declared.clear();
+        self.module_start = self.sections.len();
+    }
+}
+
+fn sm_number(target: &str) -> Option<u32> {
+    target.get(..3).filter(|prefix| prefix.eq_ignore_ascii_case("sm_"))?;
+    target[3..].trim_end_matches(['a', 'f', 'A', 'F']).parse().ok()
+}
+
+fn number_after(text: &str, key: &str) -> Option<u32> {
+    text.split_once(key)?.1.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}

@@ -1,0 +1,71 @@
+//! Peels off what surrounds a listing. Plain prose needs no peeling: the readers skip it.
+
+mod patch;
+
+use crate::document::Document;
+use crate::{LONGEST_LINE, ReadError};
+
+/// The listings in a file, outermost wrapper first.
+pub(crate) fn peel(text: &str) -> Result<Vec<Document<'_>>, ReadError> {
+    let document = with_plain_spacing(text);
+    if let Some(row) = document.rows().find(|row| row.end - row.start > LONGEST_LINE) {
+        return Err(ReadError::at(row.line, format!("this line is longer than the limit of {LONGEST_LINE} bytes")));
+    }
+    let documents = fenced_blocks(unquoted(document)).into_iter().map(without_gutter);
+    Ok(documents.flat_map(patch::new_sides).collect())
+}
+
+/// Web pages hand out no-break spaces, concatenated files hold byte-order marks, and some tools end lines with CR.
+fn with_plain_spacing(text: &str) -> Document<'_> {
+    let is_odd_space = |c: char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
+    let has_lone_return = || text.match_indices('\r').any(|(at, _)| !text[at + 1..].starts_with(['\n', '\r']));
+    let mut document = Document::whole(text);
+    if !text.is_ascii() && text.contains(is_odd_space) {
+        document = Document::whole(text.replace(is_odd_space, " "));
+    }
+    if has_lone_return() {
+        document = Document::whole(document.text.replace("\r\n", "\n").replace('\r', "\n"));
+    }
+    document
+}
+
+fn unquoted(document: Document) -> Document {
+    if document.rows().any(|row| row.text.starts_with('>')) {
+        document.map(|text| text.trim_start_matches(['>', ' ', '\t']))
+    } else {
+        document
+    }
+}
+
+fn fenced_blocks(document: Document) -> Vec<Document> {
+    if !document.text.contains("```") {
+        return vec![document];
+    }
+    // Text between fences is kept too, as its own document: a stray fence must not hide code.
+    let mut blocks = Vec::new();
+    let mut block = Document::empty();
+    for row in document.rows() {
+        if row.text.starts_with("```") {
+            blocks.push(std::mem::replace(&mut block, Document::empty()));
+        } else {
+            block.push(row.line, document.untrimmed(&row));
+        }
+    }
+    blocks.push(block);
+    blocks
+}
+
+/// Drops the line numbers of `cat -n`, `grep -n` or an editor.
+fn without_gutter(document: Document) -> Document {
+    fn split(text: &str) -> Option<(u32, &str)> {
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = text[..text.len() - rest.len()].parse().ok()?;
+        (rest.is_empty() || rest.starts_with([' ', '\t', ':', '|']))
+            .then(|| (number, rest.trim_start().trim_start_matches([':', '|'])))
+    }
+    let sample = document.rows().filter(|row| !row.text.is_empty()).take(200);
+    let numbered: Vec<_> = sample.clone().filter_map(|row| split(row.text)).filter(|it| !it.1.is_empty()).collect();
+    let has_gutter =
+        2 * numbered.len() > sample.count() && numbered.len() > 2 && numbered.is_sorted_by(|a, b| a.0 < b.0);
+    if has_gutter { document.map(|text| split(text).map_or(text, |(_, rest)| rest)) } else { document }
+}

@@ -1,0 +1,100 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The kinds of instruction that some chip prices differently. A model has one cost per class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Class {
+    Fp32,
+    Fp32Packed,
+    Fp16,
+    Fp64,
+    Dot,
+    Matrix,
+    /// A matrix instruction that runs in the background until a wait asks for it.
+    MatrixAsync,
+    Integer,
+    /// An add, shift or move of 64 bits.
+    WideInteger,
+    Shift,
+    Multiply,
+    WideMultiply,
+    Compare,
+    MinMax,
+    /// A copy or a select.
+    Move,
+    Swap,
+    /// A vote, or a copy between one lane and a scalar register.
+    Lane,
+    Convert,
+    /// A conversion done in the plain ALU on chips that have a slower unit for the others.
+    FastConvert,
+    Convert64,
+    Transcendental,
+    Transcendental64,
+    Scalar,
+    SpecialRead,
+    ConstantLoad,
+    /// An exchange between lanes through the shared-memory crossbar.
+    Shuffle,
+    SharedLoad,
+    /// A shared-memory load that hands out matrix fragments.
+    SharedMatrixLoad,
+    SharedStore,
+    GlobalLoad,
+    GlobalStore,
+    /// A copy from global to shared memory that passes no register.
+    AsyncCopy,
+    Branch,
+    Barrier,
+    Wait,
+    /// A no-op, or housekeeping that takes an issue turn and no unit.
+    Nop,
+    /// Advice to the scheduler that takes no issue turn.
+    Hint,
+    Unknown,
+}
+
+/// The coarse groups of the instruction mix, the same for every vendor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Category {
+    Fma,
+    OtherFloat,
+    Integer,
+    Scalar,
+    SharedMemory,
+    GlobalMemory,
+    ConstantMemory,
+    Control,
+    Wait,
+    Unknown,
+}
+
+impl Class {
+    /// The group of an instruction that does no multiply-add work.
+    pub fn category(self) -> Category {
+        use Class::*;
+        match self {
+            Fp32 | Fp32Packed | Fp16 | Fp64 | Dot | Matrix | MatrixAsync | Convert | FastConvert | Convert64
+            | Transcendental | Transcendental64 => Category::OtherFloat,
+            Integer | WideInteger | Shift | Multiply | WideMultiply | Compare | MinMax | Move | Swap | Lane
+            | SpecialRead => Category::Integer,
+            Scalar => Category::Scalar,
+            ConstantLoad => Category::ConstantMemory,
+            Shuffle | SharedLoad | SharedMatrixLoad | SharedStore => Category::SharedMemory,
+            GlobalLoad | GlobalStore | AsyncCopy => Category::GlobalMemory,
+            Branch | Barrier => Category::Control,
+            Wait | Nop | Hint => Category::Wait,
+            Unknown => Category::Unknown,
+        }
+    }
+
+    pub fn is_memory(self) -> bool {
+        matches!(self.category(), Category::SharedMemory | Category::GlobalMemory | Category::ConstantMemory)
+    }
+
+    pub fn is_matrix(self) -> bool {
+        matches!(self, Self::Matrix | Self::MatrixAsync)
+    }
+}

@@ -1,0 +1,69 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Something that the reader of a result should know about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub code: Code,
+    pub severity: Severity,
+    pub line: u32,
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn new(code: Code, line: u32, message: impl Into<String>) -> Self {
+        Self { code, severity: code.severity(), line, message: message.into() }
+    }
+
+    pub fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Note,
+    Warning,
+    /// The figures may be wrong, so a gate cannot tell.
+    Doubt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Code {
+    Truncated,
+    UnknownInstruction,
+    UnreadableLine,
+    UnresolvedBranch,
+    Fragment,
+    NoControlCodes,
+    Dialect,
+    GuessedTarget,
+    TargetOverridden,
+    NotOnTarget,
+    UnknownMatrixShape,
+    CallInLoop,
+    IrregularLoop,
+    NestTooLong,
+    CannotLaunch,
+    WavesExceedOccupancy,
+}
+
+impl Code {
+    /// Faults tied to a line start as warnings. The analysis raises those that lie in the hot region.
+    fn severity(self) -> Severity {
+        match self {
+            Self::Dialect | Self::NestTooLong | Self::WavesExceedOccupancy => Severity::Note,
+            Self::GuessedTarget
+            | Self::Fragment
+            | Self::NotOnTarget
+            | Self::UnknownMatrixShape
+            | Self::CannotLaunch
+            | Self::UnresolvedBranch => Severity::Doubt,
+            _ => Severity::Warning,
+        }
+    }
+}

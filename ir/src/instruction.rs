@@ -1,0 +1,120 @@
+use std::ops::Range;
+
+use crate::{Category, Class, Register, Work};
+
+/// An index into [`crate::Kernel::instructions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstructionId(pub u32);
+
+impl InstructionId {
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An instruction's share of one of the kernel's flat tables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    /// The line in the user's own file, from 1.
+    pub line: u32,
+    pub class: Class,
+    pub flow: Flow,
+    /// The instruction has its effect only where this holds. On a branch it is the condition.
+    pub guard: Option<Guard>,
+    /// The compiler's scheduling, on chips that need it and in listings that show it.
+    pub control: Option<Control>,
+    pub work: Option<Work>,
+    pub access: Option<Access>,
+    pub effect: Effect,
+    /// Bytes of code.
+    pub size: u8,
+    pub text: Span,
+    pub operands: Span,
+    pub signals: Span,
+    pub waits: Span,
+    pub computations: Span,
+}
+
+impl Instruction {
+    pub fn category(&self) -> Category {
+        if self.work.is_some() { Category::Fma } else { self.class.category() }
+    }
+
+    pub fn flops(&self) -> u64 {
+        self.work.map_or(0, |work| work.flops.into())
+    }
+
+    /// Whether the next instruction can follow this one.
+    pub fn falls_through(&self) -> bool {
+        self.guard.is_some() || matches!(self.flow, Flow::Next | Flow::Call(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Next,
+    Jump(InstructionId),
+    /// A jump through a register.
+    Indirect,
+    /// `None` where the callee is not in the kernel.
+    Call(Option<InstructionId>),
+    Return,
+    /// The wave ends, or goes to code that the listing does not hold.
+    Exit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guard {
+    pub register: Register,
+    /// Holds where the register is zero.
+    pub negated: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Control {
+    /// Cycles to this wave's next issue, as encoded. The model says what 0 and the top values mean.
+    pub stall: u8,
+    pub yields: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Global,
+    /// Per-thread scratch, where spills go.
+    Local,
+    Shared,
+    Constant,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub space: Space,
+    pub is_store: bool,
+    /// Per lane; for constant loads, per wave. Zero where the listing does not show it.
+    pub bytes: u16,
+    /// The constant part of the address.
+    pub offset: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    None,
+    /// The wave sits out this many issue turns, its own included.
+    Idle(u16),
+    /// Sets the wave's issue priority; higher goes first.
+    Priority(u8),
+    /// Closes a group of asynchronous copies, and is finished when they are.
+    Commit,
+}

@@ -1,0 +1,111 @@
+use std::ops::Index;
+
+use crate::{Computation, CounterInfo, Diagnostic, Instruction, InstructionId, Operand, Register, Signal, Wait};
+
+/// One kernel. Instructions point into its flat tables, so it is a handful of allocations at any size.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub name: String,
+    pub line: u32,
+    pub wave_size: u32,
+    pub declared: Declared,
+    pub vocabulary: &'static Vocabulary,
+    /// False where the listing leaves out the waits and stalls, so that they must be inferred from dependences.
+    pub shows_scheduling: bool,
+    /// The code stops where a wave would go on.
+    pub truncated: bool,
+    pub instructions: Vec<Instruction>,
+    /// In code order.
+    pub labels: Vec<Label>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub text: String,
+    pub operands: Vec<Operand>,
+    pub signals: Vec<Signal>,
+    pub waits: Vec<Wait>,
+    pub computations: Vec<Computation>,
+}
+
+impl Kernel {
+    pub fn text_of(&self, instruction: &Instruction) -> &str {
+        &self.text[instruction.text.range()]
+    }
+
+    /// The opcode as written, for display.
+    pub fn mnemonic_of(&self, instruction: &Instruction) -> &str {
+        (self.vocabulary.mnemonic)(self.text_of(instruction))
+    }
+
+    pub fn operands_of(&self, instruction: &Instruction) -> &[Operand] {
+        &self.operands[instruction.operands.range()]
+    }
+
+    pub fn signals_of(&self, instruction: &Instruction) -> &[Signal] {
+        &self.signals[instruction.signals.range()]
+    }
+
+    pub fn waits_of(&self, instruction: &Instruction) -> &[Wait] {
+        &self.waits[instruction.waits.range()]
+    }
+
+    pub fn computations_of(&self, instruction: &Instruction) -> &[Computation] {
+        &self.computations[instruction.computations.range()]
+    }
+
+    pub fn reads_of(&self, instruction: &Instruction) -> impl Iterator<Item = Register> {
+        self.operands_of(instruction).iter().filter(|operand| operand.is_read()).flat_map(|operand| operand.registers())
+    }
+
+    pub fn writes_of(&self, instruction: &Instruction) -> impl Iterator<Item = Register> {
+        self.operands_of(instruction)
+            .iter()
+            .filter(|operand| !operand.is_read())
+            .flat_map(|operand| operand.registers())
+    }
+
+    /// The labels that stand right before an instruction.
+    pub fn labels_at(&self, id: InstructionId) -> &[Label] {
+        let start = self.labels.partition_point(|label| label.target < id);
+        &self.labels[start..self.labels.partition_point(|label| label.target <= id)]
+    }
+}
+
+impl Index<InstructionId> for Kernel {
+    type Output = Instruction;
+
+    fn index(&self, id: InstructionId) -> &Instruction {
+        &self.instructions[id.index()]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub name: String,
+    pub line: u32,
+    pub target: InstructionId,
+}
+
+/// How the instruction set spells things, so that reports can use the reader's own words.
+#[derive(Debug)]
+pub struct Vocabulary {
+    pub counters: &'static [CounterInfo],
+    pub register_name: fn(Register) -> String,
+    pub mnemonic: fn(&str) -> &str,
+}
+
+/// What the listing's headers and metadata say. `None` is "not stated".
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Declared {
+    /// Per lane, accumulator registers included.
+    pub vector_registers: Option<u32>,
+    /// What the launch reserves, which can be more than the kernel uses.
+    pub allocated_vector_registers: Option<u32>,
+    pub scalar_registers: Option<u32>,
+    pub shared_bytes: Option<u32>,
+    pub scratch_bytes: Option<u32>,
+    pub barriers: Option<u32>,
+    pub block_size: Option<u32>,
+    pub max_block_size: Option<u32>,
+    pub wave_size: Option<u32>,
+    /// A workgroup keeps to one half of the compute unit.
+    pub half_unit: bool,
+}

@@ -1,0 +1,21 @@
+//! The vendor-neutral form of a GPU kernel: data only.
+//!
+//! The IR says what an instruction *is*. What it *costs* is the model's business.
+
+mod class;
+mod counter;
+mod diagnostic;
+mod instruction;
+mod integer;
+mod kernel;
+mod register;
+mod work;
+
+pub use class::{Category, Class};
+pub use counter::{Counter, CounterInfo, Release, Signal, Wait};
+pub use diagnostic::{Code, Diagnostic, Severity};
+pub use instruction::{Access, Control, Effect, Flow, Guard, Instruction, InstructionId, Space, Span};
+pub use integer::{Comparison, Computation, IntegerOp, Term};
+pub use kernel::{Declared, Kernel, Label, Vocabulary};
+pub use register::{Operand, Register, RegisterFile, Role};
+pub use work::{DataType, MatrixShape, Unit, Work};

@@ -1,0 +1,117 @@
+/// Predicates and flags are files like any other, so one dependence tracker serves them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum RegisterFile {
+    /// One value per lane.
+    Vector,
+    /// One value per lane, set aside for matrix results.
+    Accumulator,
+    /// One value per wave.
+    Scalar,
+    Predicate,
+    ScalarPredicate,
+    /// Carry flags, lane masks and the like; the frontend names them.
+    Special,
+}
+
+impl RegisterFile {
+    pub const fn size(self) -> u16 {
+        match self {
+            Self::Vector | Self::Accumulator | Self::Scalar => 256,
+            Self::Predicate | Self::ScalarPredicate => 8,
+            Self::Special => 48,
+        }
+    }
+
+    pub const fn is_per_lane(self) -> bool {
+        matches!(self, Self::Vector | Self::Accumulator)
+    }
+
+    const fn base(self) -> usize {
+        match self {
+            Self::Vector => 0,
+            Self::Accumulator => 256,
+            Self::Scalar => 512,
+            Self::Predicate => 768,
+            Self::ScalarPredicate => 776,
+            Self::Special => 784,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Register {
+    pub file: RegisterFile,
+    pub index: u8,
+}
+
+impl Register {
+    /// The length of a table indexed by [`Register::dense`].
+    pub const COUNT: usize = RegisterFile::Special.base() + RegisterFile::Special.size() as usize;
+    /// Per-lane registers come first in such a table.
+    pub const PER_LANE_COUNT: usize = RegisterFile::Scalar.base();
+
+    pub const fn new(file: RegisterFile, index: u8) -> Self {
+        Self { file, index }
+    }
+
+    pub const fn dense(self) -> usize {
+        self.file.base() + self.index as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Source,
+    /// A source that a multiply-add adds its product to.
+    Addend,
+    Result,
+}
+
+/// A run of consecutive registers that an instruction reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operand {
+    first: Register,
+    count: u16,
+    pub role: Role,
+    /// The ALU input that carries the value. Only such reads go through banks and operand caches.
+    pub slot: Option<u8>,
+    /// Asks the operand cache to keep the value for a later instruction.
+    pub keep: bool,
+}
+
+impl Operand {
+    /// `None` where the run is empty or leaves its file: indices come from user input.
+    pub fn new(file: RegisterFile, first: u32, count: u32, role: Role) -> Option<Self> {
+        (count > 0 && first.checked_add(count)? <= u32::from(file.size())).then_some(Self {
+            first: Register::new(file, first as u8),
+            count: count as u16,
+            role,
+            slot: None,
+            keep: false,
+        })
+    }
+
+    pub const fn single(register: Register, role: Role) -> Self {
+        Self { first: register, count: 1, role, slot: None, keep: false }
+    }
+
+    pub const fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub const fn first(self) -> Register {
+        self.first
+    }
+
+    pub const fn count(self) -> u32 {
+        self.count as u32
+    }
+
+    pub fn is_read(self) -> bool {
+        self.role != Role::Result
+    }
+
+    pub fn registers(self) -> impl Iterator<Item = Register> {
+        (0..self.count).map(move |offset| Register::new(self.first.file, self.first.index + offset as u8))
+    }
+}

@@ -1,0 +1,4 @@
+fn main() {
+    // Cargo does not otherwise notice a model file that is added to the embedded folder.
+    println!("cargo::rerun-if-changed=data");
+}

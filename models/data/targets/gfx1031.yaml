@@ -1,0 +1,4 @@
+target: gfx1031
+parent: gfx1030
+description: AMD RDNA2 (Navi 22)
+device: rx-6700-xt

@@ -1,0 +1,4 @@
+target: gfx1032
+parent: gfx1030
+description: AMD RDNA2 (Navi 23)
+device: rx-6600-xt

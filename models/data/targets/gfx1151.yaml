@@ -1,0 +1,7 @@
+target: gfx1151
+parent: gfx1100
+description: AMD RDNA3.5 (Strix Halo)
+device: radeon-8060s
+checked_against: published timings of WMMA beside VALU work, on which the WMMA overhead was fitted
+
+issue: {single_pass_classes: [fp32, fp16, dot, move, min_max, compare], source: ACO}

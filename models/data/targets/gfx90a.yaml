@@ -1,0 +1,27 @@
+target: gfx90a
+parent: gfx908
+description: AMD CDNA2
+device: mi210
+instruction_set: cdna2
+
+residency: {max_waves: 8, registers: 512, register_granule: 8, max_registers: 512, accumulator_alignment: 4, source: LLVM}
+
+classes:
+  source: LLVM
+  fp32_packed: &full {uses: {valu: 4}, latency: 4}
+  fp64: *full
+  convert64: *full
+  multiply: *full
+  wide_integer: *full
+  wide_multiply: {uses: {valu: 8}, latency: 8, source: assumed}
+  transcendental64: {uses: {valu: 16}, latency: 16}
+  matrix: {uses: {valu: 4}, latency: 12}
+
+memory: {l1: 124, l2: 302, dram: 741, source: MT4G}
+
+vector_peak: {fp32: 64, fp64: 32, source: SPEC}
+matrix_peak: {fp64: 64, bf16: 256, source: CALC}
+matrix:
+  source: CALC
+  floors: [{rows: 4, data_type: fp64, cycles: 16}, {rows: 4, cycles: 8}, {rows: 16, cycles: 32}, {rows: 32, cycles: 64}]
+  shadows: [{types: [fp64], blocks_pipe: valu, from_end: true}]

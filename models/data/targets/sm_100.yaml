@@ -1,0 +1,13 @@
+target: sm_100
+parent: sm_90
+description: NVIDIA Blackwell (GB100)
+device: b200
+instruction_set: blackwell
+
+classes:
+  fp32_packed: {uses: {fma: 2}, latency: 4, source: recalled}
+  fp16: {uses: {fp16: 2}, latency: 6, source: ptxas}
+
+vector_peak: {fp16: 64, bf16: 64, source: "derived, ptxas"}
+matrix_peak: {fp64: 32, tf32: 1024, fp16: 2048, bf16: 2048, fp8: 4096, fp6: 4096, fp4: 8192, int8: 4096, source: recalled}
+matrix: {overhead: 6, accumulate_latency: 20, source: "derived, ptxas"}

@@ -1,0 +1,35 @@
+target: sm_86
+parent: sm_80
+description: NVIDIA Ampere (GA10x)
+device: rtx-3090
+
+residency: {max_waves: 12, max_groups: 16, shared_bytes: 102400, max_group_shared_bytes: 101376, source: OC}
+
+pipes:
+  # The half of the FMA pipe that also multiplies integers.
+  fma_heavy: {source: NC}
+  fp64: {shared_by: 4, queue: 4, source: "HU; queue assumed"}
+
+# The load and store unit takes one instruction every 2 cycles.
+classes:
+  source: "HU, SM"
+  fp32: {uses: {fma: 1}, latency: 4, source: "PG, NAK"}
+  multiply: &heavy {uses: {fma: 1, fma_heavy: 2}, latency: 4, source: "NC, NAK"}
+  dot: *heavy
+  wide_multiply: {uses: {fma: 1, fma_heavy: 4}, latency: 5, source: "PG, NAK"}
+  fp16: {uses: {fma: 1, fp16: 2}, latency: 4, source: "NC, NAK"}
+  fp64: &fp64 {uses: {fp64: 16}, latency: 48, release: 20, source: "PG; latency recalled"}
+  convert64: *fp64
+  shared_load: {uses: {memory_port: 4, shared_and_l1: 2}, latency: [24, 24, 26], release: 9}
+  shared_matrix_load: {uses: {memory_port: 4, shared_and_l1: [2, 2, 4]}, latency: [24, 26, 33], release: 9, source: recalled}
+  shared_store: {uses: {memory_port: 4, shared_and_l1: [2, 2, 4]}, latency: 24, release: 14}
+  global_load: {uses: {memory_port: 4, shared_and_l1: [2, 4, 8]}, latency: [0, 2, 6], release: 11}
+  global_store: {uses: {memory_port: 4, shared_and_l1: [2, 4, 8]}, release: 16}
+  async_copy: {uses: {memory_port: 4, shared_and_l1: [2, 4, 8]}, latency: 7, release: 13}
+
+memory: {l1: 33, l2: 250, dram: 557, source: GB}
+
+vector_peak: {fp32: 64, fp64: 1, fp16: {value: 64, source: recalled}, bf16: {value: 64, source: recalled}, source: PG}
+matrix_peak: {fp64: 1, tf32: 128, fp16: 256, bf16: 256, int8: 512, int4: 1024, source: recalled}
+
+banks: {reads_without_conflict: 1, source: HU}

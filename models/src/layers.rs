@@ -1,0 +1,99 @@
+//! Lays a model file over its parents, and keeps track of where each number comes from.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_yaml::{Mapping, Value};
+
+/// Keeps sums and products of model numbers far from overflow.
+const LARGEST_NUMBER: f64 = 1_000_000.0;
+
+/// One entry of a model.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Fact {
+    /// `section.entry`
+    pub path: String,
+    pub value: String,
+    pub source: String,
+}
+
+/// A model under construction. Sections merge entry by entry; an entry is replaced whole, and `null` removes it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layers {
+    merged: Mapping,
+    pub facts: Vec<Fact>,
+}
+
+impl Layers {
+    pub fn lay(&mut self, layer: &Mapping) -> Result<(), String> {
+        for (key, value) in layer {
+            match value {
+                Value::Mapping(entries) => self.lay_section(key, entries)?,
+                Value::Null => {
+                    self.merged.remove(key);
+                    let prefix = format!("{}.", flow(key));
+                    self.facts.retain(|fact| !fact.path.starts_with(&prefix));
+                }
+                _ => drop(self.merged.insert(key.clone(), value.clone())),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.merged.remove(key);
+    }
+
+    fn lay_section(&mut self, name: &Value, entries: &Mapping) -> Result<(), String> {
+        let section = self.merged.entry(name.clone()).or_insert_with(|| Mapping::new().into());
+        let section = section.as_mapping_mut().ok_or_else(|| format!("`{}` is not a section", flow(name)))?;
+        for (key, entry) in entries.iter().filter(|(key, _)| *key != "source") {
+            let path = format!("{}.{}", flow(name), flow(key));
+            self.facts.retain(|fact| fact.path != path);
+            if entry.is_null() {
+                section.remove(key);
+                continue;
+            }
+            let source = entry.get("source").or(entries.get("source")).and_then(Value::as_str);
+            let source = source.ok_or_else(|| format!("{path} needs a `source`; write `assumed` if it has none"))?;
+            let mut value = entry.get("value").unwrap_or(entry).clone();
+            if let Value::Mapping(fields) = &mut value {
+                fields.shift_remove("source");
+            }
+            if largest(&value) > LARGEST_NUMBER {
+                return Err(format!("{path}: numbers in a model are at most {LARGEST_NUMBER}"));
+            }
+            self.facts.push(Fact { path, value: flow(&value), source: source.into() });
+            section.insert(key.clone(), value);
+        }
+        Ok(())
+    }
+
+    pub fn build<T: DeserializeOwned>(&self) -> Result<T, String> {
+        serde_path_to_error::deserialize(Value::Mapping(self.merged.clone())).map_err(|error| error.to_string())
+    }
+}
+
+fn largest(value: &Value) -> f64 {
+    match value {
+        Value::Sequence(items) => items.iter().map(largest).fold(0.0, f64::max),
+        Value::Mapping(fields) => fields.values().map(largest).fold(0.0, f64::max),
+        _ => value.as_f64().unwrap_or_default(),
+    }
+}
+
+/// The value on one line.
+fn flow(value: &Value) -> String {
+    match value {
+        Value::Null => "null".into(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Number(number) => number.to_string(),
+        Value::String(text) => text.clone(),
+        Value::Tagged(tagged) => flow(&tagged.value),
+        Value::Sequence(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
+        Value::Mapping(fields) => {
+            let fields: Vec<_> = fields.iter().map(|(key, value)| format!("{}: {}", flow(key), flow(value))).collect();
+            format!("{{{}}}", fields.join(", "))
+        }
+    }
+}

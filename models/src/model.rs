@@ -1,0 +1,307 @@
+//! The shape of a model file, once its parents are merged in. `docs/models.md` describes it for authors.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use warpwave_ir::{Class, DataType, Unit, Work};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    pub target: String,
+    pub description: String,
+    pub instruction_set: String,
+    /// The default device.
+    pub device: String,
+    /// What the timing was compared with. A child does not inherit it.
+    pub checked_against: Option<String>,
+    pub residency: Residency,
+    pub issue: Issue,
+    pub pipes: BTreeMap<String, Pipe>,
+    pub classes: BTreeMap<Class, Cost>,
+    pub memory: MemoryLatency,
+    /// Data-sheet FLOPs per SIMD per cycle.
+    pub vector_peak: BTreeMap<DataType, NonZeroU32>,
+    #[serde(default)]
+    pub matrix_peak: BTreeMap<DataType, NonZeroU32>,
+    #[serde(default)]
+    pub matrix: Matrix,
+    pub banks: Option<Banks>,
+    pub instruction_cache: InstructionCache,
+}
+
+impl Model {
+    /// Data-sheet FLOPs per SIMD per cycle for work of this kind.
+    pub fn peak(&self, work: Work) -> Option<f64> {
+        let table = if work.unit() == Unit::Matrix { &self.matrix_peak } else { &self.vector_peak };
+        let mut peak = f64::from(table.get(&work.data_type)?.get());
+        if let Some(shape) = work.matrix {
+            peak *= if shape.sparse { 2.0 } else { 1.0 };
+            peak /= if shape.accumulates_fp32 && self.matrix.halves_fp32_accumulation { 2.0 } else { 1.0 };
+        }
+        Some(peak)
+    }
+
+    /// Checks what the types cannot.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let used = self.classes.values().flat_map(|cost| cost.uses.keys());
+        let shadowed = self.matrix.shadows.iter().filter_map(|shadow| shadow.blocks_pipe.as_ref());
+        let mut named = used.chain(shadowed).chain(&self.issue.slot).chain(&self.matrix.pipe);
+        if let Some(name) = named.find(|name| !self.pipes.contains_key(*name)) {
+            return Err(format!("`{name}` is not among the pipes"));
+        }
+        if !self.classes.contains_key(&Class::Unknown) {
+            return Err("classes: `unknown` is needed, to price what the others do not".into());
+        }
+        if !self.matrix_peak.is_empty() && self.matrix.pipe.is_none() {
+            return Err("matrix.pipe is needed where there is a matrix_peak".into());
+        }
+        if self.banks.as_ref().is_some_and(|banks| banks.count.get() > Banks::MOST) {
+            return Err(format!("banks.count is at most {}", Banks::MOST));
+        }
+        if self.residency.max_waves.get() > Residency::MOST_WAVES {
+            return Err(format!("residency.max_waves is at most {}", Residency::MOST_WAVES));
+        }
+        Ok(())
+    }
+}
+
+/// What limits the waves on one compute unit: an SM, a CU or a WGP.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Residency {
+    pub simds: NonZeroU32,
+    /// SIMDs in the unit that data sheets count, where that is smaller.
+    pub simds_per_core: Option<NonZeroU32>,
+    /// The wave size that register counts and costs are given for.
+    pub wave_size: NonZeroU32,
+    pub max_waves: NonZeroU32,
+    pub max_groups: u32,
+    /// Whether a workgroup of one wave counts against `max_groups`.
+    pub counts_single_wave_groups: bool,
+    pub max_block_size: u32,
+    /// Per lane of a SIMD.
+    pub registers: u32,
+    pub register_granule: NonZeroU32,
+    pub max_registers: u32,
+    /// Per lane, summed over a workgroup's waves.
+    pub max_group_registers: Option<u32>,
+    /// Set where accumulator registers follow the vector registers in one file; otherwise they have their own.
+    pub accumulator_alignment: Option<NonZeroU32>,
+    /// Pairs of (more than this many scalar registers, at most this many waves).
+    #[serde(default)]
+    pub scalar_register_steps: Vec<(u32, u32)>,
+    pub shared_bytes: u32,
+    pub max_group_shared_bytes: u32,
+    pub shared_granule: NonZeroU32,
+    /// What the driver adds to each workgroup.
+    #[serde(default)]
+    pub shared_reserved: u32,
+    /// Whether a non-zero size in a listing already includes `shared_reserved`.
+    #[serde(default)]
+    pub listed_shared_includes_reserved: bool,
+    /// Named barriers, shared by the resident workgroups.
+    pub barriers: Option<u32>,
+}
+
+impl Residency {
+    pub const MOST_WAVES: u32 = 64;
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Issue {
+    /// Cycles between a SIMD's turns. A wave issues once per turn at most.
+    pub turn: NonZeroU32,
+    /// A pipe that every instruction needs for one turn.
+    pub slot: Option<String>,
+    /// The scheduler stays with a wave until it stalls or yields. Otherwise the oldest ready wave goes.
+    #[serde(default)]
+    pub greedy: bool,
+    /// A stall count of 0 with no yield issues the next instruction in the same slot.
+    #[serde(default)]
+    pub dual_issue: bool,
+    /// How many waves can count down a stall at once.
+    pub stall_counters: Option<NonZeroU32>,
+    /// Pairs of (stall count without a yield, cycles), where the two differ.
+    #[serde(default)]
+    pub stalls_without_yield: Vec<(u8, u32)>,
+    /// Cycles that a taken branch adds for its wave.
+    pub taken_branch: u32,
+    /// Cycles from the last arrival at a barrier to the release.
+    pub barrier: u32,
+    /// The least latency of a result that is used as a guard or branch condition.
+    pub condition_latency: u32,
+    /// A dependent instruction that no hint holds back waits inside its pipe and blocks the other waves.
+    #[serde(default)]
+    pub needs_delay_hints: bool,
+    /// Classes that take a wave of twice `wave_size` in one pass.
+    #[serde(default)]
+    pub single_pass_classes: Vec<Class>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pipe {
+    /// SIMDs that take turns on it.
+    pub shared_by: Option<NonZeroU32>,
+    /// Instructions from one SIMD that can wait in line without holding up their waves.
+    #[serde(default)]
+    pub queue: u8,
+    /// A wave issues nothing else while its instruction occupies the pipe.
+    #[serde(default)]
+    pub holds_wave: bool,
+    /// Serves a wave at a time, so a wider wave takes no longer.
+    #[serde(default)]
+    pub per_wave: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cost {
+    /// Cycles for which the instruction occupies each pipe.
+    #[serde(default)]
+    pub uses: BTreeMap<String, Cycles>,
+    /// Cycles until the result can be used. For global memory and matrix classes it comes on top of the
+    /// memory latency or the time in the matrix pipe.
+    #[serde(default)]
+    pub latency: Cycles,
+    /// Cycles until the sources have been read, where that is later than the issue.
+    #[serde(default)]
+    pub release: u32,
+}
+
+/// One figure, or one for each access width: 4 bytes, 8, 16 and so on.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "a number of cycles, or a list with one for each access width")]
+pub enum Cycles {
+    Fixed(u32),
+    ByWidth(Vec<u32>),
+}
+
+impl Default for Cycles {
+    fn default() -> Self {
+        Self::Fixed(0)
+    }
+}
+
+impl Cycles {
+    pub fn at(&self, bytes: u32) -> u32 {
+        match self {
+            Self::Fixed(cycles) => *cycles,
+            Self::ByWidth(list) => {
+                let index = bytes.div_ceil(4).next_power_of_two().ilog2() as usize;
+                list.get(index).or(list.last()).copied().unwrap_or_default()
+            }
+        }
+    }
+}
+
+/// Where global loads are assumed to find their data.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MemoryLevel {
+    L1,
+    #[default]
+    L2,
+    Dram,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MemoryLatency {
+    pub l1: u32,
+    pub l2: u32,
+    pub dram: u32,
+}
+
+impl MemoryLatency {
+    pub fn at(&self, level: MemoryLevel) -> u32 {
+        match level {
+            MemoryLevel::L1 => self.l1,
+            MemoryLevel::L2 => self.l2,
+            MemoryLevel::Dram => self.dram,
+        }
+    }
+}
+
+/// A matrix instruction occupies `pipe` for its FLOPs over the peak, adjusted as below.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Matrix {
+    pub pipe: Option<String>,
+    /// Cycles added to each synchronous instruction.
+    pub overhead: u32,
+    /// The least distance between two instructions that accumulate into the same registers.
+    pub accumulate_latency: u32,
+    pub halves_fp32_accumulation: bool,
+    /// Bytes per cycle at which an instruction's operands come from shared memory.
+    pub shared_bytes_per_cycle: Option<NonZeroU32>,
+    /// The first that fits gives the least cycles.
+    pub floors: Vec<ShapeFloor>,
+    pub shadows: Vec<Shadow>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShapeFloor {
+    pub rows: u8,
+    pub multi_block: Option<bool>,
+    pub data_type: Option<DataType>,
+    pub cycles: u32,
+}
+
+/// Other instructions that cannot issue for a while after a matrix instruction.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Shadow {
+    /// Empty for every type.
+    pub types: Vec<DataType>,
+    /// Only where a factor takes at least this many registers.
+    pub factor_registers: u32,
+    pub blocks_pipe: Option<String>,
+    pub blocks_classes: Vec<Class>,
+    pub cycles: u32,
+    /// Count `cycles` from the end of the instruction's time in the matrix pipe, not from its issue.
+    pub from_end: bool,
+}
+
+/// The vector register file: register `n` is in bank `n % count`, and a bank gives one read per cycle.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Banks {
+    pub count: NonZeroU32,
+    /// An instruction's reads must be done this many cycles after its issue, or the scheduler freezes.
+    pub window: u32,
+    /// Operand collectors, used in turn. Each is held for the reads on an instruction's busiest bank.
+    pub collectors: Option<NonZeroU32>,
+    /// More reads than this from one bank in one instruction count as a conflict.
+    pub reads_without_conflict: u32,
+    pub cache: Option<OperandCache>,
+}
+
+impl Banks {
+    pub const MOST: u32 = 8;
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OperandCache {
+    /// Keeps every operand. Otherwise only those that the code flags.
+    pub automatic: bool,
+    /// Has entries for each bank within a slot, and any read displaces them.
+    pub per_bank: bool,
+    pub entries: NonZeroU32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InstructionCache {
+    pub bytes: u32,
+    pub ways: u32,
+    pub line_bytes: NonZeroU32,
+    /// What a missing line costs the wave that needs it.
+    pub miss_cycles: u32,
+}

@@ -1,0 +1,184 @@
+//! `annotate`: the hot region line by line.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use warpwave_analysis::findings::{AnnotatedLine, Cause, Detail, KernelReport};
+
+use crate::grid::{Markup, PAGE_WIDTH};
+use crate::{data, verdict, words};
+
+/// Less than this on a line is not worth a mention.
+const LEAST_CYCLES: f64 = 0.05;
+const LONGEST_PATTERN: usize = 8;
+
+pub(crate) const LEGEND: &str = "Lost: estimated cycles per iteration that are not FMA work at peak rate. Live: registers in use. \
+    Marks: r operand from the reuse cache, B bank conflict, C carried chain, P critical path.";
+
+pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
+    let page = |(kernel, detail): (&KernelReport, &Detail)| {
+        let region = &kernel.hot_region;
+        let budget = words::budget(&region.budget, LEAST_CYCLES);
+        let at_peak = words::cycles(region.spent_on(Cause::FmaAtPeak));
+        let summary = format!(
+            "~{} cycles per iteration: {at_peak} FMA at peak{}{budget}.",
+            words::cycles(region.cycles),
+            if budget.is_empty() { "" } else { ", " }
+        );
+        [
+            markup.heading(&verdict::title(kernel)),
+            markup.paragraph(&summary),
+            markup.paragraph(&format!("Interleave: {}", interleave(&detail.schedule))),
+            listing(detail, markup),
+            markup.paragraph(&format!("{LEGEND} {}", verdict::assumptions(kernel))),
+            kernel.diagnostics.iter().map(|it| markup.item(&words::diagnostic(&kernel.file, it))).collect(),
+        ]
+        .join("\n")
+    };
+    detailed(kernels).map(page).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn detailed(kernels: &[KernelReport]) -> impl Iterator<Item = (&KernelReport, &Detail)> {
+    kernels.iter().filter_map(|kernel| Some((kernel, kernel.detail.as_deref()?)))
+}
+
+fn listing(detail: &Detail, markup: Markup) -> String {
+    let cells = |line: &AnnotatedLine| {
+        let lost = Some(lost(line)).filter(|&lost| lost >= LEAST_CYCLES).map(|lost| format!("{lost:.1}"));
+        [
+            line.line.to_string(),
+            lost.unwrap_or_default(),
+            line.live_registers.to_string(),
+            marks(line),
+            line.text.clone(),
+            remarks(line),
+        ]
+    };
+    let header = ["Line", "Lost", "Live", "Marks", "Instruction", "Why"].map(str::to_owned);
+    if markup == Markup::Markdown {
+        return markup.table([header].into_iter().chain(detail.lines.iter().map(cells)).map(Vec::from).collect(), None);
+    }
+    let width = detail.lines.iter().map(|line| line.text.chars().count()).max().unwrap_or(0).min(PAGE_WIDTH / 2 + 10);
+    let row = |[line, lost, live, marks, text, why]: [String; 6]| {
+        format!("{line:>7} {lost:>6} {live:>4}  {marks:<6} {text:<width$}  {why}").trim_end().to_owned() + "\n"
+    };
+    let labels =
+        |line: &AnnotatedLine| line.labels.iter().map(|label| format!("{:26}{label}:\n", "")).collect::<String>();
+    row(header) + &detail.lines.iter().map(|line| labels(line) + &row(cells(line))).collect::<String>()
+}
+
+pub(crate) fn lost(line: &AnnotatedLine) -> f64 {
+    line.budget.iter().filter(|(cause, _)| **cause != Cause::FmaAtPeak).fold(0.0, |sum, (_, cycles)| sum + cycles)
+}
+
+pub(crate) fn marks(line: &AnnotatedLine) -> String {
+    let flags = [(line.bank_conflict, 'B'), (line.on_recurrence, 'C'), (line.on_critical_path, 'P')];
+    "r".repeat(line.cache_hits as usize)
+        + &flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, mark)| mark).collect::<String>()
+}
+
+pub(crate) fn remarks(line: &AnnotatedLine) -> String {
+    let waits: Vec<_> = line.waits_for.iter().map(u32::to_string).collect();
+    let parts = [
+        words::budget(&line.budget, LEAST_CYCLES),
+        if waits.is_empty() { String::new() } else { format!("waits for line {}", waits.join(", ")) },
+        if line.executions > 1 { format!("runs {} times", line.executions) } else { String::new() },
+    ];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
+}
+
+/// The order of opcodes in brief, such as `(mfma x2, ds_read) x8`.
+pub(crate) fn interleave(schedule: &[String]) -> String {
+    let mut items: Vec<_> = schedule.chunk_by(|a, b| a == b).map(|run| repeated(&run[0], run.len())).collect();
+    // Folding again finds patterns of patterns.
+    loop {
+        let folded = fold_repeats(&items);
+        if folded.len() == items.len() {
+            return items.join(", ");
+        }
+        items = folded;
+    }
+}
+
+fn repeated(item: &str, times: usize) -> String {
+    if times == 1 { item.into() } else { format!("{item} x{times}") }
+}
+
+fn fold_repeats(mut items: &[String]) -> Vec<String> {
+    let mut folded = Vec::new();
+    while !items.is_empty() {
+        let repeats = |length: usize| items.chunks(length).take_while(|chunk| *chunk == &items[..length]).count();
+        let lengths = (2..=(items.len() / 2).min(LONGEST_PATTERN * LONGEST_PATTERN))
+            .rev()
+            .map(|length| (length, repeats(length)));
+        let (length, times) = lengths
+            .filter(|(_, times)| *times > 1)
+            .max_by_key(|(length, times)| length * (times - 1))
+            .unwrap_or((1, 1));
+        folded.push(if times == 1 {
+            items[0].clone()
+        } else {
+            repeated(&format!("({})", fold_repeats(&items[..length]).join(", ")), times)
+        });
+        items = &items[length * times..];
+    }
+    folded
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Annotations<'a> {
+    kernels: Vec<AnnotatedKernel<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct AnnotatedKernel<'a> {
+    #[serde(flatten)]
+    kernel: &'a KernelReport,
+    interleave: String,
+    lines: &'a [AnnotatedLine],
+}
+
+pub fn json(kernels: &[KernelReport]) -> String {
+    let kernels = detailed(kernels).map(|(kernel, detail)| AnnotatedKernel {
+        kernel,
+        interleave: interleave(&detail.schedule),
+        lines: &detail.lines,
+    });
+    data::json(Annotations { kernels: kernels.collect() })
+}
+
+pub fn csv(kernels: &[KernelReport]) -> String {
+    let header =
+        ["name", "target", "line", "text", "executions", "live_registers", "marks", "waits_for"].map(str::to_owned);
+    let row = |kernel: &KernelReport, line: &AnnotatedLine| {
+        let waits = line.waits_for.iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
+        let own = [
+            kernel.name.clone(),
+            kernel.target.clone(),
+            line.line.to_string(),
+            line.text.clone(),
+            line.executions.to_string(),
+            line.live_registers.to_string(),
+            marks(line),
+            waits,
+        ];
+        own.into_iter().chain(Cause::ALL.map(|cause| line.budget.get(&cause).unwrap_or(&0.0).to_string())).collect()
+    };
+    let rows = detailed(kernels).flat_map(|(kernel, detail)| detail.lines.iter().map(move |line| row(kernel, line)));
+    data::csv([header.into_iter().chain(Cause::ALL.map(data::word)).collect()].into_iter().chain(rows))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn brief(schedule: &str) -> String {
+        interleave(&schedule.split_whitespace().map(str::to_owned).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn repeats_are_folded() {
+        assert_eq!(brief(&format!("wait {} branch", "mfma mfma read ".repeat(8))), "wait, (mfma x2, read) x8, branch");
+        assert_eq!(brief(&"wait a b a b a b ".repeat(2)), "(wait, (a, b) x3) x2");
+        assert_eq!(brief("a b c"), "a, b, c");
+    }
+}

@@ -1,0 +1,195 @@
+//! The page that every chart shares: title, legend, plot area and caption, laid out so that none overlaps another.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::{ChartOptions, Theme};
+
+/// The SVG embeds no font, so viewers use the first of these that they have.
+const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
+/// plotters divides a font size by this.
+const FONT_SCALE: f64 = 1.24;
+const DEFAULT_WIDTH: u32 = 960;
+const MARGIN: f64 = 24.0;
+const TITLE_SIZE: f64 = 18.0;
+pub(super) const LABEL_SIZE: f64 = 13.0;
+pub(super) const SMALL_SIZE: f64 = 11.0;
+const LEGEND_LINE: f64 = 20.0;
+const CAPTION_LINE: f64 = 15.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Area {
+    pub left: f64,
+    pub top: f64,
+    pub right: f64,
+    pub bottom: f64,
+}
+
+impl Area {
+    pub fn width(self) -> f64 {
+        self.right - self.left
+    }
+
+    pub fn height(self) -> f64 {
+        self.bottom - self.top
+    }
+}
+
+pub(super) struct Page {
+    pub title: String,
+    pub legend: Vec<(String, RGBColor)>,
+    pub caption: String,
+    /// What the plot area would like, axes included.
+    pub plot_height: f64,
+}
+
+impl Page {
+    pub fn draw(self, options: &ChartOptions, plot: impl FnOnce(&Canvas, Area)) -> String {
+        let width = options.size.map_or(DEFAULT_WIDTH, |(width, _)| width);
+        let inner = f64::from(width) - 2.0 * MARGIN;
+        let title = wrap(options.title.as_ref().unwrap_or(&self.title), inner / BOLD_WIDENING, TITLE_SIZE);
+        let caption = wrap(&self.caption, inner, SMALL_SIZE);
+        let mut cursor = (0.0, 0.0);
+        let mut place = |(name, _): &(String, RGBColor)| {
+            let length = 34.0 + text_width(name, LABEL_SIZE - 1.0);
+            let (x, y) =
+                if cursor.0 + length - 16.0 > inner && cursor.0 > 0.0 { (0.0, cursor.1 + LEGEND_LINE) } else { cursor };
+            cursor = (x + length, y);
+            (x, y)
+        };
+        let places: Vec<_> = self.legend.iter().map(&mut place).collect();
+        let legend_top = MARGIN + 24.0 * title.len() as f64 + 14.0;
+        let top = legend_top + places.last().map_or(0.0, |(_, y)| y + LEGEND_LINE);
+        let below = 12.0 + CAPTION_LINE * caption.len() as f64 + MARGIN / 2.0;
+        // A page that is too small for its content grows, so that nothing is drawn over anything else.
+        let least = (top + self.plot_height * 0.6 + below) as u32;
+        let height = options.size.map_or((top + self.plot_height + below) as u32, |(_, height)| height.max(least));
+        let area = Area { left: MARGIN, top, right: MARGIN + inner, bottom: f64::from(height) - below };
+
+        let mut svg = String::new();
+        let canvas = Canvas {
+            surface: SVGBackend::with_string(&mut svg, (width, height)).into_drawing_area(),
+            theme: options.theme,
+        };
+        drawn(canvas.surface.fill(&options.theme.paper()));
+        for (line, text) in title.iter().enumerate() {
+            canvas.text(text, (MARGIN, MARGIN + 6.0 + 24.0 * line as f64), canvas.label().sized(TITLE_SIZE).bold());
+        }
+        for ((name, colour), (x, y)) in self.legend.iter().zip(places) {
+            let (x, y) = (MARGIN + x, legend_top + y);
+            canvas.fill(Area { left: x, top: y - 6.0, right: x + 12.0, bottom: y + 6.0 }, *colour);
+            canvas.text(name, (x + 18.0, y), canvas.label().sized(LABEL_SIZE - 1.0));
+        }
+        plot(&canvas, area);
+        for (line, text) in caption.iter().enumerate() {
+            canvas.text(text, (MARGIN, area.bottom + 16.0 + CAPTION_LINE * line as f64), canvas.note());
+        }
+        drawn(canvas.surface.present());
+        drop(canvas);
+        svg
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Pen {
+    size: f64,
+    colour: RGBColor,
+    anchor: HPos,
+    is_bold: bool,
+}
+
+impl Pen {
+    pub fn sized(self, size: f64) -> Self {
+        Self { size, ..self }
+    }
+
+    pub fn coloured(self, colour: RGBColor) -> Self {
+        Self { colour, ..self }
+    }
+
+    pub fn bold(self) -> Self {
+        Self { is_bold: true, ..self }
+    }
+
+    pub fn centred(self) -> Self {
+        Self { anchor: HPos::Center, ..self }
+    }
+
+    pub fn flush_right(self) -> Self {
+        Self { anchor: HPos::Right, ..self }
+    }
+}
+
+pub(super) struct Canvas<'a> {
+    surface: DrawingArea<SVGBackend<'a>, Shift>,
+    pub theme: Theme,
+}
+
+impl Canvas<'_> {
+    pub fn label(&self) -> Pen {
+        Pen { size: LABEL_SIZE, colour: self.theme.ink(), anchor: HPos::Left, is_bold: false }
+    }
+
+    pub fn note(&self) -> Pen {
+        self.label().sized(SMALL_SIZE).coloured(self.theme.faint_ink())
+    }
+
+    /// `at` is on the middle of the line.
+    pub fn text(&self, text: &str, at: (f64, f64), pen: Pen) {
+        let weight = if pen.is_bold { FontStyle::Bold } else { FontStyle::Normal };
+        let style = FontDesc::new(FontFamily::Name(FONT), pen.size * FONT_SCALE, weight)
+            .color(&pen.colour)
+            .pos(Pos::new(pen.anchor, VPos::Center));
+        // One control character would make the SVG invalid.
+        drawn(self.surface.draw(&Text::new(text.replace(char::is_control, " "), pixel(at), style)));
+    }
+
+    pub fn fill(&self, area: Area, colour: impl Color) {
+        drawn(
+            self.surface.draw(&Rectangle::new(
+                [pixel((area.left, area.top)), pixel((area.right, area.bottom))],
+                colour.filled(),
+            )),
+        );
+    }
+
+    pub fn line(&self, points: impl IntoIterator<Item = (f64, f64)>, colour: impl Color, width: u32) {
+        drawn(
+            self.surface
+                .draw(&PathElement::new(points.into_iter().map(pixel).collect::<Vec<_>>(), colour.stroke_width(width))),
+        );
+    }
+}
+
+fn drawn<E: std::fmt::Debug>(result: Result<(), E>) {
+    result.expect("drawing into a string does not fail");
+}
+
+fn pixel((x, y): (f64, f64)) -> (i32, i32) {
+    (x.round() as i32, y.round() as i32)
+}
+
+const BOLD_WIDENING: f64 = 1.14;
+
+/// A generous estimate for DejaVu Sans, the widest of the fonts.
+pub(super) fn text_width(text: &str, size: f64) -> f64 {
+    let ems = |c: char| match c {
+        'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | ' ' | '\'' | '|' => 0.33,
+        'f' | 'r' | 't' | '(' | ')' | '-' | '/' => 0.42,
+        'm' | 'M' | 'W' | '%' | '@' => 0.99,
+        'w' | '<' | '>' | '~' | '=' | '+' | '#' => 0.84,
+        'A'..='Z' => 0.74,
+        _ if c.is_ascii() => 0.63,
+        _ => 1.0,
+    };
+    size * text.chars().map(ems).sum::<f64>()
+}
+
+fn wrap(text: &str, width: f64, size: f64) -> Vec<String> {
+    let average = text_width(text, size) / text.chars().count().max(1) as f64;
+    let columns = (1..=(width / average.max(1.0)) as usize).rev();
+    let mut attempts = columns.map(|columns| textwrap::wrap(text, columns));
+    let lines = attempts.find(|lines| lines.iter().all(|line| text_width(line, size) <= width));
+    lines.unwrap_or_default().into_iter().map(String::from).collect()
+}

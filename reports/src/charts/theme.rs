@@ -1,0 +1,69 @@
+//! Colours. The series are from Okabe and Ito's palette for colour-blind readers, with two greys and one of Paul Tol's.
+
+use plotters::style::RGBColor;
+use warpwave_analysis::findings::Cause;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Theme {
+    #[default]
+    Light,
+    Dark,
+}
+
+impl Theme {
+    fn pick(self, light: u32, dark: u32) -> RGBColor {
+        rgb(if self == Self::Light { light } else { dark })
+    }
+
+    pub(super) fn paper(self) -> RGBColor {
+        self.pick(0xffffff, 0x14171c)
+    }
+
+    pub(super) fn ink(self) -> RGBColor {
+        self.pick(0x1c2128, 0xe8ebef)
+    }
+
+    pub(super) fn faint_ink(self) -> RGBColor {
+        self.pick(0x59636e, 0x9fa8b3)
+    }
+
+    pub(super) fn rule(self) -> RGBColor {
+        self.pick(0xdfe3e8, 0x30363e)
+    }
+}
+
+const fn rgb(hex: u32) -> RGBColor {
+    RGBColor((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+pub(super) const BLUE: RGBColor = rgb(0x0072b2);
+const SKY: RGBColor = rgb(0x56b4e9);
+pub(super) const ORANGE: RGBColor = rgb(0xe69f00);
+const GREEN: RGBColor = rgb(0x009e73);
+pub(super) const VERMILION: RGBColor = rgb(0xd55e00);
+const PURPLE: RGBColor = rgb(0xcc79a7);
+const YELLOW: RGBColor = rgb(0xf0e442);
+const WINE: RGBColor = rgb(0x882255);
+const DARK_GREY: RGBColor = rgb(0x666666);
+const LIGHT_GREY: RGBColor = rgb(0xbbbbbb);
+
+pub(super) fn of_cause(cause: Cause) -> RGBColor {
+    match cause {
+        Cause::FmaAtPeak => BLUE,
+        Cause::FmaBelowPeak => SKY,
+        Cause::OtherWork => ORANGE,
+        Cause::BankConflicts => WINE,
+        Cause::Dependences => YELLOW,
+        Cause::SharedMemory => GREEN,
+        Cause::GlobalMemory => VERMILION,
+        Cause::ConstantMemory => PURPLE,
+        Cause::Barriers => DARK_GREY,
+        Cause::Branches => LIGHT_GREY,
+    }
+}
+
+/// Black or white, whichever reads better on the colour.
+pub(super) fn ink_on(RGBColor(red, green, blue): RGBColor) -> RGBColor {
+    let brightness = 0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue);
+    rgb(if brightness > 135.0 { 0x111111 } else { 0xffffff })
+}

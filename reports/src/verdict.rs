@@ -1,0 +1,264 @@
+//! `analyze`: the verdict on each kernel, on one screen.
+
+use warpwave_analysis::findings::{
+    BlockSizeSource, Cause, Chain, Estimate, HotRegion, KernelReport, Limiter, OccupancyStep, RegionKind, Spills,
+    Traffic,
+};
+
+use crate::grid::{self, Markup, PAGE_WIDTH};
+use crate::names;
+use crate::words::{self, count, cycles, number};
+
+/// A topic, its headline figure, and what stands behind that.
+pub(crate) type Row = (&'static str, String, String);
+
+pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
+    kernels.iter().map(|kernel| screen(kernel, markup)).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn title(kernel: &KernelReport) -> String {
+    format!(
+        "{}   {}   {} of {}",
+        names::demangled(&kernel.name),
+        kernel.target,
+        words::region(&kernel.hot_region),
+        kernel.file
+    )
+}
+
+fn screen(kernel: &KernelReport, markup: Markup) -> String {
+    let table = match markup {
+        Markup::Text => {
+            let rows = rows(kernel);
+            let taken = 24 + rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
+            let wrap = |detail: &str| words::wrapped(detail, "", PAGE_WIDTH.saturating_sub(taken).max(40));
+            grid::columns(
+                rows.into_iter().map(|(topic, figure, detail)| vec![topic.into(), figure, wrap(&detail)]).collect(),
+            )
+        }
+        Markup::Markdown => {
+            let rows = [("Metric", "Value".into(), "Detail".into())].into_iter().chain(rows(kernel));
+            markup.table(rows.map(|(topic, figure, detail)| vec![topic.into(), figure, detail]).collect(), None)
+        }
+    };
+    let notes: String = kernel.diagnostics.iter().map(|it| markup.item(&words::diagnostic(&kernel.file, it))).collect();
+    let parts = [markup.heading(&title(kernel)), table, markup.paragraph(&assumptions(kernel)), notes];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn rows(kernel: &KernelReport) -> Vec<Row> {
+    let region = &kernel.hot_region;
+    let rows = [
+        Some(utilization(kernel)),
+        Some(bound(region)),
+        Some(density(region)),
+        Some(mix(region)),
+        Some(reuse(region)),
+        Some(registers(kernel)),
+        Some(chain(region)),
+        wait(region),
+        Some(occupancy(kernel)),
+    ];
+    rows.into_iter().flatten().collect()
+}
+
+fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+fn utilization(kernel: &KernelReport) -> Row {
+    let region = &kernel.hot_region;
+    let per = if region.kind == RegionKind::StraightLine { "per wave" } else { "per iteration" };
+    let time = format!("~{} cycles {per}", cycles(region.cycles));
+    let Some(main) = region.work.first() else { return ("FMA utilization", "no FMA work".into(), time) };
+    let (Some(tflops), Some(peak)) = (region.tflops, region.peak_tflops) else {
+        return ("FMA utilization", words::UNKNOWN.into(), time);
+    };
+    let at_peak = cycles(region.spent_on(Cause::FmaAtPeak));
+    let detail =
+        format!("{time}, {at_peak} at peak; ~{} of {} TFLOPS on {}", number(tflops), number(peak), kernel.device.name);
+    ("FMA utilization", format!("{} of {} peak", words::utilization(region.fma_utilization), words::work(main)), detail)
+}
+
+fn bound(region: &HotRegion) -> Row {
+    let at_peak = region.spent_on(Cause::FmaAtPeak);
+    let rest = region.cycles - at_peak;
+    let parts = words::budget(&region.budget, (0.02 * rest).max(0.05));
+    let detail = match parts.is_empty() {
+        true => "no cycles go to anything else".into(),
+        false => format!("the {}~{} cycles: {parts}", if at_peak > 0.0 { "other " } else { "" }, cycles(rest)),
+    };
+    ("Bound by", words::bottleneck(region), detail)
+}
+
+fn density(region: &HotRegion) -> Row {
+    let intensity = |traffic: &Traffic, space| {
+        traffic.flops_per_byte.filter(|_| region.flops > 0).map(|it| format!("{} per {space} byte", number(it)))
+    };
+    let by_type = region
+        .work
+        .iter()
+        .map(|share| format!("{} {}", share.flops, words::work(share)))
+        .collect::<Vec<_>>()
+        .join(" + ");
+    let flops = [
+        (region.flops > 0).then(|| format!("{by_type} FLOPs")),
+        intensity(&region.global_memory, "global"),
+        intensity(&region.shared_memory.traffic, "shared"),
+    ];
+    let flops = flops.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let share = format!("{} of {} instructions", region.fma_instructions, region.instructions);
+    ("FMA density", words::percent(region.fma_density), joined([Some(share), (!flops.is_empty()).then_some(flops)]))
+}
+
+fn mix(region: &HotRegion) -> Row {
+    let mut others: Vec<_> =
+        region.mix.iter().filter(|(category, _)| **category != warpwave_ir::Category::Fma).collect();
+    others.sort_by_key(|(_, amount)| std::cmp::Reverse(**amount));
+    let parts: Vec<_> =
+        others.iter().map(|(category, amount)| format!("{amount} {}", words::category(**category))).collect();
+    ("Other work", count((region.instructions - region.fma_instructions) as f64, "instruction"), parts.join(", "))
+}
+
+fn reuse(region: &HotRegion) -> Row {
+    let reuse = &region.reuse;
+    let per_load = reuse
+        .fmas_per_loaded_register
+        .filter(|_| region.flops > 0)
+        .map(|it| format!("{} per loaded register", count(it, "FMA")));
+    let uncached = reuse
+        .bank_conflicts_without_cache
+        .filter(|it| Some(*it) != reuse.bank_conflicts)
+        .map(|it| format!(" ({it} without reuse flags)"));
+    let conflicts = reuse.bank_conflicts.map(|it| count(it as f64, "bank conflict") + &uncached.unwrap_or_default());
+    let accumulators = count(reuse.accumulators, "accumulator");
+    match reuse.cache_hits {
+        Some(hits) => {
+            let figure = format!("{:.0}% from reuse cache", 100.0 * hits as f64 / reuse.operand_reads.max(1) as f64);
+            ("Register reuse", figure, joined([conflicts, Some(accumulators), per_load]))
+        }
+        None => ("Register reuse", accumulators, joined([per_load, conflicts])),
+    }
+}
+
+fn registers(kernel: &KernelReport) -> Row {
+    let resources = &kernel.resources;
+    let figure = format!(
+        "{} {}",
+        resources.vector_registers,
+        if resources.vector_registers_declared { "used" } else { "named" }
+    );
+    let live = format!(
+        "at most {} live (line {}) of {} allocated",
+        resources.peak_live_registers, resources.peak_live_line, resources.allocated_vector_registers
+    );
+    let describe =
+        |spills: Spills| format!("{} and {}", count(spills.loads as f64, "load"), count(spills.stores as f64, "store"));
+    let spills = match (kernel.hot_region.spills, resources.spills) {
+        (_, all) if all.total() == 0 => "no spills".into(),
+        (inside, all) if inside.total() == 0 => format!("spills: {}, none in the hot region", describe(all)),
+        (inside, all) => format!("spills: {} in the hot region, {} in the kernel", describe(inside), describe(all)),
+    };
+    ("Registers", figure, format!("{live}; {spills}"))
+}
+
+fn links(chain: &Chain) -> String {
+    let (first, last) = (chain.lines.iter().min().unwrap_or(&0), chain.lines.iter().max().unwrap_or(&0));
+    let what = match chain.lines.len() {
+        length if length as u32 == chain.mnemonic_count => format!("{length} {}", chain.mnemonic),
+        length => format!("{length} instructions"),
+    };
+    let through = chain.register.as_ref().map(|register| format!(" through {register}")).unwrap_or_default();
+    format!("{what}{through}, {}", words::lines(*first, *last))
+}
+
+fn chain(region: &HotRegion) -> Row {
+    let chains = &region.chains;
+    let critical = chains
+        .critical_path
+        .as_ref()
+        .map(|path| format!("critical path ~{} cycles ({})", chains.critical_path_cycles, links(path)));
+    let Some(recurrence) = &chains.recurrence else {
+        return ("Longest chain", "none carried".into(), joined([critical]));
+    };
+    let sets_pace = chains.recurrence_cycles / region.waves > 0.8 * region.cycles;
+    let carried = format!("{}: {}", links(recurrence), if sets_pace { "sets the pace" } else { "hidden" });
+    (
+        "Longest chain",
+        format!("{} cycles, carried", cycles(chains.recurrence_cycles)),
+        joined([Some(carried), critical]),
+    )
+}
+
+fn wait(region: &HotRegion) -> Option<Row> {
+    let worst = region.chains.waits.first()?;
+    let figure =
+        if worst.exposed_cycles == 0 { "covered".into() } else { format!("~{} cycles exposed", worst.exposed_cycles) };
+    let detail = format!(
+        "line {} waits for {} at line {}, which takes ~{} cycles; the {} between them {} ~{}",
+        worst.line,
+        worst.producer_mnemonic,
+        worst.producer_line,
+        worst.latency,
+        count(worst.covering_instructions as f64, "instruction"),
+        if worst.covering_instructions == 1 { "covers" } else { "cover" },
+        worst.covering_cycles,
+    );
+    Some(("Tightest wait", figure, detail))
+}
+
+fn occupancy(kernel: &KernelReport) -> Row {
+    let occupancy = &kernel.occupancy;
+    let limit = match occupancy.limiter {
+        Limiter::Waves => "full".into(),
+        Limiter::SharedMemory => format!("limited by {} bytes of shared memory", occupancy.shared_bytes_counted),
+        Limiter::ScalarRegisters => format!("limited by {} scalar registers", kernel.resources.scalar_registers),
+        other => format!("limited by {}", words::limiter(other)),
+    };
+    let step = |step: OccupancyStep| {
+        let (noun, now) = match step.resource {
+            Limiter::SharedMemory => ("bytes", occupancy.shared_bytes_counted),
+            _ => ("registers", kernel.resources.vector_registers),
+        };
+        let change = if step.amount < now {
+            format!("{} fewer", now - step.amount)
+        } else {
+            format!("{} more", step.amount - now)
+        };
+        // Where the launch reserves more than the code uses, only the total means anything.
+        let is_reserved = step.amount >= now && step.waves_per_simd > occupancy.waves_per_simd;
+        let change = if is_reserved { "allocated".into() } else { format!("({change})") };
+        format!("{} {noun} {change} would give {}", step.amount, number(step.waves_per_simd))
+    };
+    let needed = format!("hiding latency takes ~{}", count(kernel.hot_region.chains.waves_to_hide_latency, "wave"));
+    let figure = format!("{} waves per SIMD", words::waves(kernel));
+    ("Occupancy", figure, joined([Some(limit), occupancy.gain.map(step), occupancy.loss.map(step), Some(needed)]))
+}
+
+pub(crate) fn assumptions(kernel: &KernelReport) -> String {
+    let (region, occupancy) = (&kernel.hot_region, &kernel.occupancy);
+    let levels = &region.by_memory_level;
+    let figure = |estimate: Estimate| match estimate.fma_utilization.filter(|_| region.flops > 0) {
+        Some(fraction) => words::utilization(Some(fraction)),
+        None => format!("~{} cycles", cycles(estimate.cycles)),
+    };
+    let mut sentences = vec![
+        words::assumptions(&[kernel]),
+        format!("With loads from L1: {}; from DRAM: {}.", figure(levels.l1), figure(levels.dram)),
+    ];
+    if region.waves != occupancy.waves_per_simd {
+        sentences.push(format!("Simulated with {} per SIMD.", count(region.waves, "wave")));
+    }
+    match (occupancy.block_size_source, occupancy.block_size) {
+        (BlockSizeSource::LaunchBound, Some(size)) => sentences.push(format!("Block size {size} is the launch bound.")),
+        (BlockSizeSource::Unknown, _) => sentences.push("The block size is not known: give --block-size.".into()),
+        _ => {}
+    }
+    if kernel.resources.shared_bytes.is_none() {
+        sentences.push(format!(
+            "Shared memory is not declared; it is at least {} bytes: give --shared-bytes.",
+            occupancy.shared_bytes_counted
+        ));
+    }
+    sentences.join(" ")
+}

@@ -1,0 +1,166 @@
+//! How findings are put into words, the same in every report. An estimate always starts with `~`.
+
+use warpwave_analysis::findings::{Bottleneck, Cause, HotRegion, KernelReport, Limiter, RegionKind, WorkShare};
+use warpwave_ir::{Category, Diagnostic, Severity, Unit};
+use warpwave_models::MemoryLevel;
+
+pub const UNKNOWN: &str = "unknown";
+
+/// Up to two decimals, without trailing zeros.
+pub fn number(value: f64) -> String {
+    let decimals = [100.0, 10.0].into_iter().filter(|&limit| value.abs() < limit).count();
+    let text = format!("{value:.decimals$}");
+    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
+}
+
+pub fn cycles(value: f64) -> String {
+    if value < 9.95 { number((value * 10.0).round() / 10.0) } else { format!("{value:.0}") }
+}
+
+pub fn percent(fraction: f64) -> String {
+    format!("{:.1}%", 100.0 * fraction)
+}
+
+pub fn utilization(fraction: Option<f64>) -> String {
+    match fraction {
+        None => UNKNOWN.into(),
+        Some(0.0) => "0%".into(),
+        Some(fraction) if !(0.0995..0.995).contains(&fraction) => format!("~{}", percent(fraction)),
+        Some(fraction) => format!("~{:.0}%", 100.0 * fraction),
+    }
+}
+
+/// `1 wave`, `2 waves`.
+pub fn count(amount: impl Into<f64>, noun: &str) -> String {
+    let amount = amount.into();
+    format!("{} {noun}{}", number(amount), if amount == 1.0 { "" } else { "s" })
+}
+
+pub fn lines(first: u32, last: u32) -> String {
+    if first == last { format!("line {first}") } else { format!("lines {first}-{last}") }
+}
+
+pub fn region(region: &HotRegion) -> String {
+    let label = region.label.as_ref().map(|label| format!(" {label}")).unwrap_or_default();
+    let kind = match region.kind {
+        RegionKind::Loop => format!("hot loop{label}"),
+        RegionKind::Truncated => format!("cut-off loop{label}"),
+        RegionKind::StraightLine => "no loop".into(),
+        RegionKind::Lines => "chosen code".into(),
+    };
+    format!("{kind}, {}", lines(region.first_line, region.last_line))
+}
+
+/// `FP32`, `FP16 matrix`.
+pub fn work(share: &WorkShare) -> String {
+    let unit = if share.unit == Unit::Matrix { " matrix" } else { "" };
+    format!("{:?}", share.data_type).to_uppercase() + unit
+}
+
+pub fn bottleneck(region: &HotRegion) -> String {
+    match region.bottleneck {
+        Bottleneck::FmaPipe => return format!("{} pipe", region.work.first().map_or("FMA".into(), work)),
+        Bottleneck::OtherWork => "other work",
+        Bottleneck::BankConflicts => "register banks",
+        Bottleneck::Dependences => "dependences",
+        Bottleneck::SharedBandwidth => "shared bandwidth",
+        Bottleneck::SharedLatency => "shared latency",
+        Bottleneck::GlobalBandwidth => "L1 bandwidth",
+        Bottleneck::GlobalLatency => "global latency",
+        Bottleneck::ConstantMemory => "scalar loads",
+        Bottleneck::Barriers => "barriers",
+        Bottleneck::Branches => "branches",
+    }
+    .into()
+}
+
+pub fn cause(cause: Cause) -> &'static str {
+    match cause {
+        Cause::FmaAtPeak => "FMA at peak",
+        Cause::FmaBelowPeak => "FMA below peak rate",
+        Cause::OtherWork => "other work",
+        Cause::BankConflicts => "bank conflicts",
+        Cause::Dependences => "dependences",
+        Cause::SharedMemory => "shared memory",
+        Cause::GlobalMemory => "global memory",
+        Cause::ConstantMemory => "scalar loads",
+        Cause::Barriers => "barriers",
+        Cause::Branches => "branches",
+    }
+}
+
+pub fn category(category: Category) -> &'static str {
+    match category {
+        Category::Fma => "FMA",
+        Category::OtherFloat => "other float",
+        Category::Integer => "integer/move",
+        Category::Scalar => "scalar",
+        Category::SharedMemory => "shared memory",
+        Category::GlobalMemory => "global memory",
+        Category::ConstantMemory => "scalar load",
+        Category::Control => "branch/barrier",
+        Category::Wait => "wait/no-op",
+        Category::Unknown => UNKNOWN,
+    }
+}
+
+pub fn limiter(limiter: Limiter) -> &'static str {
+    match limiter {
+        Limiter::Registers => "registers",
+        Limiter::SharedMemory => "shared memory",
+        Limiter::ScalarRegisters => "scalar registers",
+        Limiter::Workgroups => "workgroup slots",
+        Limiter::Barriers => "barriers",
+        Limiter::BlockSize => "block size",
+        _ => "wave slots",
+    }
+}
+
+pub fn memory(level: MemoryLevel) -> &'static str {
+    match level {
+        MemoryLevel::L1 => "L1",
+        MemoryLevel::L2 => "L2",
+        MemoryLevel::Dram => "DRAM",
+    }
+}
+
+pub fn waves(kernel: &KernelReport) -> String {
+    let occupancy = &kernel.occupancy;
+    let bound = if occupancy.is_upper_bound { "up to " } else { "" };
+    format!("{bound}{} of {}", number(occupancy.waves_per_simd), occupancy.max_waves_per_simd)
+}
+
+/// The largest parts first: `8 other work, 2 branches`. Crumbs are left out.
+pub fn budget<'a>(parts: impl IntoIterator<Item = (&'a Cause, &'a f64)>, least: f64) -> String {
+    let mut parts: Vec<_> =
+        parts.into_iter().filter(|(own, spent)| **own != Cause::FmaAtPeak && **spent >= least).collect();
+    parts.sort_by(|a, b| b.1.total_cmp(a.1));
+    parts.iter().map(|(own, spent)| format!("{} {}", cycles(**spent), cause(**own))).collect::<Vec<_>>().join(", ")
+}
+
+pub fn diagnostic(file: &str, diagnostic: &Diagnostic) -> String {
+    let level = if diagnostic.severity == Severity::Note { "note" } else { "warning" };
+    format!("{level}: {file}:{}: {}", diagnostic.line, diagnostic.message)
+}
+
+/// What every estimate for these kernels rests on.
+pub fn assumptions(kernels: &[&KernelReport]) -> String {
+    let Some(first) = kernels.first() else { return String::new() };
+    let mut text = format!("Assumes that global loads come from {}", memory(first.hot_region.memory));
+    let uses_shared = |kernel: &&KernelReport| kernel.hot_region.mix.contains_key(&Category::SharedMemory);
+    text += if kernels.iter().any(uses_shared) { " and that shared memory has no bank conflicts." } else { "." };
+    let mut unchecked: Vec<_> =
+        kernels.iter().filter(|kernel| kernel.checked_against.is_none()).map(|it| it.target.as_str()).collect();
+    unchecked.sort_unstable();
+    unchecked.dedup();
+    if !unchecked.is_empty() {
+        text += &format!(" Not checked against hardware: {}.", unchecked.join(", "));
+    }
+    text
+}
+
+/// Fills a paragraph for a terminal. Paths and options stay in one piece.
+pub fn wrapped(text: &str, indent: &str, width: usize) -> String {
+    let options = textwrap::Options::new(width).initial_indent(indent).subsequent_indent(indent);
+    textwrap::fill(text, options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation))
+}

@@ -1,0 +1,98 @@
+//! From a listing's text to reports, across all cores.
+
+use globset::{Glob, GlobMatcher};
+use rayon::prelude::*;
+use warpwave_analysis::findings::KernelReport;
+use warpwave_analysis::{Selection, Settings};
+use warpwave_frontends::{Listing, Section};
+use warpwave_reports::names;
+
+use crate::targets::Targets;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// For listings that name no target, or to choose among the targets of a fat binary.
+    pub target: Option<String>,
+    /// Products, at most one for each target, in place of the targets' default devices.
+    pub devices: Vec<String>,
+    /// Names or globs. With none, every kernel is analysed.
+    pub kernels: Vec<String>,
+    /// Model files, each as a name for messages and its text.
+    pub models: Vec<(String, String)>,
+    pub settings: Settings,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A listing cannot be read.
+    #[error("{file}{}: {message}", line.map(|line| format!(":{line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Listing { file: String, line: Option<u32>, message: String },
+    /// The options are wrong, or fit none of the kernels.
+    #[error("{0}")]
+    Options(String),
+}
+
+/// Holds the options and the models that have been loaded, so that many listings can share them.
+pub struct Analyzer {
+    targets: Targets,
+    patterns: Vec<(String, Option<GlobMatcher>)>,
+    settings: Settings,
+}
+
+impl Analyzer {
+    pub fn new(options: Options) -> Result<Self, Error> {
+        let targets = Targets::new(&options).map_err(Error::Options)?;
+        // A C++ name need not be a valid glob; it can still match as it stands.
+        let pattern = |text: String| (Glob::new(&text).ok().map(|glob| glob.compile_matcher()), text);
+        let patterns = options.kernels.into_iter().map(pattern).map(|(glob, text)| (text, glob)).collect();
+        Ok(Self { targets, patterns, settings: options.settings })
+    }
+
+    /// The reports on the selected kernels, in file order. `file` only names the text.
+    pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
+        let fault = |line, message| Error::Listing { file: file.into(), line, message };
+        let listing = Listing::read(text).map_err(|error| fault(error.line, error.message))?;
+        let wanted = listing.sections().iter().filter(|section| self.wants(section));
+        let jobs =
+            self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
+        let reports = jobs.into_par_iter().filter_map(|job| {
+            let mut kernel = listing.decode(job.section, job.target.instruction_set);
+            kernel.diagnostics.extend(job.caveat);
+            warpwave_analysis::analyze(&kernel, file, &job.target.machine, &self.settings)
+        });
+        Ok(reports.collect())
+    }
+
+    /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.
+    pub fn check_options_applied(&self, reports: &[KernelReport]) -> Result<(), Error> {
+        let patterns = || self.patterns.iter().map(|(text, _)| format!("`{text}`")).collect::<Vec<_>>().join(" or ");
+        let is_unused = |index: &usize| !reports.iter().any(|report| report.used_trips[*index]);
+        let problem = match &self.settings.selection {
+            _ if !reports.is_empty() => match (0..self.settings.trips.len()).find(is_unused) {
+                Some(index) => Some(format!("--trips: no kernel has a loop at `{}`", self.settings.trips[index].0)),
+                None => self.targets.unused(reports),
+            },
+            Selection::Loop(place) => {
+                Some(format!("--loop: no selected kernel has a loop at `{place}`; --format json lists the loops"))
+            }
+            Selection::Lines(lines) => {
+                Some(format!("--lines: no selected kernel has code in lines {}-{}", lines.start(), lines.end()))
+            }
+            _ if self.patterns.is_empty() => Some("no kernel was read".into()),
+            _ => Some(format!("no kernel matches {}; `warpwave analyze` without --kernel lists them", patterns())),
+        };
+        problem.map_or(Ok(()), |problem| Err(Error::Options(problem)))
+    }
+
+    fn wants(&self, section: &Section) -> bool {
+        let matches = |name: &str| {
+            self.patterns
+                .iter()
+                .any(|(text, glob)| text == name || glob.as_ref().is_some_and(|glob| glob.is_match(name)))
+        };
+        self.patterns.is_empty() || matches(&section.name) || matches(&names::demangled(&section.name))
+    }
+}

@@ -1,0 +1,181 @@
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use warpwave::Place;
+
+const EXAMPLES: &str = "Examples:
+  warpwave analyze gemm.s
+  cuobjdump -sass -res-usage a.out | warpwave analyze - --kernel 'sgemm*' --block-size 256
+  warpwave compare gemm.sm_90.sass gemm.gfx942.s
+  warpwave check gemm.s --min-fma-utilization 80
+
+Exit status: 0 fine, 1 a gate failed, 2 cannot tell or bad input.";
+
+/// How much of a GPU's multiply-add peak can a kernel's hot loop use? Reads NVIDIA SASS and AMD listings; needs no GPU.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// The verdict on each kernel, on one screen
+    Analyze(Show),
+    /// One column for each kernel, across vendors
+    Compare(Show),
+    /// The hot region line by line: lost cycles and their causes, live registers, chains and waits
+    Annotate(Show),
+    /// The gate: exit 1 where a kernel falls short, 2 where that cannot be told
+    Check(Check),
+    /// Draw a chart
+    Plot(Plot),
+    /// List the targets and devices, or one model's numbers with their sources
+    Models(Models),
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// Listings; `-` is standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Listings; `-` is standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The least FMA utilization, from 0 to 100
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    pub min_fma_utilization: f64,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Plot {
+    /// Listings; `-` is standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub chart: ChartName,
+    /// An .svg file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Models {
+    /// A target or a device
+    pub target: Option<String>,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    /// Add a model file; see docs/models.md
+    #[arg(long, value_name = "FILE")]
+    pub model: Vec<PathBuf>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "What to analyze, and how")]
+pub struct Shared {
+    /// Such as sm_90 or gfx942: for listings that name no target, or to pick one from a fat binary
+    #[arg(long)]
+    pub target: Option<String>,
+    /// Such as h100 or mi300x, in place of the target's default device; one for each target
+    #[arg(long)]
+    pub device: Vec<String>,
+    /// Only kernels with this name or glob; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub kernel: Vec<String>,
+    /// Take this loop as the hot region: a label, or a line number inside the loop
+    #[arg(long = "loop", value_name = "LABEL", conflicts_with = "lines")]
+    pub chosen_loop: Option<Place>,
+    /// Take these lines of the file as a loop body
+    #[arg(long, value_name = "FIRST-LAST", value_parser = line_range)]
+    pub lines: Option<RangeInclusive<u32>>,
+    /// The trip count of an inner loop, named by label or line number; may be repeated
+    #[arg(long, value_name = "LABEL=N", value_parser = trip_count)]
+    pub trips: Vec<(Place, u32)>,
+    /// Threads per block, such as 256 or 16x16
+    #[arg(long, value_name = "THREADS", value_parser = block_size)]
+    pub block_size: Option<u32>,
+    /// Dynamic shared memory per block, on top of what the listing declares
+    #[arg(long, value_name = "BYTES")]
+    pub shared_bytes: Option<u32>,
+    /// Simulate this many waves per SIMD, whatever the occupancy
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=64))]
+    pub waves: Option<u32>,
+    /// Where global loads find their data [default: l2]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub memory: Option<Memory>,
+    /// Add a model file; see docs/models.md
+    #[arg(long, value_name = "FILE")]
+    pub model: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    #[value(alias = "md")]
+    Markdown,
+    Csv,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Memory {
+    L1,
+    L2,
+    Dram,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ChartName {
+    #[default]
+    Cycles,
+}
+
+/// Gives a fraction.
+fn percentage(text: &str) -> Result<f64, String> {
+    match text.trim().trim_end_matches('%').parse::<f64>() {
+        // A gate at 0.8% would pass almost anything, and 80% is what was meant.
+        Ok(value) if 0.0 < value && value < 1.0 && !text.ends_with('%') => {
+            Err(format!("this is a percentage: write {} or, if you mean it, {value}%", (value * 1000.0).round() / 10.0))
+        }
+        Ok(value) if (0.0..=100.0).contains(&value) => Ok(value / 100.0),
+        _ => Err("expected a percentage from 0 to 100".into()),
+    }
+}
+
+fn line_range(text: &str) -> Result<RangeInclusive<u32>, String> {
+    let (first, last) = text.split_once("..").or(text.split_once(['-', ':'])).unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected two line numbers in rising order, such as 120-380".into()),
+    }
+}
+
+fn trip_count(text: &str) -> Result<(Place, u32), String> {
+    let parsed = text.rsplit_once('=').and_then(|(place, count)| Some((place.parse().ok()?, count.parse().ok()?)));
+    parsed
+        .filter(|(_, count)| *count > 0)
+        .ok_or_else(|| "expected a label or line number and a count, such as .LBB0_2=8".into())
+}
+
+fn block_size(text: &str) -> Result<u32, String> {
+    let threads =
+        text.split(['x', 'X', ',']).try_fold(1u32, |product, size| product.checked_mul(size.trim().parse().ok()?));
+    threads
+        .filter(|threads| (1..=1024).contains(threads))
+        .ok_or_else(|| "expected 1 to 1024 threads, such as 256 or 16x16".into())
+}

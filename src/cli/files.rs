@@ -1,0 +1,85 @@
+//! Reading and writing. An output file is replaced only by a finished one.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+/// Offsets into a listing are 32 bits wide.
+const LARGEST_INPUT: u64 = 2 << 30;
+
+pub fn name_of(path: &Path) -> String {
+    if path == Path::new("-") { "<stdin>".into() } else { path.to_string_lossy().replace(char::is_control, "\u{fffd}") }
+}
+
+/// Hands the text of a file, or of standard input, to `use_text`.
+pub fn with_text<T>(path: &Path, use_text: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    let bytes = read(path).with_context(|| format!("cannot read {}", name_of(path)))?;
+    let (text, ..): (Cow<str>, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    use_text(&text)
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    with_text(path, |text| Ok(text.into()))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let (source, length): (Box<dyn Read>, u64) = match path == Path::new("-") {
+        true => (Box::new(io::stdin()), 0),
+        false => (Box::new(File::open(path)?), path.metadata()?.len()),
+    };
+    let mut bytes = Vec::new();
+    if length <= LARGEST_INPUT {
+        bytes.reserve_exact(length as usize);
+        source.take(LARGEST_INPUT + 1).read_to_end(&mut bytes)?;
+    }
+    if length.max(bytes.len() as u64) > LARGEST_INPUT {
+        bail!("it is larger than the limit of {} GiB; dump fewer kernels at a time", LARGEST_INPUT >> 30);
+    }
+    Ok(bytes)
+}
+
+/// `-` is standard output.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || -> Result<()> {
+        // A device or a pipe cannot be replaced, and a link should stay one.
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Ok(std::fs::write(path, bytes)?);
+        }
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        if !folder.is_dir() {
+            bail!("there is no folder {}", name_of(folder));
+        }
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file = builder.tempfile_in(folder)?;
+        file.write_all(bytes)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    if path == Path::new("-") {
+        print(bytes)
+    } else {
+        replace().with_context(|| format!("cannot write {}", name_of(path)))
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no fault.
+pub fn print(output: impl AsRef<[u8]>) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(output.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard error. Messages can quote input, so control characters are taken out.
+pub fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", message.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}"));
+}

@@ -1,0 +1,23 @@
+//! Reads NVIDIA SASS and AMD GPU listings and reports, with no GPU, how much of the chip's multiply-add peak a
+//! kernel's hot loop can use.
+//!
+//! ```
+//! use warpwave::{Analyzer, Options};
+//!
+//! let listing = "saxpy:\nloop:\n  v_fmac_f32 v0, v1, v2\n  s_cbranch_scc1 loop\n  s_endpgm\n";
+//! let mut options = Options::default();
+//! options.target = Some("gfx906".into());
+//! let kernels = Analyzer::new(options)?.analyze("saxpy.s", listing)?;
+//! assert_eq!(kernels[0].hot_region.flops, 2 * 64);
+//! # Ok::<(), warpwave::Error>(())
+//! ```
+//!
+//! This crate is the interface. The `warpwave-*` crates behind it change without notice.
+
+mod analyzer;
+mod targets;
+
+pub use analyzer::{Analyzer, Error, Options};
+pub use warpwave_analysis::{Place, Selection, Settings, findings};
+pub use warpwave_ir::{Category, Code, DataType, Diagnostic, Severity, Unit};
+pub use warpwave_models::MemoryLevel;

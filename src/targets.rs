@@ -1,0 +1,132 @@
+//! Decides which model each kernel is analysed with.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use warpwave_analysis::findings::KernelReport;
+use warpwave_frontends::{InstructionSet, Listing, Section, Vendor};
+use warpwave_ir::{Code, Diagnostic};
+use warpwave_models::{Catalog, Device, Machine};
+
+use crate::Options;
+
+pub(crate) struct Target {
+    pub machine: Machine,
+    pub instruction_set: InstructionSet,
+}
+
+pub(crate) struct Job<'l> {
+    pub section: &'l Section,
+    pub target: Arc<Target>,
+    /// Says so where the target is not the one that the listing names.
+    pub caveat: Option<Diagnostic>,
+}
+
+pub(crate) struct Targets {
+    catalog: Catalog,
+    asked: Option<Arc<Target>>,
+    devices: Vec<Device>,
+    /// The targets that devices and model files stand for, where a listing names none.
+    implied: Vec<Arc<Target>>,
+    loaded: Mutex<HashMap<String, Arc<Target>>>,
+}
+
+impl Targets {
+    pub fn new(options: &Options) -> Result<Self, String> {
+        let mut catalog = Catalog::default();
+        let added = options.models.iter().map(|(origin, text)| catalog.add(origin, text));
+        let added = added.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+        let devices = options.devices.iter().map(|name| Catalog::device(name));
+        let devices = devices.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+        if let Some(twin) = devices
+            .iter()
+            .find(|device| devices.iter().any(|other| other.target == device.target && other.id != device.id))
+        {
+            return Err(format!("more than one --device is a {}; give one for each target", twin.target));
+        }
+        let mut targets = Self { catalog, asked: None, devices, implied: Vec::new(), loaded: Mutex::default() };
+        targets.asked = options.target.as_deref().map(|name| targets.load(name)).transpose()?;
+        let implied = targets.devices.iter().map(|device| &device.target).chain(&added);
+        targets.implied = implied.map(|name| targets.load(name)).collect::<Result<_, _>>()?;
+        Ok(targets)
+    }
+
+    /// Where the listing holds code for the target that was asked for, that vendor's other code is left out.
+    /// A fault comes with its line.
+    pub fn assign<'l>(&self, listing: &Listing, mut sections: Vec<&'l Section>) -> Result<Vec<Job<'l>>, (u32, String)> {
+        let own_name = |section: &Section| self.catalog.resolve(section.target.as_ref()?).ok();
+        let asked_for = |vendor| self.asked.as_ref().filter(|asked| asked.instruction_set.vendor() == vendor);
+        let is_asked_for = |section: &Section| {
+            asked_for(section.vendor)
+                .is_some_and(|asked| own_name(section).as_ref() == Some(&asked.machine.model.target))
+        };
+        if self.asked.is_some() && listing.sections().iter().any(is_asked_for) {
+            sections.retain(|section| {
+                section.target.is_none() || asked_for(section.vendor).is_none() || is_asked_for(section)
+            });
+        }
+        let mut guesses: HashMap<Vendor, String> = HashMap::new();
+        let job = |section: &'l Section| {
+            let caveat = |code, message| Some(Diagnostic::new(code, section.line, message));
+            let mut implied = self.implied.iter().filter(|target| target.instruction_set.vendor() == section.vendor);
+            let (target, caveat) = match (asked_for(section.vendor), &section.target, (implied.next(), implied.next()))
+            {
+                (Some(asked), Some(named), _) if !is_asked_for(section) => {
+                    let message = format!(
+                        "compiled for {named}, but analysed as {} because of --target",
+                        asked.machine.model.target
+                    );
+                    (Ok(asked.clone()), caveat(Code::TargetOverridden, message))
+                }
+                (Some(target), ..) | (None, None, (Some(target), None)) => (Ok(target.clone()), None),
+                (None, Some(named), _) => (self.load(named), None),
+                (None, None, _) => {
+                    let guess = || {
+                        Catalog::likeliest_target(&listing.guess_instruction_set(section.vendor).name())
+                            .unwrap_or_default()
+                    };
+                    let name = guesses.entry(section.vendor).or_insert_with(guess);
+                    (
+                        self.load(name),
+                        caveat(
+                            Code::GuessedTarget,
+                            format!("the listing names no target; {name} is a guess from its opcodes: give --target"),
+                        ),
+                    )
+                }
+            };
+            let target = target.map_err(|message| (section.line, message))?;
+            if target.instruction_set.vendor() != section.vendor {
+                return Err((
+                    section.line,
+                    format!("this code is not from the vendor of {}", target.machine.model.target),
+                ));
+            }
+            Ok(Job { section, target, caveat })
+        };
+        sections.into_iter().map(job).collect()
+    }
+
+    /// Describes a target or device that was asked for and fits none of the kernels.
+    pub fn unused(&self, reports: &[KernelReport]) -> Option<String> {
+        let is_unused = |target: &str| reports.iter().all(|report| report.target != target);
+        let asked = self.asked.iter().map(|asked| &asked.machine.model.target).find(|target| is_unused(target));
+        let device = self.devices.iter().find(|device| is_unused(&device.target));
+        asked.map(|target| format!("--target {target} fits none of the kernels: they are from the other vendor")).or_else(|| {
+            device.map(|it| format!("--device {} is a {}, and no kernel is; add --target {1} to analyze the code as it is for that target", it.id, it.target))
+        })
+    }
+
+    fn load(&self, spelling: &str) -> Result<Arc<Target>, String> {
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(target) = loaded.get(spelling) {
+            return Ok(target.clone());
+        }
+        let name = self.catalog.resolve(spelling).map_err(|error| error.to_string())?;
+        let device = self.devices.iter().find(|device| device.target == name);
+        let machine = self.catalog.machine(&name, device).map_err(|error| error.to_string())?;
+        let target = Arc::new(Target { instruction_set: machine.model.instruction_set.parse()?, machine });
+        loaded.insert(spelling.into(), target.clone());
+        Ok(target)
+    }
+}
