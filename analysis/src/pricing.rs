@@ -117,14 +117,18 @@ impl Priced {
     }
 }
 
+/// A class's cost, with its pipes as resource numbers.
+type NumberedCost<'a> = (&'a Cost, Vec<(usize, &'a Cycles)>);
+
 struct Pricer<'a> {
     kernel: &'a Kernel,
     model: &'a Model,
     priced: Priced,
-    /// Each class's cost, with its pipes as resource numbers.
-    costs: BTreeMap<Class, (&'a Cost, Vec<(usize, &'a Cycles)>)>,
+    costs: BTreeMap<Class, NumberedCost<'a>>,
     /// The shadows that some instruction of the region casts.
     shadows: Vec<(usize, &'a Shadow)>,
+    /// The matrix pipe, if the region uses it.
+    busy_matrix_pipe: Option<usize>,
     /// The share of code lines that miss the instruction cache.
     miss_rate: f64,
     missed_lines: f64,
@@ -162,6 +166,12 @@ impl<'a> Pricer<'a> {
             },
             costs: model.classes.iter().map(|(&class, cost)| (class, (cost, numbered(cost)))).collect(),
             shadows,
+            busy_matrix_pipe: model
+                .matrix
+                .pipe
+                .as_ref()
+                .filter(|_| region.trace.iter().any(|&id| kernel[id].class.is_matrix()))
+                .map(|name| pipe_number(model, name)),
             miss_rate: if region.repeats() { miss_rate(kernel, region, model) } else { 0.0 },
             missed_lines: 0.0,
         }
@@ -192,6 +202,11 @@ impl<'a> Pricer<'a> {
         let busy =
             own.iter().filter(|claim| self.priced.resources[claim.resource].holds_wave).map(|claim| claim.cycles).max();
         self.claim_shadows(instruction, cost, interval, &mut claims);
+        if let (Some(resource), Some(&cycles)) =
+            (self.busy_matrix_pipe, model.matrix.delayed_by.get(&instruction.class))
+        {
+            claims.push(Claim { resource, cycles, waits: true });
+        }
         let accumulate_latency = matrix_cycles.map_or(latency, |cycles| cycles.max(model.matrix.accumulate_latency));
         latency = matrix_cycles.map_or(latency, |cycles| accumulate_latency.max(cycles + latency));
         let release = cost.release;

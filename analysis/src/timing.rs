@@ -44,6 +44,11 @@ impl Experiment<'_> {
         let floor =
             busiest.max(program.wave_pace() / self.waves).max(self.priced.peak_cycles().unwrap_or(0.0)).max(0.01);
         let estimate = |outcome: &Outcome| {
+            debug_assert!(
+                outcome.cycles > 0.98 * floor - 0.01,
+                "simulated {} cycles, under the bound of {floor}",
+                outcome.cycles
+            );
             let cycles = outcome.cycles.max(floor);
             Estimate {
                 cycles: rounded(cycles, 2),
@@ -51,9 +56,15 @@ impl Experiment<'_> {
             }
         };
         let outcome = self.simulate(&program);
-        let at = |level| match level == self.memory || !program.waits_for_memory {
-            true => estimate(&outcome),
-            false => estimate(&self.simulate(&self.program(level))),
+        let at = |level: MemoryLevel| {
+            let other = (level != self.memory && program.waits_for_memory).then(|| self.simulate(&self.program(level)));
+            // A slower memory can win by a hair through a luckier order of waves. That is noise, not a finding.
+            estimate(
+                other
+                    .as_ref()
+                    .filter(|other| (other.cycles > outcome.cycles) == (level > self.memory))
+                    .unwrap_or(&outcome),
+            )
         };
         let cycles = estimate(&outcome).cycles;
         let lone_wave_cycles =
@@ -126,28 +137,18 @@ impl Experiment<'_> {
         if spent(&Cause::FmaAtPeak) + spent(&Cause::FmaBelowPeak) >= SATURATED * cycles {
             return Bottleneck::FmaPipe;
         }
-        // A saturated pipe is the limit, whatever the waves happen to be waiting for.
-        if let Some(&(resource, _)) =
-            loads.iter().filter(|(_, load)| *load >= SATURATED * cycles).max_by(|a, b| a.1.total_cmp(&b.1))
-        {
-            let mut users = [0; CAUSES];
-            for step in self.priced.steps.iter().filter(|step| !step.is_main || step.class.is_matrix()) {
-                let cause = if step.is_main { Cause::SharedMemory } else { step.wait_cause() };
-                users[cause as usize] += u64::from(self.priced.demand(step, resource));
-            }
-            let is_queued = self.priced.resources[resource].queue > 0;
-            return match Cause::ALL.into_iter().max_by_key(|&cause| users[cause as usize]) {
-                Some(Cause::SharedMemory) if is_queued => Bottleneck::SharedBandwidth,
-                Some(Cause::GlobalMemory) if is_queued => Bottleneck::GlobalBandwidth,
-                Some(Cause::ConstantMemory) if is_queued => Bottleneck::ConstantMemory,
-                _ => Bottleneck::OtherWork,
-            };
+        // A saturated memory pipe is the limit, whatever the waves happen to be waiting for.
+        let saturated = loads.iter().filter(|(_, load)| *load >= SATURATED * cycles).max_by(|a, b| a.1.total_cmp(&b.1));
+        if let Some(bottleneck) = saturated.and_then(|&(resource, _)| self.bandwidth_of(resource)) {
+            return bottleneck;
         }
-        match Cause::ALL
-            .into_iter()
-            .filter(|cause| *cause > Cause::FmaBelowPeak)
-            .max_by(|a, b| spent(a).total_cmp(&spent(b)))
-        {
+        // Is the SIMD mostly busy, or is it waiting? The largest cause of that kind is named.
+        let is_activity = |cause: &Cause| *cause <= Cause::BankConflicts;
+        let is_busy = saturated.is_some()
+            || Cause::ALL.iter().filter(|it| is_activity(it)).map(spent).sum::<f64>() >= SATURATED * cycles;
+        let candidates =
+            Cause::ALL.into_iter().filter(|cause| *cause > Cause::FmaBelowPeak && is_activity(cause) == is_busy);
+        match candidates.max_by(|a, b| spent(a).total_cmp(&spent(b))) {
             Some(Cause::BankConflicts) => Bottleneck::BankConflicts,
             Some(Cause::Dependences) => Bottleneck::Dependences,
             Some(Cause::SharedMemory) => Bottleneck::SharedLatency,
@@ -156,6 +157,23 @@ impl Experiment<'_> {
             Some(Cause::Barriers) => Bottleneck::Barriers,
             Some(Cause::Branches) => Bottleneck::Branches,
             _ => Bottleneck::OtherWork,
+        }
+    }
+
+    /// The kind of memory that takes most of a pipe's time, if it is a memory pipe.
+    fn bandwidth_of(&self, resource: usize) -> Option<Bottleneck> {
+        let mut users = [0; CAUSES];
+        for step in &self.priced.steps {
+            // Apart from its own pipe, a matrix instruction only queues for shared memory.
+            let cause = if step.class.is_matrix() { Cause::SharedMemory } else { step.wait_cause() };
+            users[cause as usize] += u64::from(self.priced.demand(step, resource));
+        }
+        match Cause::ALL.into_iter().max_by_key(|&cause| users[cause as usize])? {
+            _ if self.priced.resources[resource].queue == 0 => None,
+            Cause::SharedMemory => Some(Bottleneck::SharedBandwidth),
+            Cause::GlobalMemory => Some(Bottleneck::GlobalBandwidth),
+            Cause::ConstantMemory => Some(Bottleneck::ConstantMemory),
+            _ => None,
         }
     }
 }

@@ -200,7 +200,7 @@ impl Cycles {
 }
 
 /// Where global loads are assumed to find their data.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum MemoryLevel {
     L1,
@@ -239,6 +239,8 @@ pub struct Matrix {
     pub halves_fp32_accumulation: bool,
     /// Bytes per cycle at which an instruction's operands come from shared memory.
     pub shared_bytes_per_cycle: Option<NonZeroU32>,
+    /// Cycles that each instruction of a class takes from the pipe, in code that has matrix instructions.
+    pub delayed_by: BTreeMap<Class, u32>,
     /// The first that fits gives the least cycles.
     pub floors: Vec<ShapeFloor>,
     pub shadows: Vec<Shadow>,

@@ -231,7 +231,7 @@ fn occupancy(kernel: &KernelReport) -> Row {
         format!("{} {noun} {change} would give {}", step.amount, number(step.waves_per_simd))
     };
     let needed = format!("hiding latency takes ~{}", count(kernel.hot_region.chains.waves_to_hide_latency, "wave"));
-    let figure = format!("{} waves per SIMD", words::waves(kernel));
+    let figure = format!("{} waves/SIMD", words::waves(kernel));
     ("Occupancy", figure, joined([Some(limit), occupancy.gain.map(step), occupancy.loss.map(step), Some(needed)]))
 }
 

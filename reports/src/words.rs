@@ -146,9 +146,13 @@ pub fn diagnostic(file: &str, diagnostic: &Diagnostic) -> String {
 /// What every estimate for these kernels rests on.
 pub fn assumptions(kernels: &[&KernelReport]) -> String {
     let Some(first) = kernels.first() else { return String::new() };
-    let mut text = format!("Assumes that global loads come from {}", memory(first.hot_region.memory));
-    let uses_shared = |kernel: &&KernelReport| kernel.hot_region.mix.contains_key(&Category::SharedMemory);
-    text += if kernels.iter().any(uses_shared) { " and that shared memory has no bank conflicts." } else { "." };
+    let has = |category| kernels.iter().any(|kernel| kernel.hot_region.mix.contains_key(&category));
+    let clauses = [
+        Some(format!("global loads come from {}", memory(first.hot_region.memory))),
+        has(Category::ConstantMemory).then(|| "scalar loads hit their cache".into()),
+        has(Category::SharedMemory).then(|| "shared memory has no bank conflicts".into()),
+    ];
+    let mut text = format!("Assumed: {}.", clauses.into_iter().flatten().collect::<Vec<_>>().join("; "));
     let mut unchecked: Vec<_> =
         kernels.iter().filter(|kernel| kernel.checked_against.is_none()).map(|it| it.target.as_str()).collect();
     unchecked.sort_unstable();

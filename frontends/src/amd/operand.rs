@@ -161,7 +161,7 @@ fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
         return Some((rest, Some(Operand::new(file, first.checked_add(base.into())?, count, Role::Source)?)));
     }
     let (name, rest) = bare.split_at(bare.find(|c| !is_symbol_char(c)).unwrap_or(bare.len()));
-    if matches!(name, "v" | "s" | "a" | "acc") {
+    if matches!(name, "v" | "s" | "a" | "acc") && rest.trim_ascii_start().starts_with('[') {
         return None;
     }
     let name = name.strip_prefix("src_").unwrap_or(name);

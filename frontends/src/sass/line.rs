@@ -67,9 +67,11 @@ fn statement(text: &str) -> Option<Statement<'_>> {
     looks_like_code.then_some(Statement { notation, address, text, is_unmistakable })
 }
 
-/// `@!P0 BRA L` is `!P0` and `BRA L`.
+/// `@!P0 BRA L` is `!P0` and `BRA L`. Mail archives spell the `@` as ` at `.
 pub(super) fn split_guard(text: &str) -> (Option<&str>, &str) {
-    match text.strip_prefix('@').map(split_word) {
+    let spelt_out =
+        || text.strip_prefix("at ").or(text.strip_prefix("AT ")).filter(|rest| rest.starts_with(['!', 'P', 'U']));
+    match text.strip_prefix('@').or_else(spelt_out).map(split_word) {
         Some((guard, rest)) => (Some(guard), rest),
         None => (None, text),
     }

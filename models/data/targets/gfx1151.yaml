@@ -5,3 +5,6 @@ device: radeon-8060s
 checked_against: published timings of WMMA beside VALU work, on which the WMMA overhead was fitted
 
 issue: {single_pass_classes: [fp32, fp16, dot, move, min_max, compare], source: ACO}
+
+pipes:
+  lds: {shared_by: 4, queue: 8, source: "HALO; queue assumed"}

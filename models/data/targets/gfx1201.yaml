@@ -10,3 +10,4 @@ matrix:
   source: CALC
   overhead: 0
   floors: [{rows: 16, cycles: 8}]
+  delayed_by: null

@@ -35,7 +35,7 @@ pipes:
   lds_issue: {}
   vmem_issue: {}
   lds: {shared_by: 4, queue: 4, source: "PROF; queue assumed, as on CDNA4"}
-  l1: {shared_by: 4, queue: 8, source: "PROF; queue assumed"}
+  l1: {shared_by: 4, queue: 2, source: "PROF; queue assumed short, since GLUON has to space its loads"}
   scalar_cache: {shared_by: 4, queue: 8, source: "recalled; queue assumed"}
 
 classes:
