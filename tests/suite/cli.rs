@@ -1,0 +1,129 @@
+//! The program as users run it.
+
+use crate::support::*;
+
+fn with_kernel(name: &str) -> Scratch {
+    let scratch = Scratch::new();
+    let body = numbered("--:-:-:-:1 FFMA R#, R1, R2, R3;", 8..72);
+    scratch.write(
+        "k.sass",
+        format!("# Kernel: {name}\n# Arch: sm_50\nL:\n{body}\n--:-:-:-:5 @P0 BRA L;\n--:-:-:-:5 EXIT;\n"),
+    );
+    scratch
+}
+
+#[test]
+fn the_readme_shows_what_its_first_command_prints() {
+    let readme = read("README.md");
+    let arguments = readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
+    let run = run_in(root(), arguments);
+    assert_eq!(run.status, 0, "{}", run.err);
+    let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+    for line in shown.lines() {
+        assert!(run.out.lines().any(|own| own == line), "the README has `{line}`, but the output is\n{}", run.out);
+    }
+}
+
+#[test]
+fn the_exit_status_tells_pass_from_fail_from_cannot_tell() {
+    let scratch = with_kernel("k");
+    scratch.write("guess.s", looped("gfx906", "v_fmac_f32 v0, v1, v2")).write("empty.s", "");
+    // 64 of the 65 issue slots are FMAs: 98.5%.
+    for (arguments, status) in [
+        ("k.sass", 0),
+        ("k.sass --waves 1", 1),
+        ("k.sass empty.s", 2),
+        ("k.sass --kernel other", 2),
+        ("guess.s", 2),
+        ("guess.s --target gfx906", 0),
+    ] {
+        let run = scratch.run(&format!("check {arguments} --min-fma-utilization 95"));
+        assert_eq!((run.status, run.err.is_empty()), (status, status != 2), "{arguments}: {}{}", run.out, run.err);
+    }
+}
+
+#[test]
+fn one_bad_file_does_not_hide_the_others() {
+    let run = with_kernel("k").run("analyze missing.s k.sass --format json");
+    assert_eq!((run.status, &run.json()["kernels"][0]["name"]), (2, &"k".into()));
+    assert!(run.err.contains("cannot read missing.s"), "{}", run.err);
+}
+
+#[test]
+fn an_option_that_fits_nothing_is_an_error() {
+    let scratch = with_kernel("k");
+    for (option, expected) in [
+        ("--target gfx906", "other vendor"),
+        ("--target sm_51", "no model for target"),
+        ("--device mi300", "nearest: `mi300x`"),
+        ("--device h100", "is a sm_90"),
+        ("--loop M", "no selected kernel has a loop at `M`"),
+        ("--trips M=4", "no kernel has a loop at `M`"),
+        ("--lines 900-901", "no selected kernel has code"),
+        ("--block-size 64x64", "1 to 1024"),
+    ] {
+        let run = scratch.run(&format!("analyze k.sass {option}"));
+        assert!(run.status == 2 && run.out.is_empty() && run.err.contains(expected), "{option}: {}", run.err);
+    }
+}
+
+#[test]
+fn kernels_are_chosen_by_mangled_or_plain_name() {
+    let scratch = with_kernel("_Z5sgemmILi128EEvPf");
+    for pattern in ["_Z5sgemmILi128EEvPf", "sgemm<128>", "sgemm*"] {
+        assert!(scratch.run(&format!("analyze k.sass --kernel {pattern}")).out.starts_with("sgemm<128>"), "{pattern}");
+    }
+}
+
+#[test]
+fn utf16_is_read() {
+    let scratch = with_kernel("k");
+    let utf16: Vec<_> =
+        format!("\u{feff}{}", read(scratch.path("k.sass"))).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(
+        scratch.write("wide.sass", utf16).run("analyze wide.sass --format json").json()["kernels"][0]["hot_region"]["flops"],
+        4096
+    );
+}
+
+#[test]
+fn a_name_stays_text_in_every_format() {
+    let scratch = with_kernel("=a|<script>\x1b[31m");
+    assert!(!scratch.run("analyze k.sass").out.contains('\x1b'));
+    assert!(scratch.run("analyze k.sass --format csv").out.contains("\n'=a|"));
+    assert!(scratch.run("compare k.sass --format markdown").out.contains(r"=a\|&lt;script&gt;"));
+    assert_eq!(scratch.run("plot k.sass -o k.svg").status, 0);
+    let svg = read(scratch.path("k.svg"));
+    assert!(
+        roxmltree::Document::parse(&svg)
+            .unwrap()
+            .descendants()
+            .any(|node| node.text().is_some_and(|text| text.contains("<script>")))
+    );
+}
+
+#[test]
+fn a_failed_plot_leaves_the_old_file() {
+    let scratch = with_kernel("k");
+    assert_eq!(scratch.write("k.svg", "old").run("plot k.sass missing.s -o k.svg").status, 2);
+    assert_eq!(read(scratch.path("k.svg")), "old");
+}
+
+#[test]
+fn every_csv_column_is_filled_for_a_full_kernel() {
+    let out = run_in(root(), "analyze examples/sgemm.sm_86.sass --kernel sgemm_8x8 --format csv").out;
+    let (header, row) = out.trim().split_once('\n').unwrap();
+    let empty: Vec<_> =
+        header.split(',').zip(row.split(',')).filter(|(_, cell)| cell.is_empty()).map(|(name, _)| name).collect();
+    assert_eq!(empty, ["diagnostics"]);
+}
+
+#[test]
+fn models_show_numbers_with_their_sources() {
+    let out = run_in(root(), "models gfx942").out;
+    assert!(
+        out.lines().any(|line| line.split_whitespace().eq(["memory.l2", "288", "MT4G"]))
+            && out.contains("MT4G: caps-tum/mt4g"),
+        "{out}"
+    );
+}

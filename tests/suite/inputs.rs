@@ -1,0 +1,148 @@
+//! Listings as people save them, and input that is no listing.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use warpwave::Code;
+
+use crate::support::*;
+
+const SAMPLES: [&str; 4] =
+    ["matrix.gfx942.s", "matrix.gfx1100.objdump.txt", "matrix.sm_90.nvdisasm.txt", "sgemm.sm_52.cuobjdump.txt"];
+
+fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
+    text.lines().enumerate().map(|(index, line)| change(index + 1, line) + "\n").collect()
+}
+
+fn squeezed(line: &str) -> String {
+    line.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn wrappers_change_nothing_but_line_numbers() {
+    type Form = (&'static str, u32, fn(&str) -> String);
+    let forms: [Form; 9] = [
+        ("CRLF", 0, |text| text.replace('\n', "\r\n")),
+        ("CR", 0, |text| text.replace('\n', "\r")),
+        ("no-break spaces", 0, |text| text.replace([' ', '\t'], "\u{a0}")),
+        ("mail quote", 1, |text| format!("On Monday you wrote:\n{}", each_line(text, |_, line| format!("> > {line}")))),
+        ("fence", 3, |text| format!("Question:\n\n```asm\n{text}```\nThanks, v1 was faster.\n")),
+        ("cat -n", 0, |text| each_line(text, |number, line| format!("{number:6}\t{line}"))),
+        ("grep -n", 0, |text| each_line(text, |number, line| format!("{number}:{line}"))),
+        ("page paste", 302, |text| {
+            format!(
+                "Raw\n300 lines (290 loc)\n{}\n{}",
+                numbered("#", 1..=300),
+                each_line(text, |_, line| squeezed(line))
+            )
+        }),
+        ("archived patch", 8, |text| {
+            let other = "diff --git a/a.cpp b/a.cpp\n@@ -1,2 +1,2 @@\n-s_old = 1;\n+s_new = 1;\n";
+            let added = each_line(text, |_, line| format!("+{}", squeezed(line).replace('@', " at ")));
+            format!(
+                "Subject: [PATCH] k\n{other}diff --git a/k b/k\n+++ b/k\n@@ -0,0 +1,9 @@\n{added}More about the list\n"
+            )
+        }),
+    ];
+    for sample in SAMPLES {
+        let text = read(corpus(sample));
+        let summary = |text: &str, shift: u32| {
+            let each = analyze(text).into_iter().map(|it| {
+                (
+                    it.name,
+                    it.target,
+                    it.occupancy,
+                    it.instructions,
+                    it.hot_region.cycles,
+                    it.hot_region.last_line - shift,
+                )
+            });
+            each.collect::<Vec<_>>()
+        };
+        for (name, shift, form) in forms {
+            assert_eq!(summary(&form(&text), shift), summary(&text, 0), "{sample}: {name}");
+        }
+    }
+}
+
+#[test]
+fn case_does_not_matter() {
+    assert_eq!(hot("gfx906", "V_FMAC_F32 V0, V1, V2", 1).chains.recurrence_cycles, 4.0);
+    assert_eq!(hot("sm_52", "--:-:-:y:1 ffma r0, r1, r2, r0;", 1).chains.recurrence_cycles, 6.0);
+}
+
+#[test]
+fn joined_files_keep_their_own_targets_and_resources() {
+    let files = [
+        "sgemm.gfx906.s",
+        "sgemm.sm_52.cuobjdump.txt",
+        "sgemm.gfx1100.s",
+        "sgemm.sm_90.cuobjdump.txt",
+        "sgemm.sm_75.nvdisasm.txt",
+    ]
+    .map(|name| read(corpus(name)));
+    let summary = |text: &str| {
+        analyze(text)
+            .into_iter()
+            .map(|it| (it.name, it.target, it.instructions, it.occupancy, it.unknown_instructions))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(summary(&files.concat()), files.iter().flat_map(|text| summary(text)).collect::<Vec<_>>());
+    let picked =
+        try_analyze(&[&*files[1], &*files[3]].concat(), |options| options.target = Some("sm_90a".into())).unwrap();
+    assert_eq!(picked.iter().map(|it| it.target.as_str()).collect::<Vec<_>>(), ["sm_90"; 3]);
+}
+
+#[test]
+fn a_hunk_of_a_changed_file_is_not_taken_for_a_kernel() {
+    let kernel =
+        kernel("gfx906", "@@ -10,3 +10,3 @@\n L:\n-v_mul_f32 v0, v1, v2\n+v_fmac_f32 v0, v1, v2\n s_cbranch_scc1 L");
+    assert_eq!(counts(&kernel.hot_region), (2, 1, 128));
+    assert!(kernel.doubts().any(|it| it.code == Code::Fragment));
+}
+
+#[test]
+fn bad_input_gets_a_message_that_says_what_to_do() {
+    for (text, expected) in [
+        ("", "test: the file is empty"),
+        ("Nothing to see.\nEXIT\n", "no SASS or AMD GPU instructions found"),
+        ("\x7fELF\0\0", "disassemble it first"),
+        (".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k()\n{\nret;\n}", "this is PTX"),
+        ("code for sm_35\nFunction : k\n/*0008*/ MOV R1, R2;", "test:2: Kepler"),
+        ("<REGISTER_MAPPING>\n</REGISTER_MAPPING>\n--:-:-:-:1 MOV a, b;", "test:1: this is assembler source"),
+        (".amdgcn_target \"amdgcn-amd-amdhsa--gfx1399\"\nk:\ns_endpgm", "test:2: no model for target `gfx1399`"),
+        ("k:\n.rept 2000000000\nv_mov_b32 v0, v1\n.endr", "test:2: this expands past the limit"),
+        (".macro m\nv_mov_b32 v0, v1\nm\n.endm\nm", "test:5: macros and blocks nest"),
+        ("k:\n.if unset\nv_mov_b32 v0, v1\n.endif", "test:2: cannot work out `unset`"),
+        ("k:\n.rept 2\nv_mov_b32 v0, v1\n", "test:2: this `.rept` has no `.endr`"),
+        (&format!("k:\nv_mov_b32 v0, {}", "(".repeat(2 << 20)), "test:2: this line is longer"),
+    ] {
+        let message = try_analyze(text, |_| {}).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Overflow checks are on in tests, so arithmetic on damaged numbers counts too.
+    #[test]
+    fn damage_gives_a_message_or_a_consistent_result(
+        sample in 0..3usize,
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..40usize, "[-0-9a-fRvs,:;.\\[\\]{}()@!é\n ]{0,6}|4294967295"), 1..40),
+        kept in any::<prop::sample::Index>(),
+    ) {
+        let mut letters: Vec<char> = each_line(&read(corpus(SAMPLES[sample])), |_, line| squeezed(line)).chars().collect();
+        for (at, length, replacement) in edits {
+            let start = at.index(letters.len());
+            letters.splice(start..(start + length * length / 60).min(letters.len()), replacement.chars());
+        }
+        let text: String = letters[..letters.len() - kept.index(letters.len()) / 2].iter().collect();
+        match try_analyze(&text, |options| options.settings.detail = true) {
+            Err(error) => prop_assert!(error.to_string().starts_with("test")),
+            Ok(kernels) => for kernel in kernels {
+                prop_assert!(kernel.hot_region.cycles.is_finite() && kernel.hot_region.fma_utilization.is_none_or(|it| it <= 1.0));
+                prop_assert!(kernel.unknown_instructions == 0 || !kernel.diagnostics.is_empty());
+            },
+        }
+    }
+}

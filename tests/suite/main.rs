@@ -1,0 +1,12 @@
+//! The integration tests, as one program so that they link once.
+
+mod amd;
+mod analyses;
+mod cli;
+mod corpus;
+mod inputs;
+mod models;
+mod replay;
+mod sass;
+mod simulation;
+mod support;

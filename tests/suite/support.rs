@@ -1,0 +1,119 @@
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use warpwave::findings::{HotRegion, KernelReport};
+use warpwave::{Analyzer, Code, Options};
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn corpus(name: &str) -> PathBuf {
+    root().join("tests/corpus/listings").join(name)
+}
+
+pub fn read(path: impl AsRef<Path>) -> String {
+    std::fs::read_to_string(root().join(path)).unwrap()
+}
+
+pub fn try_analyze(text: &str, set: impl FnOnce(&mut Options)) -> Result<Vec<KernelReport>, warpwave::Error> {
+    let mut options = Options::default();
+    set(&mut options);
+    Analyzer::new(options)?.analyze("test", text)
+}
+
+pub fn analyze(text: &str) -> Vec<KernelReport> {
+    try_analyze(text, |_| {}).unwrap()
+}
+
+/// The one kernel in a snippet, in which ` / ` separates lines.
+pub fn kernel_with(target: &str, code: &str, set: impl FnOnce(&mut Options)) -> KernelReport {
+    let options = |options: &mut Options| {
+        options.target = Some(target.into());
+        options.settings.detail = true;
+        set(options);
+    };
+    let mut kernels = try_analyze(&code.replace(" / ", "\n"), options).unwrap();
+    assert_eq!(kernels.len(), 1, "{code}");
+    kernels.remove(0)
+}
+
+pub fn kernel(target: &str, code: &str) -> KernelReport {
+    kernel_with(target, code, |_| {})
+}
+
+/// A kernel that is one loop around the body, which starts on line 3.
+pub fn looped(target: &str, body: &str) -> String {
+    match target.starts_with("sm_") {
+        true if body.contains(":-:") => format!("# Kernel: k\nL:\n{body}\n--:-:-:-:5 @P6 BRA L;\n--:-:-:-:5 EXIT;\n"),
+        true => format!("Function : k\nL:\n{body}\n@P6 BRA L;\nEXIT;\n"),
+        false => format!("k:\nL:\n{body}\ns_cbranch_scc1 L\ns_endpgm\n"),
+    }
+}
+
+pub fn hot(target: &str, body: &str, waves: u32) -> HotRegion {
+    let kernel = kernel_with(target, &looped(target, body), |options| options.settings.waves = Some(waves));
+    assert_eq!(kernel.unknown_instructions, 0, "{:?}", kernel.diagnostics);
+    kernel.hot_region
+}
+
+/// The line, with `#` replaced by 0, 1, 2 and so on.
+pub fn numbered(line: &str, numbers: impl IntoIterator<Item = u32>) -> String {
+    numbers.into_iter().map(|number| line.replace('#', &number.to_string())).collect::<Vec<_>>().join("\n")
+}
+
+pub fn counts(region: &HotRegion) -> (u64, u64, u64) {
+    (region.instructions, region.fma_instructions, region.flops)
+}
+
+pub fn codes(kernel: &KernelReport) -> Vec<Code> {
+    kernel.diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
+}
+
+#[track_caller]
+pub fn assert_near(got: f64, want: f64, tolerance: f64) {
+    assert!((got - want).abs() <= tolerance * want, "{got} is not within {tolerance} of {want}");
+}
+
+pub struct Run {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("{}{}", self.out, self.err))
+    }
+}
+
+/// A folder to run the program in.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        run_in(self.0.path(), arguments)
+    }
+}
+
+/// Arguments are split at spaces.
+pub fn run_in(folder: &Path, arguments: &str) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_warpwave"));
+    let output = command.args(arguments.split_whitespace()).current_dir(folder).stdin(Stdio::null()).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
