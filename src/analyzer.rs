@@ -1,11 +1,10 @@
 //! From a listing's text to reports, across all cores.
 
-use globset::{Glob, GlobMatcher};
 use rayon::prelude::*;
 use warpwave_analysis::findings::KernelReport;
-use warpwave_analysis::{Selection, Settings};
-use warpwave_frontends::{Listing, Section};
-use warpwave_reports::names;
+use warpwave_analysis::gate::{Launch, Scope};
+use warpwave_analysis::{BlockSize, Pattern, Selection, Settings};
+use warpwave_frontends::Listing;
 
 use crate::targets::Targets;
 
@@ -21,6 +20,9 @@ pub struct Options {
     /// Model files, each as a name for messages and its text.
     pub models: Vec<(String, String)>,
     pub settings: Settings,
+    /// A policy's launch facts, for what `settings` leaves open.
+    #[doc(hidden)]
+    pub launches: Vec<Launch>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -38,37 +40,37 @@ pub enum Error {
 /// Holds the options and the models that have been loaded, so that many listings can share them.
 pub struct Analyzer {
     targets: Targets,
-    patterns: Vec<(String, Option<GlobMatcher>)>,
+    patterns: Vec<Pattern>,
     settings: Settings,
+    launches: Vec<Launch>,
 }
 
 impl Analyzer {
     pub fn new(options: Options) -> Result<Self, Error> {
         let targets = Targets::new(&options).map_err(Error::Options)?;
-        // A C++ name need not be a valid glob; it can still match as it stands.
-        let pattern = |text: String| (Glob::new(&text).ok().map(|glob| glob.compile_matcher()), text);
-        let patterns = options.kernels.into_iter().map(pattern).map(|(glob, text)| (text, glob)).collect();
-        Ok(Self { targets, patterns, settings: options.settings })
+        let patterns = options.kernels.into_iter().map(Pattern::from).collect();
+        Ok(Self { targets, patterns, settings: options.settings, launches: options.launches })
     }
 
     /// The reports on the selected kernels, in file order. `file` only names the text.
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
         let listing = Listing::read(text).map_err(|error| fault(error.line, error.message))?;
-        let wanted = listing.sections().iter().filter(|section| self.wants(section));
+        let wanted = listing.sections().iter().filter(|section| self.wants(&section.name));
         let jobs =
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
         let reports = jobs.into_par_iter().filter_map(|job| {
             let mut kernel = listing.decode(job.section, job.target.instruction_set);
             kernel.diagnostics.extend(job.caveat);
-            warpwave_analysis::analyze(&kernel, file, &job.target.machine, &self.settings)
+            let machine = &job.target.machine;
+            warpwave_analysis::analyze(&kernel, file, machine, &self.settings_for(&kernel.name, &machine.model.target))
         });
         Ok(reports.collect())
     }
 
     /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.
     pub fn check_options_applied(&self, reports: &[KernelReport]) -> Result<(), Error> {
-        let patterns = || self.patterns.iter().map(|(text, _)| format!("`{text}`")).collect::<Vec<_>>().join(" or ");
+        let patterns = || self.patterns.iter().map(|pattern| format!("`{pattern}`")).collect::<Vec<_>>().join(" or ");
         let is_unused = |index: &usize| !reports.iter().any(|report| report.used_trips[*index]);
         let problem = match &self.settings.selection {
             _ if !reports.is_empty() => match (0..self.settings.trips.len()).find(is_unused) {
@@ -87,12 +89,17 @@ impl Analyzer {
         problem.map_or(Ok(()), |problem| Err(Error::Options(problem)))
     }
 
-    fn wants(&self, section: &Section) -> bool {
-        let matches = |name: &str| {
-            self.patterns
-                .iter()
-                .any(|(text, glob)| text == name || glob.as_ref().is_some_and(|glob| glob.is_match(name)))
-        };
-        self.patterns.is_empty() || matches(&section.name) || matches(&names::demangled(&section.name))
+    /// Whether a kernel of this name is among those selected.
+    pub fn wants(&self, name: &str) -> bool {
+        self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.matches(name))
+    }
+
+    fn settings_for(&self, name: &str, target: &str) -> Settings {
+        let mut settings = self.settings.clone();
+        for launch in self.launches.iter().rev().filter(|launch| launch.covers(name, target)) {
+            settings.block_size = settings.block_size.or(launch.block_size.map(BlockSize::threads));
+            settings.shared_bytes = settings.shared_bytes.or(launch.shared_bytes);
+        }
+        settings
     }
 }

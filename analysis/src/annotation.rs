@@ -52,6 +52,7 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
             live_registers: evidence.live[id.index()],
             cache_hits: evidence.banks[steps[0]].hits,
             bank_conflict: steps.iter().any(|&step| evidence.banks[step].conflict),
+            is_spill: crate::mix::spills([instruction]).total() > 0,
             on_recurrence: is_on(evidence.recurrence),
             on_critical_path: is_on(evidence.critical_path),
             waits_for: waits_for.remove(&id).unwrap_or_default(),

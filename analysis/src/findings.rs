@@ -13,6 +13,8 @@ macro_rules! findings {
     ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)] #[non_exhaustive] $item)* };
 }
 
+pub(crate) use findings;
+
 /// Declares a closed set of words.
 macro_rules! words {
     ($($item:item)*) => { $(
@@ -21,6 +23,8 @@ macro_rules! words {
         $item
     )* };
 }
+
+pub(crate) use words;
 
 findings! {
     pub struct KernelReport {
@@ -253,6 +257,15 @@ findings! {
         pub live_registers: Vec<(u32, u32)>,
         /// Pairs of (registers, waves per SIMD) at the top of each step.
         pub staircase: Vec<(u32, f64)>,
+        /// The whole kernel, for comparing.
+        #[serde(skip)]
+        pub(crate) code: Vec<crate::code::CodeLine>,
+        /// What the estimate depends on, apart from the code.
+        #[serde(skip)]
+        pub(crate) conditions: BTreeMap<String, String>,
+        /// Changes with the code and its declared resources, and with nothing else.
+        #[serde(skip)]
+        pub(crate) fingerprint: u64,
     }
 
     pub struct AnnotatedLine {
@@ -268,6 +281,7 @@ findings! {
         pub live_registers: u32,
         pub cache_hits: u32,
         pub bank_conflict: bool,
+        pub is_spill: bool,
         pub on_recurrence: bool,
         pub on_critical_path: bool,
         /// The lines of the instructions that it waits for.
@@ -352,6 +366,35 @@ impl Cause {
             Branches,
         ]
     };
+}
+
+impl std::fmt::Display for Cause {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::FmaAtPeak => "FMA at peak",
+            Self::FmaBelowPeak => "FMA below peak rate",
+            Self::OtherWork => "other work",
+            Self::BankConflicts => "bank conflicts",
+            Self::Dependences => "dependences",
+            Self::SharedMemory => "shared memory",
+            Self::GlobalMemory => "global memory",
+            Self::ConstantMemory => "scalar loads",
+            Self::Barriers => "barriers",
+            Self::Branches => "branches",
+        })
+    }
+}
+
+/// `FP32`, `FP16 matrix`.
+impl std::fmt::Display for WorkShare {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            out,
+            "{}{}",
+            format!("{:?}", self.data_type).to_uppercase(),
+            if self.unit == Unit::Matrix { " matrix" } else { "" }
+        )
+    }
 }
 
 impl KernelReport {

@@ -3,12 +3,16 @@
 mod annotation;
 mod banks;
 mod chains;
+mod code;
 mod dependence;
+pub mod diff;
 pub mod findings;
 mod flow;
+pub mod gate;
 mod liveness;
 mod mix;
 mod occupancy;
+mod pattern;
 mod pricing;
 mod registers;
 mod report;
@@ -16,5 +20,6 @@ mod settings;
 mod simulation;
 mod timing;
 
+pub use pattern::{Pattern, demangled};
 pub use report::analyze;
-pub use settings::{Place, Selection, Settings};
+pub use settings::{BlockSize, Percent, Place, Selection, Settings};

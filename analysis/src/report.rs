@@ -12,7 +12,7 @@ use crate::flow::{Region, Structure};
 use crate::occupancy::Footprint;
 use crate::pricing::Priced;
 use crate::timing::{self, Experiment};
-use crate::{Settings, dependence, liveness, mix, registers};
+use crate::{Settings, code, dependence, liveness, mix, registers};
 
 /// `None` where the kernel has no instructions, or none that the settings select.
 pub fn analyze(kernel: &Kernel, file: &str, machine: &Machine, settings: &Settings) -> Option<KernelReport> {
@@ -116,11 +116,15 @@ impl Context<'_> {
                 recurrence: &recurrence,
                 critical_path: &critical_path,
             };
+            let code = code::lines(kernel, &region.trace);
             Box::new(Detail {
                 lines: annotation::lines(kernel, &evidence),
                 schedule: instructions.iter().map(|instruction| kernel.mnemonic_of(instruction).into()).collect(),
                 live_registers: kernel.instructions.iter().map(|it| it.line).zip(self.live.iter().copied()).collect(),
                 staircase: self.footprint.staircase(),
+                conditions: self.settings.conditions(self.machine),
+                fingerprint: code::fingerprint(kernel, &code),
+                code,
             })
         });
         let (first_line, last_line) = region.line_range(kernel);

@@ -1,9 +1,12 @@
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use warpwave_models::MemoryLevel;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use warpwave_models::{Machine, MemoryLevel};
 
 /// What the user knows and the listing does not.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +24,31 @@ pub struct Settings {
     pub trips: Vec<(Place, u32)>,
     /// Whether to fill in [`crate::findings::KernelReport::detail`].
     pub detail: bool,
+}
+
+impl Settings {
+    /// What an estimate depends on apart from the code, by the name of the option. Defaults are left out.
+    pub(crate) fn conditions(&self, machine: &Machine) -> BTreeMap<String, String> {
+        let mut numbers: Vec<_> = machine.facts.iter().map(|fact| format!("{}={}", fact.path, fact.value)).collect();
+        numbers.sort();
+        let trips: Vec<_> = self.trips.iter().map(|(place, count)| format!("{place}={count}")).collect();
+        let number = |value: Option<u32>| value.map(|value| value.to_string());
+        let conditions = [
+            ("model", Some(format!("{:08x}", crate::code::hash(&numbers.join("\n")) as u32))),
+            ("--device", Some(machine.device.id.clone())),
+            ("--memory", (self.memory != MemoryLevel::default()).then(|| format!("{:?}", self.memory).to_lowercase())),
+            ("--block-size", number(self.block_size)),
+            ("--shared-bytes", number(self.shared_bytes)),
+            ("--waves", number(self.waves)),
+            ("--trips", (!trips.is_empty()).then(|| trips.join(" "))),
+            match &self.selection {
+                Selection::Hottest => ("--loop", None),
+                Selection::Loop(place) => ("--loop", Some(place.to_string())),
+                Selection::Lines(lines) => ("--lines", Some(format!("{}-{}", lines.start(), lines.end()))),
+            },
+        ];
+        conditions.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+    }
 }
 
 /// Which code to treat as the hot region.
@@ -55,5 +83,89 @@ impl fmt::Display for Place {
             Self::Label(label) => label.fmt(out),
             Self::Line(line) => line.fmt(out),
         }
+    }
+}
+
+/// A figure that people write with or without a unit or shape.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a number")]
+enum Written {
+    Number(f64),
+    Text(String),
+}
+
+impl Written {
+    fn parse<T: FromStr>(self) -> Result<T, T::Err> {
+        match self {
+            Self::Number(number) => number.to_string().parse(),
+            Self::Text(text) => text.parse(),
+        }
+    }
+}
+
+/// A percentage from 0 to 100, such as `80` or `0.5%`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "Written")]
+pub struct Percent(f64);
+
+impl Percent {
+    pub fn fraction(self) -> f64 {
+        self.0 / 100.0
+    }
+}
+
+impl FromStr for Percent {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim_end_matches('%').trim().parse::<f64>() {
+            // A gate at 0.8% would pass almost anything, and 80% is what was meant.
+            Ok(value) if 0.0 < value && value < 1.0 && !text.ends_with('%') => Err(format!(
+                "this is a percentage: write {} or, if you mean it, {value}%",
+                (value * 1000.0).round() / 10.0
+            )),
+            Ok(value) if (0.0..=100.0).contains(&value) => Ok(Self(value)),
+            _ => Err(format!("expected a percentage from 0 to 100, not `{text}`")),
+        }
+    }
+}
+
+impl TryFrom<Written> for Percent {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        written.parse()
+    }
+}
+
+/// Threads per block, such as `256` or `16x16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(try_from = "Written")]
+pub struct BlockSize(u32);
+
+impl BlockSize {
+    pub fn threads(self) -> u32 {
+        self.0
+    }
+}
+
+impl FromStr for BlockSize {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let threads =
+            text.split(['x', 'X', ',']).try_fold(1u32, |product, size| product.checked_mul(size.trim().parse().ok()?));
+        threads
+            .filter(|threads| (1..=1024).contains(threads))
+            .map(Self)
+            .ok_or_else(|| "expected 1 to 1024 threads, such as 256 or 16x16".into())
+    }
+}
+
+impl TryFrom<Written> for BlockSize {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        written.parse()
     }
 }

@@ -6,6 +6,7 @@
 mod amd;
 mod builder;
 mod document;
+mod hunks;
 mod instruction_set;
 mod link;
 mod sass;
@@ -14,6 +15,7 @@ mod wrappers;
 use std::ops::Range;
 
 use document::Document;
+pub use hunks::{Patch, read_patch};
 pub use instruction_set::{InstructionSet, Vendor};
 use warpwave_ir::{Code, Declared, Diagnostic, Kernel};
 
@@ -46,6 +48,8 @@ pub struct Section {
     document: usize,
     bytes: Range<usize>,
     first_row: usize,
+    /// One side of a hunk, which is only compared and never timed.
+    is_for_diff: bool,
 }
 
 impl Section {
@@ -62,6 +66,7 @@ impl Section {
             document: 0,
             bytes: row.start..row.start,
             first_row: row.index,
+            is_for_diff: false,
         }
     }
 
@@ -103,24 +108,32 @@ impl<'t> Listing<'t> {
     pub fn guess_instruction_set(&self, vendor: Vendor) -> InstructionSet {
         let unnamed = self.sections.iter().filter(|section| section.vendor == vendor && section.target.is_none());
         let lines = unnamed.flat_map(|section| self.documents[section.document].rows_of(section)).map(|row| row.text);
-        match vendor {
-            Vendor::Nvidia => sass::guess(lines),
-            Vendor::Amd => amd::guess(lines),
-        }
+        guess(vendor, lines)
     }
 
     /// Faults in single lines become the kernel's diagnostics. `set` must be of the section's vendor.
     pub fn decode(&self, section: &Section, set: InstructionSet) -> Kernel {
         let document = &self.documents[section.document];
-        let mut kernel = match section.vendor {
-            Vendor::Nvidia => sass::decode(document, section, set),
-            Vendor::Amd => amd::decode(document, section, set),
-        };
+        let mut kernel = decode(document, section, set);
         if document.is_fragment {
             let message = "this is one hunk of a patch, not a whole kernel; apply the patch and analyze the result";
             kernel.diagnostics.push(Diagnostic::new(Code::Fragment, section.line, message));
         }
         kernel
+    }
+}
+
+fn guess<'a>(vendor: Vendor, lines: impl Iterator<Item = &'a str>) -> InstructionSet {
+    match vendor {
+        Vendor::Nvidia => sass::guess(lines),
+        Vendor::Amd => amd::guess(lines),
+    }
+}
+
+fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+    match section.vendor {
+        Vendor::Nvidia => sass::decode(document, section, set),
+        Vendor::Amd => amd::decode(document, section, set),
     }
 }
 

@@ -39,6 +39,7 @@ pub enum Code {
     UnreadableLine,
     UnresolvedBranch,
     Fragment,
+    DamagedText,
     NoControlCodes,
     Dialect,
     GuessedTarget,

@@ -28,7 +28,7 @@ pub(crate) const METRICS: [Metric; 22] = [
             words::utilization(levels.dram.fma_utilization)
         )
     }),
-    ("  of the peak for", |it| it.hot_region.work.first().map_or(NOT_APPLICABLE.into(), words::work)),
+    ("  of the peak for", |it| it.hot_region.work.first().map_or(NOT_APPLICABLE.into(), ToString::to_string)),
     ("Bound by", |it| words::bottleneck(&it.hot_region)),
     ("Cycles per iteration", |it| format!("~{}", words::cycles(it.hot_region.cycles))),
     ("  at peak", |it| words::cycles(it.hot_region.spent_on(Cause::FmaAtPeak))),

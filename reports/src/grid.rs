@@ -63,6 +63,12 @@ fn trimmed(text: &str) -> String {
     text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
 }
 
+/// The fence is longer than any run of backticks inside, so nothing can close it early.
+pub(crate) fn code_block(language: &str, code: &str) -> String {
+    let fence = "`".repeat(code.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}{language}\n{code}\n{fence}\n")
+}
+
 /// Keeps text from becoming markup, a link, a mention or a cell border.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());

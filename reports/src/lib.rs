@@ -4,10 +4,12 @@ pub mod annotate;
 pub mod charts;
 pub mod compare;
 pub mod data;
+pub mod diff;
 pub mod gate;
 mod grid;
 pub mod models;
-pub mod names;
+mod names;
+pub mod schemas;
 pub mod verdict;
 mod words;
 

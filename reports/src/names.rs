@@ -1,15 +1,7 @@
 //! Kernel names for people to read.
 
-use cpp_demangle::{DemangleOptions, Symbol};
+use warpwave_analysis::demangled;
 use warpwave_analysis::findings::KernelReport;
-
-/// The name as the source spells it, without return type and parameters.
-pub fn demangled(name: &str) -> String {
-    // Without the prefix test, a kernel named `f` would become `float`.
-    let symbol = Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
-    let options = DemangleOptions::new().no_params().no_return_type();
-    symbol.and_then(|symbol| symbol.demangle_with_options(&options).ok()).unwrap_or_else(|| name.into())
-}
 
 /// A name of at most `width` characters for each kernel. Kernels of one target get different ones.
 pub fn short(kernels: &[&KernelReport], width: usize) -> Vec<String> {
@@ -41,7 +33,7 @@ fn file_name(kernel: &KernelReport) -> &str {
 }
 
 /// Keeps the start of the name, and the part where it first differs from the name that is most like it.
-fn shorten(name: &str, all: &[String], width: usize) -> String {
+pub fn shorten(name: &str, all: &[String], width: usize) -> String {
     let letters: Vec<_> = name.chars().collect();
     let width = width.max(8);
     if letters.len() <= width {
@@ -63,12 +55,6 @@ fn shorten(name: &str, all: &[String], width: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_mangled_names_are_demangled() {
-        assert_eq!(demangled("_Z5sgemmILi128EEvPf"), "sgemm<128>");
-        assert_eq!(demangled("f"), "f");
-    }
 
     #[test]
     fn long_names_keep_what_tells_them_apart() {

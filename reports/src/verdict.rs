@@ -6,7 +6,6 @@ use warpwave_analysis::findings::{
 };
 
 use crate::grid::{self, Markup, PAGE_WIDTH};
-use crate::names;
 use crate::words::{self, count, cycles, number};
 
 /// A topic, its headline figure, and what stands behind that.
@@ -19,7 +18,7 @@ pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
 pub(crate) fn title(kernel: &KernelReport) -> String {
     format!(
         "{}   {}   {} of {}",
-        names::demangled(&kernel.name),
+        warpwave_analysis::demangled(&kernel.name),
         kernel.target,
         words::region(&kernel.hot_region),
         kernel.file
@@ -77,7 +76,7 @@ fn utilization(kernel: &KernelReport) -> Row {
     let at_peak = cycles(region.spent_on(Cause::FmaAtPeak));
     let detail =
         format!("{time}, {at_peak} at peak; ~{} of {} TFLOPS on {}", number(tflops), number(peak), kernel.device.name);
-    ("FMA utilization", format!("{} of {} peak", words::utilization(region.fma_utilization), words::work(main)), detail)
+    ("FMA utilization", format!("{} of {main} peak", words::utilization(region.fma_utilization)), detail)
 }
 
 fn bound(region: &HotRegion) -> Row {
@@ -95,12 +94,7 @@ fn density(region: &HotRegion) -> Row {
     let intensity = |traffic: &Traffic, space| {
         traffic.flops_per_byte.filter(|_| region.flops > 0).map(|it| format!("{} per {space} byte", number(it)))
     };
-    let by_type = region
-        .work
-        .iter()
-        .map(|share| format!("{} {}", share.flops, words::work(share)))
-        .collect::<Vec<_>>()
-        .join(" + ");
+    let by_type = region.work.iter().map(|share| format!("{} {share}", share.flops)).collect::<Vec<_>>().join(" + ");
     let flops = [
         (region.flops > 0).then(|| format!("{by_type} FLOPs")),
         intensity(&region.global_memory, "global"),

@@ -1,7 +1,7 @@
 //! How findings are put into words, the same in every report. An estimate always starts with `~`.
 
-use warpwave_analysis::findings::{Bottleneck, Cause, HotRegion, KernelReport, Limiter, RegionKind, WorkShare};
-use warpwave_ir::{Category, Diagnostic, Severity, Unit};
+use warpwave_analysis::findings::{Bottleneck, Cause, HotRegion, KernelReport, Limiter, RegionKind};
+use warpwave_ir::{Category, Diagnostic, Severity};
 use warpwave_models::MemoryLevel;
 
 pub const UNKNOWN: &str = "unknown";
@@ -51,15 +51,11 @@ pub fn region(region: &HotRegion) -> String {
     format!("{kind}, {}", lines(region.first_line, region.last_line))
 }
 
-/// `FP32`, `FP16 matrix`.
-pub fn work(share: &WorkShare) -> String {
-    let unit = if share.unit == Unit::Matrix { " matrix" } else { "" };
-    format!("{:?}", share.data_type).to_uppercase() + unit
-}
-
 pub fn bottleneck(region: &HotRegion) -> String {
     match region.bottleneck {
-        Bottleneck::FmaPipe => return format!("{} pipe", region.work.first().map_or("FMA".into(), work)),
+        Bottleneck::FmaPipe => {
+            return format!("{} pipe", region.work.first().map_or("FMA".into(), ToString::to_string));
+        }
         Bottleneck::OtherWork => "other work",
         Bottleneck::BankConflicts => "register banks",
         Bottleneck::Dependences => "dependences",
@@ -72,21 +68,6 @@ pub fn bottleneck(region: &HotRegion) -> String {
         Bottleneck::Branches => "branches",
     }
     .into()
-}
-
-pub fn cause(cause: Cause) -> &'static str {
-    match cause {
-        Cause::FmaAtPeak => "FMA at peak",
-        Cause::FmaBelowPeak => "FMA below peak rate",
-        Cause::OtherWork => "other work",
-        Cause::BankConflicts => "bank conflicts",
-        Cause::Dependences => "dependences",
-        Cause::SharedMemory => "shared memory",
-        Cause::GlobalMemory => "global memory",
-        Cause::ConstantMemory => "scalar loads",
-        Cause::Barriers => "barriers",
-        Cause::Branches => "branches",
-    }
 }
 
 pub fn category(category: Category) -> &'static str {
@@ -135,7 +116,7 @@ pub fn budget<'a>(parts: impl IntoIterator<Item = (&'a Cause, &'a f64)>, least: 
     let mut parts: Vec<_> =
         parts.into_iter().filter(|(own, spent)| **own != Cause::FmaAtPeak && **spent >= least).collect();
     parts.sort_by(|a, b| b.1.total_cmp(a.1));
-    parts.iter().map(|(own, spent)| format!("{} {}", cycles(**spent), cause(**own))).collect::<Vec<_>>().join(", ")
+    parts.iter().map(|(own, spent)| format!("{} {own}", cycles(**spent))).collect::<Vec<_>>().join(", ")
 }
 
 pub fn diagnostic(file: &str, diagnostic: &Diagnostic) -> String {

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use warpwave::Place;
+use warpwave_analysis::{BlockSize, Percent};
 
 const EXAMPLES: &str = "Examples:
   warpwave analyze gemm.s
@@ -30,15 +31,22 @@ pub enum Command {
     Annotate(Show),
     /// The gate: exit 1 where a kernel falls short, 2 where that cannot be told
     Check(Check),
+    /// What changed between two listings or folders, or in one patch
+    Diff(Diff),
     /// Draw a chart
     Plot(Plot),
     /// List the targets and devices, or one model's numbers with their sources
     Models(Models),
+    /// Print the JSON Schema of the policy, the baseline, or a command's JSON output
+    Schema {
+        #[arg(value_parser = warpwave_reports::schemas::names())]
+        name: String,
+    },
 }
 
 #[derive(Args)]
 pub struct Show {
-    /// Listings; `-` is standard input
+    /// Listings or folders; `-` is standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -49,19 +57,47 @@ pub struct Show {
 
 #[derive(Args)]
 pub struct Check {
-    /// Listings; `-` is standard input
-    #[arg(required = true, value_name = "PATH")]
+    /// Listings or folders, in place of the policy's inputs; `-` is standard input
+    #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// The least FMA utilization, from 0 to 100
-    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
-    pub min_fma_utilization: f64,
+    /// The least FMA utilization for every kernel, from 0 to 100
+    #[arg(long, value_name = "PERCENT")]
+    pub min_fma_utilization: Option<Percent>,
+    /// Inputs, launch facts and rules; see docs/gate.md [default: warpwave.yaml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
+    /// Fail where a kernel has lost more than 2% of the utilization in this file, or is gone
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write this run's results to the baseline
+    #[arg(long)]
+    pub update_baseline: bool,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: CheckFormat,
+    /// Also write a format to a file, such as sarif=out.sarif; may be repeated
+    #[arg(short, long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
+    pub output: Vec<(CheckFormat, PathBuf)>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// A listing or a folder; alone, a unified diff of listings
+    pub old: PathBuf,
+    pub new: Option<PathBuf>,
+    /// Do not count the renaming of registers as a change
+    #[arg(long)]
+    pub ignore_registers: bool,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
     #[command(flatten)]
     pub shared: Shared,
 }
 
 #[derive(Args)]
 pub struct Plot {
-    /// Listings; `-` is standard input
+    /// Listings or folders; `-` is standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -106,8 +142,8 @@ pub struct Shared {
     #[arg(long, value_name = "LABEL=N", value_parser = trip_count)]
     pub trips: Vec<(Place, u32)>,
     /// Threads per block, such as 256 or 16x16
-    #[arg(long, value_name = "THREADS", value_parser = block_size)]
-    pub block_size: Option<u32>,
+    #[arg(long, value_name = "THREADS")]
+    pub block_size: Option<BlockSize>,
     /// Dynamic shared memory per block, on top of what the listing declares
     #[arg(long, value_name = "BYTES")]
     pub shared_bytes: Option<u32>,
@@ -132,6 +168,21 @@ pub enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum CheckFormat {
+    #[default]
+    Table,
+    /// For a pull-request comment or a job summary
+    #[value(alias = "md")]
+    Markdown,
+    Csv,
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+    Sarif,
+    Junit,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Memory {
     L1,
@@ -145,16 +196,12 @@ pub enum ChartName {
     Cycles,
 }
 
-/// Gives a fraction.
-fn percentage(text: &str) -> Result<f64, String> {
-    match text.trim().trim_end_matches('%').parse::<f64>() {
-        // A gate at 0.8% would pass almost anything, and 80% is what was meant.
-        Ok(value) if 0.0 < value && value < 1.0 && !text.ends_with('%') => {
-            Err(format!("this is a percentage: write {} or, if you mean it, {value}%", (value * 1000.0).round() / 10.0))
-        }
-        Ok(value) if (0.0..=100.0).contains(&value) => Ok(value / 100.0),
-        _ => Err("expected a percentage from 0 to 100".into()),
-    }
+fn format_and_file(text: &str) -> Result<(CheckFormat, PathBuf), String> {
+    let (format, file) = text
+        .split_once('=')
+        .filter(|(_, file)| !file.is_empty())
+        .ok_or("expected a format and a file, such as sarif=out.sarif")?;
+    Ok((CheckFormat::from_str(format, true)?, file.into()))
 }
 
 fn line_range(text: &str) -> Result<RangeInclusive<u32>, String> {
@@ -170,12 +217,4 @@ fn trip_count(text: &str) -> Result<(Place, u32), String> {
     parsed
         .filter(|(_, count)| *count > 0)
         .ok_or_else(|| "expected a label or line number and a count, such as .LBB0_2=8".into())
-}
-
-fn block_size(text: &str) -> Result<u32, String> {
-    let threads =
-        text.split(['x', 'X', ',']).try_fold(1u32, |product, size| product.checked_mul(size.trim().parse().ok()?));
-    threads
-        .filter(|threads| (1..=1024).contains(threads))
-        .ok_or_else(|| "expected 1 to 1024 threads, such as 256 or 16x16".into())
 }

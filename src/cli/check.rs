@@ -1,25 +1,165 @@
 //! The `check` command.
 
-use anyhow::Result;
-use warpwave::findings::KernelReport;
+use std::path::{Path, PathBuf};
 
-use super::arguments::Check;
+use anyhow::{Result, bail, ensure};
+use warpwave::{Analyzer, Options};
+use warpwave_analysis::gate::{Baseline, Gate, Outcome, Policy, Problem, Verdict};
+use warpwave_models::Catalog;
+use warpwave_reports::gate as reports;
+
+use super::arguments::{Check, CheckFormat};
 use super::inputs::{self, Batch};
-use super::{Status, files};
+use super::{Status, complain, files, paths};
+
+const DEFAULT_POLICIES: [&str; 2] = ["warpwave.yaml", "warpwave.yml"];
 
 pub fn run(arguments: &Check) -> Result<Status> {
-    let batch = Batch::read(&arguments.paths, inputs::options(&arguments.shared)?)?;
-    let floor = arguments.min_fma_utilization;
-    let passes = |kernel: &KernelReport| {
-        kernel.hot_region.fma_utilization.filter(|_| kernel.doubts().next().is_none()).map(|it| it >= floor)
-    };
-    let results: Vec<_> = batch.kernels.iter().map(|kernel| (kernel, passes(kernel))).collect();
-    files::print(warpwave_reports::gate::render(&results, floor))?;
-    if results.iter().any(|(_, passed)| passed.is_none()) {
-        files::tell("error: cannot tell whether every kernel passes");
+    // A fault in the set-up is a verdict too, so that CI never shows a stale or missing report.
+    let verdict = judge(arguments).unwrap_or_else(|error| {
+        Verdict::of_problem(error.downcast().unwrap_or_else(|other| Problem::new(None, None, format!("{other:#}"))))
+    });
+    files::print(render(&verdict, arguments.format))?;
+    verdict.problems.iter().for_each(|problem| _ = complain(problem));
+    for (format, path) in &arguments.output {
+        files::write(path, render(&verdict, *format).as_bytes())?;
     }
-    let status = |passed: Option<bool>| {
-        passed.map_or(Status::CannotTell, |passed| if passed { Status::Fine } else { Status::GateFailed })
+    Ok(match verdict.outcome {
+        Outcome::Pass | Outcome::Unchecked => Status::Fine,
+        Outcome::Fail => Status::GateFailed,
+        Outcome::CannotTell if verdict.problems.is_empty() => {
+            complain("cannot tell whether every kernel passes; the results say why")
+        }
+        Outcome::CannotTell => Status::CannotTell,
+    })
+}
+
+fn render(verdict: &Verdict, format: CheckFormat) -> String {
+    match format {
+        CheckFormat::Table => reports::text(verdict),
+        CheckFormat::Markdown => reports::markdown(verdict),
+        CheckFormat::Csv => reports::csv(verdict),
+        CheckFormat::Json => reports::json(verdict),
+        CheckFormat::Github => reports::annotations(verdict),
+        CheckFormat::Sarif => reports::sarif(verdict),
+        CheckFormat::Junit => reports::junit(verdict),
+    }
+}
+
+fn judge(arguments: &Check) -> Result<Verdict> {
+    let policy_path =
+        arguments.policy.clone().or_else(|| DEFAULT_POLICIES.map(PathBuf::from).into_iter().find(|it| it.exists()));
+    let policy = match &policy_path {
+        Some(path) => Policy::parse(&files::name_of(path), &files::read_text(path)?)?,
+        None => Policy::default(),
     };
-    Ok(results.iter().map(|(_, passed)| status(*passed)).fold(batch.report_faults(), Status::max))
+    let base = policy_path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+    let baseline_path = arguments.baseline.clone().or(policy.baseline.as_ref().map(|path| base.join(path)));
+    ensure!(
+        baseline_path.is_some() || !arguments.update_baseline,
+        "--update-baseline needs --baseline FILE, or a `baseline` in the policy"
+    );
+    let baseline = baseline_path.as_deref().map(|path| read_baseline(path, arguments.update_baseline)).transpose()?;
+
+    let analyzer = Analyzer::new(options(arguments, &policy, base)?)?;
+    let (listings, mut problems) = listings(arguments, &policy, base)?;
+    let batch = Batch::read_with(&listings, &analyzer);
+    problems.extend(batch.faults);
+    if problems.is_empty() {
+        problems.extend(
+            analyzer
+                .check_options_applied(&batch.kernels)
+                .err()
+                .map(|error| Problem::new(None, None, error.to_string())),
+        );
+    }
+
+    let shared = &arguments.shared;
+    let only_target = shared.target.as_ref().and_then(|target| Catalog::default().resolve(target).ok());
+    // `--target` picks one target from a fat binary, and the baseline may hold the others.
+    let selects = |name: &str, target: &str| {
+        analyzer.wants(name)
+            && (only_target.as_ref().is_none_or(|only| only == target)
+                || batch.kernels.iter().any(|it| it.target == target))
+    };
+    let gate = Gate {
+        policy: &policy,
+        floor: arguments.min_fma_utilization,
+        baseline: baseline.as_ref().map(|(name, baseline)| (name.as_str(), baseline)),
+        updates_baseline: arguments.update_baseline,
+        selects: &selects,
+        is_partial: !shared.kernel.is_empty(),
+        command_with: &command_with,
+    };
+    let (verdict, updated) = gate.judge(&batch.kernels, problems);
+    if let Some((path, updated)) = baseline_path.zip(updated) {
+        files::write(&path, updated.to_json().as_bytes())?;
+    }
+    Ok(verdict)
+}
+
+fn read_baseline(path: &Path, is_to_be_written: bool) -> Result<(String, Baseline)> {
+    let name = files::name_of(path);
+    let baseline = match path.metadata().map(|metadata| metadata.len()) {
+        Err(_) | Ok(0) if is_to_be_written => Baseline::default(),
+        Err(_) => bail!("there is no baseline at {name}; to make it, run: {}", command_with("--update-baseline")),
+        Ok(_) => Baseline::parse(&name, &files::read_text(path)?)?,
+    };
+    Ok((name, baseline))
+}
+
+/// The command line wins over the policy.
+fn options(arguments: &Check, policy: &Policy, base: &Path) -> Result<Options> {
+    let mut options = inputs::options(&arguments.shared)?;
+    options.settings.detail = true;
+    options.launches = policy.launch.clone();
+    options.target = options.target.or(policy.target.clone());
+    if options.devices.is_empty() {
+        options.devices = policy.devices.clone();
+    }
+    if arguments.shared.memory.is_none() {
+        options.settings.memory = policy.memory.unwrap_or_default();
+    }
+    let models: Vec<_> = policy.models.iter().map(|path| base.join(path)).collect();
+    options.models.splice(..0, inputs::model_files(&models)?);
+    Ok(options)
+}
+
+fn listings(arguments: &Check, policy: &Policy, base: &Path) -> Result<(Vec<PathBuf>, Vec<Problem>)> {
+    if !arguments.paths.is_empty() {
+        return Ok((arguments.paths.clone(), Vec::new()));
+    }
+    ensure!(!policy.inputs.is_empty(), "no listings; give paths, or `inputs` in a policy (warpwave.yaml)");
+    let (mut listings, mut problems) = (Vec::new(), Vec::new());
+    for (index, pattern) in policy.inputs.iter().enumerate() {
+        let found = paths::matching(base, pattern, &mut problems);
+        if found.is_empty() {
+            problems.push(policy.problem("inputs", index, format!("`{pattern}` matches no file; has the build run?")));
+        }
+        listings.extend(found);
+    }
+    listings.sort();
+    listings.dedup();
+    Ok((listings, problems))
+}
+
+/// This run's command line, with `option` in place of any earlier value and without the outputs meant for CI.
+fn command_with(option: &str) -> String {
+    let dropped = ["--format", "--output", "-o", option.split('=').next().unwrap_or_default()];
+    let mut words =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().replace(char::is_control, "\u{fffd}"));
+    let mut kept = vec!["warpwave".to_owned()];
+    while let Some(word) = words.next() {
+        if word == "--" {
+            kept.push(word);
+            kept.extend(&mut words);
+        } else if dropped.contains(&word.as_str()) {
+            words.next();
+        } else if !dropped.iter().any(|name| word.starts_with(&format!("{name}="))) && !word.starts_with("-o") {
+            kept.push(word);
+        }
+    }
+    let mut quoted: Vec<_> = kept.iter().map(|word| shlex::try_quote(word).unwrap_or_default()).collect();
+    quoted.insert(kept.iter().position(|word| word == "--").unwrap_or(kept.len()), option.into());
+    quoted.join(" ")
 }

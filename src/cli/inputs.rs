@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 use warpwave::findings::KernelReport;
-use warpwave::{Analyzer, MemoryLevel, Options, Selection};
+use warpwave::{Analyzer, Error, MemoryLevel, Options, Selection};
+use warpwave_analysis::BlockSize;
+use warpwave_analysis::gate::Problem;
 
 use super::arguments::{Memory, Shared};
+use super::paths::{self, Input};
 use super::{Status, complain, files};
 
 pub fn model_files(paths: &[PathBuf]) -> Result<Vec<(String, String)>> {
@@ -21,7 +24,7 @@ pub fn options(shared: &Shared) -> Result<Options> {
     (options.target, options.devices, options.kernels) = (shared.target, shared.device, shared.kernel);
     let settings = &mut options.settings;
     (settings.block_size, settings.shared_bytes, settings.waves) =
-        (shared.block_size, shared.shared_bytes, shared.waves);
+        (shared.block_size.map(BlockSize::threads), shared.shared_bytes, shared.waves);
     settings.trips = shared.trips;
     settings.selection =
         shared.chosen_loop.map(Selection::Loop).or(shared.lines.map(Selection::Lines)).unwrap_or_default();
@@ -36,25 +39,40 @@ pub fn options(shared: &Shared) -> Result<Options> {
 /// One bad file does not hide the results of the others.
 pub struct Batch {
     pub kernels: Vec<KernelReport>,
-    pub faults: Vec<anyhow::Error>,
+    pub faults: Vec<Problem>,
 }
 
 impl Batch {
+    /// Fails where the options fit nothing that was read.
     pub fn read(paths: &[PathBuf], options: Options) -> Result<Self> {
         let analyzer = Analyzer::new(options)?;
-        let analyze =
-            |path: &PathBuf| files::with_text(path, |text| Ok(analyzer.analyze(&files::name_of(path), text)?));
-        let mut batch = Self { kernels: Vec::new(), faults: Vec::new() };
-        for result in paths.par_iter().map(analyze).collect::<Vec<_>>() {
+        let batch = Self::read_with(paths, &analyzer);
+        if batch.faults.is_empty() {
+            analyzer.check_options_applied(&batch.kernels)?;
+        }
+        Ok(batch)
+    }
+
+    pub fn read_with(paths: &[PathBuf], analyzer: &Analyzer) -> Self {
+        let analyze = |input: &Input| {
+            let name = files::name_of(&input.path);
+            match files::with_text(&input.path, |text| Ok(analyzer.analyze(&name, text))) {
+                Ok(Ok(kernels)) => Ok(kernels),
+                Ok(Err(Error::Listing { line: None, .. })) if input.may_be_other_text => Ok(Vec::new()),
+                Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),
+                Ok(Err(other)) => Err(Problem::new(None, None, other.to_string())),
+                Err(error) => Err(Problem::new(Some(name), None, format!("cannot be read: {}", error.root_cause()))),
+            }
+        };
+        let (inputs, faults) = paths::listings(paths);
+        let mut batch = Self { kernels: Vec::new(), faults };
+        for result in inputs.par_iter().map(analyze).collect::<Vec<_>>() {
             match result {
                 Ok(kernels) => batch.kernels.extend(kernels),
                 Err(fault) => batch.faults.push(fault),
             }
         }
-        if batch.faults.is_empty() {
-            analyzer.check_options_applied(&batch.kernels)?;
-        }
-        Ok(batch)
+        batch
     }
 
     /// Prints the faults, and returns the status that they call for.

@@ -2,8 +2,10 @@
 
 mod arguments;
 mod check;
+mod diff;
 mod files;
 mod inputs;
+mod paths;
 mod plot;
 mod show;
 
@@ -26,13 +28,15 @@ pub fn run() -> ExitCode {
         Command::Compare(arguments) => show::compare(&arguments),
         Command::Annotate(arguments) => show::annotate(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
         Command::Plot(arguments) => plot::run(&arguments),
         Command::Models(arguments) => show::models(&arguments),
+        Command::Schema { name } => show::schema(&name),
     };
-    ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)
+    ExitCode::from(result.unwrap_or_else(|error| complain(format!("{error:#}"))) as u8)
 }
 
-fn complain(error: &anyhow::Error) -> Status {
-    files::tell(&format!("error: {error:#}"));
+fn complain(error: impl std::fmt::Display) -> Status {
+    files::tell(&format!("error: {error}"));
     Status::CannotTell
 }

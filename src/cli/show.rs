@@ -67,3 +67,8 @@ pub fn models(arguments: &Models) -> Result<Status> {
     })?;
     Ok(Status::Fine)
 }
+
+pub fn schema(name: &str) -> Result<Status> {
+    files::print(warpwave_reports::schemas::render(name).unwrap_or_default())?;
+    Ok(Status::Fine)
+}

@@ -46,7 +46,7 @@ fn the_exit_status_tells_pass_from_fail_from_cannot_tell() {
 fn one_bad_file_does_not_hide_the_others() {
     let run = with_kernel("k").run("analyze missing.s k.sass --format json");
     assert_eq!((run.status, &run.json()["kernels"][0]["name"]), (2, &"k".into()));
-    assert!(run.err.contains("cannot read missing.s"), "{}", run.err);
+    assert!(run.err.contains("missing.s: cannot be read"), "{}", run.err);
 }
 
 #[test]

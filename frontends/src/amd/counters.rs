@@ -41,7 +41,12 @@ const fn table(loads: CounterInfo, shared: CounterInfo, stores: &'static str) ->
 }
 
 const fn with(counters: &'static [CounterInfo]) -> Vocabulary {
-    Vocabulary { counters, register_name: operand::register_name, mnemonic: |text| split_word(text).0 }
+    Vocabulary {
+        counters,
+        register_name: operand::register_name,
+        mnemonic: |text| split_word(text).0,
+        comparable: super::comparable::text,
+    }
 }
 
 pub(super) fn vocabulary(set: InstructionSet) -> &'static Vocabulary {
@@ -204,7 +209,7 @@ impl Delays {
     }
 }
 
-fn delay_bits(text: &str) -> Option<u16> {
+pub(super) fn delay_bits(text: &str) -> Option<u16> {
     calls(text).try_fold(0, |bits, (field, name)| {
         let numbered =
             |prefix, base: u16| Some(base + name.strip_prefix(prefix)?.parse::<u16>().ok().filter(|&it| it <= 4)?);

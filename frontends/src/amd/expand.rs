@@ -44,23 +44,15 @@ pub(crate) fn expand(document: Document) -> Result<Document, ReadError> {
 }
 
 fn needs_expansion(document: &Document) -> bool {
-    let (mut has_code, mut has_directive) = (false, false);
-    for row in document.rows() {
-        let (word, rest) = split_word(row.text);
-        has_code = has_code || matches!(Line::parse(row.text, "").body, Body::Instruction(_));
-        has_directive = has_directive
-            || match word {
-                // Compilers set only symbols with dots in their names, which no instruction uses.
-                ".set" | ".equ" | ".equiv" => {
-                    !rest.split(',').next().unwrap_or_default().trim_start_matches('.').contains('.')
-                }
-                _ if word.starts_with('.') => {
-                    [".macro", ".rep", ".irp", ".if", ".include"].iter().any(|it| word.starts_with(it))
-                }
-                _ => rest.starts_with('=') || word.contains('=') && word.starts_with(is_symbol_char),
-            };
-    }
-    has_code && has_directive
+    let is_assembler_language = |(word, rest): (&str, &str)| match word {
+        // Compilers set only symbols with dots in their names, which no instruction uses.
+        ".set" | ".equ" | ".equiv" => !rest.split(',').next().unwrap_or_default().trim_start_matches('.').contains('.'),
+        _ if word.starts_with('.') => {
+            [".macro", ".rep", ".irp", ".if", ".include"].iter().any(|it| word.starts_with(it))
+        }
+        _ => rest.starts_with('=') || word.contains('=') && word.starts_with(is_symbol_char),
+    };
+    document.rows().any(|row| is_assembler_language(split_word(row.text))) && super::has_code(document)
 }
 
 #[derive(Clone)]

@@ -1,5 +1,6 @@
 //! AMD GCN3 to RDNA4 and CDNA1 to 4, as compilers, people and `llvm-objdump` write them.
 
+mod comparable;
 mod counters;
 mod expand;
 mod expression;
@@ -18,7 +19,7 @@ mod vector;
 pub(crate) use expand::expand;
 pub(crate) use guess::guess;
 pub(crate) use sections::find_kernels;
-use warpwave_ir::Kernel;
+use warpwave_ir::{Code, Kernel};
 
 use crate::builder::{Builder, Fault, split_word};
 use crate::document::Document;
@@ -35,6 +36,8 @@ struct Context {
     delays: Delays,
     /// The label of a long branch, which is computed a few instructions before the jump.
     far_target: Option<String>,
+    /// Whether an instruction with an impossible register range is still classified.
+    mends_ranges: bool,
 }
 
 /// One operation: a whole instruction, or half of a VOPD pair.
@@ -60,7 +63,8 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         false => 64,
     };
     let mut builder = Builder::new(section, counters::vocabulary(set), wave_size);
-    let mut context = Context { set, wave_size, delays: Delays::default(), far_target: None };
+    let mut context =
+        Context { set, wave_size, delays: Delays::default(), far_target: None, mends_ranges: section.is_for_diff };
     let mut comments = Comments::default();
     for row in rows {
         let (code, comment) = comments.split(row.text);
@@ -87,7 +91,12 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
 }
 
 fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: &Line) -> Result<(), Fault> {
-    let text = original.to_ascii_lowercase();
+    let mut text = original.to_ascii_lowercase();
+    if let Some(mended) = context.mends_ranges.then(|| operand::without_impossible_ranges(&text)).flatten() {
+        let line = builder.current().line;
+        builder.diagnose(Code::DamagedText, line, "an impossible register range");
+        text = mended;
+    }
     let (first, second) = text.split_once("::").map_or((&*text, None), |(first, second)| (first, Some(second)));
     context.delays.apply(builder, first);
     let operation = Operation::parse(first)?;
@@ -96,4 +105,8 @@ fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: 
         Family::Scalar => scalar::describe(builder, context, &operation, split_word(original).1),
         _ => memory::describe(builder, context, &operation, line),
     }
+}
+
+pub(crate) fn has_code(document: &Document) -> bool {
+    document.rows().any(|row| matches!(Line::parse(row.text, "").body, Body::Instruction(_)))
 }

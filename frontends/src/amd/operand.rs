@@ -141,7 +141,7 @@ pub(super) fn is_plain_register(text: &str) -> bool {
 }
 
 /// The outer `None` is a register that cannot exist; the inner one is an operand that is no register.
-fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
+pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
     let mut bare = text;
     while let Some(inner) =
         ["-", "|", "neg(", "abs(", "sext(", " "].iter().find_map(|wrapper| bare.strip_prefix(wrapper))
@@ -195,4 +195,15 @@ fn numbered(text: &str) -> IResult<&str, ((RegisterFile, u8), Range<'_>)> {
 /// VCC or EXEC, as wide as the wave.
 pub(super) fn lane_mask(register: Register, wave_size: u32, role: Role) -> Operand {
     Operand::new(register.file, register.index.into(), wave_size / 32, role).unwrap_or(Operand::single(register, role))
+}
+
+/// The text with each range that cannot exist replaced by one register; `None` if it has no such range.
+pub(super) fn without_impossible_ranges(text: &str) -> Option<String> {
+    let mend = |part: &str| match part.rfind('[').and_then(|bracket| part.split_at_checked(bracket.checked_sub(1)?)) {
+        Some((before, range)) if is_plain_register(range) && registers(range).is_none() => {
+            format!("{before}{}0", &range[..1])
+        }
+        _ => part.to_owned(),
+    };
+    Some(text.split_inclusive(']').map(mend).collect::<String>()).filter(|mended| mended != text)
 }

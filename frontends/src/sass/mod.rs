@@ -1,5 +1,6 @@
 //! NVIDIA SASS, Maxwell to Blackwell, as `cuobjdump`, `nvdisasm` and the community assemblers print it.
 
+mod comparable;
 mod control;
 mod guess;
 mod integer;
@@ -46,6 +47,7 @@ static VOCABULARY: Vocabulary = Vocabulary {
         RegisterFile::ScalarPredicate => format!("UP{}", register.index),
         RegisterFile::Special => "CC".into(),
     },
+    comparable: comparable::text,
     mnemonic: |text| split_word(line::split_guard(text).1).0,
 };
 
@@ -84,4 +86,8 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         builder.diagnose(Code::NoControlCodes, line, message);
     }
     builder.finish()
+}
+
+pub(crate) fn has_code(document: &Document) -> bool {
+    document.rows().any(|row| Line::parse(row.text).statement.is_some_and(|statement| statement.is_unmistakable))
 }

@@ -1,18 +1,22 @@
 //! Peels off what surrounds a listing. Plain prose needs no peeling: the readers skip it.
 
-mod patch;
+pub(crate) mod patch;
 
 use crate::document::Document;
 use crate::{LONGEST_LINE, ReadError};
 
 /// The listings in a file, outermost wrapper first.
 pub(crate) fn peel(text: &str) -> Result<Vec<Document<'_>>, ReadError> {
+    Ok(around_patches(text)?.flat_map(patch::new_sides).collect())
+}
+
+/// The parts of a file, with every wrapper off but a patch.
+pub(crate) fn around_patches(text: &str) -> Result<impl Iterator<Item = Document<'_>>, ReadError> {
     let document = with_plain_spacing(text);
     if let Some(row) = document.rows().find(|row| row.end - row.start > LONGEST_LINE) {
         return Err(ReadError::at(row.line, format!("this line is longer than the limit of {LONGEST_LINE} bytes")));
     }
-    let documents = fenced_blocks(unquoted(document)).into_iter().map(without_gutter);
-    Ok(documents.flat_map(patch::new_sides).collect())
+    Ok(fenced_blocks(unquoted(document)).into_iter().map(without_gutter))
 }
 
 /// Web pages hand out no-break spaces, concatenated files hold byte-order marks, and some tools end lines with CR.

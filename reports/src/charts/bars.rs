@@ -15,7 +15,7 @@ pub(super) fn cycles(kernels: &[&KernelReport], options: &ChartOptions) -> Strin
         Cause::ALL.into_iter().filter(|&cause| kernels.iter().any(|it| it.hot_region.spent_on(cause) > 0.0)).collect();
     let page = Page {
         title: "Where the hot loop's cycles go".into(),
-        legend: causes.iter().map(|&cause| (words::cause(cause).into(), theme::of_cause(cause))).collect(),
+        legend: causes.iter().map(|&cause| (cause.to_string(), theme::of_cause(cause))).collect(),
         caption: format!("Static estimates. {}", words::assumptions(kernels)),
         plot_height: ROW_HEIGHT * kernels.len() as f64 + AXIS_HEIGHT,
     };

@@ -1,0 +1,152 @@
+//! The baseline file. It holds no paths or line numbers, so it changes only when a kernel does.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+use crate::findings::{Cause, KernelReport, WaitFacts, rounded};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Baseline {
+    schema_version: u32,
+    /// Sorted by name, then target.
+    pub(super) kernels: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Entry {
+    pub name: String,
+    pub target: String,
+    pub fma_utilization: Option<f64>,
+    /// The type and unit that the utilization is for.
+    pub work: Option<String>,
+    pub cycles: f64,
+    pub flops: u64,
+    pub instructions: u64,
+    pub fma_instructions: u64,
+    pub registers: u32,
+    pub shared_bytes: Option<u32>,
+    pub waves: f64,
+    pub loop_spills: u64,
+    pub bank_conflicts: Option<u64>,
+    /// In whole cycles; parts that round to nothing are left out.
+    pub budget: BTreeMap<Cause, u64>,
+    /// The cycles that each kind of wait leaves exposed in one iteration.
+    pub waits: BTreeMap<String, u64>,
+    /// A hash of the instructions and declared resources.
+    pub code: String,
+    /// The version of warpwave, a hash of the model's numbers, and the options.
+    pub made_with: BTreeMap<String, String>,
+}
+
+impl Entry {
+    pub const TOOL: &str = "warpwave";
+
+    /// The report needs its detail.
+    pub fn of(kernel: &KernelReport) -> Self {
+        let region = &kernel.hot_region;
+        let mut waits = BTreeMap::new();
+        region.chains.waits.iter().for_each(|wait| *waits.entry(wait_kind(wait)).or_default() += wait.exposed_cycles);
+        waits.retain(|_, exposed| *exposed > 0);
+        let mut made_with = kernel.detail.as_ref().map(|detail| detail.conditions.clone()).unwrap_or_default();
+        made_with.insert(Self::TOOL.into(), env!("CARGO_PKG_VERSION").into());
+        Self {
+            name: kernel.name.clone(),
+            target: kernel.target.clone(),
+            fma_utilization: region
+                .fma_utilization
+                .map(|fraction| rounded(fraction, if fraction < 0.1 { 6 } else { 4 })),
+            work: region.work.first().map(ToString::to_string),
+            cycles: region.cycles,
+            flops: region.flops,
+            instructions: region.instructions,
+            fma_instructions: region.fma_instructions,
+            registers: kernel.resources.vector_registers,
+            shared_bytes: kernel.resources.shared_bytes,
+            waves: kernel.occupancy.waves_per_simd,
+            loop_spills: region.spills.total(),
+            bank_conflicts: region.reuse.bank_conflicts,
+            budget: region
+                .budget
+                .iter()
+                .map(|(&cause, cycles)| (cause, cycles.round() as u64))
+                .filter(|(_, cycles)| *cycles > 0)
+                .collect(),
+            waits,
+            code: format!("{:016x}", kernel.detail.as_ref().map_or(0, |detail| detail.fingerprint)),
+            made_with,
+        }
+    }
+
+    pub fn key(&self) -> (&str, &str) {
+        (&self.name, &self.target)
+    }
+}
+
+/// Tells waits apart without their lines.
+pub(super) fn wait_kind(wait: &WaitFacts) -> String {
+    match &wait.counter {
+        Some(counter) => format!("{counter}({}) for {}", wait.at_most, wait.producer_mnemonic),
+        None => format!("use of {}", wait.producer_mnemonic),
+    }
+}
+
+impl Default for Baseline {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
+impl Baseline {
+    pub(super) fn new(mut kernels: Vec<Entry>) -> Self {
+        kernels.sort_by(|a, b| a.key().cmp(&b.key()));
+        kernels.dedup_by(|a, b| a.key() == b.key());
+        Self { schema_version: VERSION, kernels }
+    }
+
+    pub fn parse(file: &str, text: &str) -> Result<Self, Problem> {
+        #[derive(Deserialize)]
+        struct Header {
+            schema_version: u32,
+        }
+        let problem = |line, message| Problem::new(Some(file.into()), line, message);
+        let damaged = |error: serde_json::Error| {
+            let message = format!(
+                "this is no baseline, or a damaged one ({error}); restore it, or delete it and run with --update-baseline"
+            );
+            problem(Some(error.line().max(1) as u32), message)
+        };
+        match serde_json::from_str::<Header>(text).map_err(damaged)?.schema_version {
+            VERSION => {}
+            other => {
+                return Err(problem(
+                    None,
+                    format!(
+                        "this baseline has format version {other}, and this warpwave reads {VERSION}; upgrade warpwave"
+                    ),
+                ));
+            }
+        }
+        let listed = serde_json::from_str::<Self>(text).map_err(damaged)?.kernels;
+        let baseline = Self::new(listed.clone());
+        match listed.iter().find(|entry| baseline.find(&entry.name, &entry.target) != Some(entry)) {
+            Some(twice) => Err(problem(
+                None,
+                format!("`{}` on {} is listed twice, perhaps after a merge; keep one", twice.name, twice.target),
+            )),
+            None => Ok(baseline),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a baseline has only string keys") + "\n"
+    }
+
+    pub(super) fn find(&self, name: &str, target: &str) -> Option<&Entry> {
+        Some(&self.kernels[self.kernels.binary_search_by(|entry| entry.key().cmp(&(name, target))).ok()?])
+    }
+}

@@ -1,0 +1,146 @@
+//! The gate: kernels against a policy's rules and against a baseline.
+
+mod baseline;
+mod judge;
+mod policy;
+mod reasons;
+mod rules;
+
+pub use baseline::Baseline;
+pub use judge::Gate;
+pub use policy::{Launch, Policy, Rule, Scope};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::findings::{findings, words};
+
+findings! {
+    pub struct Verdict {
+        /// The worst of all kernels and problems.
+        pub outcome: Outcome,
+        /// Those that need attention first.
+        pub kernels: Vec<KernelVerdict>,
+        /// What kept the gate from doing its job, apart from single kernels.
+        pub problems: Vec<Problem>,
+        pub notes: Vec<String>,
+    }
+
+    pub struct KernelVerdict {
+        pub name: String,
+        pub target: String,
+        /// For a lost kernel, the baseline.
+        pub file: String,
+        pub line: u32,
+        pub outcome: Outcome,
+        /// Null with no baseline.
+        pub change: Option<Change>,
+        pub fma_utilization: Option<f64>,
+        pub baseline_fma_utilization: Option<f64>,
+        pub findings: Vec<Finding>,
+    }
+
+    pub struct Finding {
+        pub check: Check,
+        /// `pass` for a finding that is waived, accepted or only for information.
+        pub outcome: Outcome,
+        pub line: u32,
+        pub message: String,
+        /// What lies behind it, with lines.
+        pub reasons: Vec<String>,
+        /// The reason that the policy's waiver gives.
+        pub waived: Option<String>,
+        pub remedy: Option<Remedy>,
+    }
+
+    /// How to accept a failure.
+    #[serde(rename_all = "snake_case")]
+    pub enum Remedy {
+        /// A shell command.
+        Command(String),
+        /// An item for the policy's `waivers`.
+        Waiver(String),
+    }
+
+    pub struct Problem {
+        pub file: Option<String>,
+        pub line: Option<u32>,
+        pub message: String,
+    }
+}
+
+words! {
+    /// From best to worst.
+    pub enum Outcome {
+        /// No rule or baseline applies.
+        Unchecked,
+        Pass,
+        Fail,
+        CannotTell,
+    }
+
+    pub enum Change {
+        Hurt,
+        Lost,
+        /// The two estimates rest on different things.
+        Incomparable,
+        Helped,
+        New,
+        Unchanged,
+    }
+
+    #[non_exhaustive]
+    pub enum Check {
+        MinFmaUtilization,
+        MinFmaDensity,
+        MinWaves,
+        MaxRegisters,
+        MaxLoopSpills,
+        MaxBankConflicts,
+        Opcodes,
+        Baseline,
+        /// A diagnostic that puts the figures in doubt.
+        Doubt,
+    }
+}
+
+impl Verdict {
+    /// For a run that could not start.
+    pub fn of_problem(problem: Problem) -> Self {
+        Self { outcome: Outcome::CannotTell, kernels: Vec::new(), problems: vec![problem], notes: Vec::new() }
+    }
+}
+
+impl Finding {
+    fn new(check: Check, outcome: Outcome, line: u32, message: String) -> Self {
+        Self { check, outcome, line, message, reasons: Vec::new(), waived: None, remedy: None }
+    }
+}
+
+impl Problem {
+    pub fn new(file: Option<String>, line: Option<u32>, message: String) -> Self {
+        Self { file, line, message }
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(out, "{file}:{line}: {}", self.message),
+            (Some(file), None) => write!(out, "{file}: {}", self.message),
+            (None, _) => self.message.fmt(out),
+        }
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// As the policy and the JSON spell it.
+impl std::fmt::Display for Check {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(serde_json::to_value(self).unwrap_or_default().as_str().unwrap_or_default())
+    }
+}
+
+fn percent(fraction: f64) -> String {
+    format!("{:.*}%", if fraction < 0.1 && fraction > 0.0 { 2 } else { 1 }, 100.0 * fraction)
+}

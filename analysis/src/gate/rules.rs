@@ -1,0 +1,111 @@
+//! Holds one kernel to one rule.
+
+use super::policy::{OpcodeRule, Rule};
+use super::reasons::{self, places};
+use super::{Check, Finding, Outcome, percent};
+use crate::findings::KernelReport;
+
+/// What falls short, or cannot be told.
+pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
+    let (region, occupancy) = (&kernel.hot_region, &kernel.occupancy);
+    let finding = |check, outcome, message, reasons| Finding {
+        reasons,
+        ..Finding::new(check, outcome, region.first_line, message)
+    };
+    let failure = |check, message, reasons| finding(check, Outcome::Fail, message, reasons);
+    let mut findings = Vec::new();
+
+    // Where the utilization is unknown, a diagnostic already says so.
+    if let Some((floor, own)) =
+        rule.min_fma_utilization.zip(region.fma_utilization).filter(|(floor, own)| *own < floor.fraction())
+    {
+        let message =
+            format!("FMA utilization is ~{}, under the minimum of {}", percent(own), percent(floor.fraction()));
+        findings.push(failure(Check::MinFmaUtilization, message, reasons::for_low_utilization(kernel)));
+    }
+    if let Some(floor) = rule.min_fma_density.filter(|floor| region.fma_density < floor.fraction()) {
+        let message = format!(
+            "FMA density is {}, under the minimum of {}",
+            percent(region.fma_density),
+            percent(floor.fraction())
+        );
+        let counts = format!(
+            "{} of the {} instructions at {} are FMAs",
+            region.fma_instructions,
+            region.instructions,
+            reasons::region(kernel)
+        );
+        findings.push(failure(Check::MinFmaDensity, message, vec![counts]));
+    }
+    match rule.min_waves {
+        Some(floor) if occupancy.waves_per_simd < floor => {
+            let message = format!("waves per SIMD are {}, under the minimum of {floor}", occupancy.waves_per_simd);
+            findings.push(failure(Check::MinWaves, message, reasons::for_low_occupancy(kernel).into_iter().collect()));
+        }
+        Some(_) if occupancy.is_upper_bound => {
+            let missing = if occupancy.block_size.is_none() { "block_size" } else { "shared_bytes" };
+            let message = format!(
+                "{} waves per SIMD is only an upper bound; give `{missing}` under `launch`",
+                occupancy.waves_per_simd
+            );
+            findings.push(finding(Check::MinWaves, Outcome::CannotTell, message, Vec::new()));
+        }
+        _ => {}
+    }
+    let resources = &kernel.resources;
+    if let Some(most) = rule.max_registers.filter(|&most| resources.vector_registers > most) {
+        let peak = format!(
+            "{} are live at once at {}:{}",
+            resources.peak_live_registers, kernel.file, resources.peak_live_line
+        );
+        findings.push(failure(
+            Check::MaxRegisters,
+            format!("registers are {}, over the maximum of {most}", resources.vector_registers),
+            vec![peak],
+        ));
+    }
+    if let Some(most) = rule.max_loop_spills.filter(|&most| region.spills.total() > most) {
+        let message =
+            format!("spill loads and stores in the loop are {}, over the maximum of {most}", region.spills.total());
+        findings.push(failure(
+            Check::MaxLoopSpills,
+            message,
+            places(kernel, |line| line.is_spill).map(|at| format!("they are at {at}")).into_iter().collect(),
+        ));
+    }
+    if let Some((most, own)) = rule.max_bank_conflicts.zip(region.reuse.bank_conflicts).filter(|(most, own)| own > most)
+    {
+        let message = format!("register bank conflicts are {own}, over the maximum of {most}");
+        findings.push(failure(
+            Check::MaxBankConflicts,
+            message,
+            places(kernel, |line| line.bank_conflict).map(|at| format!("they are at {at}")).into_iter().collect(),
+        ));
+    }
+    findings.extend(
+        rule.opcodes
+            .iter()
+            .filter_map(|opcode| count_opcode(opcode, kernel))
+            .map(|(message, reasons)| failure(Check::Opcodes, message, reasons)),
+    );
+    findings
+}
+
+fn count_opcode(rule: &OpcodeRule, kernel: &KernelReport) -> Option<(String, Vec<String>)> {
+    let pattern = rule.pattern.in_lower_case();
+    let matches = |mnemonic: &str| {
+        let mnemonic = mnemonic.to_lowercase();
+        mnemonic
+            .match_indices(['.', '_'])
+            .map(|(end, _)| &mnemonic[..end])
+            .chain([&*mnemonic])
+            .any(|start| pattern.matches(start))
+    };
+    let lines = kernel.detail.iter().flat_map(|detail| &detail.lines);
+    let count: u64 = lines.filter(|line| matches(&line.mnemonic)).map(|line| u64::from(line.executions)).sum();
+    let too_few = rule.min.filter(|&least| count < least).map(|least| format!("under the minimum of {least}"));
+    let limit = too_few.or(rule.max.filter(|&most| count > most).map(|most| format!("over the maximum of {most}")))?;
+    let reason = places(kernel, |line| matches(&line.mnemonic))
+        .map_or_else(|| format!("there is none at {}", reasons::region(kernel)), |at| format!("it is at {at}"));
+    Some((format!("the count of `{}` in the loop is {count}, {limit}", rule.pattern), vec![reason]))
+}

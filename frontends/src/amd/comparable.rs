@@ -1,0 +1,58 @@
+use std::fmt::Write;
+
+use warpwave_ir::RegisterFile;
+
+use super::line::is_symbol_char;
+use super::{counters, expression, operand};
+use crate::builder::{split_commas, split_word};
+
+/// See [`warpwave_ir::Vocabulary::comparable`].
+pub(super) fn text(original: &str, hides_registers: bool) -> String {
+    let mut comparable = String::new();
+    for operation in original.to_ascii_lowercase().split("::") {
+        let (mnemonic, operands) = split_word(operation.trim_ascii());
+        comparable += mnemonic.trim_end_matches("_e32").trim_end_matches("_e64");
+        if mnemonic == "s_delay_alu" {
+            _ = write!(
+                comparable,
+                "{:?}",
+                counters::delay_bits(operands).map(i64::from).or(expression::constant(operands))
+            );
+        } else if !["s_branch", "s_cbranch", "s_call"].iter().any(|prefix| mnemonic.starts_with(prefix)) {
+            // A disassembler shows a scalar load's offset of 0 as `null`.
+            let zeroed = |field| if field == "null" && mnemonic.contains("load") { "0" } else { field };
+            split_commas(operands).for_each(|field| push_field(&mut comparable, zeroed(field), hides_registers));
+        }
+    }
+    comparable
+}
+
+fn push_field(comparable: &mut String, mut text: &str, hides_registers: bool) {
+    comparable.push(',');
+    if let Some(value) = expression::constant(text) {
+        _ = write!(comparable, "{}", value as u32);
+        return;
+    }
+    // The address of a symbol, as an assembler and a linker see it, cannot be compared.
+    if text.contains('@') || text.contains(".lpost_getpc") {
+        return;
+    }
+    while let Some(start) = text.find(is_symbol_char) {
+        comparable.extend(text[..start].chars().filter(|c| !c.is_ascii_whitespace()));
+        text = &text[start..];
+        let (word, rest) = text.split_at(text.find(|c| !is_symbol_char(c)).unwrap_or(text.len()));
+        text = match (operand::registers(text), expression::constant(word)) {
+            (Some((rest, Some(run))), _) => {
+                let first = run.first();
+                let index = if hides_registers && first.file != RegisterFile::Special { 0 } else { first.index };
+                _ = write!(comparable, "{:?}{index}x{} ", first.file, run.count());
+                rest
+            }
+            (_, value) => {
+                _ = write!(comparable, "{} ", value.map_or(word.into(), |value| value.to_string()));
+                rest
+            }
+        };
+    }
+    comparable.extend(text.chars().filter(|c| !c.is_ascii_whitespace()));
+}

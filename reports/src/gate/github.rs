@@ -1,0 +1,40 @@
+//! Workflow commands, which GitHub Actions shows as annotations.
+
+use warpwave_analysis::gate::{Outcome, Verdict};
+
+use super::{headline, label, sentence, title};
+
+pub fn annotations(verdict: &Verdict) -> String {
+    let mut commands = Vec::new();
+    for problem in &verdict.problems {
+        commands.push(command(
+            "error",
+            problem.file.as_deref(),
+            problem.line,
+            "warpwave cannot tell",
+            &problem.message,
+        ));
+    }
+    for (kernel, finding) in
+        verdict.kernels.iter().flat_map(|kernel| kernel.findings.iter().map(move |it| (kernel, it)))
+    {
+        let level = if finding.outcome > Outcome::Pass { "error" } else { "notice" };
+        commands.push(command(
+            level,
+            Some(&kernel.file),
+            Some(finding.line),
+            &format!("{}: {}", label(finding), title(kernel)),
+            &sentence(finding),
+        ));
+    }
+    commands.extend(verdict.notes.iter().map(|note| command("notice", None, None, "warpwave", note)));
+    commands.concat() + &headline(verdict) + "\n"
+}
+
+fn command(level: &str, file: Option<&str>, line: Option<u32>, title: &str, message: &str) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let file = file.map(|file| format!("file={},", property(file))).unwrap_or_default();
+    let line = line.map(|line| format!("line={line},")).unwrap_or_default();
+    format!("::{level} {file}{line}title={}::{}\n", property(title), data(message))
+}

@@ -1,0 +1,39 @@
+//! JUnit XML: one test case for each kernel.
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use warpwave_analysis::demangled;
+use warpwave_analysis::gate::{Outcome, Verdict};
+
+use super::sentence;
+
+pub fn junit(verdict: &Verdict) -> String {
+    let unsuccessful = |kind, message: &str, description: String| {
+        let mut status = TestCaseStatus::non_success(kind);
+        status.set_message(message).set_description(description);
+        status
+    };
+    let mut suite = TestSuite::new("warpwave");
+    for kernel in &verdict.kernels {
+        let worst =
+            kernel.findings.iter().find(|finding| finding.outcome == kernel.outcome).map_or("", |it| &it.message);
+        let all = kernel.findings.iter().map(sentence).collect::<Vec<_>>().join("\n");
+        let status = match kernel.outcome {
+            Outcome::Fail => unsuccessful(NonSuccessKind::Failure, worst, all),
+            Outcome::CannotTell => unsuccessful(NonSuccessKind::Error, worst, all),
+            Outcome::Pass => TestCaseStatus::success(),
+            Outcome::Unchecked => TestCaseStatus::skipped(),
+        };
+        let mut case = TestCase::new(demangled(&kernel.name), status);
+        case.set_classname(&*kernel.target).extra.insert("file".into(), kernel.file.as_str().into());
+        suite.add_test_case(case);
+    }
+    for problem in &verdict.problems {
+        suite.add_test_case(TestCase::new(
+            problem.to_string(),
+            unsuccessful(NonSuccessKind::Error, &problem.message, problem.to_string()),
+        ));
+    }
+    let mut report = Report::new("warpwave");
+    report.add_test_suite(suite);
+    report.to_string().expect("memory takes any write")
+}

@@ -1,0 +1,173 @@
+//! `check`: the gate's verdict, for people and for CI systems.
+
+mod comment;
+mod github;
+mod junit;
+mod sarif;
+
+pub use comment::markdown;
+pub use github::annotations;
+pub use junit::junit;
+pub use sarif::sarif;
+use warpwave_analysis::demangled;
+use warpwave_analysis::gate::{Change, Finding, KernelVerdict, Outcome, Remedy, Verdict};
+
+use crate::grid::Markup;
+use crate::{data, names, words};
+
+const NAME_WIDTH: usize = 48;
+
+pub fn json(verdict: &Verdict) -> String {
+    data::json(verdict)
+}
+
+pub fn csv(verdict: &Verdict) -> String {
+    let row = |kernel: &KernelVerdict| {
+        let messages: Vec<_> = kernel.findings.iter().map(sentence).collect();
+        let words = [
+            data::word(kernel.outcome),
+            data::word(kernel.change),
+            data::word(kernel.baseline_fma_utilization),
+            data::word(kernel.fma_utilization),
+        ];
+        [kernel.name.clone(), kernel.target.clone()].into_iter().chain(words).chain([messages.join(". ")]).collect()
+    };
+    let header = ["name", "target", "outcome", "change", "baseline_fma_utilization", "fma_utilization", "findings"]
+        .map(str::to_owned);
+    data::csv([header.into()].into_iter().chain(verdict.kernels.iter().map(row)))
+}
+
+pub fn text(verdict: &Verdict) -> String {
+    let mut parts = Vec::new();
+    if !verdict.kernels.is_empty() {
+        parts.push(table(&verdict.kernels.iter().collect::<Vec<_>>(), Markup::Text));
+    }
+    for kernel in verdict.kernels.iter().filter(|kernel| !kernel.findings.is_empty()) {
+        let describe = |finding: &Finding| {
+            let reasons = finding.reasons.iter().map(|reason| format!("    - {reason}\n"));
+            format!("  {}: {}:{}: {}\n", label(finding), kernel.file, finding.line, finding.message)
+                + &reasons.collect::<String>()
+                + &finding.waived.as_ref().map(|reason| format!("    waived because: {reason}\n")).unwrap_or_default()
+        };
+        parts.push(format!("{}\n{}", title(kernel), kernel.findings.iter().map(describe).collect::<String>()));
+    }
+    parts.extend(
+        remedies(verdict).into_iter().map(|(how, lines)| {
+            format!("{how}\n{}", lines.iter().map(|line| format!("  {line}\n")).collect::<String>())
+        }),
+    );
+    parts.push(
+        verdict.notes.iter().map(|note| format!("note: {note}\n")).chain([headline(verdict), "\n".into()]).collect(),
+    );
+    parts.join("\n")
+}
+
+/// One line that says how it went: `Failed: 1 hurt, 2 unchanged`.
+pub fn headline(verdict: &Verdict) -> String {
+    let count = |test: &dyn Fn(&KernelVerdict) -> bool, word: &str| {
+        Some(verdict.kernels.iter().filter(|kernel| test(kernel)).count())
+            .filter(|&count| count > 0)
+            .map(|count| format!("{count} {word}"))
+    };
+    let outcomes = [
+        (Outcome::Fail, "failed"),
+        (Outcome::CannotTell, "in doubt"),
+        (Outcome::Pass, "passed"),
+        (Outcome::Unchecked, "not checked"),
+    ];
+    let outcomes = outcomes.into_iter().filter_map(|(outcome, word)| count(&|kernel| kernel.outcome == outcome, word));
+    let problems = (!verdict.problems.is_empty()).then(|| words::count(verdict.problems.len() as f64, "other problem"));
+    let changes = [Change::Hurt, Change::Helped, Change::Unchanged, Change::Lost, Change::New];
+    let changes: Vec<_> = changes
+        .into_iter()
+        .filter_map(|change| count(&|kernel| kernel.change == Some(change), &data::word(change)))
+        .collect();
+    let overall = match verdict.outcome {
+        Outcome::Fail => "Failed",
+        Outcome::CannotTell => "Cannot tell",
+        Outcome::Pass | Outcome::Unchecked => "Passed",
+    };
+    let changes = if changes.is_empty() { String::new() } else { format!(" ({})", changes.join(", ")) };
+    format!("{overall}: {}{changes}", outcomes.chain(problems).collect::<Vec<_>>().join(", "))
+}
+
+fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
+    let has_baseline = kernels.iter().any(|kernel| kernel.change.is_some());
+    let figure = |fraction: Option<f64>| fraction.map_or("-".into(), |it| format!("~{}", words::percent(it)));
+    let all_names: Vec<_> = kernels.iter().map(|kernel| demangled(&kernel.name)).collect();
+    let row = |(kernel, name): (&&KernelVerdict, &String)| {
+        let outcome = match kernel.outcome {
+            Outcome::Fail => "FAIL",
+            Outcome::CannotTell => "CANNOT TELL",
+            Outcome::Pass if kernel.findings.iter().any(|finding| finding.waived.is_some()) => "waived",
+            Outcome::Pass => "pass",
+            Outcome::Unchecked => "not checked",
+        };
+        [
+            names::shorten(name, &all_names, NAME_WIDTH),
+            kernel.target.clone(),
+            outcome.into(),
+            data::word(kernel.change),
+            figure(kernel.baseline_fma_utilization),
+            figure(kernel.fma_utilization),
+        ]
+    };
+    let header = ["Kernel", "Target", "Result", "Change", "Baseline", "FMA utilization"].map(str::to_owned);
+    let shown = |cells: [String; 6]| {
+        cells
+            .into_iter()
+            .enumerate()
+            .filter(|(column, _)| has_baseline || !(3..5).contains(column))
+            .map(|(_, cell)| cell)
+            .collect()
+    };
+    markup.table(
+        [header].into_iter().chain(kernels.iter().zip(&all_names).map(row)).map(shown).collect(),
+        Some(3 + usize::from(has_baseline)),
+    )
+}
+
+fn title(kernel: &KernelVerdict) -> String {
+    format!("{} on {}", demangled(&kernel.name), kernel.target)
+}
+
+fn label(finding: &Finding) -> &'static str {
+    match finding.outcome {
+        Outcome::Fail => "failed",
+        Outcome::CannotTell => "cannot tell",
+        _ if finding.waived.is_some() => "waived",
+        _ => "note",
+    }
+}
+
+/// A finding with all that belongs to it, for formats that have room for one message.
+fn sentence(finding: &Finding) -> String {
+    let reasons = if finding.reasons.is_empty() { String::new() } else { format!(": {}", finding.reasons.join("; ")) };
+    let ending = match (&finding.waived, &finding.remedy) {
+        (Some(reason), _) => format!(". Waived: {reason}"),
+        (_, Some(Remedy::Command(command))) => format!(". To accept it: {command}"),
+        (_, Some(Remedy::Waiver(waiver))) => {
+            format!(". To accept it, add to the policy's waivers, with a reason: {waiver}")
+        }
+        _ => String::new(),
+    };
+    format!("{}{reasons}{ending}", finding.message)
+}
+
+/// Each way to accept the failures, with its distinct lines.
+fn remedies(verdict: &Verdict) -> Vec<(&'static str, Vec<&str>)> {
+    let (mut commands, mut waivers) = (Vec::new(), Vec::new());
+    for remedy in
+        verdict.kernels.iter().flat_map(|kernel| &kernel.findings).filter_map(|finding| finding.remedy.as_ref())
+    {
+        match remedy {
+            Remedy::Command(command) => commands.push(command.as_str()),
+            Remedy::Waiver(waiver) => waivers.push(waiver.as_str()),
+            _ => {}
+        }
+    }
+    let groups =
+        [("To accept this, run:", commands), ("To accept this, add to the policy's waivers, with a reason:", waivers)];
+    let distinct = |(how, lines): (_, Vec<_>)| (how, Vec::from_iter(std::collections::BTreeSet::from_iter(lines)));
+    groups.into_iter().filter(|(_, lines)| !lines.is_empty()).map(distinct).collect()
+}

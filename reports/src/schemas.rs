@@ -1,0 +1,36 @@
+//! JSON Schemas, generated from the types that are read and written.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, schema_for};
+use warpwave_analysis::diff::Diff;
+use warpwave_analysis::gate::{Baseline, Policy, Verdict};
+
+use crate::annotate::Annotations;
+use crate::data::{self, Kernels, Versioned};
+use crate::models::Overview;
+
+type Named = (&'static str, fn() -> Schema);
+
+const SCHEMAS: [Named; 7] = [
+    ("policy", || schema_for!(Policy)),
+    ("baseline", || schema_for!(Baseline)),
+    ("analyze", output::<Kernels>),
+    ("annotate", output::<Annotations>),
+    ("check", output::<Verdict>),
+    ("diff", output::<Diff>),
+    ("models", output::<Overview>),
+];
+
+pub fn names() -> [&'static str; SCHEMAS.len()] {
+    SCHEMAS.map(|(name, _)| name)
+}
+
+pub fn render(name: &str) -> Option<String> {
+    let mut schema = SCHEMAS.iter().find(|(own, _)| *own == name)?.1();
+    schema.insert("title".into(), format!("warpwave {name}").into());
+    Some(data::pretty(&schema))
+}
+
+fn output<T: JsonSchema>() -> Schema {
+    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Versioned<T>>()
+}

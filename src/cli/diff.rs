@@ -1,0 +1,57 @@
+//! The `diff` command.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use warpwave::Analyzer;
+use warpwave_analysis::diff::{self, Diff};
+use warpwave_analysis::gate::Problem;
+use warpwave_models::Catalog;
+use warpwave_reports::Markup;
+
+use super::arguments::{self, Format};
+use super::inputs::{self, Batch};
+use super::{Status, files};
+
+pub fn run(arguments: &arguments::Diff) -> Result<Status> {
+    let found = match &arguments.new {
+        Some(new) => of_listings(arguments, new)?,
+        None => Some(of_patch(arguments)?),
+    };
+    let Some(found) = found else { return Ok(Status::CannotTell) };
+    files::print(match arguments.format {
+        Format::Table => warpwave_reports::diff::render(&found, Markup::Text),
+        Format::Markdown => warpwave_reports::diff::render(&found, Markup::Markdown),
+        Format::Csv => warpwave_reports::diff::csv(&found),
+        Format::Json => warpwave_reports::diff::json(&found),
+    })?;
+    Ok(Status::Fine)
+}
+
+/// `None` after a fault: the kernels of an unreadable file would look lost or new.
+fn of_listings(arguments: &arguments::Diff, new: &Path) -> Result<Option<Diff>> {
+    let mut options = inputs::options(&arguments.shared)?;
+    options.settings.detail = true;
+    let analyzer = Analyzer::new(options)?;
+    let [old, new] = [&arguments.old, new].map(|path| Batch::read_with(&[path.into()], &analyzer));
+    if old.report_faults().max(new.report_faults()) != Status::Fine {
+        return Ok(None);
+    }
+    // With nothing read on one side, "everything is new" would hide a mistake.
+    for side in [&old, &new] {
+        analyzer.check_options_applied(&side.kernels)?;
+    }
+    Ok(Some(diff::of_kernels(&old.kernels, &new.kernels, arguments.ignore_registers)))
+}
+
+fn of_patch(arguments: &arguments::Diff) -> Result<Diff> {
+    let instruction_set = |target: &String| {
+        let model = Catalog::default().machine(target, None)?.model;
+        model.instruction_set.parse().map_err(|message: String| anyhow!(message))
+    };
+    let set = arguments.shared.target.as_ref().map(instruction_set).transpose()?;
+    let name = files::name_of(&arguments.old);
+    let patch = files::with_text(&arguments.old, |text| Ok(warpwave_frontends::read_patch(text, set)))?;
+    let patch = patch.map_err(|error| Problem::new(Some(name.clone()), error.line, error.message))?;
+    Ok(diff::of_patch(&name, &patch.hunks, patch.diagnostics, arguments.ignore_registers))
+}

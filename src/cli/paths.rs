@@ -1,0 +1,77 @@
+//! Finds listings in folders and by glob.
+
+use std::path::{Path, PathBuf};
+
+use globset::GlobBuilder;
+use walkdir::WalkDir;
+use warpwave_analysis::gate::Problem;
+
+use super::files;
+
+const LISTING_EXTENSIONS: [&str; 7] = ["s", "sass", "amdgcn", "asm", "isa", "cuasm", "dis"];
+const TEXT_EXTENSION: &str = "txt";
+
+pub struct Input {
+    pub path: PathBuf,
+    /// Found in a folder under a name that any text can have, so it is no fault if it holds no kernel.
+    pub may_be_other_text: bool,
+}
+
+/// The files themselves, and the listings in each folder.
+pub fn listings(paths: &[PathBuf]) -> (Vec<Input>, Vec<Problem>) {
+    let (mut inputs, mut faults) = (Vec::new(), Vec::new());
+    for path in paths {
+        if !path.is_dir() {
+            inputs.push(Input { path: path.clone(), may_be_other_text: false });
+            continue;
+        }
+        let has_extension =
+            |path: &Path, wanted: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
+        let before = inputs.len();
+        for path in walk(path, usize::MAX, &mut faults) {
+            let may_be_other_text = has_extension(&path, TEXT_EXTENSION);
+            if may_be_other_text || LISTING_EXTENSIONS.iter().any(|it| has_extension(&path, it)) {
+                inputs.push(Input { path, may_be_other_text });
+            }
+        }
+        if inputs.len() == before {
+            let message =
+                format!("this folder holds no listing (.{}, .{TEXT_EXTENSION})", LISTING_EXTENSIONS.join(", ."));
+            faults.push(Problem::new(Some(files::name_of(path)), None, message));
+        }
+    }
+    (inputs, faults)
+}
+
+/// What a path or a glob names below `base`. `*` stays within a folder and `**` does not.
+pub fn matching(base: &Path, pattern: &str, faults: &mut Vec<Problem>) -> Vec<PathBuf> {
+    if base.join(pattern).exists() {
+        return vec![base.join(pattern)];
+    }
+    let fixed =
+        pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())].rfind('/').map_or(0, |slash| slash + 1);
+    let (folder, rest) = (base.join(&pattern[..fixed]), &pattern[fixed..]);
+    let start = Path::new(".").join(&folder);
+    let (Ok(glob), true) = (GlobBuilder::new(rest).literal_separator(true).build(), start.is_dir()) else {
+        return Vec::new();
+    };
+    let matcher = glob.compile_matcher();
+    let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
+    let found = walk(&start, depth, faults);
+    found
+        .iter()
+        .filter_map(|path| path.strip_prefix(&start).ok())
+        .filter(|it| matcher.is_match(it))
+        .map(|it| folder.join(it))
+        .collect()
+}
+
+/// In name order, without hidden folders.
+fn walk(folder: &Path, depth: usize, faults: &mut Vec<Problem>) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
+    let visible =
+        entries.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let readable = visible
+        .filter_map(|entry| entry.map_err(|error| faults.push(Problem::new(None, None, error.to_string()))).ok());
+    readable.map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect()
+}
