@@ -60,7 +60,8 @@ impl Analyzer {
         let jobs =
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
         let reports = jobs.into_par_iter().filter_map(|job| {
-            let mut kernel = listing.decode(job.section, job.target.instruction_set);
+            let mut kernel = listing
+                .decode(&job.section.clone().with_wave_size(self.settings.wave_size), job.target.instruction_set);
             kernel.diagnostics.extend(job.caveat);
             let machine = &job.target.machine;
             warpwave_analysis::analyze(&kernel, file, machine, &self.settings_for(&kernel.name, &machine.model.target))

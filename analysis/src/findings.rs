@@ -129,6 +129,8 @@ findings! {
         pub fma_instructions: u64,
         pub flops: u64,
         pub fma_density: f64,
+        /// Instructions on branches that the assumed path does not take.
+        pub skipped_instructions: u64,
         pub mix: BTreeMap<Category, u64>,
         /// Most FLOPs first. Utilization is for the first.
         pub work: Vec<WorkShare>,

@@ -182,8 +182,14 @@ impl<'a> Pricer<'a> {
         let turn = model.issue.turn.get();
         let (cost, uses) = self.costs.get(&instruction.class).unwrap_or_else(|| &self.costs[&Class::Unknown]);
         let bytes = instruction.access.map_or(0, |access| access.bytes.into());
-        let is_single_pass =
-            instruction.class.is_matrix() || model.issue.single_pass_classes.contains(&instruction.class);
+
+        let peak_cycles = instruction
+            .work
+            .filter(|work| work.flops > 0)
+            .and_then(|work| Some(f64::from(work.flops) / model.peak(work)?));
+        // One pass cannot do more work than the peak allows.
+        let is_single_pass = instruction.class.is_matrix()
+            || model.issue.single_pass_classes.contains(&instruction.class) && peak_cycles.is_none_or(|it| it <= 1.0);
         let passes = if is_single_pass { 1 } else { (self.kernel.wave_size / model.residency.wave_size).max(1) };
 
         let (first_claim, first_read) = (self.priced.claims.len() as u32, self.priced.reads.len() as u32);
@@ -237,10 +243,7 @@ impl<'a> Pricer<'a> {
             accumulate_latency,
             release,
             is_main,
-            peak_cycles: instruction
-                .work
-                .filter(|work| work.flops > 0)
-                .and_then(|work| Some(f64::from(work.flops) / model.peak(work)?)),
+            peak_cycles,
             is_paired: model.issue.dual_issue
                 && self.priced.steps.last().is_some_and(|last| last.hold == 0 && !last.is_paired),
             yields: instruction.control.is_some_and(|control| control.yields),

@@ -137,6 +137,7 @@ impl Context<'_> {
             fma_instructions,
             flops,
             fma_density: rounded(fma_instructions as f64 / instructions.len() as f64, 6),
+            skipped_instructions: region.skipped,
             mix: mix::by_category(&instructions),
             shared_memory: SharedMemory {
                 traffic: mix::traffic(&instructions, Space::Shared, kernel.wave_size, flops),

@@ -18,6 +18,8 @@ pub struct Settings {
     pub shared_bytes: Option<u32>,
     /// Waves per SIMD to simulate, in place of the occupancy.
     pub waves: Option<u32>,
+    /// Lanes per wave, where the chip has two sizes and the listing does not say.
+    pub wave_size: Option<u32>,
     pub memory: MemoryLevel,
     pub selection: Selection,
     /// Trip counts that the code does not show.
@@ -39,6 +41,7 @@ impl Settings {
             ("--memory", (self.memory != MemoryLevel::default()).then(|| format!("{:?}", self.memory).to_lowercase())),
             ("--block-size", number(self.block_size)),
             ("--shared-bytes", number(self.shared_bytes)),
+            ("--wave-size", number(self.wave_size)),
             ("--waves", number(self.waves)),
             ("--trips", (!trips.is_empty()).then(|| trips.join(" "))),
             match &self.selection {

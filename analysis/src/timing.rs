@@ -148,7 +148,7 @@ impl Experiment<'_> {
             || Cause::ALL.iter().filter(|it| is_activity(it)).map(spent).sum::<f64>() >= SATURATED * cycles;
         let candidates =
             Cause::ALL.into_iter().filter(|cause| *cause > Cause::FmaBelowPeak && is_activity(cause) == is_busy);
-        match candidates.max_by(|a, b| spent(a).total_cmp(&spent(b))) {
+        match candidates.filter(|cause| spent(cause) > 0.0).max_by(|a, b| spent(a).total_cmp(&spent(b))) {
             Some(Cause::BankConflicts) => Bottleneck::BankConflicts,
             Some(Cause::Dependences) => Bottleneck::Dependences,
             Some(Cause::SharedMemory) => Bottleneck::SharedLatency,

@@ -122,7 +122,7 @@ impl Builder {
 
     pub fn guard(&mut self, register: Register, negated: bool) {
         self.reads(register);
-        self.current().guard = Some(Guard { register, negated });
+        self.current().guard = Some(Guard { register, negated, is_lane_mask: false });
     }
 
     pub fn signal(&mut self, signal: Signal) {

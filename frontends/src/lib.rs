@@ -70,6 +70,12 @@ impl Section {
         }
     }
 
+    /// For a kernel whose listing does not say, on a chip that has two sizes.
+    pub fn with_wave_size(mut self, lanes: Option<u32>) -> Self {
+        self.declared.wave_size = self.declared.wave_size.or(lanes.filter(|lanes| matches!(lanes, 32 | 64)));
+        self
+    }
+
     fn has_code(&self) -> bool {
         !self.bytes.is_empty()
     }

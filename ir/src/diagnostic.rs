@@ -43,6 +43,7 @@ pub enum Code {
     NoControlCodes,
     Dialect,
     GuessedTarget,
+    AssumedWaveSize,
     TargetOverridden,
     NotOnTarget,
     UnknownMatrixShape,
@@ -57,7 +58,7 @@ impl Code {
     /// Faults tied to a line start as warnings. The analysis raises those that lie in the hot region.
     fn severity(self) -> Severity {
         match self {
-            Self::Dialect | Self::NestTooLong | Self::WavesExceedOccupancy => Severity::Note,
+            Self::Dialect | Self::AssumedWaveSize | Self::NestTooLong | Self::WavesExceedOccupancy => Severity::Note,
             Self::GuessedTarget
             | Self::Fragment
             | Self::NotOnTarget

@@ -80,6 +80,15 @@ pub struct Guard {
     pub register: Register,
     /// Holds where the register is zero.
     pub negated: bool,
+    /// The register is the mask of active lanes.
+    pub is_lane_mask: bool,
+}
+
+impl Guard {
+    /// Whether it holds while all lanes run, where that decides it.
+    pub fn with_all_lanes_active(self) -> Option<bool> {
+        self.is_lane_mask.then_some(!self.negated)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

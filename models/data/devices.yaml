@@ -30,6 +30,7 @@
 - {id: gb10, name: GB10, target: sm_121, cores: 48, boost_mhz: 2520, memory_gb_per_s: 273, source: recalled}
 - {id: rx-580, name: RX 580, target: gfx803, cores: 36, boost_mhz: 1340, memory_gb_per_s: 256, source: recalled}
 - {id: rx-vega-64, name: RX Vega 64, target: gfx900, cores: 64, boost_mhz: 1546, memory_gb_per_s: 484, source: recalled}
+- {id: radeon-vega-8, name: Radeon Vega 8 (Cezanne), target: gfx90c, cores: 8, boost_mhz: 2000, memory_gb_per_s: 51.2, source: recalled}
 - {id: mi50, name: MI50, target: gfx906, cores: 60, boost_mhz: 1725, memory_gb_per_s: 1024, source: recalled}
 - {id: mi60, name: MI60, target: gfx906, cores: 64, boost_mhz: 1800, memory_gb_per_s: 1024, source: recalled}
 - {id: radeon-vii, name: Radeon VII, target: gfx906, cores: 60, boost_mhz: 1750, memory_gb_per_s: 1024, source: recalled,

@@ -20,7 +20,7 @@ pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
         let budget = words::budget(&region.budget, LEAST_CYCLES);
         let at_peak = words::cycles(region.spent_on(Cause::FmaAtPeak));
         let summary = format!(
-            "~{} cycles per iteration: {at_peak} FMA at peak{}{budget}.",
+            "~{} cycles per iteration: {at_peak} on FMA at peak{}{budget}.",
             words::cycles(region.cycles),
             if budget.is_empty() { "" } else { ", " }
         );

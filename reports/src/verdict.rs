@@ -146,10 +146,13 @@ fn registers(kernel: &KernelReport) -> Row {
         "at most {} live (line {}) of {} allocated",
         resources.peak_live_registers, resources.peak_live_line, resources.allocated_vector_registers
     );
+    let has_two_files =
+        resources.peak_live_registers > resources.allocated_vector_registers && resources.vector_registers_declared;
+    let live = if has_two_files { live + " in each register file" } else { live };
     let describe =
         |spills: Spills| format!("{} and {}", count(spills.loads as f64, "load"), count(spills.stores as f64, "store"));
     let spills = match (kernel.hot_region.spills, resources.spills) {
-        (_, all) if all.total() == 0 => "no spills".into(),
+        (_, all) if all.total() == 0 => "no spills to memory".into(),
         (inside, all) if inside.total() == 0 => format!("spills: {}, none in the hot region", describe(all)),
         (inside, all) => format!("spills: {} in the hot region, {} in the kernel", describe(inside), describe(all)),
     };
@@ -188,15 +191,13 @@ fn wait(region: &HotRegion) -> Option<Row> {
     let worst = region.chains.waits.first()?;
     let figure =
         if worst.exposed_cycles == 0 { "covered".into() } else { format!("~{} cycles exposed", worst.exposed_cycles) };
+    let cover = match worst.covering_instructions {
+        0 => "right before it".into(),
+        between => format!("{} (~{} cycles) earlier", count(between as f64, "instruction"), worst.covering_cycles),
+    };
     let detail = format!(
-        "line {} waits for {} at line {}, which takes ~{} cycles; the {} between them {} ~{}",
-        worst.line,
-        worst.producer_mnemonic,
-        worst.producer_line,
-        worst.latency,
-        count(worst.covering_instructions as f64, "instruction"),
-        if worst.covering_instructions == 1 { "covers" } else { "cover" },
-        worst.covering_cycles,
+        "line {} waits for the {} at line {}, {cover}, which takes ~{}",
+        worst.line, worst.producer_mnemonic, worst.producer_line, worst.latency
     );
     Some(("Tightest wait", figure, detail))
 }
@@ -240,6 +241,12 @@ pub(crate) fn assumptions(kernel: &KernelReport) -> String {
         words::assumptions(&[kernel]),
         format!("With loads from L1: {}; from DRAM: {}.", figure(levels.l1), figure(levels.dram)),
     ];
+    if region.skipped_instructions > 0 {
+        sentences.push(format!(
+            "Branches go the way with more FMA work, which leaves out {}.",
+            count(region.skipped_instructions as f64, "instruction")
+        ));
+    }
     if region.waves != occupancy.waves_per_simd {
         sentences.push(format!("Simulated with {} per SIMD.", count(region.waves, "wave")));
     }
@@ -249,9 +256,12 @@ pub(crate) fn assumptions(kernel: &KernelReport) -> String {
         _ => {}
     }
     if kernel.resources.shared_bytes.is_none() {
+        let least = Some(occupancy.shared_bytes_counted)
+            .filter(|&bytes| bytes > 0)
+            .map(|bytes| format!(" (offsets reach {bytes} bytes)"));
         sentences.push(format!(
-            "Shared memory is not declared; it is at least {} bytes: give --shared-bytes.",
-            occupancy.shared_bytes_counted
+            "The amount of shared memory is not declared{}: give --shared-bytes.",
+            least.unwrap_or_default()
         ));
     }
     sentences.join(" ")

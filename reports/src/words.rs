@@ -25,7 +25,7 @@ pub fn utilization(fraction: Option<f64>) -> String {
     match fraction {
         None => UNKNOWN.into(),
         Some(0.0) => "0%".into(),
-        Some(fraction) if !(0.0995..0.995).contains(&fraction) => format!("~{}", percent(fraction)),
+        Some(fraction) if fraction < 0.0995 => format!("~{}", percent(fraction)),
         Some(fraction) => format!("~{:.0}%", 100.0 * fraction),
     }
 }
@@ -116,7 +116,7 @@ pub fn budget<'a>(parts: impl IntoIterator<Item = (&'a Cause, &'a f64)>, least: 
     let mut parts: Vec<_> =
         parts.into_iter().filter(|(own, spent)| **own != Cause::FmaAtPeak && **spent >= least).collect();
     parts.sort_by(|a, b| b.1.total_cmp(a.1));
-    parts.iter().map(|(own, spent)| format!("{} {own}", cycles(**spent))).collect::<Vec<_>>().join(", ")
+    parts.iter().map(|(own, spent)| format!("{} on {own}", cycles(**spent))).collect::<Vec<_>>().join(", ")
 }
 
 pub fn diagnostic(file: &str, diagnostic: &Diagnostic) -> String {

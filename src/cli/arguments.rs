@@ -1,6 +1,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use warpwave::Place;
 use warpwave_analysis::{BlockSize, Percent};
@@ -150,6 +151,9 @@ pub struct Shared {
     /// Simulate this many waves per SIMD, whatever the occupancy
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=64))]
     pub waves: Option<u32>,
+    /// Lanes per wave, for RDNA listings that do not say
+    #[arg(long, value_name = "LANES", value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|text| text.parse::<u32>()))]
+    pub wave_size: Option<u32>,
     /// Where global loads find their data [default: l2]
     #[arg(long, value_enum, ignore_case = true)]
     pub memory: Option<Memory>,

@@ -25,7 +25,7 @@ pub fn options(shared: &Shared) -> Result<Options> {
     let settings = &mut options.settings;
     (settings.block_size, settings.shared_bytes, settings.waves) =
         (shared.block_size.map(BlockSize::threads), shared.shared_bytes, shared.waves);
-    settings.trips = shared.trips;
+    (settings.trips, settings.wave_size) = (shared.trips, shared.wave_size);
     settings.selection =
         shared.chosen_loop.map(Selection::Loop).or(shared.lines.map(Selection::Lines)).unwrap_or_default();
     settings.memory = match shared.memory {

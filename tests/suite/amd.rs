@@ -142,3 +142,19 @@ fn lines_that_are_not_understood_are_reported_where_they_stand() {
         assert_eq!(kernel.hot_region.mix[&Category::Unknown], 1);
     }
 }
+
+#[test]
+fn raw_words_at_the_start_of_a_loop_are_not_dropped() {
+    let kernel =
+        kernel("gfx942", "k: / L: / inner: / .long 0xd3cd0000 / v_fmac_f32 v0, v1, v2 / s_cbranch_scc1 L / s_endpgm");
+    assert_eq!((kernel.name.as_str(), kernel.hot_region.instructions, kernel.doubts().count()), ("k", 3, 1));
+}
+
+#[test]
+fn a_wave_size_that_nothing_shows_is_announced_and_can_be_given() {
+    let code = looped("gfx1100", "v_dot4_u32_u8 v0, v1, v2, v3");
+    assert_eq!(codes(&kernel("gfx1100", &code)), [Code::AssumedWaveSize]);
+    let wide = kernel_with("gfx1100", &code, |options| options.settings.wave_size = Some(64));
+    assert_eq!((wide.hot_region.flops, codes(&wide)), (512, vec![]));
+    assert_eq!(wide.hot_region.spent_on(warpwave::findings::Cause::FmaAtPeak), 2.0);
+}

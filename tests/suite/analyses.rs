@@ -16,6 +16,43 @@ fn the_path_with_more_fma_work_is_assumed() {
 }
 
 #[test]
+fn arms_that_a_flag_keeps_apart_are_not_both_counted() {
+    let body = format!(
+        "s_mov_b64 s[2:3], -1 / s_cbranch_scc0 flow / {} / s_mov_b64 s[2:3], 0 / flow: / s_andn2_b64 vcc, exec, s[2:3] / s_cbranch_vccnz join / {} / join:",
+        fmas(3),
+        fmas(5)
+    );
+    let region = hot("gfx906", &body, 1);
+    assert_eq!((region.fma_instructions, region.skipped_instructions), (5, 4));
+    // With all lanes active, `execnz` always jumps.
+    let body = format!("s_cbranch_scc0 other / {} / s_cbranch_execnz join / other: / {} / join:", fmas(3), fmas(5));
+    assert_eq!(hot("gfx906", &body, 1).fma_instructions, 5);
+}
+
+#[test]
+fn a_branch_on_a_known_counter_is_taken_only_on_its_trips() {
+    for trip in [0, 7, 15] {
+        let body = format!(
+            "s_mov_b32 s1, 0 / I: / {} / s_cmp_lg_u32 s1, {trip} / s_cbranch_scc1 next / {} / next: / s_add_i32 s1, s1, 1 / s_cmp_lt_i32 s1, 16 / s_cbranch_scc1 I",
+            fmas(1),
+            fmas(100)
+        );
+        assert_eq!(counts(&hot("gfx906", &body, 1)), (2 + 16 * 6 + 100, 116, 116 * 128));
+    }
+}
+
+#[test]
+fn long_branches_close_loops() {
+    let written = "k: / L: / v_fmac_f32 v0, v1, v2 / s_cbranch_scc0 E / s_getpc_b64 s[4:5] / P: / s_add_u32 s4, s4, (L-P)&4294967295 / s_addc_u32 s5, s5, (L-P)>>32 / s_setpc_b64 s[4:5] / E: / s_endpgm";
+    let dumped = "v_fmac_f32 v0, v1, v2 // 100: 76000501 / s_cbranch_scc0 5 // 104: BF840005 / s_getpc_b64 s[4:5] // 108: BE841C00 / \
+        s_add_u32 s4, s4, 0xfffffff4 // 10C: 8004FF04 FFFFFFF4 / s_addc_u32 s5, s5, -1 // 114: 8205C105 / s_setpc_b64 s[4:5] // 118: BE801D04 / s_endpgm // 11C: BF810000";
+    for code in [written, dumped] {
+        let region = kernel("gfx906", code).hot_region;
+        assert_eq!((region.kind, region.instructions), (RegionKind::Loop, 6));
+    }
+}
+
+#[test]
 fn masked_code_runs() {
     assert_eq!(
         hot("gfx906", &format!("{} / s_cbranch_execz skip / v_mov_b32 v0, 0 / skip:", fmas(1)), 1).instructions,

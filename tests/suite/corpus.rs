@@ -27,7 +27,10 @@ fn counts_registers_and_waves_match_the_vendors_tools() {
             let (want, place) = (&entry["kernels"][&kernel.name], format!("{file} {}", kernel.name));
             let number = |key: &str| want[key].as_u64().unwrap();
             assert_eq!(kernel.target, entry["target"], "{place}");
-            assert_eq!(kernel.diagnostics, [], "{place}");
+            assert!(
+                kernel.diagnostics.iter().all(|it| it.code == Code::AssumedWaveSize && file.contains("objdump")),
+                "{place}"
+            );
             assert_eq!(
                 counts(&kernel.hot_region),
                 (number("instructions"), number("fma_instructions"), number("flops")),
@@ -74,7 +77,10 @@ fn a_disassembly_with_no_target_gets_a_guess_from_its_family() {
         ("matrix.gfx942", "gfx942"),
     ] {
         let kernel = &at_256_threads(&format!("{file}.objdump.txt"), None)[0];
-        assert_eq!((kernel.target.as_str(), codes(kernel)), (guess, vec![Code::GuessedTarget]));
+        assert_eq!(
+            (kernel.target.as_str(), kernel.doubts().map(|it| it.code).collect()),
+            (guess, vec![Code::GuessedTarget])
+        );
     }
 }
 

@@ -93,6 +93,14 @@ fn joined_files_keep_their_own_targets_and_resources() {
 }
 
 #[test]
+fn ptx_and_relocations_in_a_dump_are_not_code() {
+    let with_ptx =
+        read(corpus("matrix.sm_86.cuobjdump.txt")) + "Fatbin ptx code:\nmov.u32 %r1, 0;\n@%p1 bra L;\nret;\n";
+    assert_eq!(analyze(&with_ptx)[0].diagnostics, []);
+    assert_eq!(hot("gfx906", "v_mov_b32 v0, 0 / R_AMDGPU_REL32_LO helper+0x4", 1).instructions, 2);
+}
+
+#[test]
 fn a_hunk_of_a_changed_file_is_not_taken_for_a_kernel() {
     let kernel =
         kernel("gfx906", "@@ -10,3 +10,3 @@\n L:\n-v_mul_f32 v0, v1, v2\n+v_fmac_f32 v0, v1, v2\n s_cbranch_scc1 L");

@@ -213,6 +213,17 @@ fn the_budget_names_unpaired_fmas_and_the_wait_that_loses_time() {
 }
 
 #[test]
+fn waves_that_mostly_wait_for_memory_are_bound_by_it() {
+    let region = hot(
+        "gfx942",
+        "global_load_dword v1, v[4:5], off / s_add_u32 s0, s0, 1 / s_waitcnt vmcnt(0) / v_fmac_f32 v0, v1, v1",
+        8,
+    );
+    assert_eq!(region.bottleneck, Bottleneck::GlobalLatency);
+    assert!(region.spent_on(Cause::GlobalMemory) > 0.7 * region.cycles);
+}
+
+#[test]
 fn constant_trip_counts_widen_the_hot_region() {
     for (target, start, end, trips) in [
         ("gfx906", "s_mov_b32 s1, 0", "s_addk_i32 s1, 0x200 / s_cmpk_lg_i32 s1, 0x1000 / s_cbranch_scc1 I", Some(8)),
@@ -229,6 +240,18 @@ fn constant_trip_counts_widen_the_hot_region() {
             "s_mov_b64 s[2:3], -1",
             "s_and_b64 vcc, exec, s[2:3] / s_mov_b64 s[2:3], 0 / s_cbranch_vccnz I",
             Some(2),
+        ),
+        (
+            "gfx906",
+            "s_mov_b64 s[2:3], 0",
+            "s_add_u32 s2, s2, 4 / s_addc_u32 s3, s3, 0 / s_cmp_eq_u64 s[2:3], 0x60 / s_cbranch_scc0 I",
+            Some(24),
+        ),
+        (
+            "sm_86",
+            "CS2R R8, SRZ;",
+            "IADD3 R8, P1, R8, 0x1, RZ; / IADD3.X R9, RZ, R9, RZ, P1, !PT; / ISETP.NE.U32.AND P0, PT, R8, 0xd, PT; / ISETP.NE.AND.EX P0, PT, R9, RZ, PT, P0; / @P0 BRA I;",
+            Some(13),
         ),
         ("gfx906", "s_mov_b32 s1, s9", "s_add_i32 s1, s1, -1 / s_cmp_lg_u32 s1, 0 / s_cbranch_scc1 I", None),
         ("gfx906", "s_nop 0", "s_add_i32 s1, s1, 1 / s_cmp_lg_u32 s1, 4 / s_cbranch_scc1 I", None),

@@ -79,6 +79,17 @@ impl Graph {
         self[ancestor].visit.contains(&self[block].visit.start)
     }
 
+    /// Whether a wave can follow an edge, given whether the branch that ends `from` is taken.
+    pub fn can_go(&self, kernel: &Kernel, from: BlockId, to: BlockId, is_taken: Option<bool>) -> bool {
+        let is_next = to.0 == from.0 + 1;
+        match (kernel[self[from].last()].flow, is_taken) {
+            (Flow::Jump(target), Some(true)) => self[to].first() == target,
+            (Flow::Exit, Some(true)) => false,
+            (Flow::Jump(_), Some(false)) | (Flow::Call(_), _) => is_next,
+            _ => true,
+        }
+    }
+
     /// Sorts as `order` does.
     pub fn rank(&self, block: BlockId) -> std::cmp::Reverse<u32> {
         std::cmp::Reverse(self[block].visit.end)

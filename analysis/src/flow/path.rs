@@ -1,12 +1,18 @@
-//! The assumed path through a loop or a kernel: most FLOPs, then fewest calls, then most instructions.
+//! The assumed path through a loop or a kernel: of those that the code's own constants allow, the one with the most
+//! FLOPs, then the fewest calls, then the most instructions.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Add;
 
 use warpwave_ir::{Flow, InstructionId, Kernel};
 
 use super::loops::{Forest, LoopId};
+use super::values::Constants;
 use super::{BlockId, Graph};
+
+/// Ways into a block that are kept apart because they set different constants.
+const MOST_ARRIVALS: usize = 24;
 
 /// Ordered by how much a path is preferred.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,8 +35,8 @@ impl Counts {
         ids.into_iter().map(one).fold(Self::default(), Add::add)
     }
 
-    fn plus(self, other: Self, times: u64) -> Self {
-        let sum = |own: u64, more: u64| own.saturating_add(more.saturating_mul(times));
+    fn plus(self, other: Self, times: u32) -> Self {
+        let sum = |own: u64, more: u64| own.saturating_add(more.saturating_mul(times.into()));
         Self {
             flops: sum(self.flops, other.flops),
             fma_instructions: sum(self.fma_instructions, other.fma_instructions),
@@ -55,6 +61,34 @@ pub(crate) struct Pass {
     pub counts: Counts,
 }
 
+/// How an inner loop runs.
+pub(crate) struct Trips {
+    /// How often its header does.
+    pub count: u32,
+    /// Where the counter decides branches: the path of each trip, with how often in a row it is taken.
+    pub paths: Vec<(Vec<BlockId>, u32)>,
+}
+
+pub(crate) type KnownTrips = BTreeMap<LoopId, Trips>;
+
+/// A stretch of a path.
+#[derive(Clone, Copy)]
+enum Piece {
+    Block(BlockId),
+    Passes(LoopId, u32),
+    /// All trips of a loop, each by its own path.
+    Trips(LoopId),
+}
+
+/// One way to have come to the end of a block.
+struct Arrival {
+    /// First of all, as few branches as can be go against what is known.
+    score: (Reverse<u32>, Counts),
+    constants: Constants,
+    block: BlockId,
+    from: Option<usize>,
+}
+
 pub(crate) struct Paths {
     of_blocks: Vec<Counts>,
     passes: Vec<Pass>,
@@ -65,8 +99,10 @@ impl Paths {
         let of_blocks = graph.blocks.iter().map(|block| Counts::of(kernel, block.ids())).collect();
         let mut paths = Self { of_blocks, passes: Vec::new() };
         for id in forest.ids() {
-            let blocks = paths.best(graph, forest, &forest[id].blocks, |block| forest[id].latches.contains(&block));
-            let counts = paths.total(forest, &blocks, |_| None, |inner| paths.pass(inner).counts);
+            let blocks =
+                paths.best(kernel, graph, forest, &forest[id].blocks, |block| forest[id].latches.contains(&block));
+            let counts =
+                paths.total(&pieces(graph, forest, &blocks, &KnownTrips::new()), |inner| [paths.pass(inner).counts; 2]);
             paths.passes.push(Pass { blocks, counts });
         }
         paths
@@ -79,63 +115,104 @@ impl Paths {
     /// The best path from the first of `blocks`, which are in the graph's order, to one that `is_end` accepts.
     pub fn best(
         &self,
+        kernel: &Kernel,
         graph: &Graph,
         forest: &Forest,
         blocks: &[BlockId],
         is_end: impl Fn(BlockId) -> bool,
     ) -> Vec<BlockId> {
-        let position = |block: BlockId| blocks.binary_search_by_key(&graph.rank(block), |&own| graph.rank(own)).ok();
-        let mut reached: Vec<(Counts, Option<usize>)> = Vec::with_capacity(blocks.len());
-        for (index, &block) in blocks.iter().enumerate() {
-            let earlier = graph[block].predecessors.iter().filter_map(|&it| position(it)).filter(|&it| it < index);
-            let from = earlier.max_by_key(|&it| reached[it].0);
-            let inner = forest.headed_by(block).and_then(|id| self.passes.get(id.0)).map(|pass| pass.counts);
-            let before = from.map(|it| reached[it].0).unwrap_or_default();
-            reached.push((before + self.of_blocks[block.index()] + inner.unwrap_or_default(), from));
+        if let [only] = blocks {
+            return vec![*only];
         }
-        let end = (0..blocks.len()).filter(|&index| is_end(blocks[index])).max_by_key(|&index| reached[index].0);
-        let mut path: Vec<_> =
-            std::iter::successors(end.or(Some(0)), |&index| reached[index].1).map(|it| blocks[it]).collect();
+        let position = |block: BlockId| blocks.binary_search_by_key(&graph.rank(block), |&own| graph.rank(own)).ok();
+        let mut arrivals: Vec<Arrival> = Vec::new();
+        let mut at_block: Vec<std::ops::Range<usize>> = Vec::new();
+        for (index, &block) in blocks.iter().enumerate() {
+            let inner = forest.headed_by(block).filter(|_| index > 0);
+            let own = self.of_blocks[block.index()] + inner.map(|id| self.pass(id).counts).unwrap_or_default();
+            let earlier = graph[block].predecessors.iter().filter_map(|&it| position(it)).filter(|&it| it < index);
+            let continued = |from: usize| {
+                let Arrival { score: (Reverse(against), counts), constants, block: previous, .. } = &arrivals[from];
+                let last = &kernel[graph[*previous].last()];
+                let is_against = !graph.can_go(kernel, *previous, block, constants.is_taken(last));
+                // An inner loop may change anything on its other trips.
+                let constants = if inner.is_some() { Constants::default() } else { constants.clone() };
+                Arrival {
+                    score: (Reverse(against + u32::from(is_against)), *counts + own),
+                    constants,
+                    block,
+                    from: Some(from),
+                }
+            };
+            let mut ways: Vec<_> = earlier.flat_map(|it| at_block[it].clone()).map(continued).collect();
+            if index == 0 {
+                ways.push(Arrival { score: (Reverse(0), own), constants: Constants::default(), block, from: None });
+            }
+            ways.sort_by_key(|way| Reverse(way.score));
+            let (start, least_against) = (arrivals.len(), ways.first().map(|way| way.score.0));
+            for mut way in ways.into_iter().filter(|way| Some(way.score.0) == least_against) {
+                graph[block]
+                    .instructions(kernel)
+                    .iter()
+                    .for_each(|instruction| way.constants.execute(kernel, instruction));
+                if arrivals.len() - start < MOST_ARRIVALS
+                    && arrivals[start..].iter().all(|known| known.constants != way.constants)
+                {
+                    arrivals.push(way);
+                }
+            }
+            at_block.push(start..arrivals.len());
+        }
+        let end = (0..arrivals.len())
+            .filter(|&index| is_end(arrivals[index].block))
+            .max_by_key(|&index| arrivals[index].score);
+        let mut path: Vec<_> = std::iter::successors(end.or(Some(0)), |&index| arrivals[index].from)
+            .map(|it| arrivals[it].block)
+            .collect();
         path.reverse();
         path
     }
 
-    /// The counts along a path, with the inner loops' extra passes.
-    pub fn total(
-        &self,
-        forest: &Forest,
-        path: &[BlockId],
-        trips: impl Fn(LoopId) -> Option<u32>,
-        per_pass: impl Fn(LoopId) -> Counts,
-    ) -> Counts {
-        (0..path.len()).fold(Counts::default(), |sum, at| {
-            let sum = sum + self.of_blocks[path[at].index()];
-            extra_passes(forest, path, at, &trips).map_or(sum, |(inner, times)| sum.plus(per_pass(inner), times.into()))
+    /// For each loop, the counts of one pass with inner loops counted by their trips.
+    pub fn weighted(&self, graph: &Graph, forest: &Forest, trips: &KnownTrips) -> Vec<Counts> {
+        let mut known: Vec<[Counts; 2]> = Vec::new();
+        for id in forest.ids() {
+            let along = |path: &[BlockId]| self.total(&pieces(graph, forest, path, trips), |inner| known[inner.0]);
+            let own_paths = trips.get(&id).into_iter().flat_map(|trips| &trips.paths);
+            let all_trips = own_paths.fold(Counts::default(), |sum, (path, times)| sum.plus(along(path), *times));
+            known.push([along(&self.pass(id).blocks), all_trips]);
+        }
+        known.into_iter().map(|[pass, _]| pass).collect()
+    }
+
+    /// `of_loop` gives the counts of one pass and of all trips.
+    fn total(&self, pieces: &[Piece], of_loop: impl Fn(LoopId) -> [Counts; 2]) -> Counts {
+        pieces.iter().fold(Counts::default(), |sum, piece| match *piece {
+            Piece::Block(block) => sum + self.of_blocks[block.index()],
+            Piece::Passes(inner, times) => sum.plus(of_loop(inner)[0], times),
+            Piece::Trips(inner) => sum + of_loop(inner)[1],
         })
     }
 
-    /// The instructions along a path, with the inner loops' extra passes written out.
-    pub fn unroll(
-        &self,
-        graph: &Graph,
-        forest: &Forest,
-        path: &[BlockId],
-        trips: impl Fn(LoopId) -> Option<u32>,
-    ) -> Vec<InstructionId> {
+    /// The instructions of one pass, with the inner loops written out.
+    pub fn unroll(&self, graph: &Graph, forest: &Forest, id: LoopId, trips: &KnownTrips) -> Vec<InstructionId> {
         let mut trace = Vec::new();
-        // Each frame is a path, a position in it, and the extra passes done at that position.
-        let mut frames = vec![(path, 0, 0)];
-        while let Some((path, at, done)) = frames.pop() {
-            if at == path.len() {
-                continue;
-            }
-            match extra_passes(forest, path, at, &trips) {
-                Some((inner, times)) if done < times => {
-                    frames.extend([(path, at, done + 1), (&self.pass(inner).blocks[..], 0, 0)])
+        let mut pending = vec![Piece::Passes(id, 1)];
+        while let Some(piece) = pending.pop() {
+            match piece {
+                Piece::Block(block) => trace.extend(graph[block].ids()),
+                Piece::Passes(_, 0) => {}
+                Piece::Passes(inner, times) => {
+                    pending.push(Piece::Passes(inner, times - 1));
+                    pending.extend(pieces(graph, forest, &self.pass(inner).blocks, trips).into_iter().rev());
                 }
-                _ => {
-                    trace.extend(graph[path[at]].ids());
-                    frames.push((path, at + 1, 0));
+                Piece::Trips(inner) => {
+                    let paths = trips[&inner]
+                        .paths
+                        .iter()
+                        .rev()
+                        .flat_map(|(path, times)| std::iter::repeat_n(path, *times as usize));
+                    pending.extend(paths.flat_map(|path| pieces(graph, forest, path, trips).into_iter().rev()));
                 }
             }
         }
@@ -145,14 +222,27 @@ impl Paths {
 
 /// A path holds the last trip of an inner loop; the others are added at its header. A loop of unknown length counts
 /// once, which takes one more pass where the path leaves it before the back edge.
-fn extra_passes(
-    forest: &Forest,
-    path: &[BlockId],
-    at: usize,
-    trips: impl Fn(LoopId) -> Option<u32>,
-) -> Option<(LoopId, u32)> {
-    let inner = forest.headed_by(path[at]).filter(|_| at > 0)?;
-    let is_whole =
-        || path[at..].iter().take(forest[inner].blocks.len()).any(|block| forest[inner].latches.contains(block));
-    Some((inner, trips(inner).map_or_else(|| u32::from(!is_whole()), |trips| trips.saturating_sub(1))))
+fn pieces(graph: &Graph, forest: &Forest, path: &[BlockId], trips: &KnownTrips) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    let mut at = 0;
+    while let Some(&block) = path.get(at) {
+        if let Some(inner) = forest.headed_by(block).filter(|_| at > 0) {
+            let inside = &path[at..at + path[at..].partition_point(|&it| forest[inner].contains(graph, it))];
+            match trips.get(&inner) {
+                Some(known) if !known.paths.is_empty() => {
+                    pieces.push(Piece::Trips(inner));
+                    at += inside.len().max(1);
+                    continue;
+                }
+                Some(known) => pieces.push(Piece::Passes(inner, known.count.saturating_sub(1))),
+                None => pieces.push(Piece::Passes(
+                    inner,
+                    (!inside.iter().rev().any(|it| forest[inner].latches.contains(it))).into(),
+                )),
+            }
+        }
+        pieces.push(Piece::Block(block));
+        at += 1;
+    }
+    pieces
 }

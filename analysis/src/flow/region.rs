@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Severity};
 
 use super::loops::{Forest, LoopId};
-use super::path::{Counts, Paths};
-use super::{Graph, trips};
+use super::path::{Counts, KnownTrips, Paths, Trips};
+use super::{BlockId, Graph, trips};
 use crate::findings::{LoopFacts, RegionKind};
 use crate::{Place, Selection, Settings};
 
@@ -18,6 +18,8 @@ pub(crate) struct Region {
     pub kind: RegionKind,
     pub label: Option<String>,
     pub trace: Vec<InstructionId>,
+    /// Instructions on the paths that are not taken.
+    pub skipped: u64,
 }
 
 impl Region {
@@ -36,7 +38,7 @@ pub(crate) struct Structure<'k> {
     pub graph: Graph,
     forest: Forest,
     paths: Paths,
-    trips: BTreeMap<LoopId, u32>,
+    trips: KnownTrips,
 }
 
 impl<'k> Structure<'k> {
@@ -45,12 +47,11 @@ impl<'k> Structure<'k> {
         let forest = Forest::new(&graph);
         let paths = Paths::new(kernel, &graph, &forest);
         let mut structure = Self { kernel, graph, forest, paths, trips: BTreeMap::new() };
-        let is_inner = |id: LoopId| structure.forest[id].parent.is_some();
-        if structure.forest.ids().any(is_inner) {
-            structure.trips = trips::derive(kernel, &structure.graph, &structure.forest, is_inner);
+        if structure.forest.ids().any(|id| structure.forest[id].parent.is_some()) {
+            structure.trips = trips::derive(kernel, &structure.graph, &structure.forest, &structure.paths);
         }
         for (place, count) in &settings.trips {
-            structure.find(place).map(|id| structure.trips.insert(id, *count));
+            structure.find(place).map(|id| structure.trips.insert(id, Trips { count: *count, paths: Vec::new() }));
         }
         structure
     }
@@ -66,7 +67,7 @@ impl<'k> Structure<'k> {
             depths.insert(id, depth);
             let (first_line, last_line) = self.lines_of(id);
             let Counts { instructions, fma_instructions, flops, .. } = self.paths.pass(id).counts;
-            let trips = self.trips.get(&id).copied();
+            let trips = self.trips.get(&id).map(|trips| trips.count);
             LoopFacts {
                 label: self.label_of(id),
                 first_line,
@@ -85,12 +86,17 @@ impl<'k> Structure<'k> {
 
     /// `None` where the selection matches nothing in this kernel.
     pub fn region(&self, selection: &Selection, diagnostics: &mut Vec<Diagnostic>) -> Option<Region> {
-        let weighted = self.weighted_counts();
+        let weighted = self.paths.weighted(&self.graph, &self.forest, &self.trips);
         let chosen = match selection {
             Selection::Lines(lines) => {
                 let ids = (0..self.kernel.instructions.len() as u32).map(InstructionId);
                 let trace: Vec<_> = ids.filter(|&id| lines.contains(&self.kernel[id].line)).collect();
-                return (!trace.is_empty()).then_some(Region { kind: RegionKind::Lines, label: None, trace });
+                return (!trace.is_empty()).then_some(Region {
+                    kind: RegionKind::Lines,
+                    label: None,
+                    trace,
+                    skipped: 0,
+                });
             }
             Selection::Loop(place) => Some(self.find(place)?),
             Selection::Hottest => self.hottest(&weighted, diagnostics),
@@ -118,21 +124,6 @@ impl<'k> Structure<'k> {
             }
         }
         Some(chosen.map_or_else(|| self.straight_line(), |id| self.loop_region(id, &weighted, diagnostics)))
-    }
-
-    /// The counts of one pass of each loop, with inner loops counted by their trips.
-    fn weighted_counts(&self) -> Vec<Counts> {
-        let mut weighted: Vec<Counts> = Vec::new();
-        for id in self.forest.ids() {
-            let path = &self.paths.pass(id).blocks;
-            weighted.push(self.paths.total(
-                &self.forest,
-                path,
-                |inner| self.trips.get(&inner).copied(),
-                |inner| weighted[inner.0],
-            ));
-        }
-        weighted
     }
 
     fn hottest(&self, weighted: &[Counts], diagnostics: &mut Vec<Diagnostic>) -> Option<LoopId> {
@@ -169,9 +160,24 @@ impl<'k> Structure<'k> {
             let message = "the hot loop can be entered in more than one place; it is read from the first entry";
             diagnostics.push(Diagnostic::new(Code::IrregularLoop, self.lines_of(id).0, message));
         }
-        let trips = |inner| if fits { self.trips.get(&inner).copied() } else { Some(1) };
-        let trace = self.paths.unroll(&self.graph, &self.forest, &self.paths.pass(id).blocks, trips);
-        Region { kind: RegionKind::Loop, label: self.label_of(id), trace }
+        let trace = self.paths.unroll(
+            &self.graph,
+            &self.forest,
+            id,
+            if fits { &self.trips } else { const { &KnownTrips::new() } },
+        );
+        Region {
+            kind: RegionKind::Loop,
+            label: self.label_of(id),
+            skipped: self.skipped(&self.forest[id].blocks, &trace),
+            trace,
+        }
+    }
+
+    fn skipped(&self, blocks: &[BlockId], trace: &[InstructionId]) -> u64 {
+        let mut is_run = vec![false; self.kernel.instructions.len()];
+        trace.iter().for_each(|id| is_run[id.index()] = true);
+        blocks.iter().flat_map(|&block| self.graph[block].ids()).filter(|id| !is_run[id.index()]).count() as u64
     }
 
     fn too_long(&self, id: LoopId, consequence: &str) -> Diagnostic {
@@ -186,19 +192,18 @@ impl<'k> Structure<'k> {
                 && self.graph[block].successors.is_empty()
         };
         let has_end = self.graph.order.iter().copied().any(is_end);
-        let path = self.paths.best(&self.graph, &self.forest, &self.graph.order, |block| !has_end || is_end(block));
-        Region {
-            kind: RegionKind::StraightLine,
-            label: None,
-            trace: path.iter().flat_map(|&block| self.graph[block].ids()).collect(),
-        }
+        let path = self
+            .paths
+            .best(self.kernel, &self.graph, &self.forest, &self.graph.order, |block| !has_end || is_end(block));
+        let trace: Vec<_> = path.iter().flat_map(|&block| self.graph[block].ids()).collect();
+        Region { kind: RegionKind::StraightLine, label: None, skipped: self.skipped(&self.graph.order, &trace), trace }
     }
 
     fn cut_off_tail(&self) -> Option<Region> {
         let end = self.kernel.truncated.then_some(self.kernel.instructions.len() as u32)?;
         let label = self.kernel.labels.iter().rev().find(|label| label.target.0 < end);
         let trace = (label.map_or(0, |label| label.target.0)..end).map(InstructionId).collect();
-        Some(Region { kind: RegionKind::Truncated, label: label.map(|label| label.name.clone()), trace })
+        Some(Region { kind: RegionKind::Truncated, label: label.map(|label| label.name.clone()), trace, skipped: 0 })
     }
 
     fn find(&self, place: &Place) -> Option<LoopId> {

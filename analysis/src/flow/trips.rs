@@ -2,28 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::{Flow, Kernel};
+use warpwave_ir::Kernel;
 
 use super::loops::{Forest, LoopId};
+use super::path::{KnownTrips, Paths, Trips};
 use super::values::{Unknowns, Values};
 use super::{BlockId, Graph};
 
 /// A loop that has not ended after this many instructions counts as one of unknown length.
 const MOST_STEPS: usize = 1_000_000;
 
-/// How often the header of each wanted loop runs, where that is known.
-pub(super) fn derive(
-    kernel: &Kernel,
-    graph: &Graph,
-    forest: &Forest,
-    is_wanted: impl Fn(LoopId) -> bool,
-) -> BTreeMap<LoopId, u32> {
-    let mut runner = Runner { kernel, graph, forest, unknowns: Unknowns::default() };
+/// The trips of each inner loop, where they are known.
+pub(super) fn derive(kernel: &Kernel, graph: &Graph, forest: &Forest, paths: &Paths) -> KnownTrips {
+    let mut runner = Runner { kernel, graph, forest, paths, unknowns: Unknowns::default() };
     let mut trips = BTreeMap::new();
     let mut entries = BTreeMap::new();
     for &block in &graph.order {
         let mut values = entries.remove(&graph.rank(block)).unwrap_or_else(|| Values::unknown(&mut runner.unknowns));
-        if let Some(id) = forest.headed_by(block).filter(|&id| is_wanted(id) && !forest[id].has_second_entry) {
+        if let Some(id) =
+            forest.headed_by(block).filter(|&id| forest[id].parent.is_some() && !forest[id].has_second_entry)
+        {
             trips.extend(runner.count(id, values.clone()).map(|count| (id, count)));
         }
         runner.run_block(block, &mut values, None);
@@ -41,6 +39,7 @@ struct Runner<'a> {
     kernel: &'a Kernel,
     graph: &'a Graph,
     forest: &'a Forest,
+    paths: &'a Paths,
     unknowns: Unknowns,
 }
 
@@ -63,41 +62,54 @@ impl Runner<'_> {
             .or_insert_with(|| values.clone());
     }
 
-    fn count(&mut self, id: LoopId, mut values: Values) -> Option<u32> {
-        let (graph, counted) = (self.graph, &self.forest[id]);
+    fn count(&mut self, id: LoopId, mut values: Values) -> Option<Trips> {
+        let (kernel, graph, counted) = (self.kernel, self.graph, &self.forest[id]);
         let length: usize = counted.blocks.iter().map(|&block| graph[block].ids().count()).sum();
-        for trip in 1..=MOST_STEPS / length.max(16) {
+        // The blocks that each trip can reach and those it can end in, with how often in a row that is so.
+        let mut reach: Vec<([Vec<BlockId>; 2], u32)> = Vec::new();
+        for count in 1..=(MOST_STEPS / length.max(16)) as u32 {
             let mut entries = Entries::from([(graph.rank(counted.header), values)]);
-            let mut may_leave = false;
+            let (mut reached, mut leaving) = (Vec::new(), Vec::new());
             for &block in &counted.blocks {
                 let Some(mut values) = entries.remove(&graph.rank(block)) else { continue };
                 self.run_block(block, &mut values, Some(id));
-                let last = &self.kernel[graph[block].last()];
-                let taken = values.holds(last.guard);
-                let is_possible = |successor: BlockId| match (last.flow, taken) {
-                    (Flow::Jump(target), Some(taken)) if graph[block].successors.len() > 1 => {
-                        (graph[successor].first() == target) == taken
-                    }
-                    (Flow::Exit | Flow::Jump(_), Some(true)) => last.flow != Flow::Exit,
-                    (Flow::Jump(target), Some(false)) => graph[successor].first() != target,
-                    (Flow::Call(callee), _) => Some(graph[successor].first()) != callee,
-                    _ => true,
-                };
-                // A branch that ends the listing has nowhere to fall, but can still leave the loop.
-                may_leave |= taken.is_none() && last.guard.is_some() && graph[block].successors.len() < 2;
-                for &successor in graph[block].successors.iter().filter(|&&it| is_possible(it)) {
-                    if !counted.contains(graph, successor) {
-                        may_leave = true;
-                    } else if successor == counted.header || !graph.descends_from(block, successor) {
-                        self.send(&values, successor, &mut entries);
-                    }
+                reached.push(block);
+                let guard = kernel[graph[block].last()].guard;
+                let is_taken = values.holds(guard);
+                let (inside, outside): (Vec<_>, Vec<_>) = graph[block]
+                    .successors
+                    .iter()
+                    .filter(|&&it| graph.can_go(kernel, block, it, is_taken))
+                    .partition(|&&it| counted.contains(graph, it));
+                // A guarded exit, or a branch that ends the listing, leaves with no edge to show for it.
+                if !outside.is_empty() || inside.is_empty() || is_taken.is_none() && graph[block].successors.len() < 2 {
+                    leaving.push(block);
+                }
+                for successor in
+                    inside.into_iter().filter(|&it| it == counted.header || !graph.descends_from(block, it))
+                {
+                    self.send(&values, successor, &mut entries);
                 }
             }
-            match entries.remove(&graph.rank(counted.header)) {
-                None => return Some(trip as u32),
-                Some(_) if may_leave => return None,
-                Some(next) => values = next,
+            let next = entries.remove(&graph.rank(counted.header));
+            if next.is_some() && !leaving.is_empty() {
+                return None;
             }
+            let this_trip = [reached, if next.is_some() { counted.latches.clone() } else { leaving }];
+            match reach.last_mut().filter(|(known, _)| *known == this_trip) {
+                Some((_, times)) => *times += 1,
+                None => reach.push((this_trip, 1)),
+            }
+            let Some(next) = next else {
+                let path = |([reached, ends], times): ([Vec<_>; 2], _)| {
+                    (self.paths.best(kernel, graph, self.forest, &reached, |it| ends.contains(&it)), times)
+                };
+                return Some(Trips {
+                    count,
+                    paths: reach.into_iter().filter(|_| counted.blocks.len() > 1).map(path).collect(),
+                });
+            };
+            values = next;
         }
         None
     }

@@ -1,4 +1,4 @@
-//! Follows integer registers as "some unknown plus a constant", which is enough to count a loop's trips.
+//! Follows integer registers, as constants or as "some unknown plus a constant", which is enough to count a loop's trips.
 
 use warpwave_ir::{Comparison, Computation, Guard, Instruction, IntegerOp, Kernel, Register, Term};
 
@@ -50,27 +50,62 @@ impl Values {
     }
 
     pub fn holds(&self, guard: Option<Guard>) -> Option<bool> {
-        guard.map_or(Some(true), |guard| Some((self.0[guard.register.dense()].known()? == 0) == guard.negated))
+        Reader(|register| Some(self.0[register.dense()])).holds(guard)
     }
 
     pub fn execute(&mut self, kernel: &Kernel, instruction: &Instruction, unknowns: &mut Unknowns) {
-        let runs = self.holds(instruction.guard);
-        if runs == Some(false) {
+        let Some(results) = Reader(|register| Some(self.0[register.dense()])).results(kernel, instruction) else {
             return;
-        }
-        let computations = kernel.computations_of(instruction).iter().filter(|_| runs.is_some());
-        let results: Vec<_> = computations.filter_map(|it| Some((it.result, self.evaluate(it)?))).collect();
+        };
         kernel.writes_of(instruction).for_each(|register| self.forget(register, unknowns));
         results.into_iter().for_each(|(register, value)| self.0[register.dense()] = value);
     }
+}
+
+/// The few flags that a path has set. Compilers steer `else` and `switch` arms with them.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Constants(Vec<(Register, u32)>);
+
+impl Constants {
+    fn reader(&self) -> Reader<impl Fn(Register) -> Option<Value>> {
+        Reader(|register| self.0.iter().find(|(own, _)| *own == register).map(|(_, value)| Value::constant(*value)))
+    }
+
+    /// Whether a branch is known or, for timing, assumed to be taken.
+    pub fn is_taken(&self, branch: &Instruction) -> Option<bool> {
+        self.reader().holds(branch.guard).or(branch.guard.and_then(Guard::with_all_lanes_active))
+    }
+
+    pub fn execute(&mut self, kernel: &Kernel, instruction: &Instruction) {
+        let Some(results) = self.reader().results(kernel, instruction) else { return };
+        self.0.retain(|(own, _)| kernel.writes_of(instruction).all(|written| written != *own));
+        let flags = results.into_iter().filter(|(register, _)| !register.file.is_per_lane());
+        self.0.extend(flags.filter_map(|(register, value)| Some((register, value.known()?))));
+        self.0.sort_unstable();
+    }
+}
+
+/// Evaluates instructions, given what is known of each register.
+struct Reader<F: Fn(Register) -> Option<Value>>(F);
+
+impl<F: Fn(Register) -> Option<Value>> Reader<F> {
+    fn holds(&self, guard: Option<Guard>) -> Option<bool> {
+        guard.map_or(Some(true), |guard| Some((self.0(guard.register)?.known()? == 0) == guard.negated))
+    }
+
+    /// The results that can be worked out; `None` where the instruction is known not to run.
+    fn results(&self, kernel: &Kernel, instruction: &Instruction) -> Option<Vec<(Register, Value)>> {
+        let runs = self.holds(instruction.guard);
+        let computations = kernel.computations_of(instruction).iter().filter(|_| runs.is_some());
+        (runs != Some(false)).then(|| computations.filter_map(|it| Some((it.result, self.evaluate(it)?))).collect())
+    }
 
     fn term(&self, term: Term) -> Option<Value> {
-        let of = |register: Register| self.0[register.dense()];
         Some(match term {
             Term::Constant(value) => Value::constant(value),
-            Term::Register(register) => of(register),
-            Term::Negated(register) => Value::constant(of(register).known()?.wrapping_neg()),
-            Term::Inverted(register) => Value::constant(!of(register).known()?),
+            Term::Register(register) => self.0(register)?,
+            Term::Negated(register) => Value::constant(self.0(register)?.known()?.wrapping_neg()),
+            Term::Inverted(register) => Value::constant(!self.0(register)?.known()?),
         })
     }
 
@@ -90,7 +125,23 @@ impl Values {
                 Value::constant((known(a)? as i32).checked_shr(known(b)?)? as u32)
             }
             IntegerOp::ShiftRight { signed: false } => Value::constant(known(a)?.checked_shr(known(b)?)?),
-            IntegerOp::Logic(table) => Value::constant(logic(table, [known(a)?, known(b)?, known(c)?])),
+            IntegerOp::Logic(table) => {
+                // An unknown input does no harm where it makes no difference, as in `x & 0`.
+                let inputs = [a, b, c].map(known);
+                let with = |fills: u8| {
+                    logic(
+                        table,
+                        std::array::from_fn(|index| {
+                            inputs[index].unwrap_or(if fills >> index & 1 == 1 { u32::MAX } else { 0 })
+                        }),
+                    )
+                };
+                Value::constant(
+                    Some(with(0)).filter(|&value| {
+                        inputs.iter().all(Option::is_some) || (1..8).all(|fills| with(fills) == value)
+                    })?,
+                )
+            }
             IntegerOp::Select => {
                 if known(c)? != 0 {
                     a?

@@ -1,7 +1,7 @@
 //! Accounts for each cycle in which the main pipe does no multiply-adds.
 //!
-//! Such a cycle goes to the instruction that has the pipe or the issue slot. If none has, it goes to whatever held
-//! up the next instruction to issue, since that is what ended the gap.
+//! Such a cycle goes to the instruction that has the pipe or the issue slot. If none has, each wave's reason for not
+//! issuing gets an equal share.
 
 use super::simd::Issue;
 use super::units::Time;
@@ -39,16 +39,27 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    pub fn record(&mut self, issue: &Issue) {
-        let steps = &self.priced.steps;
-        if issue.issued > self.accounted_until {
-            let previous = issue.step.checked_sub(1).unwrap_or(steps.len() - 1);
-            self.charge(issue.released.min(issue.selected), previous, steps[previous].hold_cause);
-            self.charge(issue.selected, issue.step, issue.cause);
-            self.charge(issue.read, issue.step, Cause::BankConflicts);
-            self.charge(issue.issued, issue.step, Cause::Dependences);
+    /// Accounts for the time until the next issue.
+    pub fn share_idle_time(&mut self, until: Time, waves: impl Iterator<Item = [(Time, usize, Cause); 3]> + Clone) {
+        if until <= self.accounted_until {
+            return;
         }
-        let step = &steps[issue.step];
+        let share = 1.0 / waves.clone().count() as f32;
+        for stalls in waves {
+            let mut from = self.accounted_until;
+            for (end, step, cause) in stalls {
+                let end = end.clamp(from, until);
+                self.lost[step][cause as usize] += share * (end - from) as f32;
+                from = end;
+            }
+        }
+        self.accounted_until = until;
+    }
+
+    pub fn record(&mut self, issue: &Issue) {
+        self.charge(issue.read, issue.step, Cause::BankConflicts);
+        self.charge(issue.issued, issue.step, Cause::Dependences);
+        let step = &self.priced.steps[issue.step];
         if step.is_main {
             // A matrix instruction can start late because its operands come through shared memory.
             self.charge(issue.started, issue.step, Cause::SharedMemory);

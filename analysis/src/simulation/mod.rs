@@ -36,7 +36,9 @@ pub(crate) fn run(program: &Program, waves: usize, group_size: usize) -> Outcome
     let mut run_window = |rounds: usize, ledger: &mut Ledger| {
         let mut left = rounds * waves;
         while left > 0 {
-            let issue = simd.issue_next();
+            let (wave, time) = simd.select();
+            ledger.share_idle_time(time, simd.stalls());
+            let issue = simd.issue(wave, time);
             left -= usize::from(issue.step + 1 == program.priced.steps.len());
             ledger.record(&issue);
         }

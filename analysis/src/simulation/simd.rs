@@ -10,11 +10,6 @@ use crate::pricing::Step;
 /// What the simulator announces. The times come in this order.
 pub(super) struct Issue {
     pub step: usize,
-    /// The wave's previous instruction let go of it.
-    pub released: Time,
-    /// What kept it from issuing then.
-    pub cause: Cause,
-    pub selected: Time,
     /// Its operands are read.
     pub read: Time,
     /// Results that it waited for inside its pipe are there.
@@ -90,13 +85,28 @@ impl<'a> Simd<'a> {
         self.waves.iter().map(|wave| wave.position)
     }
 
-    pub fn issue_next(&mut self) -> Issue {
-        let (index, selected) = self.select();
+    /// What each wave is held up by, in order: until when, at which step, and why. A wave at a barrier is left out,
+    /// since the cause is with those that it waits for.
+    pub fn stalls(&self) -> impl Iterator<Item = [(Time, usize, Cause); 3]> + Clone {
+        let steps = &self.program.priced.steps;
+        self.waves.iter().filter(|wave| !wave.at_barrier).map(|wave| {
+            let previous = wave.step.checked_sub(1).unwrap_or(steps.len() - 1);
+            let next = &steps[wave.step];
+            let pipe_is_full = if next.class.is_memory() { next.wait_cause() } else { Cause::OtherWork };
+            let ready_at = wave.ready_at.next_multiple_of(self.program.model.issue.turn.get().into());
+            [
+                (wave.held_until, previous, steps[previous].hold_cause),
+                (ready_at, wave.step, wave.ready_cause),
+                (Time::MAX, wave.step, pipe_is_full),
+            ]
+        })
+    }
+
+    /// Takes what `select` gave.
+    pub fn issue(&mut self, index: usize, selected: Time) -> Issue {
         let priced = self.program.priced;
-        let wave = &self.waves[index];
-        let (number, released, operands_at) = (wave.step, wave.held_until, wave.operands_at);
+        let (number, operands_at) = (self.waves[index].step, self.waves[index].operands_at);
         let step = &priced.steps[number];
-        let cause = self.blame(index, step, selected);
         let shares_slot = self.shares_slot(index, step) && selected == self.now;
 
         let reads = priced.reads_of(step);
@@ -122,11 +132,11 @@ impl<'a> Simd<'a> {
         if step.class == Class::Barrier {
             self.arrive(index, issued);
         }
-        Issue { step: number, released, cause, selected, read, issued, started }
+        Issue { step: number, read, issued, started }
     }
 
     /// The wave that can issue soonest. Ties go by priority, then by the chip's policy.
-    fn select(&self) -> (usize, Time) {
+    pub fn select(&self) -> (usize, Time) {
         let issue = &self.program.model.issue;
         let floor = self.now.max(self.stall_counters.iter().copied().min().unwrap_or(0));
         let soonest = self.program.priced.slot.map_or(floor, |slot| floor.max(self.pipes[slot].accepts_at));
@@ -173,21 +183,6 @@ impl<'a> Simd<'a> {
     /// The issue slot is a step's first claim.
     fn shares_slot(&self, index: usize, step: &Step) -> bool {
         step.is_paired && index == self.current && self.program.priced.slot.is_some()
-    }
-
-    /// The last thing that the step had to wait for.
-    fn blame(&self, index: usize, step: &Step, selected: Time) -> Cause {
-        let wave = &self.waves[index];
-        let in_this_turn = |time: Time| time + Time::from(self.program.model.issue.turn.get()) > selected;
-        let priced = self.program.priced;
-        let is_pipe_full =
-            priced.claims_of(step).iter().any(|it| it.waits && in_this_turn(self.pipes[it.resource].accepts_at));
-        match (in_this_turn(wave.ready_at), is_pipe_full) {
-            (true, _) => wave.ready_cause,
-            (_, true) if step.class.is_memory() => step.wait_cause(),
-            (_, true) => Cause::OtherWork,
-            _ => Cause::Dependences,
-        }
     }
 
     /// While the scheduler waits for the register file, no wave's stall count runs down.

@@ -76,17 +76,18 @@ fn by_encoding(mnemonic: &str, comment: &str) -> Option<&'static [InstructionSet
     }
 }
 
-/// RDNA code for 64 lanes names whole lane masks; code for 32 names their low halves.
-pub(super) fn wave_size<'a>(lines: impl Iterator<Item = &'a str>) -> u32 {
+/// RDNA code for 64 lanes names whole lane masks; only code for 32 has pairs. A disassembler prints `vcc_lo` for both.
+pub(super) fn wave_size<'a>(lines: impl Iterator<Item = &'a str>) -> Option<u32> {
     let mut comments = Comments::default();
     let mut telling = lines.filter_map(|line| {
         let (code, _) = comments.split(line);
         code.split([' ', '\t', ',']).find_map(|word| match word {
             "vcc" | "exec" => Some(64),
             "::" => Some(32),
+            _ if word.ends_with("saveexec_b32") => Some(32),
             _ if word.ends_with("saveexec_b64") => Some(64),
             _ => None,
         })
     });
-    telling.next().unwrap_or(32)
+    telling.next()
 }

@@ -1,4 +1,4 @@
-//! The integer instructions that analyses can evaluate. A 64-bit lane mask is followed by its low half.
+//! The integer instructions that analyses can evaluate. A 64-bit mask or counter is followed by its low half.
 
 use warpwave_ir::{Comparison, IntegerOp, Register, Term};
 
@@ -16,8 +16,7 @@ pub(super) fn describe_scalar(builder: &mut Builder, operation: &Operation) {
         let bits = operands.fields.get(1)?.constant()?;
         Some(Term::Constant(if is_signed { bits as i16 as u32 } else { (bits as u16).into() }))
     };
-    let is_mask_operation = matches!(mnemonic.stem, "mov" | "cselect" | "and" | "or" | "xor" | "andn2" | "and_not1");
-    if mnemonic.is_float() || mnemonic.is_64_bit() && !is_mask_operation {
+    if mnemonic.is_float() || mnemonic.is_64_bit() && !has_exact_low_half(mnemonic.stem) {
         return;
     }
     if let Some(op) = comparison(mnemonic.stem, is_signed) {
@@ -49,7 +48,8 @@ pub(super) fn describe_vector(builder: &mut Builder, operation: &Operation, resu
             last.text.rsplit(' ').next().is_some_and(|it| it.len() < last.text.len() && it.contains('_'))
         })
     };
-    if !matches!(mnemonic.first_type(), "b32" | "u32" | "i32") || has_modifier() {
+    let is_wide = matches!(mnemonic.first_type(), "b64" | "u64") && has_exact_low_half(mnemonic.stem);
+    if !(is_wide || matches!(mnemonic.first_type(), "b32" | "u32" | "i32")) || has_modifier() {
         return;
     }
     let at = |index: usize| operands.fields.get(results + index).and_then(term);
@@ -69,6 +69,12 @@ pub(super) fn describe_vector(builder: &mut Builder, operation: &Operation, resu
     if let Some(carry) = result(operation, 1).filter(|_| results == 2) {
         add_carry(builder, mnemonic.stem, carry, [at(0), at(1)]);
     }
+}
+
+/// The low half of the result follows from those of the operands. For a comparison that is so of small counters.
+fn has_exact_low_half(stem: &str) -> bool {
+    matches!(stem, "mov" | "cselect" | "and" | "or" | "xor" | "andn2" | "and_not1" | "add_nc" | "sub_nc" | "lshl_add")
+        || stem.starts_with("cmp_")
 }
 
 fn common(stem: &str, [a, b, c]: [Option<Term>; 3]) -> Option<(IntegerOp, [Option<Term>; 3])> {

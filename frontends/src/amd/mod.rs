@@ -34,8 +34,7 @@ struct Context {
     set: InstructionSet,
     wave_size: u32,
     delays: Delays,
-    /// The label of a long branch, which is computed a few instructions before the jump.
-    far_target: Option<String>,
+    long_branch: scalar::LongBranch,
     /// Whether an instruction with an impossible register range is still classified.
     mends_ranges: bool,
 }
@@ -58,13 +57,26 @@ impl<'a> Operation<'a> {
 
 pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
     let rows = document.rows_of(section);
-    let wave_size = match set >= InstructionSet::Rdna1 {
-        true => section.declared.wave_size.unwrap_or_else(|| guess::wave_size(rows.clone().map(|row| row.text))),
-        false => 64,
+    let known_size = match set >= InstructionSet::Rdna1 {
+        true => section.declared.wave_size.or_else(|| guess::wave_size(rows.clone().map(|row| row.text))),
+        false => Some(64),
     };
+    let wave_size = known_size.unwrap_or(32);
     let mut builder = Builder::new(section, counters::vocabulary(set), wave_size);
-    let mut context =
-        Context { set, wave_size, delays: Delays::default(), far_target: None, mends_ranges: section.is_for_diff };
+    if known_size.is_none() {
+        builder.diagnose(
+            Code::AssumedWaveSize,
+            section.line,
+            "nothing shows the wave size, so 32 is assumed; --wave-size sets it",
+        );
+    }
+    let mut context = Context {
+        set,
+        wave_size,
+        delays: Delays::default(),
+        long_branch: Default::default(),
+        mends_ranges: section.is_for_diff,
+    };
     let mut comments = Comments::default();
     for row in rows {
         let (code, comment) = comments.split(row.text);
@@ -78,8 +90,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             Body::Puzzle(text) => builder.instruction(row.line, text, line.address, |_| {
                 Err(Fault::Unreadable("it is no instruction, directive or macro that is defined here".into()))
             }),
-            // Data between instructions is machine code, unless no wave can get there.
-            Body::Data(text) if builder.kernel.instructions.last().is_some_and(|last| last.falls_through()) => {
+            Body::Data(text) => {
                 builder.instruction(row.line, text, line.address, |_| {
                     Err(Fault::Unreadable("it is raw machine code".into()))
                 });
@@ -102,7 +113,7 @@ fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: 
     let operation = Operation::parse(first)?;
     match operation.mnemonic.family {
         Family::Vector => vector::describe(builder, context, &operation, second.map(Operation::parse).transpose()?),
-        Family::Scalar => scalar::describe(builder, context, &operation, split_word(original).1),
+        Family::Scalar => scalar::describe(builder, context, &operation, split_word(original).1, line.address),
         _ => memory::describe(builder, context, &operation, line),
     }
 }

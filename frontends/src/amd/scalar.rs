@@ -1,12 +1,42 @@
 //! Scalar instructions: arithmetic, loads, branches and program control.
 
-use warpwave_ir::{Access, Class, Effect, Flow, Register, Role, Space};
+use warpwave_ir::{Access, Class, Effect, Flow, Guard, Register, Role, Space};
 
 use super::line::is_symbol_char;
-use super::operand::{EXEC, M0, SCC, VCC, lane_mask};
+use super::operand::{EXEC, M0, SCC, VCC, is_plain_register, lane_mask};
 use super::{Context, Operation, counters, expression, integer};
 use crate::builder::{Builder, Fault};
 use crate::link::{Destination, LinkKind};
+
+/// A long branch reads the program counter, adds a distance to it, and jumps there.
+#[derive(Default)]
+pub(super) enum LongBranch {
+    #[default]
+    None,
+    /// The address that was read, where the listing shows addresses.
+    From(Option<u64>),
+    To(Destination),
+}
+
+impl LongBranch {
+    fn follow(&mut self, operation: &Operation, written: &str, address: Option<u64>) {
+        match (operation.mnemonic.stem, &*self) {
+            ("getpc", _) => *self = Self::From(address.map(|own| own.wrapping_add(4))),
+            ("add" | "add_co", Self::From(base)) => {
+                let distance = operation.operands.fields.last().and_then(|it| it.constant());
+                let is_label =
+                    |word: &&str| word.starts_with(|c: char| !c.is_ascii_digit()) && !is_plain_register(word);
+                *self = Self::To(match (written.split(|c| !is_symbol_char(c)).find(is_label), base.zip(distance)) {
+                    (None, Some((base, distance))) => {
+                        Destination::Address(base.wrapping_add_signed((distance as i32).into()))
+                    }
+                    (label, _) => Destination::Label(label.unwrap_or_default().into()),
+                });
+            }
+            _ => {}
+        }
+    }
+}
 
 /// `written` is the operand text in its own case, for labels.
 pub(super) fn describe(
@@ -14,7 +44,9 @@ pub(super) fn describe(
     context: &mut Context,
     operation: &Operation,
     written: &str,
+    address: Option<u64>,
 ) -> Result<(), Fault> {
+    context.long_branch.follow(operation, written, address);
     let stem = operation.mnemonic.stem;
     let number =
         || operation.operands.fields.first().and_then(|it| it.constant()).ok_or_else(|| Fault::operand(written));
@@ -56,7 +88,7 @@ pub(super) fn describe(
             Some("load") => return add_memory(builder, context, operation, 1),
             Some("store") => return add_memory(builder, context, operation, 0),
             Some("atomic") => return add_memory(builder, context, operation, operation.operands.has("glc").into()),
-            _ => return add_arithmetic(builder, context, operation, written),
+            _ => return add_arithmetic(builder, context, operation),
         },
     };
     builder.current().class = class;
@@ -88,10 +120,11 @@ fn add_flow(builder: &mut Builder, context: &mut Context, stem: &str, written: &
     match stem {
         "branch" => builder.link(LinkKind::Jump, destination()?),
         "call" => builder.link(LinkKind::Call, destination()?),
-        "swappc" => builder.current().flow = Flow::Call(None),
-        "setpc" => match context.far_target.take() {
-            Some(label) => builder.link(LinkKind::Jump, Destination::Label(label)),
-            None => builder.current().flow = Flow::Return,
+        "swappc" => (builder.current().flow, context.long_branch) = (Flow::Call(None), LongBranch::None),
+        "setpc" => match std::mem::take(&mut context.long_branch) {
+            // The address of a variable is computed in the same way, but not in the return registers.
+            LongBranch::To(target) if !written.starts_with("s[30:31]") => builder.link(LinkKind::Jump, target),
+            _ => builder.current().flow = Flow::Return,
         },
         "cbranch_g_fork" | "cbranch_i_fork" | "cbranch_join" | "subvector_loop_begin" | "subvector_loop_end" => {}
         _ => match stem.strip_prefix("cbranch_") {
@@ -101,7 +134,8 @@ fn add_flow(builder: &mut Builder, context: &mut Context, stem: &str, written: &
                 if register != SCC {
                     builder.operand(lane_mask(register, context.wave_size, Role::Source));
                 }
-                builder.guard(register, negated);
+                builder.reads(register);
+                builder.current().guard = Some(Guard { register, negated, is_lane_mask: register == EXEC });
             }
             None => builder.current().flow = Flow::Exit,
         },
@@ -123,12 +157,7 @@ fn branch_condition(condition: &str) -> Option<(Register, bool)> {
     })
 }
 
-fn add_arithmetic(
-    builder: &mut Builder,
-    context: &mut Context,
-    operation: &Operation,
-    written: &str,
-) -> Result<(), Fault> {
+fn add_arithmetic(builder: &mut Builder, context: &Context, operation: &Operation) -> Result<(), Fault> {
     let Operation { mnemonic, operands } = operation;
     let stem = mnemonic.stem;
     let changes_exec = stem.ends_with("_saveexec") || stem.ends_with("_wrexec");
@@ -168,10 +197,6 @@ fn add_arithmetic(
     }
     if writes_scc {
         builder.writes(SCC);
-    }
-    // LLVM computes a long branch from `(.LBB0_5-.Lpost_getpc0)&4294967295`.
-    if let Some((before, _)) = written.split_once("-.Lpost_getpc") {
-        context.far_target = before.rsplit(|c| !is_symbol_char(c)).next().map(str::to_owned);
     }
     counters::count_result(builder, context.set);
     integer::describe_scalar(builder, operation);

@@ -32,6 +32,8 @@ struct Piece {
     follows_end: bool,
     /// It holds something that only AMD assembly has.
     is_unmistakable: bool,
+    /// A place inside it is named, so a label that follows is not the kernel's name.
+    has_inner_label: bool,
     module: usize,
 }
 
@@ -74,6 +76,8 @@ impl Scan {
         for name in line.labels() {
             if !is_local(name) || self.pieces.is_empty() || self.functions.contains(name) {
                 self.start(name, row, line.address);
+            } else if let Some(piece) = self.pieces.last_mut() {
+                piece.has_inner_label = true;
             }
         }
         match (line.body, &self.block) {
@@ -95,7 +99,14 @@ impl Scan {
     fn start(&mut self, name: &str, row: &Row, address: Option<u64>) {
         let section = Section { target: self.target.clone(), ..Section::new(Vendor::Amd, name, row) };
         let module = self.finished_modules.len();
-        self.pieces.push(Piece { section, address, follows_end: self.has_ended, is_unmistakable: false, module });
+        self.pieces.push(Piece {
+            section,
+            address,
+            follows_end: self.has_ended,
+            is_unmistakable: false,
+            has_inner_label: false,
+            module,
+        });
     }
 
     fn directive(&mut self, name: &str, arguments: &str) {
@@ -179,14 +190,14 @@ impl Scan {
                 _ if is_declared => false,
                 true if open.section.has_code() => is_inner || !piece.follows_end && !is_aligned,
                 true => true,
-                false => is_inner,
+                false => is_inner || open.has_inner_label && !open.section.has_code(),
             };
             match kernels.last_mut().filter(|open| continues(open)) {
                 Some(open) if piece.section.has_code() => {
                     open.section.bytes.end = piece.section.bytes.end;
                     open.is_unmistakable |= piece.is_unmistakable;
                 }
-                Some(_) => {}
+                Some(open) => open.has_inner_label |= is_inner,
                 None => {
                     if is_inner && !is_declared {
                         piece.section.name = Section::UNNAMED.into();

@@ -12,7 +12,9 @@ pub(super) fn describe(builder: &mut Builder, mnemonic: Mnemonic, fields: &[Fiel
     let Some(result) = results.iter().find(|it| !it.is_predicate()).or(results.first()).and_then(register_of) else {
         return;
     };
-    if mnemonic.has_any(&["X", "EX", "WIDE", "64", "S64", "U64", "RS", "LS", "SAT"]) {
+    // A 64-bit counter is followed by its low half, which is all that changes in a short loop.
+    let is_wide_shift = mnemonic.base.ends_with("SHF") && mnemonic.has_any(&["S64", "U64"]);
+    if is_wide_shift || mnemonic.has_any(&["X", "RS", "LS", "SAT"]) {
         return;
     }
     let at = |index: usize| sources.get(index).and_then(term);
@@ -40,8 +42,16 @@ pub(super) fn describe(builder: &mut Builder, mnemonic: Mnemonic, fields: &[Fiel
             Some(Term::Constant(table)) => (IntegerOp::Logic(table as u8), [at(0), at(1), at(2)]),
             _ => return,
         },
+        "ISETP" if mnemonic.has("EX") => {
+            match mnemonic.has_any(&["EQ", "NE", "U32"]) && at(2) == Some(Term::Constant(u32::MAX)) {
+                true => (IntegerOp::Add, [at(3), zero, zero]),
+                false => return,
+            }
+        }
         "ISETP" if mnemonic.has("AND") && at(2) == Some(Term::Constant(u32::MAX)) => match comparison(mnemonic) {
-            Some(comparison) => (IntegerOp::Compare { comparison, signed: !mnemonic.has("U32") }, [at(0), at(1), zero]),
+            Some(comparison) => {
+                (IntegerOp::Compare { comparison, signed: !mnemonic.has_any(&["U32", "U64"]) }, [at(0), at(1), zero])
+            }
             None => return,
         },
         "CS2R" if sources.first().is_some_and(|field| field.text == "SRZ") => {

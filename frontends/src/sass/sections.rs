@@ -62,6 +62,8 @@ struct Scan<'d> {
     attribute: Attribute,
     /// The sections of a whole ELF dump show all static shared memory, so none means zero.
     shows_sections: bool,
+    /// The dump has marked the end of the kernel; PTX may follow.
+    is_closed: bool,
     /// Labels and control words before the first instruction of a bare paste.
     lead_in: Option<Row<'d>>,
 }
@@ -181,8 +183,9 @@ impl<'d> Scan<'d> {
     }
 
     fn code(&mut self, row: &Row<'d>) {
+        self.is_closed |= row.text.starts_with(".....");
         let line = Line::parse(row.text);
-        let has_code = self.sections.last().is_some_and(Section::has_code);
+        let has_code = !self.is_closed && self.sections.last().is_some_and(Section::has_code);
         if line.statement.as_ref().is_some_and(|it| it.is_unmistakable || has_code) || has_code && line.word.is_some() {
             if self.sections.is_empty() {
                 let start = self.lead_in.unwrap_or(*row);
@@ -198,7 +201,7 @@ impl<'d> Scan<'d> {
     }
 
     fn open(&mut self, name: &'d str, row: &Row) {
-        self.subject = name;
+        (self.subject, self.is_closed) = (name, false);
         let name = if name.is_empty() { Section::UNNAMED } else { name };
         self.sections.push(Section { target: self.target.clone(), ..Section::new(Vendor::Nvidia, name, row) });
     }

@@ -1,0 +1,4 @@
+target: gfx90c
+parent: gfx900
+description: AMD GCN5 (Ryzen APUs)
+device: radeon-vega-8
