@@ -74,6 +74,8 @@ pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
     };
     let mut lines: Vec<_> = kernel.instructions.iter().zip(0..).map(describe).collect();
     hot.iter().for_each(|id| lines[id.index()].is_hot = true);
+    let mut instructions = kernel.instructions.iter();
+    lines.retain(|_| instructions.next().is_some_and(|instruction| !instruction.is_padding));
     lines
 }
 

@@ -83,6 +83,7 @@ impl Builder {
             work: None,
             access: None,
             effect: Effect::None,
+            is_padding: false,
             size: 8,
             text: push_words(&mut kernel.text, text),
             operands: starting(kernel.operands.len()),

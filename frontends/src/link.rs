@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use warpwave_ir::{Class, Code, Diagnostic, Flow, InstructionId, Kernel};
+use warpwave_ir::{Class, Code, Diagnostic, Effect, Flow, InstructionId, Kernel};
 
 use crate::builder::excerpt;
 
@@ -66,6 +66,7 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
         kernel.diagnostics.push(Diagnostic::new(Code::UnresolvedBranch, kernel[first].line, message));
     }
     turn_calls_that_never_return_into_jumps(kernel);
+    mark_alignment(kernel, addresses);
     drop_padding(kernel);
     kernel.truncated = kernel.instructions.last().is_some_and(|last| last.falls_through());
 }
@@ -151,6 +152,20 @@ fn turn_calls_that_never_return_into_jumps(kernel: &mut Kernel) {
             && !can_return[target.index()]
         {
             instruction.flow = Flow::Jump(target);
+        }
+    }
+}
+
+/// An assembler fills the gap before an aligned loop with one-turn no-ops, which only a disassembly shows.
+fn mark_alignment(kernel: &mut Kernel, addresses: &[Option<u64>]) {
+    const CACHE_LINE: u64 = 64;
+    for index in 0..kernel.instructions.len() {
+        if let Flow::Jump(target) = kernel.instructions[index].flow
+            && target.index() <= index
+            && addresses[target.index()].is_some_and(|address| address.is_multiple_of(CACHE_LINE))
+        {
+            let before = kernel.instructions[..target.index()].iter_mut().rev();
+            before.take_while(|it| it.effect == Effect::Idle(1)).for_each(|it| it.is_padding = true);
         }
     }
 }

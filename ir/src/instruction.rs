@@ -38,6 +38,8 @@ pub struct Instruction {
     pub work: Option<Work>,
     pub access: Option<Access>,
     pub effect: Effect,
+    /// A no-op that is only there to align what follows.
+    pub is_padding: bool,
     /// Bytes of code.
     pub size: u8,
     pub text: Span,

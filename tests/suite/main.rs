@@ -4,6 +4,8 @@ mod amd;
 mod analyses;
 mod cli;
 mod corpus;
+mod diff;
+mod gate;
 mod inputs;
 mod models;
 mod replay;

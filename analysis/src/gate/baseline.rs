@@ -28,6 +28,8 @@ pub(super) struct Entry {
     pub flops: u64,
     pub instructions: u64,
     pub fma_instructions: u64,
+    /// The most that one instruction runs in an iteration: above 1 where there is an inner loop.
+    pub inner_trips: u32,
     pub registers: u32,
     pub shared_bytes: Option<u32>,
     pub waves: f64,
@@ -65,6 +67,13 @@ impl Entry {
             flops: region.flops,
             instructions: region.instructions,
             fma_instructions: region.fma_instructions,
+            inner_trips: kernel
+                .detail
+                .iter()
+                .flat_map(|detail| &detail.lines)
+                .map(|line| line.executions)
+                .max()
+                .unwrap_or(1),
             registers: kernel.resources.vector_registers,
             shared_bytes: kernel.resources.shared_bytes,
             waves: kernel.occupancy.waves_per_simd,

@@ -142,5 +142,5 @@ impl std::fmt::Display for Check {
 }
 
 fn percent(fraction: f64) -> String {
-    format!("{:.*}%", if fraction < 0.1 && fraction > 0.0 { 2 } else { 1 }, 100.0 * fraction)
+    format!("{:.*}%", if fraction < 0.01 && fraction > 0.0 { 2 } else { 1 }, 100.0 * fraction)
 }

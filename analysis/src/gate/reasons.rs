@@ -79,6 +79,17 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
             old.fma_instructions
         )
     });
+    add(old.flops == new.flops && new.inner_trips > old.inner_trips, &|| {
+        let inner =
+            kernel.loops.iter().filter(|it| it.trips.is_some() && it.first_line >= kernel.hot_region.first_line);
+        let place = inner.take(1).map(|it| format!(" at {}:{}-{}", kernel.file, it.first_line, it.last_line));
+        format!(
+            "an inner loop{} now makes {} trips, up from {}; was an unroll lost?",
+            place.collect::<String>(),
+            new.inner_trips,
+            old.inner_trips
+        )
+    });
     add(has_grown(old.loop_spills, new.loop_spills), &|| {
         format!("spills in the loop rose from {} to {}{}", old.loop_spills, new.loop_spills, at(|it| it.is_spill))
     });

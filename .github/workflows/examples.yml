@@ -1,0 +1,12 @@
+name: Gate the examples
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          policy: examples/warpwave.yaml
