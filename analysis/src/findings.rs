@@ -259,6 +259,7 @@ findings! {
         pub live_registers: Vec<(u32, u32)>,
         /// Pairs of (registers, waves per SIMD) at the top of each step.
         pub staircase: Vec<(u32, f64)>,
+        pub timeline: Option<Timeline>,
         /// The whole kernel, for comparing.
         #[serde(skip)]
         pub(crate) code: Vec<crate::code::CodeLine>,
@@ -268,6 +269,31 @@ findings! {
         /// Changes with the code and its declared resources, and with nothing else.
         #[serde(skip)]
         pub(crate) fingerprint: u64,
+    }
+
+    /// One iteration of the first wave, in cycles from its start.
+    pub struct Timeline {
+        pub cycles: u64,
+        /// False where a very long iteration is cut short.
+        pub is_whole: bool,
+        pub pipes: Vec<Lane>,
+        pub waves: Vec<Lane>,
+        /// For the first wave.
+        pub links: Vec<Link>,
+    }
+
+    pub struct Lane {
+        pub name: String,
+        /// Start, end and activity, in order.
+        pub spans: Vec<(u64, u64, Activity)>,
+    }
+
+    /// When a load issued, and when the instruction that waits for it did.
+    pub struct Link {
+        /// `None` for a load of an earlier iteration.
+        pub load: Option<u64>,
+        pub wait: u64,
+        pub cause: Cause,
     }
 
     pub struct AnnotatedLine {
@@ -335,6 +361,15 @@ words! {
         Barriers,
         /// Taken branches and instruction-cache misses.
         Branches,
+    }
+
+    pub enum Activity {
+        Fma,
+        OtherWork,
+        /// A wave waits for this; a pipe serves this kind of memory.
+        Stall(Cause),
+        /// The wave could issue, but its pipe or the issue slot is taken.
+        Ready,
     }
 
     pub enum Bottleneck {

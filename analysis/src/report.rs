@@ -122,6 +122,7 @@ impl Context<'_> {
                 schedule: instructions.iter().map(|instruction| kernel.mnemonic_of(instruction).into()).collect(),
                 live_registers: kernel.instructions.iter().map(|it| it.line).zip(self.live.iter().copied()).collect(),
                 staircase: self.footprint.staircase(),
+                timeline: self.settings.timeline.then(|| experiment.timeline(&waits)),
                 conditions: self.settings.conditions(self.machine),
                 fingerprint: code::fingerprint(kernel, &code),
                 code,

@@ -26,6 +26,8 @@ pub struct Settings {
     pub trips: Vec<(Place, u32)>,
     /// Whether to fill in [`crate::findings::KernelReport::detail`].
     pub detail: bool,
+    /// Whether the detail is to have a timeline, which takes one more simulation.
+    pub timeline: bool,
 }
 
 impl Settings {

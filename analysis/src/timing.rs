@@ -6,7 +6,7 @@ use warpwave_ir::Kernel;
 use warpwave_models::{MemoryLevel, Model};
 
 use crate::dependence::Dependence;
-use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, rounded};
+use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, Timeline, rounded};
 use crate::pricing::Priced;
 use crate::simulation::{self, Budget, CAUSES, Outcome, Program};
 
@@ -93,6 +93,10 @@ impl Experiment<'_> {
             // Within 2% of the pipe's pace counts as hidden.
             waves_to_hide_latency: (0.98 * lone_wave_cycles / busiest.max(1.0)).ceil().max(1.0) as u32,
         }
+    }
+
+    pub fn timeline(&self, waits: &[Dependence]) -> Timeline {
+        simulation::timeline(&self.program(self.memory), self.waves.ceil() as usize, self.group_size, waits)
     }
 
     fn program(&self, memory: MemoryLevel) -> Program<'_> {

@@ -8,7 +8,7 @@ use crate::grid::{Markup, PAGE_WIDTH};
 use crate::{data, verdict, words};
 
 /// Less than this on a line is not worth a mention.
-const LEAST_CYCLES: f64 = 0.05;
+pub(crate) const LEAST_CYCLES: f64 = 0.05;
 const LONGEST_PATTERN: usize = 8;
 
 pub(crate) const LEGEND: &str = "Lost: estimated cycles per iteration that are not FMA work at peak rate. Live: registers in use. \
@@ -76,14 +76,17 @@ pub(crate) fn marks(line: &AnnotatedLine) -> String {
         + &flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, mark)| mark).collect::<String>()
 }
 
-pub(crate) fn remarks(line: &AnnotatedLine) -> String {
+/// Where the line's cycles go, and how often it runs.
+pub(crate) fn costs(line: &AnnotatedLine) -> String {
+    words::joined([
+        Some(words::budget(&line.budget, LEAST_CYCLES)),
+        (line.executions > 1).then(|| format!("runs {} times", line.executions)),
+    ])
+}
+
+fn remarks(line: &AnnotatedLine) -> String {
     let waits: Vec<_> = line.waits_for.iter().map(u32::to_string).collect();
-    let parts = [
-        words::budget(&line.budget, LEAST_CYCLES),
-        if waits.is_empty() { String::new() } else { format!("waits for line {}", waits.join(", ")) },
-        if line.executions > 1 { format!("runs {} times", line.executions) } else { String::new() },
-    ];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
+    words::joined([Some(costs(line)), (!waits.is_empty()).then(|| format!("waits for line {}", waits.join(", ")))])
 }
 
 /// The order of opcodes in brief, such as `(mfma x2, ds_read) x8`.

@@ -7,6 +7,7 @@ pub mod data;
 pub mod diff;
 pub mod gate;
 mod grid;
+pub mod html;
 pub mod models;
 mod names;
 pub mod schemas;

@@ -6,7 +6,7 @@ use warpwave_analysis::findings::{
 };
 
 use crate::grid::{self, Markup, PAGE_WIDTH};
-use crate::words::{self, count, cycles, number};
+use crate::words::{self, count, cycles, joined, number};
 
 /// A topic, its headline figure, and what stands behind that.
 pub(crate) type Row = (&'static str, String, String);
@@ -59,10 +59,6 @@ pub(crate) fn rows(kernel: &KernelReport) -> Vec<Row> {
         Some(occupancy(kernel)),
     ];
     rows.into_iter().flatten().collect()
-}
-
-fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
-    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
 fn utilization(kernel: &KernelReport) -> Row {

@@ -36,6 +36,11 @@ pub fn count(amount: impl Into<f64>, noun: &str) -> String {
     format!("{} {noun}{}", number(amount), if amount == 1.0 { "" } else { "s" })
 }
 
+/// The parts that are there, with semicolons between them.
+pub fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
+}
+
 pub fn lines(first: u32, last: u32) -> String {
     if first == last { format!("line {first}") } else { format!("lines {first}-{last}") }
 }

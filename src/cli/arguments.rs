@@ -5,6 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use warpwave::Place;
 use warpwave_analysis::{BlockSize, Percent};
+use warpwave_reports::charts::Chart;
 
 const EXAMPLES: &str = "Examples:
   warpwave analyze gemm.s
@@ -34,8 +35,10 @@ pub enum Command {
     Check(Check),
     /// What changed between two listings or folders, or in one patch
     Diff(Diff),
-    /// Draw a chart
+    /// Draw a chart, as SVG or PNG
     Plot(Plot),
+    /// Write one HTML page that works offline
+    Report(Report),
     /// List the targets and devices, or one model's numbers with their sources
     Models(Models),
     /// Print the JSON Schema of the policy, the baseline, or a command's JSON output
@@ -101,13 +104,49 @@ pub struct Plot {
     /// Listings or folders; `-` is standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    #[arg(long, default_value = "cycles", value_parser = PossibleValuesParser::new(Chart::names()).try_map(|name| name.parse::<Chart>()))]
+    pub chart: Chart,
+    /// An .svg or .png file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Also write the chart's data to this file, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub data: Option<PathBuf>,
+    /// In pixels: a width, or a width and a height such as 1200x600. A PNG has twice as many each way
+    #[arg(long, value_name = "WIDTH[xHEIGHT]", value_parser = size)]
+    pub size: Option<(u32, Option<u32>)>,
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub chart: ChartName,
-    /// An .svg file
+    pub theme: ThemeName,
+    #[command(flatten)]
+    pub captions: Captions,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// Listings or folders; `-` is standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The HTML file; `-` is standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     #[command(flatten)]
+    pub captions: Captions,
+    #[command(flatten)]
     pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Captions {
+    #[arg(long)]
+    pub title: Option<String>,
+    /// A name to show for a kernel; give one for each, in the order of `analyze`
+    #[arg(long, value_name = "TEXT")]
+    pub label: Vec<String>,
+    /// Chart at most this many kernels, those with the highest utilization [default: 12; 3 for a timeline]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=48))]
+    pub top: Option<u32>,
 }
 
 #[derive(Args)]
@@ -195,9 +234,10 @@ pub enum Memory {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub enum ChartName {
+pub enum ThemeName {
     #[default]
-    Cycles,
+    Light,
+    Dark,
 }
 
 fn format_and_file(text: &str) -> Result<(CheckFormat, PathBuf), String> {
@@ -221,4 +261,15 @@ fn trip_count(text: &str) -> Result<(Place, u32), String> {
     parsed
         .filter(|(_, count)| *count > 0)
         .ok_or_else(|| "expected a label or line number and a count, such as .LBB0_2=8".into())
+}
+
+fn size(text: &str) -> Result<(u32, Option<u32>), String> {
+    let pixels = |text: &str, least| text.trim().parse().ok().filter(|pixels| (least..=4000).contains(pixels));
+    let size = match text.split_once(['x', 'X']) {
+        Some((width, height)) => pixels(width, 480).zip(pixels(height, 200).map(Some)),
+        None => pixels(text, 480).map(|width| (width, None)),
+    };
+    size.ok_or_else(|| {
+        "expected a width from 480 to 4000 and perhaps a height from 200 to 4000, such as 1200x600".into()
+    })
 }

@@ -29,7 +29,8 @@ pub fn run() -> ExitCode {
         Command::Annotate(arguments) => show::annotate(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
-        Command::Plot(arguments) => plot::run(&arguments),
+        Command::Plot(arguments) => plot::plot(&arguments),
+        Command::Report(arguments) => plot::report(&arguments),
         Command::Models(arguments) => show::models(&arguments),
         Command::Schema { name } => show::schema(&name),
     };

@@ -4,6 +4,7 @@
 
 mod ledger;
 mod program;
+mod recorder;
 mod simd;
 mod units;
 
@@ -11,6 +12,9 @@ use ledger::Ledger;
 pub(crate) use ledger::{Budget, CAUSES};
 pub(crate) use program::Program;
 use simd::Simd;
+
+use crate::dependence::Dependence;
+use crate::findings::Timeline;
 
 /// Two windows in a row that agree this well are the steady state.
 const TOLERANCE: f64 = 0.002;
@@ -26,10 +30,20 @@ pub(crate) struct Outcome {
     pub lost: Vec<Budget>,
 }
 
-/// Measures over windows that double in length until the pace is steady.
 pub(crate) fn run(program: &Program, waves: usize, group_size: usize) -> Outcome {
-    let (bound, progress) = program.pace_setter(waves);
+    settle(program, &mut Simd::new(program, waves, group_size), waves)
+}
+
+/// One iteration in the steady state, with a link for each of the waits.
+pub(crate) fn timeline(program: &Program, waves: usize, group_size: usize, waits: &[Dependence]) -> Timeline {
     let mut simd = Simd::new(program, waves, group_size);
+    settle(program, &mut simd, waves);
+    recorder::record(program, &mut simd, waits)
+}
+
+/// Measures over windows that double in length until the pace is steady.
+fn settle(program: &Program, simd: &mut Simd, waves: usize) -> Outcome {
+    let (bound, progress) = program.pace_setter(waves);
     let per_round = waves * program.priced.steps.len();
     let mut rounds = SHORTEST_WINDOW.div_ceil(per_round);
     let mut ledger = Ledger::new(program.priced);
@@ -37,7 +51,7 @@ pub(crate) fn run(program: &Program, waves: usize, group_size: usize) -> Outcome
         let mut left = rounds * waves;
         while left > 0 {
             let (wave, time) = simd.select();
-            ledger.share_idle_time(time, simd.stalls());
+            ledger.share_idle_time(time, (0..waves).filter_map(|wave| simd.stalls_of(wave)));
             let issue = simd.issue(wave, time);
             left -= usize::from(issue.step + 1 == program.priced.steps.len());
             ledger.record(&issue);

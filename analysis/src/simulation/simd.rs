@@ -85,21 +85,23 @@ impl<'a> Simd<'a> {
         self.waves.iter().map(|wave| wave.position)
     }
 
-    /// What each wave is held up by, in order: until when, at which step, and why. A wave at a barrier is left out,
-    /// since the cause is with those that it waits for.
-    pub fn stalls(&self) -> impl Iterator<Item = [(Time, usize, Cause); 3]> + Clone {
-        let steps = &self.program.priced.steps;
-        self.waves.iter().filter(|wave| !wave.at_barrier).map(|wave| {
-            let previous = wave.step.checked_sub(1).unwrap_or(steps.len() - 1);
-            let next = &steps[wave.step];
-            let pipe_is_full = if next.class.is_memory() { next.wait_cause() } else { Cause::OtherWork };
-            let ready_at = wave.ready_at.next_multiple_of(self.program.model.issue.turn.get().into());
-            [
-                (wave.held_until, previous, steps[previous].hold_cause),
-                (ready_at, wave.step, wave.ready_cause),
-                (Time::MAX, wave.step, pipe_is_full),
-            ]
-        })
+    pub fn next_step(&self, wave: usize) -> usize {
+        self.waves[wave].step
+    }
+
+    /// What a wave is held up by, in order: until when, at which step, and why. `None` at a barrier, where the cause
+    /// is with the waves that it waits for.
+    pub fn stalls_of(&self, wave: usize) -> Option<[(Time, usize, Cause); 3]> {
+        let (wave, steps) = (Some(&self.waves[wave]).filter(|wave| !wave.at_barrier)?, &self.program.priced.steps);
+        let previous = wave.step.checked_sub(1).unwrap_or(steps.len() - 1);
+        let next = &steps[wave.step];
+        let pipe_is_full = if next.class.is_memory() { next.wait_cause() } else { Cause::OtherWork };
+        let ready_at = wave.ready_at.next_multiple_of(self.program.model.issue.turn.get().into());
+        Some([
+            (wave.held_until, previous, steps[previous].hold_cause),
+            (ready_at, wave.step, wave.ready_cause),
+            (Time::MAX, wave.step, pipe_is_full),
+        ])
     }
 
     /// Takes what `select` gave.

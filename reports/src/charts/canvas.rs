@@ -4,14 +4,13 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{ChartOptions, Theme};
+use super::{ChartOptions, Theme, theme};
 
 /// The SVG embeds no font, so viewers use the first of these that they have.
 const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
 /// plotters divides a font size by this.
 const FONT_SCALE: f64 = 1.24;
-const DEFAULT_WIDTH: u32 = 960;
-const MARGIN: f64 = 24.0;
+pub(super) const MARGIN: f64 = 24.0;
 const TITLE_SIZE: f64 = 18.0;
 pub(super) const LABEL_SIZE: f64 = 13.0;
 pub(super) const SMALL_SIZE: f64 = 11.0;
@@ -36,9 +35,17 @@ impl Area {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Swatch {
+    Fill(RGBColor),
+    Line(RGBColor),
+    Dot(RGBColor),
+    Number(usize),
+}
+
 pub(super) struct Page {
     pub title: String,
-    pub legend: Vec<(String, RGBColor)>,
+    pub legend: Vec<(String, Swatch)>,
     pub caption: String,
     /// What the plot area would like, axes included.
     pub plot_height: f64,
@@ -46,12 +53,12 @@ pub(super) struct Page {
 
 impl Page {
     pub fn draw(self, options: &ChartOptions, plot: impl FnOnce(&Canvas, Area)) -> String {
-        let width = options.size.map_or(DEFAULT_WIDTH, |(width, _)| width);
+        let width = options.width();
         let inner = f64::from(width) - 2.0 * MARGIN;
         let title = wrap(options.title.as_ref().unwrap_or(&self.title), inner / BOLD_WIDENING, TITLE_SIZE);
         let caption = wrap(&self.caption, inner, SMALL_SIZE);
         let mut cursor = (0.0, 0.0);
-        let mut place = |(name, _): &(String, RGBColor)| {
+        let mut place = |(name, _): &(String, Swatch)| {
             let length = 34.0 + text_width(name, LABEL_SIZE - 1.0);
             let (x, y) =
                 if cursor.0 + length - 16.0 > inner && cursor.0 > 0.0 { (0.0, cursor.1 + LEGEND_LINE) } else { cursor };
@@ -63,8 +70,8 @@ impl Page {
         let top = legend_top + places.last().map_or(0.0, |(_, y)| y + LEGEND_LINE);
         let below = 12.0 + CAPTION_LINE * caption.len() as f64 + MARGIN / 2.0;
         // A page that is too small for its content grows, so that nothing is drawn over anything else.
-        let least = (top + self.plot_height * 0.6 + below) as u32;
-        let height = options.size.map_or((top + self.plot_height + below) as u32, |(_, height)| height.max(least));
+        let least = (top + self.plot_height * 0.8 + below) as u32;
+        let height = options.height.map_or((top + self.plot_height + below) as u32, |height| height.max(least));
         let area = Area { left: MARGIN, top, right: MARGIN + inner, bottom: f64::from(height) - below };
 
         let mut svg = String::new();
@@ -76,9 +83,16 @@ impl Page {
         for (line, text) in title.iter().enumerate() {
             canvas.text(text, (MARGIN, MARGIN + 6.0 + 24.0 * line as f64), canvas.label().sized(TITLE_SIZE).bold());
         }
-        for ((name, colour), (x, y)) in self.legend.iter().zip(places) {
+        for ((name, swatch), (x, y)) in self.legend.iter().zip(places) {
             let (x, y) = (MARGIN + x, legend_top + y);
-            canvas.fill(Area { left: x, top: y - 6.0, right: x + 12.0, bottom: y + 6.0 }, *colour);
+            match *swatch {
+                Swatch::Fill(colour) => {
+                    canvas.fill(Area { left: x, top: y - 6.0, right: x + 12.0, bottom: y + 6.0 }, colour)
+                }
+                Swatch::Line(colour) => canvas.line([(x, y), (x + 13.0, y)], colour, 2),
+                Swatch::Dot(colour) => canvas.dot((x + 6.0, y), 5, colour),
+                Swatch::Number(number) => canvas.numbered_dot((x + 6.0, y), number),
+            }
             canvas.text(name, (x + 18.0, y), canvas.label().sized(LABEL_SIZE - 1.0));
         }
         plot(&canvas, area);
@@ -154,6 +168,27 @@ impl Canvas<'_> {
         );
     }
 
+    pub fn dot(&self, at: (f64, f64), radius: u32, colour: RGBColor) {
+        drawn(self.surface.draw(&Circle::new(pixel(at), radius, colour.filled())));
+    }
+
+    pub fn numbered_dot(&self, at: (f64, f64), number: usize) {
+        self.dot(at, 9, theme::BLUE);
+        self.text(&number.to_string(), at, self.note().sized(10.0).centred().coloured(theme::ink_on(theme::BLUE)));
+    }
+
+    /// Reads from bottom to top, centred on `at`.
+    pub fn upright_text(&self, text: &str, at: (f64, f64)) {
+        let font = FontDesc::new(FontFamily::Name(FONT), SMALL_SIZE * FONT_SCALE, FontStyle::Normal)
+            .transform(FontTransform::Rotate270);
+        let ink = self.theme.faint_ink();
+        drawn(self.surface.draw(&Text::new(
+            text,
+            pixel(at),
+            font.color(&ink).pos(Pos::new(HPos::Center, VPos::Center)),
+        )));
+    }
+
     pub fn line(&self, points: impl IntoIterator<Item = (f64, f64)>, colour: impl Color, width: u32) {
         drawn(
             self.surface
@@ -186,7 +221,7 @@ pub(super) fn text_width(text: &str, size: f64) -> f64 {
     size * text.chars().map(ems).sum::<f64>()
 }
 
-fn wrap(text: &str, width: f64, size: f64) -> Vec<String> {
+pub(super) fn wrap(text: &str, width: f64, size: f64) -> Vec<String> {
     let average = text_width(text, size) / text.chars().count().max(1) as f64;
     let columns = (1..=(width / average.max(1.0)) as usize).rev();
     let mut attempts = columns.map(|columns| textwrap::wrap(text, columns));
