@@ -1,19 +1,22 @@
 //! Live vector and accumulator registers at each instruction.
 
 use fixedbitset::FixedBitSet;
-use warpwave_ir::{Flow, Instruction, Kernel, Register};
+use warpwave_ir::{Flow, Instruction, InstructionId, Kernel, Register};
 
 use crate::flow::{BlockId, Graph};
 
 /// For each instruction, the most registers that hold a needed value just before or just after it.
-pub(crate) fn live_registers(kernel: &Kernel, graph: &Graph) -> Vec<u32> {
+/// `next` is the code that is taken to follow the last instruction of a listing that is cut off.
+pub(crate) fn live_registers(kernel: &Kernel, graph: &Graph, next: &[InstructionId]) -> Vec<u32> {
     let flow_of = |block: BlockId| kernel[graph[block].last()].flow;
     let after_calls: Vec<_> =
         graph.ids().skip(1).filter(|block| matches!(flow_of(BlockId(block.0 - 1)), Flow::Call(Some(_)))).collect();
     let empty = FixedBitSet::with_capacity(Register::PER_LANE_COUNT);
+    let mut at_cut = Live::new(empty.clone());
+    next.iter().rev().for_each(|&id| _ = at_cut.step_back(kernel, &kernel[id]));
     let live_out = |block: BlockId, live_in: &[FixedBitSet]| {
         let successors = if flow_of(block) == Flow::Return { &after_calls[..] } else { &[] };
-        let mut live = empty.clone();
+        let mut live = if block.index() + 1 == graph.blocks.len() { at_cut.set.clone() } else { empty.clone() };
         successors
             .iter()
             .chain(&graph[block].successors)

@@ -18,6 +18,8 @@ pub(crate) struct BankOutcome {
 
 /// The totals, and the outcome of each step.
 pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &Model) -> (Reuse, Vec<BankOutcome>) {
+    let cache = model.banks.as_ref().and_then(|banks| banks.cache.as_ref());
+    let is_flagged = cache.is_some_and(|cache| !cache.automatic);
     let outcomes = |cache| {
         let Some(banks) = &model.banks else { return vec![BankOutcome::default(); priced.steps.len()] };
         let mut cache = OperandCache::new(cache);
@@ -29,13 +31,11 @@ pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &M
             // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
             let is_wide = kernel.operands_of(&kernel[step.id]).iter().any(|it| it.slot.is_some() && it.count() > 1);
             let allowed = banks.reads_without_conflict.max(if is_wide { step.interval.max(3) } else { 0 });
-            BankOutcome { hits: demand.hits.into(), conflict: demand.busiest() > allowed }
+            BankOutcome { hits: if is_flagged { demand.hits.into() } else { 0 }, conflict: demand.busiest() > allowed }
         };
         priced.steps.iter().map(outcome).collect()
     };
     let conflicts = |outcomes: &[BankOutcome]| outcomes.iter().filter(|outcome| outcome.conflict).count() as u64;
-    let cache = model.banks.as_ref().and_then(|banks| banks.cache.as_ref());
-    let is_flagged = cache.is_some_and(|cache| !cache.automatic);
     let per_step = outcomes(cache);
 
     let instructions = || region.trace.iter().map(|&id| &kernel[id]);

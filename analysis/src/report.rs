@@ -6,7 +6,8 @@ use warpwave_models::{Machine, Model};
 use crate::annotation::{self, Evidence};
 use crate::chains::{self, Weighted};
 use crate::findings::{
-    Chains, Detail, DeviceFacts, HotRegion, KernelReport, Limiter, Occupancy, Resources, SharedMemory, rounded,
+    Chains, Detail, DeviceFacts, HotRegion, KernelReport, Limiter, Occupancy, RegionKind, Resources, SharedMemory,
+    rounded,
 };
 use crate::flow::{Region, Structure};
 use crate::occupancy::Footprint;
@@ -23,7 +24,8 @@ pub fn analyze(kernel: &Kernel, file: &str, machine: &Machine, settings: &Settin
     let region = structure.region(&settings.selection, &mut diagnostics)?;
     let footprint = Footprint::new(kernel, &model.residency, settings);
     let occupancy = footprint.occupancy();
-    let live = liveness::live_registers(kernel, &structure.graph);
+    let after_cut = if region.kind == RegionKind::Truncated { &region.trace[..] } else { &[] };
+    let live = liveness::live_registers(kernel, &structure.graph, after_cut);
     let waves = waves_to_simulate(kernel, &occupancy, settings, &mut diagnostics);
     let context = Context { kernel, machine, settings, footprint: &footprint, live: &live };
     let (hot_region, detail) = context.hot_region(&region, waves);

@@ -2,6 +2,7 @@
 
 mod amd;
 mod analyses;
+mod charts;
 mod cli;
 mod corpus;
 mod diff;

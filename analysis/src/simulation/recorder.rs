@@ -27,7 +27,7 @@ pub(super) fn record(program: &Program, simd: &mut Simd, waits: &[Dependence]) -
             break;
         }
         followed = followed.or(starts_iteration.then_some(wave));
-        push_stalls(&mut waves[wave], simd, wave, time);
+        push_stalls(&mut waves[wave], program, simd, wave, time);
         let issue = simd.issue(wave, time);
         let step = &priced.steps[issue.step];
         let turn = Time::from(step.hold.min(step.interval.max(program.model.issue.turn.get())));
@@ -46,7 +46,7 @@ pub(super) fn record(program: &Program, simd: &mut Simd, waits: &[Dependence]) -
         }
         issued_at.extend((followed == Some(wave)).then_some(time));
     }
-    waves.iter_mut().enumerate().for_each(|(wave, spans)| push_stalls(spans, simd, wave, end));
+    waves.iter_mut().enumerate().for_each(|(wave, spans)| push_stalls(spans, program, simd, wave, end));
 
     let start = issued_at[0];
     let lane = |name: String, spans: Vec<(Time, Time, Activity)>| {
@@ -88,11 +88,13 @@ fn in_pipe(step: &Step, is_queued: bool) -> Activity {
     }
 }
 
-fn push_stalls(spans: &mut Vec<(Time, Time, Activity)>, simd: &Simd, wave: usize, until: Time) {
+fn push_stalls(spans: &mut Vec<(Time, Time, Activity)>, program: &Program, simd: &Simd, wave: usize, until: Time) {
     let Some([held, waiting, _]) = simd.stalls_of(wave) else {
         return push(spans, 0, until, Activity::Stall(Cause::Barriers));
     };
-    for (end, _, cause) in [held, waiting] {
+    // An accumulator is ready when the matrix pipe is free, so that is no stall of its own.
+    let waits_for_pipe = waiting.2 == Cause::Dependences && program.priced.steps[waiting.1].class.is_matrix();
+    for (end, _, cause) in [held, waiting].into_iter().take(if waits_for_pipe { 1 } else { 2 }) {
         push(
             spans,
             0,

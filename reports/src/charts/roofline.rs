@@ -72,7 +72,7 @@ pub(super) fn draw(subjects: &Subjects) -> Result<Drawing, String> {
         format!(" Not drawn, for want of FLOPs or global bytes in the loop: {}.", left_out.join(", "))
     };
     let remarks = format!(
-        "There is no cache model: bytes are those that the code requests, so a point above the DRAM slope needs cache hits to get there. Boost clocks.{left_out}"
+        "There is no cache model: bytes are those that the code requests, so a point above the DRAM slope needs cache hits to get there. Boost clocks. Numbers that would overlap are moved aside.{left_out}"
     );
     let grid = Grid::new(panels.len(), subjects.options);
     let page = Page {

@@ -41,7 +41,8 @@ pub(super) fn with_findings(kernel: &KernelReport, detail: &Detail, id: &str) ->
                             td.number { (line.live_registers) }
                             td { (annotate::marks(line)) }
                             td {
-                                (annotate::costs(line))
+                                @let costs = annotate::costs(line);
+                                (costs) @if !costs.is_empty() && !line.waits_for.is_empty() { ";" }
                                 @for (position, &load) in line.waits_for.iter().enumerate() {
                                     (if position == 0 { " waits for line " } else { ", " }) a.load href={ "#" (anchor(load)) } { (load) }
                                 }

@@ -24,7 +24,7 @@ const COLUMNS: [Column; 10] = [
         |it| words::utilization(it.hot_region.fma_utilization),
         Some(|it| it.hot_region.fma_utilization.unwrap_or(-1.0)),
     ),
-    ("Of the peak for", |it| it.hot_region.work.first().map_or("-".into(), ToString::to_string), None),
+    ("Work", |it| it.hot_region.work.first().map_or("-".into(), ToString::to_string), None),
     ("Bound by", |it| words::bottleneck(&it.hot_region), None),
     ("Cycles", |it| format!("~{}", words::cycles(it.hot_region.cycles)), Some(|it| it.hot_region.cycles)),
     (
