@@ -16,9 +16,6 @@ inputs:
   sarif-file:
     description: Also write the findings here as SARIF.
     default: ""
-  working-directory:
-    description: The folder to run in.
-    default: "."
 outputs:
   status:
     description: 0 passed, 1 a regression, 2 cannot tell.
@@ -37,7 +34,6 @@ runs:
     - name: Check the kernels
       id: check
       shell: bash
-      working-directory: ${{ inputs.working-directory }}
       # Inputs go through the environment, so that none can become shell code.
       env:
         WARPWAVE_PATHS: ${{ inputs.paths }}

@@ -76,7 +76,7 @@ impl Analyzer {
         let problem = match &self.settings.selection {
             _ if !reports.is_empty() => match (0..self.settings.trips.len()).find(is_unused) {
                 Some(index) => Some(format!("--trips: no kernel has a loop at `{}`", self.settings.trips[index].0)),
-                None => self.targets.unused(reports),
+                None => self.unused_pattern(reports).or_else(|| self.targets.unused(reports)),
             },
             Selection::Loop(place) => {
                 Some(format!("--loop: no selected kernel has a loop at `{place}`; --format json lists the loops"))
@@ -93,6 +93,12 @@ impl Analyzer {
     /// Whether a kernel of this name is among those selected.
     pub fn wants(&self, name: &str) -> bool {
         self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.matches(name))
+    }
+
+    fn unused_pattern(&self, reports: &[KernelReport]) -> Option<String> {
+        let unused =
+            self.patterns.iter().find(|pattern| !reports.iter().any(|report| pattern.matches(&report.name)))?;
+        Some(format!("--kernel `{unused}` selects nothing"))
     }
 
     fn settings_for(&self, name: &str, target: &str) -> Settings {

@@ -2,10 +2,12 @@
 
 use std::hash::Hasher;
 
-use warpwave_ir::{Category, Class, Instruction, InstructionId, Kernel, Register};
+use warpwave_ir::{Category, Class, Flow, Instruction, InstructionId, Kernel, Register};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct CodeLine {
+    pub id: InstructionId,
+    pub target: Option<InstructionId>,
     pub line: u32,
     pub text: String,
     pub mnemonic: String,
@@ -57,9 +59,12 @@ pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
             {
                 hash(&waits.join(" "))
             }
+            _ if instruction.holds_address => hash(&kernel.mnemonic_of(instruction).to_lowercase()),
             _ => hash(&(kernel.vocabulary.comparable)(text, hides_registers)),
         };
         CodeLine {
+            id: InstructionId(index as u32),
+            target: if let Flow::Jump(target) = instruction.flow { Some(target) } else { None },
             line: instruction.line,
             text: text.into(),
             mnemonic: kernel.mnemonic_of(instruction).into(),
@@ -92,10 +97,8 @@ pub(crate) fn fingerprint(kernel: &Kernel, lines: &[CodeLine]) -> u64 {
         Some(kernel.wave_size),
         Some(declared.half_unit.into()),
     ];
-    let targets = kernel
-        .instructions
-        .iter()
-        .filter_map(|it| if let warpwave_ir::Flow::Jump(target) = it.flow { Some(target.0.into()) } else { None });
+    let targets =
+        lines.iter().filter_map(|line| line.target).map(|target| lines.partition_point(|it| it.id < target) as u64);
     let code = lines.iter().flat_map(|line| [line.identity, line.schedule.as_deref().map_or(0, hash)]);
     code.chain(targets).chain(resources.map(|amount| amount.map_or(u64::MAX, u64::from))).fold(1, chained)
 }

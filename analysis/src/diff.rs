@@ -219,7 +219,25 @@ fn align<'a>(old: &[&'a CodeLine], new: &[&'a CodeLine], ignores_registers: bool
             }
         }
     }
-    rows
+    with_retargeted_branches_split(rows)
+}
+
+/// Two branches go to the same place if no instruction that both sides have lies between their targets.
+fn with_retargeted_branches_split(rows: Vec<Row>) -> Vec<Row> {
+    let mut common_before = [HashMap::new(), HashMap::new()];
+    let mut common = 0;
+    for &(old, new) in &rows {
+        common_before
+            .iter_mut()
+            .zip([old, new])
+            .for_each(|(side, line)| side.extend(line.map(|line| (line.id, common))));
+        common += usize::from(old.is_some() && new.is_some());
+    }
+    let place = |side: usize, line: Option<&CodeLine>| common_before[side].get(&line?.target?);
+    let is_retargeted = |&(old, new): &Row| place(0, old).zip(place(1, new)).is_some_and(|(old, new)| old != new);
+    rows.iter()
+        .flat_map(|row| if is_retargeted(row) { vec![(row.0, None), (None, row.1)] } else { vec![*row] })
+        .collect()
 }
 
 fn new_schedule((old, new): &Row) -> Option<(String, String)> {
@@ -260,6 +278,20 @@ fn movements(rows: &[Row], ignores_registers: bool) -> Vec<Movement> {
     let mut origin = |line: &CodeLine| Some(removed.get_mut(&key(line, ignores_registers))?.pop_front()?.line);
     let mut movements: Vec<_> = added.map(|line| movement(line, origin(line), Some(line.line))).collect();
     movements.extend(removed.into_values().flatten().map(|line| movement(line, Some(line.line), None)));
+    let passed = passed_by_others(rows, ignores_registers).into_iter().filter(|(_, new)| is_watched(new));
+    movements.extend(passed.map(|(old, new)| movement(new, Some(old.line), Some(new.line))));
     movements.sort_by_key(|it| (it.old_line.is_none(), it.new_line.is_none(), it.new_line, it.old_line));
     movements
+}
+
+/// Where two instructions swap, the alignment may keep either in place. These are the ones that it kept.
+fn passed_by_others<'a>(rows: &[Row<'a>], ignores_registers: bool) -> Vec<(&'a CodeLine, &'a CodeLine)> {
+    let swapped = |window: &[Row<'a>]| match *window {
+        [(Some(gone), None), (Some(old), Some(new)), (None, Some(come))]
+        | [(None, Some(come)), (Some(old), Some(new)), (Some(gone), None)] => {
+            (key(gone, ignores_registers) == key(come, ignores_registers)).then_some((old, new))
+        }
+        _ => None,
+    };
+    rows.windows(3).filter_map(swapped).collect()
 }

@@ -125,7 +125,7 @@ impl Context<'_> {
                 live_registers: kernel.instructions.iter().map(|it| it.line).zip(self.live.iter().copied()).collect(),
                 staircase: self.footprint.staircase(),
                 timeline: self.settings.timeline.then(|| experiment.timeline(&waits)),
-                conditions: self.settings.conditions(self.machine),
+                conditions: self.settings.conditions(self.machine, kernel.shows_scheduling),
                 fingerprint: code::fingerprint(kernel, &code),
                 code,
             })

@@ -84,6 +84,7 @@ impl Builder {
             access: None,
             effect: Effect::None,
             is_padding: false,
+            holds_address: false,
             size: 8,
             text: push_words(&mut kernel.text, text),
             operands: starting(kernel.operands.len()),

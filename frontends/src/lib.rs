@@ -17,7 +17,7 @@ use std::ops::Range;
 use document::Document;
 pub use hunks::{Patch, read_patch};
 pub use instruction_set::{InstructionSet, Vendor};
-use warpwave_ir::{Code, Declared, Diagnostic, Kernel};
+use warpwave_ir::{Code, Declared, Diagnostic, Kernel, Severity};
 
 /// Far above any real instruction or mangled name.
 pub const LONGEST_LINE: usize = 1 << 20;
@@ -50,6 +50,8 @@ pub struct Section {
     first_row: usize,
     /// One side of a hunk, which is only compared and never timed.
     is_for_diff: bool,
+    /// The line of a further kernel's header, after which the listing stops.
+    cut_before: Option<u32>,
 }
 
 impl Section {
@@ -67,6 +69,7 @@ impl Section {
             bytes: row.start..row.start,
             first_row: row.index,
             is_for_diff: false,
+            cut_before: None,
         }
     }
 
@@ -121,6 +124,12 @@ impl<'t> Listing<'t> {
     pub fn decode(&self, section: &Section, set: InstructionSet) -> Kernel {
         let document = &self.documents[section.document];
         let mut kernel = decode(document, section, set);
+        let message = "the listing stops after this header, so at least one kernel is missing";
+        kernel.diagnostics.extend(
+            section
+                .cut_before
+                .map(|line| Diagnostic::new(Code::Truncated, line, message).with_severity(Severity::Doubt)),
+        );
         if document.is_fragment {
             let message = "this is one hunk of a patch, not a whole kernel; apply the patch and analyze the result";
             kernel.diagnostics.push(Diagnostic::new(Code::Fragment, section.line, message));

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use warpwave_ir::{Class, Code, Diagnostic, Effect, Flow, InstructionId, Kernel};
+use warpwave_ir::{Class, Code, Diagnostic, Effect, Flow, InstructionId, Kernel, Term};
 
 use crate::builder::excerpt;
 
@@ -66,6 +66,7 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
         kernel.diagnostics.push(Diagnostic::new(Code::UnresolvedBranch, kernel[first].line, message));
     }
     turn_calls_that_never_return_into_jumps(kernel);
+    mark_return_addresses(kernel, addresses);
     mark_alignment(kernel, addresses);
     drop_padding(kernel);
     kernel.truncated = kernel.instructions.last().is_some_and(|last| last.falls_through());
@@ -152,6 +153,25 @@ fn turn_calls_that_never_return_into_jumps(kernel: &mut Kernel) {
             && !can_return[target.index()]
         {
             instruction.flow = Flow::Jump(target);
+        }
+    }
+}
+
+/// ptxas loads the address after a call as a constant, shortly before the call.
+fn mark_return_addresses(kernel: &mut Kernel, addresses: &[Option<u64>]) {
+    const REACH: usize = 64;
+    for call in 0..kernel.instructions.len() {
+        let (Flow::Call(_), Some(Some(after))) = (kernel.instructions[call].flow, addresses.get(call + 1)) else {
+            continue;
+        };
+        let loads_it = |index: &usize| {
+            kernel
+                .computations_of(&kernel.instructions[*index])
+                .iter()
+                .any(|it| it.terms.contains(&Term::Constant(*after as u32)))
+        };
+        if let Some(index) = (call.saturating_sub(REACH)..call).rev().find(loads_it) {
+            kernel.instructions[index].holds_address = true;
         }
     }
 }

@@ -40,6 +40,8 @@ pub struct Instruction {
     pub effect: Effect,
     /// A no-op that is only there to align what follows.
     pub is_padding: bool,
+    /// Its constant is an address in the program, which moves when other code does.
+    pub holds_address: bool,
     /// Bytes of code.
     pub size: u8,
     pub text: Span,

@@ -243,7 +243,7 @@ pub enum ThemeName {
 fn format_and_file(text: &str) -> Result<(CheckFormat, PathBuf), String> {
     let (format, file) = text
         .split_once('=')
-        .filter(|(_, file)| !file.is_empty())
+        .filter(|(_, file)| !matches!(*file, "" | "-"))
         .ok_or("expected a format and a file, such as sarif=out.sarif")?;
     Ok((CheckFormat::from_str(format, true)?, file.into()))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use warpwave::{Analyzer, Options};
+use warpwave::{Analyzer, Code, Options};
 use warpwave_analysis::gate::{Baseline, Gate, Outcome, Policy, Problem, Verdict};
 use warpwave_models::Catalog;
 use warpwave_reports::gate as reports;
@@ -15,22 +15,26 @@ use super::{Status, complain, files, paths};
 const DEFAULT_POLICIES: [&str; 2] = ["warpwave.yaml", "warpwave.yml"];
 
 pub fn run(arguments: &Check) -> Result<Status> {
+    let mut in_use = arguments.paths.clone();
     // A fault in the set-up is a verdict too, so that CI never shows a stale or missing report.
-    let verdict = judge(arguments).unwrap_or_else(|error| {
+    let verdict = judge(arguments, &mut in_use).unwrap_or_else(|error| {
         Verdict::of_problem(error.downcast().unwrap_or_else(|other| Problem::new(None, None, format!("{other:#}"))))
     });
     files::print(render(&verdict, arguments.format))?;
-    verdict.problems.iter().for_each(|problem| _ = complain(problem));
+    let mut status = verdict.problems.iter().map(complain).max().unwrap_or(Status::Fine);
     for (format, path) in &arguments.output {
-        files::write(path, render(&verdict, *format).as_bytes())?;
+        if let Err(error) = files::ensure_not_among(path, &in_use)
+            .and_then(|()| files::write(path, render(&verdict, *format).as_bytes()))
+        {
+            status = complain(format!("{error:#}"));
+        }
+        in_use.push(path.clone());
     }
     Ok(match verdict.outcome {
+        _ if status == Status::CannotTell => status,
         Outcome::Pass | Outcome::Unchecked => Status::Fine,
         Outcome::Fail => Status::GateFailed,
-        Outcome::CannotTell if verdict.problems.is_empty() => {
-            complain("cannot tell whether every kernel passes; the results say why")
-        }
-        Outcome::CannotTell => Status::CannotTell,
+        Outcome::CannotTell => complain("cannot tell whether every kernel passes; the results say why"),
     })
 }
 
@@ -46,9 +50,11 @@ fn render(verdict: &Verdict, format: CheckFormat) -> String {
     }
 }
 
-fn judge(arguments: &Check) -> Result<Verdict> {
+/// Adds the files that it reads to `in_use`.
+fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
     let policy_path =
         arguments.policy.clone().or_else(|| DEFAULT_POLICIES.map(PathBuf::from).into_iter().find(|it| it.exists()));
+    in_use.extend(policy_path.iter().chain(&arguments.baseline).chain(&arguments.shared.model).cloned());
     let policy = match &policy_path {
         Some(path) => Policy::parse(&files::name_of(path), &files::read_text(path)?)?,
         None => Policy::default(),
@@ -59,12 +65,15 @@ fn judge(arguments: &Check) -> Result<Verdict> {
         baseline_path.is_some() || !arguments.update_baseline,
         "--update-baseline needs --baseline FILE, or a `baseline` in the policy"
     );
+    ensure!(baseline_path.as_deref() != Some(Path::new("-")), "the baseline must be a file");
+    in_use.extend(baseline_path.clone());
     let baseline = baseline_path.as_deref().map(|path| read_baseline(path, arguments.update_baseline)).transpose()?;
 
     let analyzer = Analyzer::new(options(arguments, &policy, base)?)?;
     let (listings, mut problems) = listings(arguments, &policy, base)?;
     let batch = Batch::read_with(&listings, &analyzer);
     problems.extend(batch.faults);
+    in_use.extend(listings.into_iter().chain(batch.kernels.iter().map(|kernel| kernel.file.clone().into())));
     if problems.is_empty() {
         problems.extend(
             analyzer
@@ -75,7 +84,10 @@ fn judge(arguments: &Check) -> Result<Verdict> {
     }
 
     let shared = &arguments.shared;
-    let only_target = shared.target.as_ref().and_then(|target| Catalog::default().resolve(target).ok());
+    let is_overridden =
+        batch.kernels.iter().flat_map(|kernel| &kernel.diagnostics).any(|it| it.code == Code::TargetOverridden);
+    let target = shared.target.as_ref().or(policy.target.as_ref()).filter(|_| !is_overridden);
+    let only_target = target.and_then(|target| Catalog::default().resolve(target).ok());
     // `--target` picks one target from a fat binary, and the baseline may hold the others.
     let selects = |name: &str, target: &str| {
         analyzer.wants(name)
@@ -88,7 +100,8 @@ fn judge(arguments: &Check) -> Result<Verdict> {
         baseline: baseline.as_ref().map(|(name, baseline)| (name.as_str(), baseline)),
         updates_baseline: arguments.update_baseline,
         selects: &selects,
-        is_partial: !shared.kernel.is_empty(),
+        is_for_some_kernels: !shared.kernel.is_empty(),
+        is_for_one_target: shared.target.is_some(),
         command_with: &command_with,
     };
     let (verdict, updated) = gate.judge(&batch.kernels, problems);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use warpwave::Analyzer;
 use warpwave_analysis::diff::{self, Diff};
 use warpwave_analysis::gate::Problem;
@@ -45,6 +45,7 @@ fn of_listings(arguments: &arguments::Diff, new: &Path) -> Result<Option<Diff>> 
 }
 
 fn of_patch(arguments: &arguments::Diff) -> Result<Diff> {
+    ensure!(arguments.shared.kernel.is_empty(), "a patch does not show its kernels, so --kernel cannot apply");
     let instruction_set = |target: &String| {
         let model = Catalog::default().machine(target, None)?.model;
         model.instruction_set.parse().map_err(|message: String| anyhow!(message))

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 /// Offsets into a listing are 32 bits wide.
 const LARGEST_INPUT: u64 = 2 << 30;
@@ -41,6 +41,17 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Refuses an output that would replace one of the run's other files.
+pub fn ensure_not_among(output: &Path, in_use: &[PathBuf]) -> Result<()> {
+    let own = output.canonicalize().ok().filter(|own| own.is_file());
+    ensure!(
+        own.is_none() || in_use.iter().all(|other| other.canonicalize().ok() != own),
+        "{} is not written, since this run uses it for something else",
+        name_of(output)
+    );
+    Ok(())
+}
+
 /// `-` is standard output.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let replace = || -> Result<()> {
@@ -58,6 +69,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut file = builder.tempfile_in(folder)?;
         file.write_all(bytes)?;
+        if let Ok(old) = path.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
         file.persist(path)?;
         Ok(())
     };

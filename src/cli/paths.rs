@@ -29,8 +29,9 @@ pub fn listings(paths: &[PathBuf]) -> (Vec<Input>, Vec<Problem>) {
             |path: &Path, wanted: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
         let before = inputs.len();
         for path in walk(path, usize::MAX, &mut faults) {
-            let may_be_other_text = has_extension(&path, TEXT_EXTENSION);
-            if may_be_other_text || LISTING_EXTENSIONS.iter().any(|it| has_extension(&path, it)) {
+            let is_listing = |path: &Path| LISTING_EXTENSIONS.iter().any(|it| has_extension(path, it));
+            if has_extension(&path, TEXT_EXTENSION) || is_listing(&path) {
+                let may_be_other_text = !is_listing(&path) && !is_listing(&path.with_extension(""));
                 inputs.push(Input { path, may_be_other_text });
             }
         }
@@ -40,6 +41,8 @@ pub fn listings(paths: &[PathBuf]) -> (Vec<Input>, Vec<Problem>) {
             faults.push(Problem::new(Some(files::name_of(path)), None, message));
         }
     }
+    let mut seen = std::collections::HashSet::new();
+    inputs.retain(|input| seen.insert(input.path.canonicalize().unwrap_or_else(|_| input.path.clone())));
     (inputs, faults)
 }
 

@@ -31,16 +31,14 @@ pub fn plot(arguments: &Plot) -> Result<Status> {
         if is_png { charts::png(&drawing.svg).map_err(|message| anyhow!(message))? } else { drawing.svg.into_bytes() };
     files::write(&arguments.output, &picture)?;
     if let Some(path) = &arguments.data {
+        files::ensure_not_among(path, &[&arguments.paths[..], std::slice::from_ref(&arguments.output)].concat())?;
         files::write(path, drawing.csv.as_bytes())?;
     }
     Ok(Status::Fine)
 }
 
 pub fn report(arguments: &Report) -> Result<Status> {
-    ensure!(
-        !arguments.paths.contains(&arguments.output) || arguments.output.as_os_str() == "-",
-        "the output would replace one of the listings"
-    );
+    files::ensure_not_among(&arguments.output, &arguments.paths)?;
     let Some(kernels) = read(&arguments.paths, &arguments.shared, true)? else { return Ok(Status::CannotTell) };
     files::write(&arguments.output, html::page(&kernels, &chart_options(&arguments.captions, &kernels)?).as_bytes())?;
     Ok(Status::Fine)

@@ -55,6 +55,35 @@ fn spelling_is_no_change_but_a_constant_or_a_stall_is() {
 }
 
 #[test]
+fn a_branch_to_another_place_is_a_change_but_a_moved_address_is_not() {
+    let code = |target| format!("s_cbranch_vccz {target} / v_mov_b32 v0, 1 / A: / v_mov_b32 v0, 2 / B:");
+    assert_eq!(changes(&between("gfx906", &code("A"), &code("B"), "")), [1, 1, 0]);
+    let address = |low, high| format!("s_getpc_b64 s[4:5] / s_add_u32 s4, s4, {low} / s_addc_u32 s5, s5, {high}");
+    assert_eq!(
+        changes(&between("gfx906", &address("t@rel32@lo+4", "t@rel32@hi+12"), &address("0x252c", "0"), "")),
+        [0, 0, 0]
+    );
+    let call = |at: u32| {
+        format!(
+            "/*{:x}*/ MOV R8, {:#x}; / /*{:x}*/ CALL.REL.NOINC `(far); / /*{:x}*/ NOP;",
+            at,
+            at + 32,
+            at + 16,
+            at + 32
+        )
+    };
+    assert_eq!(changes(&between("sm_86", &call(0x100), &call(0x200), "")), [0, 0, 0]);
+}
+
+#[test]
+fn a_wait_that_swaps_with_its_neighbour_has_moved() {
+    let orders = ["s_waitcnt vmcnt(0) / v_mov_b32 v0, v1", "v_mov_b32 v0, v1 / s_waitcnt vmcnt(0)"];
+    for [old, new] in [orders, [orders[1], orders[0]]] {
+        assert_eq!(between("gfx906", old, new, "").json()["kernels"][0]["movements"][0]["text"], "s_waitcnt vmcnt(0)");
+    }
+}
+
+#[test]
 fn only_pure_renaming_is_ignored() {
     let code = |[a, b, used]: [u32; 3]| format!("v_mov_b32 v{a}, 1 / v_mov_b32 v{b}, 2 / v_exp_f32 v9, v{used}");
     assert_eq!(changes(&between("gfx906", &code([0, 1, 0]), &code([4, 5, 4]), "")), [3, 3, 0]);

@@ -93,6 +93,62 @@ fn other_options_or_models_are_named_and_not_blamed_on_the_code() {
 }
 
 #[test]
+fn options_do_not_switch_a_baseline_off() {
+    let scratch = with_baseline();
+    assert_says(
+        &scratch.run("check a.s b.s --baseline base.json --target gfx900"),
+        1,
+        &["2 lost", "compiled for gfx906"],
+    );
+    assert_says(
+        &scratch.run("check a.s b.s --baseline base.json --kernel a --kernel typo"),
+        2,
+        &["`typo` selects nothing"],
+    );
+    assert_says(
+        &scratch.run("check a.s b.s --baseline base.json --block-size 64 --shared-bytes 60000"),
+        2,
+        &["--shared-bytes", "waves fell"],
+    );
+    assert_says(
+        &scratch.write("c.s", listing("c", "")).run("check c.s --kernel c --baseline base.json"),
+        2,
+        &["nothing was compared"],
+    );
+}
+
+#[test]
+fn an_output_never_replaces_an_input_and_one_fault_does_not_stop_the_others() {
+    let scratch = with_baseline();
+    let saved = ["base.json", "a.s"].map(|name| read(scratch.path(name)));
+    assert_says(
+        &scratch.run("check . --baseline base.json -o json=base.json -o csv=./a.s -o json=no/x -o junit=ok.xml"),
+        2,
+        &["base.json is not written"],
+    );
+    assert_eq!(["base.json", "a.s"].map(|name| read(scratch.path(name))), saved);
+    assert!(scratch.path("ok.xml").exists());
+}
+
+#[test]
+fn one_command_accepts_every_kernel_under_the_floor() {
+    let run = run_in(root(), "check examples --min-fma-utilization 90");
+    let commands: Vec<_> = run.out.lines().filter_map(|line| line.trim().strip_prefix("warpwave ")).collect();
+    assert_eq!((run.status, commands.len(), run_in(root(), commands[0]).status), (1, 1, 0));
+}
+
+#[test]
+fn a_dump_that_stops_after_a_header_is_in_doubt() {
+    let whole = read("examples/sgemm.sm_86.sass");
+    let cut = &whole[..whole.find("Function : sgemm_tiled").unwrap() + 22];
+    assert_says(
+        &Scratch::new().write("k.sass", cut).run("check k.sass --min-fma-utilization 1"),
+        2,
+        &["at least one kernel is missing"],
+    );
+}
+
+#[test]
 fn a_baseline_that_cannot_be_used_is_never_overwritten() {
     let scratch = with_baseline();
     for (content, expected) in [
@@ -186,6 +242,7 @@ fn a_policy_that_cannot_mean_what_it_says_is_refused() {
         ("rules:\n- max_registers: 1\n  max_registers: 99", "duplicate"),
         ("rules:\n- kernel: sgemm", "sets no limit"),
         ("rules:\n- min_waves: 2", "only an upper bound"),
+        ("baseline:\nrules: [{max_registers: 99}]", "warpwave.yaml:1"),
         ("version: 2", "version 1"),
         ("", "nothing was checked"),
     ] {

@@ -24,8 +24,9 @@ pub struct Gate<'a> {
     pub updates_baseline: bool,
     /// Says by name and target which kernels this run is for. The others cannot be lost.
     pub selects: &'a dyn Fn(&str, &str) -> bool,
-    /// Some kernels were left out on purpose, so an entry of the policy may be for one of those.
-    pub is_partial: bool,
+    /// Kernels or targets were left out on purpose, so an entry of the policy may be for one of those.
+    pub is_for_some_kernels: bool,
+    pub is_for_one_target: bool,
     /// This run's command line with one option set.
     pub command_with: &'a dyn Fn(&str) -> String,
 }
@@ -50,18 +51,31 @@ impl Gate<'_> {
             recorded.filter(|it| !present.contains(&it.key())).partition(|it| (self.selects)(&it.name, &it.target));
         let mut notes = Vec::new();
         if is_complete {
+            if lost.is_empty()
+                && !unselected.is_empty()
+                && !self.updates_baseline
+                && verdicts.iter().all(|it| it.change == Some(Change::New))
+            {
+                problems.push(Problem::new(
+                    None,
+                    None,
+                    "the baseline has none of the selected kernels, so nothing was compared".into(),
+                ));
+            }
             verdicts.extend(lost.iter().map(|entry| self.judge_lost(entry)));
             let unmatched =
                 self.policy.unmatched(&Vec::from_iter(present), &Vec::from_iter(lost.iter().map(|it| it.key())));
-            if self.is_partial {
-                notes.extend(unmatched.iter().map(|problem| format!("{problem} (among the selected kernels)")));
-            } else {
-                problems.extend(unmatched);
+            for (problem, names_a_target) in unmatched {
+                match self.is_for_some_kernels || self.is_for_one_target && names_a_target {
+                    true => notes.push(format!("{problem} (among the selected kernels)")),
+                    false => problems.push(problem),
+                }
             }
             if problems.is_empty() && verdicts.iter().all(|verdict| verdict.outcome == Outcome::Unchecked) {
                 problems.push(Problem::new(None, None, "nothing was checked; give --min-fma-utilization, --baseline, or a policy with rules for these kernels".into()));
             }
         }
+        self.offer_lower_floor(&mut verdicts);
         verdicts.sort_by_key(|verdict| (std::cmp::Reverse(verdict.outcome), verdict.change));
         let worst = verdicts.iter().map(|verdict| verdict.outcome).max().unwrap_or(Outcome::CannotTell);
         let outcome = if problems.is_empty() { worst } else { Outcome::CannotTell };
@@ -92,13 +106,7 @@ impl Gate<'_> {
                 finding.check
             )));
         }
-        for finding in self.floor.iter().flat_map(|&floor| rules::apply(&Rule::floor(floor), kernel)) {
-            let reached = (1000.0 * kernel.hot_region.fma_utilization.unwrap_or(0.0)).floor() / 10.0;
-            findings.push(Finding {
-                remedy: Some(Remedy::Command((self.command_with)(&format!("--min-fma-utilization={reached}%")))),
-                ..finding
-            });
-        }
+        findings.extend(self.floor.iter().flat_map(|&floor| rules::apply(&Rule::floor(floor), kernel)));
         let old = self.baseline.and_then(|(_, baseline)| baseline.find(&kernel.name, &kernel.target));
         let (mut change, finding) = match (old, namesake.filter(|_| self.baseline.is_some())) {
             (_, Some(first)) => {
@@ -112,6 +120,8 @@ impl Gate<'_> {
             (None, _) => (Change::New, None),
         };
         findings.extend(finding);
+        let overrides = kernel.diagnostics.iter().filter(|it| is_checked && it.code == Code::TargetOverridden);
+        findings.extend(overrides.map(|it| Finding::new(Check::Doubt, Outcome::Pass, it.line, it.message.clone())));
         let doubts = kernel.doubts().filter(|_| is_checked);
         findings.extend(
             doubts.map(|doubt| Finding::new(Check::Doubt, Outcome::CannotTell, doubt.line, doubt.message.clone())),
@@ -139,6 +149,17 @@ impl Gate<'_> {
             fma_utilization: kernel.hot_region.fma_utilization,
             baseline_fma_utilization: old.and_then(|old| old.fma_utilization),
             findings,
+        }
+    }
+
+    /// The failures that have no remedy yet are those under `floor`. One command accepts them all.
+    fn offer_lower_floor(&self, verdicts: &mut [KernelVerdict]) {
+        let is_under = |finding: &Finding| finding.outcome == Outcome::Fail && finding.remedy.is_none();
+        let under = verdicts.iter().filter(|verdict| verdict.findings.iter().any(is_under));
+        let lowest = under.filter_map(|verdict| verdict.fma_utilization).fold(1.0, f64::min);
+        let command = (self.command_with)(&format!("--min-fma-utilization={}%", (1000.0 * lowest).floor() / 10.0));
+        for finding in verdicts.iter_mut().flat_map(|verdict| &mut verdict.findings).filter(|it| is_under(it)) {
+            finding.remedy = Some(Remedy::Command(command.clone()));
         }
     }
 
@@ -206,29 +227,38 @@ impl Gate<'_> {
             };
             return (change, (change == Change::Hurt).then(failure));
         }
-        let (change, outcome, consequence) = match () {
-            _ if is_same_code => (
-                Change::Unchanged,
-                Outcome::Pass,
-                "the code is the same, so it passes; update the baseline before the code changes",
-            ),
-            _ if is_only_upgrade && change != Change::Hurt => {
-                (change, Outcome::Pass, "update it, so that a drop can be told from the upgrade")
-            }
-            _ => (
-                Change::Incomparable,
-                Outcome::CannotTell,
-                "the code has changed too, so the two cannot be told apart; update the baseline from the old code first",
-            ),
+        let is_new_launch = names.iter().any(|name| ["--block-size", "--shared-bytes"].contains(&name.as_str()));
+        let finding = |outcome, consequence: &str| {
+            self.against_baseline(outcome, line, format!("the baseline was made with {made_with}; {consequence}"))
         };
-        (
-            change,
-            Some(self.against_baseline(
-                outcome,
-                line,
-                format!("the baseline was made with {made_with}; {consequence}"),
-            )),
-        )
+        let (change, finding) = match change {
+            Change::Hurt if is_same_code && is_new_launch => {
+                let finding = finding(
+                    Outcome::CannotTell,
+                    "the code is the same, so the drop is a regression only if the launch has really changed",
+                );
+                (Change::Incomparable, Finding { reasons: reasons::for_regression(old, new, kernel), ..finding })
+            }
+            _ if is_same_code => {
+                let finding = finding(
+                    Outcome::Pass,
+                    "the code is the same, so it passes; update the baseline before the code changes",
+                );
+                (if change == Change::Unchanged { change } else { Change::Incomparable }, finding)
+            }
+            Change::Helped | Change::Unchanged if is_only_upgrade => {
+                (change, finding(Outcome::Pass, "update it, so that a drop can be told from the upgrade"))
+            }
+            // Updating from the new code would accept a change that nobody has seen, so no command is offered.
+            _ => {
+                let finding = finding(
+                    Outcome::CannotTell,
+                    "the code has changed too, so the two cannot be told apart; update the baseline from the old code first",
+                );
+                (Change::Incomparable, Finding { remedy: None, ..finding })
+            }
+        };
+        (change, Some(finding))
     }
 
     fn against_baseline(&self, outcome: Outcome, line: u32, message: String) -> Finding {

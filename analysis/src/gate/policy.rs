@@ -17,16 +17,20 @@ pub struct Policy {
     version: Option<u32>,
     /// Listings, folders or globs. Paths on the command line take their place.
     pub inputs: Vec<String>,
+    #[serde(deserialize_with = "given")]
     pub baseline: Option<String>,
     /// The share of its baseline utilization that a kernel may lose; 2% if not given.
+    #[serde(deserialize_with = "given")]
     pub max_utilization_drop: Option<Percent>,
     /// As `--target`.
+    #[serde(deserialize_with = "given")]
     pub target: Option<String>,
     /// As `--device`.
     pub devices: Vec<String>,
     /// As `--model`.
     pub models: Vec<String>,
     /// As `--memory`.
+    #[serde(deserialize_with = "given")]
     pub memory: Option<MemoryLevel>,
     /// Where several entries give a fact for one kernel, the last wins.
     pub launch: Vec<Launch>,
@@ -166,6 +170,9 @@ impl Policy {
                 format!("this warpwave reads version {VERSION} of the policy format, not {version}"),
             ));
         }
+        if policy.baseline.as_ref().is_some_and(|path| ["", "~", "null"].contains(&path.trim())) {
+            return Err(policy.problem("baseline", 0, "`baseline` needs a file name".into()));
+        }
         if let Some((index, fault)) =
             policy.rules.iter().enumerate().find_map(|(index, rule)| Some((index, rule.fault()?)))
         {
@@ -193,8 +200,8 @@ impl Policy {
     }
 
     /// The entries that cover none of the kernels, which are given by name and target. A lost kernel is reported as
-    /// such, so an entry for it is no second fault.
-    pub(super) fn unmatched(&self, kernels: &[(&str, &str)], lost: &[(&str, &str)]) -> Vec<Problem> {
+    /// such, so an entry for it is no second fault. Each comes with whether it names a target.
+    pub(super) fn unmatched(&self, kernels: &[(&str, &str)], lost: &[(&str, &str)]) -> Vec<(Problem, bool)> {
         let lists: [(_, Vec<&dyn Scope>); 3] = [
             ("launch", self.launch.iter().map(|it| it as _).collect()),
             ("rules", self.rules.iter().map(|it| it as _).collect()),
@@ -221,7 +228,7 @@ impl Policy {
             .flat_map(|(key, entries)| entries.iter().enumerate().map(move |(index, entry)| (key, index, *entry)));
         entries
             .filter(|(.., entry)| !kernels.iter().chain(lost).any(|(name, target)| entry.covers(name, target)))
-            .map(|(key, index, entry)| describe(key, index, entry))
+            .map(|(key, index, entry)| (describe(key, index, entry), entry.patterns()[1].is_some()))
             .collect()
     }
 }

@@ -82,6 +82,14 @@ pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
             places(kernel, |line| line.bank_conflict).map(|at| format!("they are at {at}")).into_iter().collect(),
         ));
     }
+    if rule.max_bank_conflicts.is_some() && region.reuse.bank_conflicts.is_none() {
+        findings.push(finding(
+            Check::MaxBankConflicts,
+            Outcome::Pass,
+            "max_bank_conflicts does not apply: this chip's registers have no banks that conflict".into(),
+            Vec::new(),
+        ));
+    }
     findings.extend(
         rule.opcodes
             .iter()

@@ -18,6 +18,9 @@ pub(super) fn text(original: &str, hides_registers: bool) -> String {
                 "{:?}",
                 counters::delay_bits(operands).map(i64::from).or(expression::constant(operands))
             );
+        } else if let Some(value) = expression::constant(operands).filter(|_| !mnemonic.contains("branch")) {
+            // A lone constant has 16 bits, which one tool shows with a sign and another without.
+            _ = write!(comparable, " {}", value as u16);
         } else if !["s_branch", "s_cbranch", "s_call"].iter().any(|prefix| mnemonic.starts_with(prefix)) {
             // A disassembler shows a scalar load's offset of 0 as `null`.
             let zeroed = |field| if field == "null" && mnemonic.contains("load") { "0" } else { field };
@@ -31,10 +34,6 @@ fn push_field(comparable: &mut String, mut text: &str, hides_registers: bool) {
     comparable.push(',');
     if let Some(value) = expression::constant(text) {
         _ = write!(comparable, "{}", value as u32);
-        return;
-    }
-    // The address of a symbol, as an assembler and a linker see it, cannot be compared.
-    if text.contains('@') || text.contains(".lpost_getpc") {
         return;
     }
     while let Some(start) = text.find(is_symbol_char) {

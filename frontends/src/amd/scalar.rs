@@ -19,7 +19,9 @@ pub(super) enum LongBranch {
 }
 
 impl LongBranch {
-    fn follow(&mut self, operation: &Operation, written: &str, address: Option<u64>) {
+    /// Returns whether the instruction adds a half of the distance.
+    fn follow(&mut self, operation: &Operation, written: &str, address: Option<u64>, follows_address: bool) -> bool {
+        let was_started = matches!(self, Self::From(_));
         match (operation.mnemonic.stem, &*self) {
             ("getpc", _) => *self = Self::From(address.map(|own| own.wrapping_add(4))),
             ("add" | "add_co", Self::From(base)) => {
@@ -35,6 +37,8 @@ impl LongBranch {
             }
             _ => {}
         }
+        was_started && matches!(self, Self::To(_))
+            || follows_address && matches!(operation.mnemonic.stem, "addc" | "add_co_ci")
     }
 }
 
@@ -46,7 +50,8 @@ pub(super) fn describe(
     written: &str,
     address: Option<u64>,
 ) -> Result<(), Fault> {
-    context.long_branch.follow(operation, written, address);
+    let follows_address = builder.kernel.instructions.iter().rev().take(4).any(|it| it.holds_address);
+    builder.current().holds_address = context.long_branch.follow(operation, written, address, follows_address);
     let stem = operation.mnemonic.stem;
     let number =
         || operation.operands.fields.first().and_then(|it| it.constant()).ok_or_else(|| Fault::operand(written));

@@ -23,6 +23,9 @@ pub(crate) fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadErro
         }
     }
     scan.close_module();
+    if let [.., last, empty] = &mut scan.sections[..] {
+        last.cut_before = (!empty.has_code()).then_some(empty.line);
+    }
     scan.sections.retain(Section::has_code);
     if let Some(line) = assembler_source.filter(|_| !scan.sections.is_empty()) {
         let advice = "this is assembler source, not final code; assemble it and give the output of `maxas -e` or `cuobjdump -sass`";

@@ -16,6 +16,7 @@ use crate::grid::Markup;
 use crate::{data, names, words};
 
 const NAME_WIDTH: usize = 48;
+const LONGEST_TITLE: usize = 1000;
 
 pub fn json(verdict: &Verdict) -> String {
     data::json(verdict)
@@ -128,7 +129,7 @@ fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
 }
 
 fn title(kernel: &KernelVerdict) -> String {
-    format!("{} on {}", demangled(&kernel.name), kernel.target)
+    format!("{} on {}", names::shorten(&demangled(&kernel.name), &[], LONGEST_TITLE), kernel.target)
 }
 
 fn label(finding: &Finding) -> &'static str {
