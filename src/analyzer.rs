@@ -1,11 +1,14 @@
 //! From a listing's text to reports, across all cores.
 
+use std::path::{Path, PathBuf};
+
 use rayon::prelude::*;
 use warpwave_analysis::findings::KernelReport;
 use warpwave_analysis::gate::{Launch, Scope};
 use warpwave_analysis::{BlockSize, Pattern, Selection, Settings};
-use warpwave_frontends::Listing;
+use warpwave_frontends::{Listing, Surroundings};
 
+use crate::includes;
 use crate::targets::Targets;
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +22,10 @@ pub struct Options {
     pub kernels: Vec<String>,
     /// Model files, each as a name for messages and its text.
     pub models: Vec<(String, String)>,
+    /// Symbols for AMD assembly, as the assembler's `--defsym`.
+    pub symbols: Vec<(String, i64)>,
+    /// Where `.include` looks after the listing's own folder. With `None`, no file is ever opened.
+    pub include_folders: Option<Vec<PathBuf>>,
     pub settings: Settings,
     /// A policy's launch facts, for what `settings` leaves open.
     #[doc(hidden)]
@@ -43,19 +50,30 @@ pub struct Analyzer {
     patterns: Vec<Pattern>,
     settings: Settings,
     launches: Vec<Launch>,
+    symbols: Vec<(String, i64)>,
+    include_folders: Option<Vec<PathBuf>>,
 }
 
 impl Analyzer {
     pub fn new(options: Options) -> Result<Self, Error> {
         let targets = Targets::new(&options).map_err(Error::Options)?;
         let patterns = options.kernels.into_iter().map(Pattern::from).collect();
-        Ok(Self { targets, patterns, settings: options.settings, launches: options.launches })
+        Ok(Self {
+            targets,
+            patterns,
+            settings: options.settings,
+            launches: options.launches,
+            symbols: options.symbols,
+            include_folders: options.include_folders,
+        })
     }
 
-    /// The reports on the selected kernels, in file order. `file` only names the text.
+    /// The reports on the selected kernels, in file order. `file` names the text, and is where `.include` looks first.
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
-        let listing = Listing::read(text).map_err(|error| fault(error.line, error.message))?;
+        let include = |name: &str| includes::read(name, Path::new(file), self.include_folders.as_deref());
+        let listing = Listing::read(text, &Surroundings { symbols: &self.symbols, include: &include })
+            .map_err(|error| fault(error.line, error.message))?;
         let wanted = listing.sections().iter().filter(|section| self.wants(&section.name));
         let jobs =
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;

@@ -15,6 +15,7 @@
 //! This crate is the interface. The `warpwave-*` crates behind it change without notice.
 
 mod analyzer;
+mod includes;
 mod targets;
 
 pub use analyzer::{Analyzer, Error, Options};

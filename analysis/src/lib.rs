@@ -19,6 +19,7 @@ mod report;
 mod settings;
 mod simulation;
 mod timing;
+pub mod waves;
 
 pub use pattern::{Pattern, demangled};
 pub use report::analyze;

@@ -200,7 +200,7 @@ fn push_words(arena: &mut String, text: &str) -> Span {
 }
 
 /// Control characters stop here, so that no report has to think about them.
-fn printable(text: &str) -> impl Iterator<Item = char> {
+pub(crate) fn printable(text: &str) -> impl Iterator<Item = char> {
     let is_hidden = |c: char| {
         c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };

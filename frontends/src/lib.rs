@@ -10,6 +10,7 @@ mod hunks;
 mod instruction_set;
 mod link;
 mod sass;
+mod umr;
 mod wrappers;
 
 use std::ops::Range;
@@ -17,6 +18,7 @@ use std::ops::Range;
 use document::Document;
 pub use hunks::{Patch, read_patch};
 pub use instruction_set::{InstructionSet, Vendor};
+pub use umr::read_waves;
 use warpwave_ir::{Code, Declared, Diagnostic, Kernel, Severity};
 
 /// Far above any real instruction or mangled name.
@@ -84,6 +86,13 @@ impl Section {
     }
 }
 
+/// What an assembler would be given beside the source.
+pub struct Surroundings<'a> {
+    pub symbols: &'a [(String, i64)],
+    /// The text of the file that `.include` names, or why it cannot be had.
+    pub include: &'a dyn Fn(&str) -> Result<String, String>,
+}
+
 #[derive(Debug)]
 pub struct Listing<'t> {
     documents: Vec<Document<'t>>,
@@ -92,10 +101,10 @@ pub struct Listing<'t> {
 
 impl<'t> Listing<'t> {
     /// Finds the kernels in a file's text. There is at least one.
-    pub fn read(text: &'t str) -> Result<Self, ReadError> {
+    pub fn read(text: &'t str, surroundings: &Surroundings) -> Result<Self, ReadError> {
         let mut listing = Self { documents: Vec::new(), sections: Vec::new() };
         for document in wrappers::peel(text)? {
-            let document = amd::expand(document)?;
+            let document = amd::expand(document, surroundings)?;
             let mut found = amd::find_kernels(&document);
             found.extend(sass::find_kernels(&document)?);
             found.sort_by_key(|section| section.bytes.start);
@@ -131,7 +140,7 @@ impl<'t> Listing<'t> {
                 .map(|line| Diagnostic::new(Code::Truncated, line, message).with_severity(Severity::Doubt)),
         );
         if document.is_fragment {
-            let message = "this is one hunk of a patch, not a whole kernel; apply the patch and analyze the result";
+            let message = "only part of this kernel is shown, as in a hunk of a patch or a FileCheck pattern; analyze the whole listing";
             kernel.diagnostics.push(Diagnostic::new(Code::Fragment, section.line, message));
         }
         kernel

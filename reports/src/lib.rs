@@ -12,6 +12,7 @@ pub mod models;
 mod names;
 pub mod schemas;
 pub mod verdict;
+pub mod waves;
 mod words;
 
 pub use grid::Markup;

@@ -11,13 +11,14 @@ use crate::models::Overview;
 
 type Named = (&'static str, fn() -> Schema);
 
-const SCHEMAS: [Named; 7] = [
+const SCHEMAS: [Named; 8] = [
     ("policy", || schema_for!(Policy)),
     ("baseline", || schema_for!(Baseline)),
     ("analyze", output::<Kernels>),
     ("annotate", output::<Annotations>),
     ("check", output::<Verdict>),
     ("diff", output::<Diff>),
+    ("waves", output::<warpwave_analysis::waves::Census>),
     ("models", output::<Overview>),
 ];
 

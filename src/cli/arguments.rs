@@ -39,6 +39,8 @@ pub enum Command {
     Plot(Plot),
     /// Write one HTML page that works offline
     Report(Report),
+    /// Where the waves of a umr dump stand
+    Waves(Waves),
     /// List the targets and devices, or one model's numbers with their sources
     Models(Models),
     /// Print the JSON Schema of the policy, the baseline, or a command's JSON output
@@ -150,6 +152,14 @@ pub struct Captions {
 }
 
 #[derive(Args)]
+pub struct Waves {
+    /// The output of `umr -O halt_waves -wa`; `-` is standard input
+    pub dump: PathBuf,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+}
+
+#[derive(Args)]
 pub struct Models {
     /// A target or a device
     pub target: Option<String>,
@@ -193,6 +203,12 @@ pub struct Shared {
     /// Lanes per wave, for RDNA listings that do not say
     #[arg(long, value_name = "LANES", value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|text| text.parse::<u32>()))]
     pub wave_size: Option<u32>,
+    /// Also look here for the files that AMD assembly includes; may be repeated
+    #[arg(short = 'I', value_name = "FOLDER")]
+    pub include: Vec<PathBuf>,
+    /// Define a symbol for AMD assembly; may be repeated
+    #[arg(short = 'D', value_name = "NAME[=N]", value_parser = symbol)]
+    pub define: Vec<(String, i64)>,
     /// Where global loads find their data [default: l2]
     #[arg(long, value_enum, ignore_case = true)]
     pub memory: Option<Memory>,
@@ -272,4 +288,14 @@ fn size(text: &str) -> Result<(u32, Option<u32>), String> {
     size.ok_or_else(|| {
         "expected a width from 480 to 4000 and perhaps a height from 200 to 4000, such as 1200x600".into()
     })
+}
+
+fn symbol(text: &str) -> Result<(String, i64), String> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    let value = value.strip_prefix("0x").map_or(value.parse(), |hex| i64::from_str_radix(hex, 16));
+    value
+        .ok()
+        .filter(|_| !name.is_empty())
+        .map(|value| (name.into(), value))
+        .ok_or_else(|| "expected a name and a whole number, such as UNROLL=8".into())
 }

@@ -16,9 +16,22 @@ pub fn name_of(path: &Path) -> String {
 
 /// Hands the text of a file, or of standard input, to `use_text`.
 pub fn with_text<T>(path: &Path, use_text: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    let bytes = read(path).with_context(|| format!("cannot read {}", name_of(path)))?;
-    let (text, ..): (Cow<str>, _, _) = encoding_rs::UTF_8.decode(&bytes);
-    use_text(&text)
+    use_text(&decoded(&read_named(path)?))
+}
+
+/// The same, but a binary is disassembled first.
+pub fn with_listing<T>(path: &Path, use_text: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    let bytes = read_named(path)?;
+    let disassembly = if path.is_file() { super::binaries::disassemble(path, &bytes)? } else { None };
+    use_text(&disassembly.map_or_else(|| decoded(&bytes), Cow::Owned))
+}
+
+fn decoded(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+fn read_named(path: &Path) -> Result<Vec<u8>> {
+    read(path).with_context(|| format!("cannot read {}", name_of(path)))
 }
 
 pub fn read_text(path: &Path) -> Result<String> {

@@ -22,6 +22,7 @@ pub fn options(shared: &Shared) -> Result<Options> {
     let mut options = Options::default();
     options.models = model_files(&shared.model)?;
     (options.target, options.devices, options.kernels) = (shared.target, shared.device, shared.kernel);
+    (options.symbols, options.include_folders) = (shared.define, Some(shared.include));
     let settings = &mut options.settings;
     (settings.block_size, settings.shared_bytes, settings.waves) =
         (shared.block_size.map(BlockSize::threads), shared.shared_bytes, shared.waves);
@@ -56,7 +57,7 @@ impl Batch {
     pub fn read_with(paths: &[PathBuf], analyzer: &Analyzer) -> Self {
         let analyze = |input: &Input| {
             let name = files::name_of(&input.path);
-            match files::with_text(&input.path, |text| Ok(analyzer.analyze(&name, text))) {
+            match files::with_listing(&input.path, |text| Ok(analyzer.analyze(&name, text))) {
                 Ok(Ok(kernels)) => Ok(kernels),
                 Ok(Err(Error::Listing { line: None, .. })) if input.may_be_other_text => Ok(Vec::new()),
                 Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),

@@ -1,6 +1,7 @@
-//! The command line: the only code that touches files and the terminal.
+//! The command line, with the files that it names and the terminal.
 
 mod arguments;
+mod binaries;
 mod check;
 mod diff;
 mod files;
@@ -31,6 +32,7 @@ pub fn run() -> ExitCode {
         Command::Diff(arguments) => diff::run(&arguments),
         Command::Plot(arguments) => plot::plot(&arguments),
         Command::Report(arguments) => plot::report(&arguments),
+        Command::Waves(arguments) => show::waves(&arguments),
         Command::Models(arguments) => show::models(&arguments),
         Command::Schema { name } => show::schema(&name),
     };

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use warpwave::findings::KernelReport;
+use warpwave_analysis::gate::Problem;
 use warpwave_models::Catalog;
 use warpwave_reports::models::Overview;
 use warpwave_reports::{Markup, annotate, compare, data, verdict};
 
-use super::arguments::{Format, Models, Show};
+use super::arguments::{Format, Models, Show, Waves};
 use super::inputs::{self, Batch};
 use super::{Status, files};
 
@@ -64,6 +65,19 @@ pub fn models(arguments: &Models) -> Result<Status> {
         Format::Markdown => overview.render(Markup::Markdown),
         Format::Csv => overview.csv(),
         Format::Json => overview.json(),
+    })?;
+    Ok(Status::Fine)
+}
+
+pub fn waves(arguments: &Waves) -> Result<Status> {
+    let dump = files::with_text(&arguments.dump, |text| Ok(warpwave_frontends::read_waves(text)))?;
+    let dump = dump.map_err(|error| Problem::new(Some(files::name_of(&arguments.dump)), error.line, error.message))?;
+    let census = warpwave_analysis::waves::census(&dump);
+    files::print(match arguments.format {
+        Format::Table => warpwave_reports::waves::render(&census, Markup::Text),
+        Format::Markdown => warpwave_reports::waves::render(&census, Markup::Markdown),
+        Format::Csv => warpwave_reports::waves::csv(&census),
+        Format::Json => warpwave_reports::waves::json(&census),
     })?;
     Ok(Status::Fine)
 }

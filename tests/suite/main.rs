@@ -12,4 +12,5 @@ mod models;
 mod replay;
 mod sass;
 mod simulation;
+mod sources;
 mod support;

@@ -10,29 +10,25 @@ use super::expression;
 use super::line::{Body, Comments, Line, is_symbol_char};
 use super::operand::is_plain_register;
 use crate::builder::{excerpt, split_commas, split_word};
-use crate::document::Document;
-use crate::{LONGEST_LINE, ReadError};
+use crate::document::{Document, Row};
+use crate::{LONGEST_LINE, ReadError, Surroundings};
 
 const DEEPEST_NESTING: usize = 64;
 const MOST_EXPANDED_LINES: usize = 2_000_000;
+/// Opening a file counts as this many lines, so that a repeat of includes ends quickly too.
+const INCLUDE_COST: usize = 200;
 const MOST_EXPANDED_BYTES: usize = 128 << 20;
 
 /// Gives the document back as it is unless it is AMD assembly that needs expanding.
-pub(crate) fn expand(document: Document) -> Result<Document, ReadError> {
-    if !needs_expansion(&document) {
+pub(crate) fn expand<'t>(document: Document<'t>, surroundings: &Surroundings) -> Result<Document<'t>, ReadError> {
+    if !needs_expansion(&document, surroundings) {
         return Ok(document);
     }
-    let mut comments = Comments::default();
-    let source: Vec<_> = document
-        .rows()
-        .map(|row| {
-            let (code, comment) = comments.split(row.text);
-            Statement { line: row.line, code: code.trim_ascii().into(), comment: comment.into() }
-        })
-        .collect();
+    let source = statements(&document, None);
     let mut expander = Expander {
         output: Document::empty(),
-        symbols: HashMap::new(),
+        include: surroundings.include,
+        symbols: surroundings.symbols.iter().cloned().collect(),
         macros: HashMap::new(),
         calls: 0,
         lines_left: MOST_EXPANDED_LINES + source.len(),
@@ -43,7 +39,17 @@ pub(crate) fn expand(document: Document) -> Result<Document, ReadError> {
     Ok(expander.output)
 }
 
-fn needs_expansion(document: &Document) -> bool {
+/// Code from an included file has the line of its `.include`.
+fn statements(document: &Document, included_at: Option<u32>) -> Vec<Statement> {
+    let mut comments = Comments::default();
+    let statement = |row: Row| {
+        let (code, comment) = comments.split(row.text);
+        Statement { line: included_at.unwrap_or(row.line), code: code.trim_ascii().into(), comment: comment.into() }
+    };
+    document.rows().map(statement).collect()
+}
+
+fn needs_expansion(document: &Document, surroundings: &Surroundings) -> bool {
     let is_assembler_language = |(word, rest): (&str, &str)| match word {
         // Compilers set only symbols with dots in their names, which no instruction uses.
         ".set" | ".equ" | ".equiv" => !rest.split(',').next().unwrap_or_default().trim_start_matches('.').contains('.'),
@@ -52,7 +58,9 @@ fn needs_expansion(document: &Document) -> bool {
         }
         _ => rest.starts_with('=') || word.contains('=') && word.starts_with(is_symbol_char),
     };
-    document.rows().any(|row| is_assembler_language(split_word(row.text))) && super::has_code(document)
+    let has = |test: &dyn Fn((&str, &str)) -> bool| document.rows().any(|row| test(split_word(row.text)));
+    (!surroundings.symbols.is_empty() || has(&is_assembler_language))
+        && (super::has_code(document) || has(&|(word, _)| word == ".include"))
 }
 
 #[derive(Clone)]
@@ -75,7 +83,8 @@ enum Ending {
     ExitMacro,
 }
 
-struct Expander<'t> {
+struct Expander<'t, 's> {
+    include: &'s dyn Fn(&str) -> Result<String, String>,
     output: Document<'t>,
     symbols: HashMap<String, i64>,
     macros: HashMap<String, Rc<Macro>>,
@@ -84,14 +93,15 @@ struct Expander<'t> {
     bytes_left: usize,
 }
 
-impl Expander<'_> {
+impl Expander<'_, '_> {
     fn run(&mut self, mut statements: &[Statement], depth: usize) -> Result<Ending, ReadError> {
         while let Some((statement, rest)) = statements.split_first() {
             statements = rest;
             let at = statement.line;
             if depth > DEEPEST_NESTING {
-                let message =
-                    format!("macros and blocks nest more than {DEEPEST_NESTING} deep here; does a macro call itself?");
+                let message = format!(
+                    "macros and blocks nest more than {DEEPEST_NESTING} deep here; does a macro call itself, or a file include itself?"
+                );
                 return Err(ReadError::at(at, message));
             }
             self.spend(at, 1, statement.code.len())?;
@@ -106,10 +116,12 @@ impl Expander<'_> {
                     self.condition(statement, take_body(statement, &mut statements)?, depth + 1)?
                 }
                 ".include" => {
-                    return Err(ReadError::at(
-                        at,
-                        "`.include` is not followed; paste the file in, or analyze the disassembly",
-                    ));
+                    let name = arguments.trim_matches('"');
+                    let text = (self.include)(name)
+                        .map_err(|why| ReadError::at(at, format!("cannot include `{}`: {why}", excerpt(name))))?;
+                    self.spend(at, INCLUDE_COST, text.len())?;
+                    self.output.push(at, labels);
+                    self.run(&self::statements(&Document::whole(text), Some(at)), depth + 1)?
                 }
                 ".error" | ".err" => {
                     return Err(ReadError::at(at, format!("the source stops here with .error {}", excerpt(arguments))));

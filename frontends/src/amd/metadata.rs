@@ -33,7 +33,7 @@ pub(super) struct Metadata {
     shape: Option<Vec<u32>>,
 }
 
-const KERNEL_KEYS: [&str; 10] = [
+const KERNEL_KEYS: [&str; 11] = [
     ".symbol",
     ".agpr_count",
     ".vgpr_count",
@@ -43,6 +43,7 @@ const KERNEL_KEYS: [&str; 10] = [
     ".max_flat_workgroup_size",
     ".wavefront_size",
     ".reqd_workgroup_size",
+    ".workgroup_processor_mode",
     ".args",
 ];
 
@@ -83,6 +84,7 @@ impl Metadata {
         declared.shared_bytes = declared.shared_bytes.or(field(".group_segment_fixed_size"));
         declared.scratch_bytes = declared.scratch_bytes.or(field(".private_segment_fixed_size"));
         declared.wave_size = declared.wave_size.or(field(".wavefront_size").filter(|size| matches!(size, 32 | 64)));
+        declared.half_unit |= field(".workgroup_processor_mode") == Some(0);
         declared.max_block_size = field(".max_flat_workgroup_size");
         declared.block_size = field(".reqd_workgroup_size");
     }

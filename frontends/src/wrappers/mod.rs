@@ -1,5 +1,6 @@
 //! Peels off what surrounds a listing. Plain prose needs no peeling: the readers skip it.
 
+mod filecheck;
 pub(crate) mod patch;
 
 use crate::document::Document;
@@ -7,7 +8,14 @@ use crate::{LONGEST_LINE, ReadError};
 
 /// The listings in a file, outermost wrapper first.
 pub(crate) fn peel(text: &str) -> Result<Vec<Document<'_>>, ReadError> {
-    Ok(around_patches(text)?.flat_map(patch::new_sides).collect())
+    let mut documents = Vec::new();
+    for document in around_patches(text)?.flat_map(patch::new_sides) {
+        let mut expected = filecheck::expected_code(&document);
+        expected.iter_mut().for_each(|code| code.is_fragment |= document.is_fragment);
+        documents.push(crate::umr::merged_code(document));
+        documents.extend(expected);
+    }
+    Ok(documents)
 }
 
 /// The parts of a file, with every wrapper off but a patch.

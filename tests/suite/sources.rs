@@ -1,0 +1,90 @@
+//! Code that has to be gathered first: from included files, FileCheck lines, wave dumps and binaries.
+
+use serde_json::json;
+use warpwave::Code;
+
+use crate::support::*;
+
+#[test]
+fn includes_and_symbols_come_from_the_command_line() {
+    let scratch = Scratch::new();
+    scratch.write("src/k.s", ".include \"steps.inc\"\nk:\nL:\nsteps UNROLL\ns_cbranch_scc1 L\ns_endpgm\n");
+    scratch.write("lib/steps.inc", ".macro steps n\n.rept \\n\nv_fmac_f32 v0, v1, v2\n.endr\n.endm\n");
+    let run = |options: &str| scratch.run(&format!("analyze src/k.s --target gfx906 --format json {options}"));
+    assert_eq!(run("-I lib -D UNROLL=0x10").json()["kernels"][0]["hot_region"]["fma_instructions"], 16);
+    assert!(run("-D UNROLL=2").err.contains("k.s:1: cannot include `steps.inc`"));
+    assert!(run("-I lib").err.contains("k.s:4: cannot work out `UNROLL`"));
+    assert!(
+        scratch.write("src/steps.inc", ".include \"steps.inc\"").run("analyze src/k.s").err.contains("include itself")
+    );
+    assert!(
+        try_analyze(".include \"Cargo.toml\"\ns_endpgm", |_| {})
+            .unwrap_err()
+            .to_string()
+            .contains("no include folders")
+    );
+}
+
+#[test]
+fn each_run_line_gives_its_own_kernel() {
+    let test = "; RUN: llc -mcpu=gfx906 < %s | FileCheck -check-prefixes=GCN,VEGA %s\n; RUN: llc -mcpu=gfx1100 < %s \\\n; RUN:  | FileCheck --check-prefix GCN --check-prefix=NAVI %s\n\
+        define void @k() {\n; GCN-LABEL: k:\n; GCN: ; %bb.0:\n; VEGA-NEXT: v_fmac_f32 v0, v1, v2\n; NAVI-NEXT: v_mov_b32 v0, 0\n; NAVI-NEXT: v_mov_b32 v1, 0\n; GCN-NEXT: s_endpgm\n}\n";
+    let kernels = analyze(test);
+    let summary: Vec<_> = kernels
+        .iter()
+        .map(|it| (it.name.as_str(), it.target.as_str(), it.instructions, it.hot_region.last_line, it.doubts().count()))
+        .collect();
+    assert_eq!(summary, [("k", "gfx906", 2, 10, 0), ("k", "gfx1100", 3, 10, 0)]);
+    assert!(codes(&analyze(&test.replace("VEGA-NEXT", "VEGA-DAG"))[0]).contains(&Code::Fragment));
+}
+
+/// A loop of three instructions at 0x1004. The second window starts in the middle of the first of them.
+const WINDOWS: [&str; 2] = [
+    "   pgm[1@0x1000 + 0x0 ] = 0x7e000280  v_mov_b32_e32 v0, 0\n * pgm[1@0x1000 + 0x4 ] = 0xd1cb0000  v_fma_f32 v0, v1, v2, v0\n   pgm[1@0x1000 + 0x8 ] = 0x04020501 ;;\n",
+    "   pgm[1@0x1008 + 0x0 ] = 0x04020501  v_sub_f32_e32 v1, v1, v2\n * pgm[1@0x1008 + 0x4 ] = 0xbf8a0000  s_barrier\n   pgm[1@0x1008 + 0x8 ] = 0xbf85fffc  s_cbranch_scc1 65532\n\
+        pgm[1@0x1008 + 0xc ] = 0xbf810000  s_endpgm\n   pgm[1@0x1008 + 0x10 ] = 0x00000000  v_cndmask_b32_e32 v0, s0, v0, vcc\n",
+];
+
+#[test]
+fn both_layouts_of_a_wave_dump_give_the_same_waves_and_code() {
+    let waves = [("00001004", "00012000", 0), ("0000100c", "00013000", 1), ("0000100c", "00012000", 1)];
+    let row = |(pc, status, window): (&str, &str, usize)| {
+        format!(">0 0 1 0 0 {status} 00000000 {pc} 00100000 01000300 00004000\n{}", WINDOWS[window])
+    };
+    let block = |(pc, status, window): (&str, &str, usize)| {
+        format!(
+            "------\n\x1b[31mse0.sh0.cu1.simd0.wave0\x1b[0m\nMain Registers:\n ixSQ_WAVE_STATUS: {status} | ixSQ_WAVE_PC_LO: {pc} | ixSQ_WAVE_PC_HI: 00000000 |\n \
+             ixSQ_WAVE_GPR_ALLOC: 01000300 | ixSQ_WAVE_LDS_ALLOC: 00004000 | ixSQ_WAVE_HW_ID: 00100000 |\n{}",
+            WINDOWS[window]
+        )
+    };
+    let table =
+        format!(">SE SH CU SIMD WAVE# WAVE_STATUS PC_HI PC_LO HW_ID GPRALLOC LDSALLOC\n{}", waves.map(row).concat());
+    for dump in [&table, &waves.map(block).concat()] {
+        let found = Scratch::new().write("d.txt", dump).run("waves d.txt --format json").json();
+        let expected = json!({
+            "address": "0x100c", "waves": 2, "instruction": "s_barrier", "states": {"at a barrier": 1, "halted": 2},
+            "vector_registers": [16], "scalar_registers": [32], "shared_bytes": [1024],
+        });
+        assert_eq!((&found["waves"], &found["positions"][0]), (&json!(3), &expected));
+        let kernel = kernel("gfx900", dump);
+        assert_eq!((kernel.instructions, counts(&kernel.hot_region)), (5, (3, 1, 128)));
+    }
+    let run = Scratch::new().write("d.txt", table + ">0 0 1 0 0 00012000 0000").run("waves d.txt");
+    assert!(run.status == 2 && run.err.contains("cut off"), "{}", run.err);
+}
+
+#[test]
+fn a_missing_disassembler_is_named_with_its_package() {
+    let scratch = Scratch::new();
+    for (machine, package) in [(190, "cuda-cuobjdump"), (224, "`llvm`")] {
+        scratch.write("k.bin", [&b"\x7fELF"[..], &[0; 14], &[machine, 0]].concat());
+        let output = std::process::Command::new(env!("CARGO_BIN_EXE_warpwave"))
+            .arg("analyze")
+            .arg(scratch.path("k.bin"))
+            .env("PATH", "")
+            .output()
+            .unwrap();
+        assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(package));
+    }
+}
