@@ -70,6 +70,17 @@ impl Analyzer {
 
     /// The reports on the selected kernels, in file order. `file` names the text, and is where `.include` looks first.
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
+        self.analyze_launched(file, text, None)
+    }
+
+    /// The same, for kernels that are launched with this block size and dynamic shared memory unless the options say
+    /// otherwise.
+    pub fn analyze_launched(
+        &self,
+        file: &str,
+        text: &str,
+        launch: Option<(u32, u32)>,
+    ) -> Result<Vec<KernelReport>, Error> {
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
         let include = |name: &str| includes::read(name, Path::new(file), self.include_folders.as_deref());
         let listing = Listing::read(text, &Surroundings { symbols: &self.symbols, include: &include })
@@ -82,7 +93,12 @@ impl Analyzer {
                 .decode(&job.section.clone().with_wave_size(self.settings.wave_size), job.target.instruction_set);
             kernel.diagnostics.extend(job.caveat);
             let machine = &job.target.machine;
-            warpwave_analysis::analyze(&kernel, file, machine, &self.settings_for(&kernel.name, &machine.model.target))
+            warpwave_analysis::analyze(
+                &kernel,
+                file,
+                machine,
+                &self.settings_for(&kernel.name, &machine.model.target, launch),
+            )
         });
         Ok(reports.collect())
     }
@@ -119,12 +135,15 @@ impl Analyzer {
         Some(format!("--kernel `{unused}` selects nothing"))
     }
 
-    fn settings_for(&self, name: &str, target: &str) -> Settings {
+    fn settings_for(&self, name: &str, target: &str, launch: Option<(u32, u32)>) -> Settings {
         let mut settings = self.settings.clone();
         for launch in self.launches.iter().rev().filter(|launch| launch.covers(name, target)) {
             settings.block_size = settings.block_size.or(launch.block_size.map(BlockSize::threads));
             settings.shared_bytes = settings.shared_bytes.or(launch.shared_bytes);
         }
+        let (block_size, shared_bytes) = launch.unzip();
+        (settings.block_size, settings.shared_bytes) =
+            (settings.block_size.or(block_size), settings.shared_bytes.or(shared_bytes));
         settings
     }
 }

@@ -253,7 +253,7 @@ findings! {
     pub struct Detail {
         /// The hot region, each instruction once.
         pub lines: Vec<AnnotatedLine>,
-        /// The opcodes of the hot region in the order they run.
+        /// The opcodes of the hot region, in brief, in the order they run.
         pub schedule: Vec<String>,
         /// Pairs of (line, live registers) along the whole kernel.
         pub live_registers: Vec<(u32, u32)>,

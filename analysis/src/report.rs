@@ -121,7 +121,10 @@ impl Context<'_> {
             let code = code::lines(kernel, &region.trace);
             Box::new(Detail {
                 lines: annotation::lines(kernel, &evidence),
-                schedule: instructions.iter().map(|instruction| kernel.mnemonic_of(instruction).into()).collect(),
+                schedule: instructions
+                    .iter()
+                    .map(|it| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(it)).into())
+                    .collect(),
                 live_registers: kernel.instructions.iter().map(|it| it.line).zip(self.live.iter().copied()).collect(),
                 staircase: self.footprint.staircase(),
                 timeline: self.settings.timeline.then(|| experiment.timeline(&waits)),

@@ -90,6 +90,8 @@ pub struct Vocabulary {
     pub counters: &'static [CounterInfo],
     pub register_name: fn(Register) -> String,
     pub mnemonic: fn(&str) -> &str,
+    /// A mnemonic without its types, shapes and modifiers.
+    pub in_brief: fn(&str) -> &str,
     /// An instruction's text without what a dialect, an address or a label adds to it. With `true`, also without
     /// the numbers of its registers.
     pub comparable: fn(&str, bool) -> String,

@@ -104,7 +104,8 @@ fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
         is_for_one_target: shared.target.is_some(),
         command_with: &command_with,
     };
-    let (verdict, updated) = gate.judge(&batch.kernels, problems);
+    let (mut verdict, updated) = gate.judge(&batch.kernels, problems);
+    verdict.assumptions = reports::assumptions(&batch.kernels);
     if let Some((path, updated)) = baseline_path.zip(updated) {
         files::write(&path, updated.to_json().as_bytes())?;
     }

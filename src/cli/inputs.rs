@@ -11,6 +11,7 @@ use warpwave_analysis::gate::Problem;
 
 use super::arguments::{Memory, Shared};
 use super::paths::{self, Input};
+use super::triton::Metadata;
 use super::{Status, complain, files};
 
 pub fn model_files(paths: &[PathBuf]) -> Result<Vec<(String, String)>> {
@@ -57,7 +58,8 @@ impl Batch {
     pub fn read_with(paths: &[PathBuf], analyzer: &Analyzer) -> Self {
         let analyze = |input: &Input| {
             let name = files::name_of(&input.path);
-            match files::with_listing(&input.path, |text| Ok(analyzer.analyze(&name, text))) {
+            let launch = Metadata::beside(&input.path).map(|metadata| (metadata.block_size(), metadata.shared));
+            match files::with_listing(&input.path, |text| Ok(analyzer.analyze_launched(&name, text, launch))) {
                 Ok(Ok(kernels)) => Ok(kernels),
                 Ok(Err(Error::Listing { line: None, .. })) if input.may_be_other_text => Ok(Vec::new()),
                 Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),

@@ -9,6 +9,7 @@ mod inputs;
 mod paths;
 mod plot;
 mod show;
+mod triton;
 
 use std::process::ExitCode;
 

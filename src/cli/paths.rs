@@ -7,6 +7,7 @@ use walkdir::WalkDir;
 use warpwave_analysis::gate::Problem;
 
 use super::files;
+use super::triton::Metadata;
 
 const LISTING_EXTENSIONS: [&str; 7] = ["s", "sass", "amdgcn", "asm", "isa", "cuasm", "dis"];
 const TEXT_EXTENSION: &str = "txt";
@@ -33,6 +34,11 @@ pub fn listings(paths: &[PathBuf]) -> (Vec<Input>, Vec<Problem>) {
             if has_extension(&path, TEXT_EXTENSION) || is_listing(&path) {
                 let may_be_other_text = !is_listing(&path) && !is_listing(&path.with_extension(""));
                 inputs.push(Input { path, may_be_other_text });
+            } else if Metadata::beside(&path).is_some()
+                && !LISTING_EXTENSIONS.iter().any(|it| path.with_extension(it).exists())
+            {
+                // For NVIDIA, Triton's cache holds only the binary.
+                inputs.push(Input { path, may_be_other_text: false });
             }
         }
         if inputs.len() == before {

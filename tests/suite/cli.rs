@@ -119,6 +119,13 @@ fn every_csv_column_is_filled_for_a_full_kernel() {
 }
 
 #[test]
+fn annotate_shows_the_interleave_in_brief() {
+    let step = "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]\n".repeat(2) + "ds_read_b128 v[4:7], v8\n";
+    let out = Scratch::new().write("k.s", looped("gfx942", &step.repeat(8))).run("annotate k.s --target gfx942").out;
+    assert!(out.contains("Interleave: (v_mfma x2, ds_read) x8, s_cbranch\n"), "{out}");
+}
+
+#[test]
 fn models_show_numbers_with_their_sources() {
     let out = run_in(root(), "models gfx942").out;
     assert!(

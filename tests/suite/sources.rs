@@ -88,3 +88,34 @@ fn a_missing_disassembler_is_named_with_its_package() {
         assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(package));
     }
 }
+
+#[test]
+fn a_triton_cache_gives_the_launch_facts() {
+    let scratch = Scratch::new();
+    scratch
+        .write("cache/A/k.amdgcn", ".amdgcn_target \"gfx942\"\nk:\nds_read_b32 v0, v1\ns_endpgm")
+        .write("cache/A/k.hsaco", "\x7fELF");
+    scratch.write("cache/A/k.json", r#"{"name": "k", "num_warps": 8, "warp_size": 64, "shared": 32768}"#);
+    // Two blocks of 8 waves fit in 64 KiB.
+    let occupancy = |options: &str| {
+        scratch.run(&format!("analyze cache --format json {options}")).json()["kernels"][0]["occupancy"].clone()
+    };
+    assert_eq!([&occupancy("")["waves_per_simd"], &occupancy("")["is_upper_bound"]], [&json!(4.0), &json!(false)]);
+    assert_eq!(occupancy("--shared-bytes 65536")["waves_per_simd"], 2.0);
+}
+
+#[test]
+fn nsight_compute_csv_is_read_by_its_header() {
+    let table = r#""Kernel Name","gemm(float *, int)",
+"Address","Source","Samples","Samples"
+"0x7f1200000000","      MOV R0, RZ","1","1"
+"0x7f1200000010","      FFMA R0, R1, R2, R0","1,200","9"
+"0x7f1200000020","@P0   BRA 0x7f1200000010","3","3"
+"0x7f1200000030","      EXIT","0","0""#;
+    let kernel = kernel("sm_86", table);
+    assert_eq!(
+        (kernel.name.as_str(), counts(&kernel.hot_region), kernel.hot_region.first_line),
+        ("gemm(float *, int)", (2, 1, 64), 4)
+    );
+    assert_eq!(codes(&kernel), [Code::NoControlCodes]);
+}

@@ -88,7 +88,7 @@ impl Gate<'_> {
                 format!("{file} is left as it was, since the gate cannot tell")
             });
         }
-        (Verdict { outcome, kernels: verdicts, problems, notes }, updated)
+        (Verdict { outcome, kernels: verdicts, problems, notes, assumptions: String::new() }, updated)
     }
 
     /// `namesake` is an earlier kernel with the same name and target, and other code.

@@ -23,6 +23,8 @@ findings! {
         /// What kept the gate from doing its job, apart from single kernels.
         pub problems: Vec<Problem>,
         pub notes: Vec<String>,
+        /// What the estimates rest on, in words.
+        pub assumptions: String,
     }
 
     pub struct KernelVerdict {
@@ -106,7 +108,13 @@ words! {
 impl Verdict {
     /// For a run that could not start.
     pub fn of_problem(problem: Problem) -> Self {
-        Self { outcome: Outcome::CannotTell, kernels: Vec::new(), problems: vec![problem], notes: Vec::new() }
+        Self {
+            outcome: Outcome::CannotTell,
+            kernels: Vec::new(),
+            problems: vec![problem],
+            notes: Vec::new(),
+            assumptions: String::new(),
+        }
     }
 }
 

@@ -45,6 +45,7 @@ const fn with(counters: &'static [CounterInfo]) -> Vocabulary {
         counters,
         register_name: operand::register_name,
         mnemonic: |text| split_word(text).0,
+        in_brief: super::mnemonic::in_brief,
         comparable: super::comparable::text,
     }
 }

@@ -95,3 +95,9 @@ pub(super) fn estimated_size(text: &str) -> u8 {
     let is_short = mnemonic.ends_with("_e32") || mnemonic.starts_with("s_") && !mnemonic.contains("load_");
     if is_short && !operands.contains("0x") { 4 } else { 8 }
 }
+
+/// The family and the first word after it, and one more where that word is only a prefix.
+pub(super) fn in_brief(mnemonic: &str) -> &str {
+    let words = if mnemonic.starts_with("v_pk_") || mnemonic.starts_with("v_dual_") { 3 } else { 2 };
+    &mnemonic[..mnemonic.match_indices('_').nth(words - 1).map_or(mnemonic.len(), |(end, _)| end)]
+}

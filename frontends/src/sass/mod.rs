@@ -47,6 +47,7 @@ static VOCABULARY: Vocabulary = Vocabulary {
         RegisterFile::ScalarPredicate => format!("UP{}", register.index),
         RegisterFile::Special => "CC".into(),
     },
+    in_brief: |mnemonic| mnemonic.split('.').next().unwrap_or_default(),
     comparable: comparable::text,
     mnemonic: |text| split_word(line::split_guard(text).1).0,
 };

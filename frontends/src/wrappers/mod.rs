@@ -1,6 +1,7 @@
 //! Peels off what surrounds a listing. Plain prose needs no peeling: the readers skip it.
 
 mod filecheck;
+mod nsight;
 pub(crate) mod patch;
 
 use crate::document::Document;
@@ -12,7 +13,7 @@ pub(crate) fn peel(text: &str) -> Result<Vec<Document<'_>>, ReadError> {
     for document in around_patches(text)?.flat_map(patch::new_sides) {
         let mut expected = filecheck::expected_code(&document);
         expected.iter_mut().for_each(|code| code.is_fragment |= document.is_fragment);
-        documents.push(crate::umr::merged_code(document));
+        documents.push(crate::umr::merged_code(nsight::as_listing(document)));
         documents.extend(expected);
     }
     Ok(documents)

@@ -62,7 +62,7 @@ fn with_at_most(verdict: &Verdict, most: usize) -> String {
     }
     parts
         .extend((!quiet.is_empty()).then(|| folded(&format!("{} with nothing to report", quiet.len()), table(&quiet))));
-    parts.push(markup.paragraph("Figures with ~ are static estimates for the hot loop."));
+    parts.push(markup.paragraph(&verdict.assumptions));
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }

@@ -10,6 +10,7 @@ pub use github::annotations;
 pub use junit::junit;
 pub use sarif::sarif;
 use warpwave_analysis::demangled;
+use warpwave_analysis::findings::KernelReport;
 use warpwave_analysis::gate::{Change, Finding, KernelVerdict, Outcome, Remedy, Verdict};
 
 use crate::grid::Markup;
@@ -17,6 +18,15 @@ use crate::{data, names, words};
 
 const NAME_WIDTH: usize = 48;
 const LONGEST_TITLE: usize = 1000;
+
+pub fn assumptions(kernels: &[KernelReport]) -> String {
+    let assumed = words::assumptions(&kernels.iter().collect::<Vec<_>>());
+    if kernels.is_empty() {
+        assumed
+    } else {
+        format!("Figures with ~ are static estimates for the hot loop. {assumed}")
+    }
+}
 
 pub fn json(verdict: &Verdict) -> String {
     data::json(verdict)
@@ -42,6 +52,7 @@ pub fn text(verdict: &Verdict) -> String {
     let mut parts = Vec::new();
     if !verdict.kernels.is_empty() {
         parts.push(table(&verdict.kernels.iter().collect::<Vec<_>>(), Markup::Text));
+        parts.push(Markup::Text.paragraph(&verdict.assumptions));
     }
     for kernel in verdict.kernels.iter().filter(|kernel| !kernel.findings.is_empty()) {
         let describe = |finding: &Finding| {
