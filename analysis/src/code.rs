@@ -49,16 +49,11 @@ pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
             .zip(1 << 12..)
             .for_each(|(register, position)| origins[register.dense()] = Some(index << 16 | position));
         let text = kernel.text_of(instruction);
-        let key = |hides_registers| match waits(kernel, instruction) {
-            // A wait can be written as names or as a packed number.
-            waits
-                if instruction.class == Class::Wait
-                    && instruction.control.is_none()
-                    && kernel.shows_scheduling
-                    && !waits.is_empty() =>
-            {
-                hash(&waits.join(" "))
-            }
+        // A wait can be written as names or as a packed number.
+        let is_bare_wait = instruction.class == Class::Wait && instruction.control.is_none() && kernel.shows_scheduling;
+        let awaited = is_bare_wait.then(|| waits(kernel, instruction)).filter(|waits| !waits.is_empty());
+        let key = |hides_registers| match &awaited {
+            Some(waits) => hash(&waits.join(" ")),
             _ if instruction.holds_address => hash(&kernel.mnemonic_of(instruction).to_lowercase()),
             _ => hash(&(kernel.vocabulary.comparable)(text, hides_registers)),
         };

@@ -69,3 +69,8 @@ impl Code {
         }
     }
 }
+
+/// Text from outside, made fit for a message: it can neither start a new line nor steer a terminal.
+pub fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

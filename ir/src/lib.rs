@@ -14,7 +14,7 @@ mod work;
 
 pub use class::{Category, Class};
 pub use counter::{Counter, CounterInfo, Release, Signal, Wait};
-pub use diagnostic::{Code, Diagnostic, Severity};
+pub use diagnostic::{Code, Diagnostic, Severity, on_one_line};
 pub use instruction::{Access, Control, Effect, Flow, Guard, Instruction, InstructionId, Space, Span};
 pub use integer::{Comparison, Computation, IntegerOp, Term};
 pub use kernel::{Declared, Kernel, Label, Vocabulary};

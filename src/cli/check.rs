@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use warpwave::{Analyzer, Code, Options};
 use warpwave_analysis::gate::{Baseline, Gate, Outcome, Policy, Problem, Verdict};
+use warpwave_ir::on_one_line;
 use warpwave_models::Catalog;
 use warpwave_reports::gate as reports;
 
@@ -160,8 +161,7 @@ fn listings(arguments: &Check, policy: &Policy, base: &Path) -> Result<(Vec<Path
 /// This run's command line, with `option` in place of any earlier value and without the outputs meant for CI.
 fn command_with(option: &str) -> String {
     let dropped = ["--format", "--output", "-o", option.split('=').next().unwrap_or_default()];
-    let mut words =
-        std::env::args_os().skip(1).map(|word| word.to_string_lossy().replace(char::is_control, "\u{fffd}"));
+    let mut words = std::env::args_os().skip(1).map(|word| on_one_line(&word.to_string_lossy()));
     let mut kept = vec!["warpwave".to_owned()];
     while let Some(word) = words.next() {
         if word == "--" {

@@ -52,7 +52,7 @@ fn of_patch(arguments: &arguments::Diff) -> Result<Diff> {
     };
     let set = arguments.shared.target.as_ref().map(instruction_set).transpose()?;
     let name = files::name_of(&arguments.old);
-    let patch = files::with_text(&arguments.old, |text| Ok(warpwave_frontends::read_patch(text, set)))?;
+    let patch = files::with_text(&arguments.old, |text| warpwave_frontends::read_patch(text, set))?;
     let patch = patch.map_err(|error| Problem::new(Some(name.clone()), error.line, error.message))?;
     Ok(diff::of_patch(&name, &patch.hunks, patch.diagnostics, arguments.ignore_registers))
 }

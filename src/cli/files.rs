@@ -6,24 +6,25 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use warpwave_ir::on_one_line;
 
 /// Offsets into a listing are 32 bits wide.
 const LARGEST_INPUT: u64 = 2 << 30;
 
 pub fn name_of(path: &Path) -> String {
-    if path == Path::new("-") { "<stdin>".into() } else { path.to_string_lossy().replace(char::is_control, "\u{fffd}") }
+    if path == Path::new("-") { "<stdin>".into() } else { on_one_line(&path.to_string_lossy()) }
 }
 
 /// Hands the text of a file, or of standard input, to `use_text`.
-pub fn with_text<T>(path: &Path, use_text: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    use_text(&decoded(&read_named(path)?))
+pub fn with_text<T>(path: &Path, use_text: impl FnOnce(&str) -> T) -> Result<T> {
+    Ok(use_text(&decoded(&read_named(path)?)))
 }
 
 /// The same, but a binary is disassembled first.
-pub fn with_listing<T>(path: &Path, use_text: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+pub fn with_listing<T>(path: &Path, use_text: impl FnOnce(&str) -> T) -> Result<T> {
     let bytes = read_named(path)?;
     let disassembly = if path.is_file() { super::binaries::disassemble(path, &bytes)? } else { None };
-    use_text(&disassembly.map_or_else(|| decoded(&bytes), Cow::Owned))
+    Ok(use_text(&disassembly.map_or_else(|| decoded(&bytes), Cow::Owned)))
 }
 
 fn decoded(bytes: &[u8]) -> Cow<'_, str> {
@@ -35,7 +36,7 @@ fn read_named(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    with_text(path, |text| Ok(text.into()))
+    with_text(path, str::to_owned)
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

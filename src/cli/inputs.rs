@@ -59,7 +59,7 @@ impl Batch {
         let analyze = |input: &Input| {
             let name = files::name_of(&input.path);
             let launch = Metadata::beside(&input.path).map(|metadata| (metadata.block_size(), metadata.shared));
-            match files::with_listing(&input.path, |text| Ok(analyzer.analyze_launched(&name, text, launch))) {
+            match files::with_listing(&input.path, |text| analyzer.analyze_launched(&name, text, launch)) {
                 Ok(Ok(kernels)) => Ok(kernels),
                 Ok(Err(Error::Listing { line: None, .. })) if input.may_be_other_text => Ok(Vec::new()),
                 Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),

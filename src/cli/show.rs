@@ -70,7 +70,7 @@ pub fn models(arguments: &Models) -> Result<Status> {
 }
 
 pub fn waves(arguments: &Waves) -> Result<Status> {
-    let dump = files::with_text(&arguments.dump, |text| Ok(warpwave_frontends::read_waves(text)))?;
+    let dump = files::with_text(&arguments.dump, warpwave_frontends::read_waves)?;
     let dump = dump.map_err(|error| Problem::new(Some(files::name_of(&arguments.dump)), error.line, error.message))?;
     let census = warpwave_analysis::waves::census(&dump);
     files::print(match arguments.format {

@@ -17,7 +17,7 @@ pub(super) fn places(kernel: &KernelReport, test: impl Fn(&AnnotatedLine) -> boo
         kernel.detail.as_ref()?.lines.iter().filter(|line| test(line)).map(|line| format!(":{}", line.line)).collect();
     lines.dedup();
     let more =
-        lines.len().checked_sub(MOST_PLACES + 1).map(|more| format!(" and {} more", more + 1)).unwrap_or_default();
+        if lines.len() > MOST_PLACES { format!(" and {} more", lines.len() - MOST_PLACES) } else { String::new() };
     lines.truncate(MOST_PLACES);
     (!lines.is_empty()).then(|| format!("{}{}{more}", kernel.file, lines.join(", ")))
 }

@@ -17,11 +17,9 @@ pub fn markdown(verdict: &Verdict) -> String {
 /// Each list has at most `most` entries.
 fn with_at_most(verdict: &Verdict, most: usize) -> String {
     let markup = Markup::Markdown;
-    let left_out = |count: usize| {
-        count
-            .checked_sub(most + 1)
-            .map(|more| format!("\n{} more are left out here; the log has them all.\n", more + 1))
-            .unwrap_or_default()
+    let left_out = |count: usize| match count.saturating_sub(most) {
+        0 => String::new(),
+        more => format!("\n{more} more are left out here; the log has them all.\n"),
     };
     let table =
         |kernels: &[&KernelVerdict]| table(&kernels[..kernels.len().min(most)], markup) + &left_out(kernels.len());
