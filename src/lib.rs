@@ -20,5 +20,5 @@ mod targets;
 
 pub use analyzer::{Analyzer, Error, Options};
 pub use warpwave_analysis::{Place, Selection, Settings, findings};
-pub use warpwave_ir::{Category, Code, DataType, Diagnostic, Severity, Unit};
+pub use warpwave_ir::{Category, Code, DataType, Diagnostic, Severity, Source, Unit};
 pub use warpwave_models::MemoryLevel;

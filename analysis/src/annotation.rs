@@ -43,6 +43,7 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
         budget.retain(|_, cycles| *cycles > 0.0);
         AnnotatedLine {
             line: instruction.line,
+            source: kernel.sources.at(id),
             labels: kernel.labels_at(id).iter().map(|label| label.name.clone()).collect(),
             text: kernel.text_of(instruction).into(),
             mnemonic: kernel.mnemonic_of(instruction).into(),

@@ -178,6 +178,7 @@ pub(crate) fn cover(
             at_most: wait.map_or(0, |wait| wait.at_most.into()),
             producer_line: kernel[producer.id].line,
             producer_mnemonic: kernel.mnemonic_of(&kernel[producer.id]).into(),
+            producer_source: kernel.sources.at(producer.id),
             cause: producer.wait_cause(),
             latency,
             covering_instructions: dependence.distance as u64 - 1,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warpwave_ir::{Category, DataType, Diagnostic, Severity, Unit};
+use warpwave_ir::{Category, DataType, Diagnostic, Severity, Source, Unit};
 use warpwave_models::MemoryLevel;
 
 /// Declares a result type.
@@ -125,6 +125,8 @@ findings! {
         pub label: Option<String>,
         pub first_line: u32,
         pub last_line: u32,
+        /// The source line that most of its instructions come from; null where the listing has no source locations.
+        pub source: Option<Source>,
         pub instructions: u64,
         pub fma_instructions: u64,
         pub flops: u64,
@@ -222,6 +224,7 @@ findings! {
         pub at_most: u32,
         pub producer_line: u32,
         pub producer_mnemonic: String,
+        pub producer_source: Option<Source>,
         pub cause: Cause,
         pub latency: u32,
         /// The wave's own work between the two.
@@ -253,6 +256,8 @@ findings! {
     pub struct Detail {
         /// The hot region, each instruction once.
         pub lines: Vec<AnnotatedLine>,
+        /// The whole kernel, in code order.
+        pub blocks: Vec<BlockFacts>,
         /// The opcodes of the hot region, in brief, in the order they run.
         pub schedule: Vec<String>,
         /// Pairs of (line, live registers) along the whole kernel.
@@ -269,6 +274,14 @@ findings! {
         /// Changes with the code and its declared resources, and with nothing else.
         #[serde(skip)]
         pub(crate) fingerprint: u64,
+    }
+
+    /// A run of instructions that is entered only at its start and left only at its end.
+    pub struct BlockFacts {
+        pub first_line: u32,
+        pub last_line: u32,
+        /// The first lines of the blocks that can come next. Those of a call are its callee and the code after it.
+        pub successors: Vec<u32>,
     }
 
     /// One iteration of the first wave, in cycles from its start.
@@ -298,6 +311,7 @@ findings! {
 
     pub struct AnnotatedLine {
         pub line: u32,
+        pub source: Option<Source>,
         pub labels: Vec<String>,
         pub text: String,
         pub mnemonic: String,

@@ -9,7 +9,7 @@ use crate::findings::{
     Chains, Detail, DeviceFacts, HotRegion, KernelReport, Limiter, Occupancy, RegionKind, Resources, SharedMemory,
     rounded,
 };
-use crate::flow::{Region, Structure};
+use crate::flow::{Graph, Region, Structure};
 use crate::occupancy::Footprint;
 use crate::pricing::Priced;
 use crate::timing::{self, Experiment};
@@ -27,10 +27,11 @@ pub fn analyze(kernel: &Kernel, file: &str, machine: &Machine, settings: &Settin
     let after_cut = if region.kind == RegionKind::Truncated { &region.trace[..] } else { &[] };
     let live = liveness::live_registers(kernel, &structure.graph, after_cut);
     let waves = waves_to_simulate(kernel, &occupancy, settings, &mut diagnostics);
-    let context = Context { kernel, machine, settings, footprint: &footprint, live: &live };
+    let context = Context { kernel, machine, settings, footprint: &footprint, live: &live, graph: &structure.graph };
     let (hot_region, detail) = context.hot_region(&region, waves);
     diagnose_region(kernel, &region, model, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
+    diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
 
     let (peak, &peak_live_registers) = live.iter().enumerate().rev().max_by_key(|(_, count)| **count)?;
     let device = &machine.device;
@@ -74,6 +75,7 @@ struct Context<'a> {
     settings: &'a Settings,
     footprint: &'a Footprint<'a>,
     live: &'a [u32],
+    graph: &'a Graph,
 }
 
 impl Context<'_> {
@@ -121,6 +123,7 @@ impl Context<'_> {
             let code = code::lines(kernel, &region.trace);
             Box::new(Detail {
                 lines: annotation::lines(kernel, &evidence),
+                blocks: self.graph.describe(kernel),
                 schedule: instructions
                     .iter()
                     .map(|it| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(it)).into())
@@ -139,6 +142,7 @@ impl Context<'_> {
             label: region.label.clone(),
             first_line,
             last_line,
+            source: kernel.sources.most_common(region.trace.iter().copied()),
             instructions: instructions.len() as u64,
             fma_instructions,
             flops,

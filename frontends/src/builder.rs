@@ -46,7 +46,9 @@ impl Builder {
             truncated: false,
             instructions: Vec::new(),
             labels: Vec::new(),
+            cases: Vec::new(),
             diagnostics: Vec::new(),
+            sources: Default::default(),
             text: String::new(),
             operands: Vec::new(),
             signals: Vec::new(),
@@ -62,6 +64,11 @@ impl Builder {
 
     pub fn label(&mut self, name: &str, line: u32) {
         self.kernel.labels.push(Label { name: printable(name).collect(), line, target: self.next_id() });
+    }
+
+    /// The instructions from here on come from this source line.
+    pub fn source(&mut self, file: &str, line: u32) {
+        self.kernel.sources.mark(self.next_id(), &printable(file).collect::<String>(), line);
     }
 
     /// Adds an instruction, which `describe` fills in.

@@ -11,6 +11,8 @@ pub(crate) struct Document<'t> {
     lines: Vec<u32>,
     /// Only part of a file, with unseen code around it.
     pub is_fragment: bool,
+    /// Set where the registers had names.
+    pub mapped: Option<crate::sass::Mapped>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,11 +27,21 @@ pub(crate) struct Row<'d> {
 
 impl<'t> Document<'t> {
     pub fn whole(text: impl Into<Cow<'t, str>>) -> Self {
-        Self { text: text.into(), lines: Vec::new(), is_fragment: false }
+        Self { text: text.into(), lines: Vec::new(), is_fragment: false, mapped: None }
     }
 
     pub fn empty() -> Self {
         Self::whole(String::new())
+    }
+
+    /// An empty document, to be filled from `other`.
+    pub fn like(other: &Document) -> Self {
+        Self { is_fragment: other.is_fragment, mapped: other.mapped, ..Self::empty() }
+    }
+
+    /// Whether a row that starts with one of the marks passes the test.
+    pub fn has_row_starting_with(&self, marks: [char; 2], test: impl Fn(&str) -> bool) -> bool {
+        self.rows().any(|row| row.text.starts_with(marks) && test(row.text))
     }
 
     pub fn push(&mut self, line: u32, text: &str) {
@@ -41,7 +53,7 @@ impl<'t> Document<'t> {
 
     /// A copy in which each row is replaced by a part of itself.
     pub fn map(&self, part: impl Fn(&str) -> &str) -> Self {
-        let mut mapped = Self { is_fragment: self.is_fragment, ..Self::empty() };
+        let mut mapped = Self::like(self);
         self.rows().for_each(|row| mapped.push(row.line, part(row.text)));
         mapped
     }

@@ -14,6 +14,7 @@ mod umr;
 mod wrappers;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use document::Document;
 pub use hunks::{Patch, read_patch};
@@ -47,6 +48,7 @@ pub struct Section {
     /// The target as the listing spells it, if it names one.
     pub target: Option<String>,
     declared: Declared,
+    source_files: Arc<amd::SourceFiles>,
     document: usize,
     bytes: Range<usize>,
     first_row: usize,
@@ -67,6 +69,7 @@ impl Section {
             vendor,
             target: None,
             declared: Declared::default(),
+            source_files: Arc::default(),
             document: 0,
             bytes: row.start..row.start,
             first_row: row.index,
@@ -104,7 +107,7 @@ impl<'t> Listing<'t> {
     pub fn read(text: &'t str, surroundings: &Surroundings) -> Result<Self, ReadError> {
         let mut listing = Self { documents: Vec::new(), sections: Vec::new() };
         for document in wrappers::peel(text)? {
-            let document = amd::expand(document, surroundings)?;
+            let document = amd::expand(sass::resolve_names(document)?, surroundings)?;
             let mut found = amd::find_kernels(&document);
             found.extend(sass::find_kernels(&document)?);
             found.sort_by_key(|section| section.bytes.start);

@@ -16,6 +16,8 @@ pub(crate) struct Link {
 pub(crate) enum LinkKind {
     Jump,
     Call,
+    /// One of the places that an indirect jump goes to.
+    Case,
     /// Names the place that a later [`Destination::Pushed`] of the same stack goes to.
     Push(u8),
 }
@@ -32,6 +34,7 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
     let places = Places::new(kernel, addresses);
     let mut pushed: HashMap<u8, Vec<InstructionId>> = HashMap::new();
     let mut flows = Vec::new();
+    let mut cases = Vec::new();
     let mut unresolved = Vec::new();
     for link in links {
         let target = match &link.to {
@@ -43,6 +46,7 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
         let target = target.filter(|target| target.index() < kernel.instructions.len());
         match (link.kind, target) {
             (LinkKind::Push(stack), _) => pushed.entry(stack).or_default().extend(target),
+            (LinkKind::Case, _) => cases.extend(target.map(|target| (link.from, target))),
             (LinkKind::Call, _) => flows.push((link.from, Flow::Call(target))),
             // Compilers close a kernel with a branch to itself.
             (LinkKind::Jump, Some(target)) if target == link.from && kernel[target].guard.is_none() => {
@@ -55,6 +59,7 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
             }
         }
     }
+    kernel.cases = cases;
     for (from, flow) in flows {
         kernel.instructions[from.index()].flow = flow;
     }
@@ -196,7 +201,8 @@ fn drop_padding(kernel: &mut Kernel) {
         Flow::Jump(target) | Flow::Call(Some(target)) => Some(target.index()),
         _ => None,
     });
-    let last_target = last_target.max().unwrap_or_default();
+    let last_target =
+        last_target.chain(kernel.cases.iter().map(|(_, target)| target.index())).max().unwrap_or_default();
     let is_filler = |index: &usize| {
         let instruction = &kernel.instructions[*index];
         instruction.class == Class::Nop || instruction.flow == Flow::Exit

@@ -9,11 +9,13 @@ pub struct Diagnostic {
     pub severity: Severity,
     pub line: u32,
     pub message: String,
+    /// Null where the listing has no source locations.
+    pub source: Option<crate::Source>,
 }
 
 impl Diagnostic {
     pub fn new(code: Code, line: u32, message: impl Into<String>) -> Self {
-        Self { code, severity: code.severity(), line, message: message.into() }
+        Self { code, severity: code.severity(), line, message: message.into(), source: None }
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {

@@ -1,6 +1,9 @@
 use std::ops::Index;
 
-use crate::{Computation, CounterInfo, Diagnostic, Instruction, InstructionId, Operand, Register, Signal, Wait};
+use crate::{
+    Computation, CounterInfo, Diagnostic, Instruction, InstructionId, Operand, Register, Signal, Source, SourceMap,
+    Wait,
+};
 
 /// One kernel. Instructions point into its flat tables, so it is a handful of allocations at any size.
 #[derive(Clone, Debug)]
@@ -17,7 +20,10 @@ pub struct Kernel {
     pub instructions: Vec<Instruction>,
     /// In code order.
     pub labels: Vec<Label>,
+    /// Pairs of an indirect jump and a place that it goes to, where the listing says; in the order of the jumps.
+    pub cases: Vec<(InstructionId, InstructionId)>,
     pub diagnostics: Vec<Diagnostic>,
+    pub sources: SourceMap,
     pub text: String,
     pub operands: Vec<Operand>,
     pub signals: Vec<Signal>,
@@ -60,6 +66,13 @@ impl Kernel {
             .iter()
             .filter(|operand| !operand.is_read())
             .flat_map(|operand| operand.registers())
+    }
+
+    /// Where the instruction on a line of the listing comes from.
+    pub fn source_of_line(&self, line: u32) -> Option<Source> {
+        let index = self.instructions.partition_point(|instruction| instruction.line < line);
+        self.instructions.get(index).filter(|instruction| instruction.line == line)?;
+        self.sources.at(InstructionId(index as u32))
     }
 
     /// The labels that stand right before an instruction.

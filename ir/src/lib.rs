@@ -9,6 +9,7 @@ mod instruction;
 mod integer;
 mod kernel;
 mod register;
+mod source;
 mod wave;
 mod work;
 
@@ -19,5 +20,6 @@ pub use instruction::{Access, Control, Effect, Flow, Guard, Instruction, Instruc
 pub use integer::{Comparison, Computation, IntegerOp, Term};
 pub use kernel::{Declared, Kernel, Label, Vocabulary};
 pub use register::{Operand, Register, RegisterFile, Role};
+pub use source::{Source, SourceMap};
 pub use wave::HaltedWave;
 pub use work::{DataType, MatrixShape, Unit, Work};

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use warpwave_analysis::findings::{AnnotatedLine, Cause, Detail, KernelReport};
+use warpwave_analysis::findings::{AnnotatedLine, BlockFacts, Cause, Detail, KernelReport};
 
 use crate::grid::{Markup, PAGE_WIDTH};
 use crate::{data, verdict, words};
@@ -76,11 +76,12 @@ pub(crate) fn marks(line: &AnnotatedLine) -> String {
         + &flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, mark)| mark).collect::<String>()
 }
 
-/// Where the line's cycles go, and how often it runs.
+/// Where the line's cycles go, how often it runs and where it comes from.
 pub(crate) fn costs(line: &AnnotatedLine) -> String {
     words::joined([
         Some(words::budget(&line.budget, LEAST_CYCLES)),
         (line.executions > 1).then(|| format!("runs {} times", line.executions)),
+        line.source.as_ref().map(|source| format!("from {source}")),
     ])
 }
 
@@ -138,6 +139,8 @@ struct AnnotatedKernel<'a> {
     kernel: &'a KernelReport,
     interleave: String,
     lines: &'a [AnnotatedLine],
+    /// Of the whole kernel.
+    blocks: &'a [BlockFacts],
 }
 
 pub fn json(kernels: &[KernelReport]) -> String {
@@ -145,13 +148,14 @@ pub fn json(kernels: &[KernelReport]) -> String {
         kernel,
         interleave: interleave(&detail.schedule),
         lines: &detail.lines,
+        blocks: &detail.blocks,
     });
     data::json(Annotations { kernels: kernels.collect() })
 }
 
 pub fn csv(kernels: &[KernelReport]) -> String {
-    let header =
-        ["name", "target", "line", "text", "executions", "live_registers", "marks", "waits_for"].map(str::to_owned);
+    let header = ["name", "target", "line", "text", "executions", "live_registers", "marks", "waits_for", "source"]
+        .map(str::to_owned);
     let row = |kernel: &KernelReport, line: &AnnotatedLine| {
         let waits = line.waits_for.iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
         let own = [
@@ -163,6 +167,7 @@ pub fn csv(kernels: &[KernelReport]) -> String {
             line.live_registers.to_string(),
             marks(line),
             waits,
+            line.source.as_ref().map(|source| format!("{}:{}", source.file, source.line)).unwrap_or_default(),
         ];
         own.into_iter().chain(Cause::ALL.map(|cause| line.budget.get(&cause).unwrap_or(&0.0).to_string())).collect()
     };

@@ -5,6 +5,8 @@ use warpwave_analysis::findings::{
     Traffic,
 };
 
+use warpwave_ir::Source;
+
 use crate::grid::{self, Markup, PAGE_WIDTH};
 use crate::words::{self, count, cycles, joined, number};
 
@@ -17,11 +19,12 @@ pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
 
 pub(crate) fn title(kernel: &KernelReport) -> String {
     format!(
-        "{}   {}   {} of {}",
+        "{}   {}   {} of {}{}",
         warpwave_analysis::demangled(&kernel.name),
         kernel.target,
         words::region(&kernel.hot_region),
-        kernel.file
+        kernel.file,
+        Source::aside(&kernel.hot_region.source)
     )
 }
 
@@ -192,8 +195,12 @@ fn wait(region: &HotRegion) -> Option<Row> {
         between => format!("{} (~{} cycles) earlier", count(between as f64, "instruction"), worst.covering_cycles),
     };
     let detail = format!(
-        "line {} waits for the {} at line {}, {cover}, which takes ~{}",
-        worst.line, worst.producer_mnemonic, worst.producer_line, worst.latency
+        "line {} waits for the {} at line {}{}, {cover}, which takes ~{}",
+        worst.line,
+        worst.producer_mnemonic,
+        worst.producer_line,
+        Source::aside(&worst.producer_source),
+        worst.latency
     );
     Some(("Tightest wait", figure, detail))
 }

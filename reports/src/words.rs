@@ -1,7 +1,7 @@
 //! How findings are put into words, the same in every report. An estimate always starts with `~`.
 
 use warpwave_analysis::findings::{Bottleneck, Cause, HotRegion, KernelReport, Limiter, RegionKind};
-use warpwave_ir::{Category, Diagnostic, Severity};
+use warpwave_ir::{Category, Diagnostic, Severity, Source};
 use warpwave_models::MemoryLevel;
 
 pub const UNKNOWN: &str = "unknown";
@@ -126,7 +126,7 @@ pub fn budget<'a>(parts: impl IntoIterator<Item = (&'a Cause, &'a f64)>, least: 
 
 pub fn diagnostic(file: &str, diagnostic: &Diagnostic) -> String {
     let level = if diagnostic.severity == Severity::Note { "note" } else { "warning" };
-    format!("{level}: {file}:{}: {}", diagnostic.line, diagnostic.message)
+    format!("{level}: {file}:{}{}: {}", diagnostic.line, Source::aside(&diagnostic.source), diagnostic.message)
 }
 
 /// What every estimate for these kernels rests on.

@@ -27,7 +27,7 @@ pub fn disassemble(path: &Path, bytes: &[u8]) -> Result<Option<String>> {
         )
         .map(Some);
     }
-    let code = output_of("llvm-objdump", LLVM, &["-d"], &path)?;
+    let code = output_of("llvm-objdump", LLVM, &["-d", "--line-numbers"], &path)?;
     let metadata = output_of("llvm-readelf", LLVM, &["--notes"], &path)?;
     Ok(Some(format!("{code}\n.amdgpu_metadata\n{metadata}\n.end_amdgpu_metadata\n")))
 }

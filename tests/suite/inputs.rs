@@ -116,7 +116,12 @@ fn bad_input_gets_a_message_that_says_what_to_do() {
         ("\x7fELF\0\0", "disassemble it first"),
         (".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k()\n{\nret;\n}", "this is PTX"),
         ("code for sm_35\nFunction : k\n/*0008*/ MOV R1, R2;", "test:2: Kepler"),
-        ("<REGISTER_MAPPING>\n</REGISTER_MAPPING>\n--:-:-:-:1 MOV a, b;", "test:1: this is assembler source"),
+        ("<SCHEDULE_BLOCK>\n--:-:-:-:1 MOV R0, R1;\n</SCHEDULE_BLOCK>", "test:1: this is assembler source"),
+        ("--:-:-:-:1 MOV R0, R1;\n[+\n  return 'NOP;';\n+]", "test:2: this is assembler source"),
+        (
+            "<REGISTER_MAPPING>\n0-3 : a, b\n</REGISTER_MAPPING>\n--:-:-:-:1 MOV a, b;",
+            "test:2: `0-3 : a, b` is no list",
+        ),
         (".amdgcn_target \"amdgcn-amd-amdhsa--gfx1399\"\nk:\ns_endpgm", "test:2: no model for target `gfx1399`"),
         ("k:\n.rept 2000000000\nv_mov_b32 v0, v1\n.endr", "test:2: this expands past the limit"),
         (".macro m\nv_mov_b32 v0, v1\nm\n.endm\nm", "test:5: macros and blocks nest"),

@@ -9,6 +9,7 @@ mod diff;
 mod gate;
 mod inputs;
 mod models;
+mod oracles;
 mod replay;
 mod sass;
 mod simulation;

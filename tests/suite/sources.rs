@@ -119,3 +119,68 @@ fn nsight_compute_csv_is_read_by_its_header() {
     );
     assert_eq!(codes(&kernel), [Code::NoControlCodes]);
 }
+
+#[test]
+fn named_registers_give_the_same_findings_as_numbered_ones() {
+    let mapping = "<REGISTER_MAPPING>\n 1, 0 : c<08-09> // sums\n 4-7 : a<0-1>, b<0|4>\n 8-11 ~ spare, read[2]\n</REGISTER_MAPPING>\n";
+    let named = "--:-:1:-:2 LDS.64 a0, [read + 4x<8*64 + 08>];\n01:-:-:-:1 FFMA c08, a0, b0, c08;\n--:-:-:-:5 FFMA c09, a0, b4, c09;";
+    let numbered =
+        "--:-:1:-:2 LDS.64 R4, [R10+0x820];\n01:-:-:-:1 FFMA R1, R4.reuse, R6, R1;\n--:-:-:-:5 FFMA R0, R4, R7, R0;";
+    let [named, numbered] =
+        [format!("{mapping}{}", looped("sm_52", named)), "\n".repeat(5) + &looped("sm_52", numbered)]
+            .map(|text| kernel("sm_52", &text));
+    assert_eq!((named.hot_region.reuse.cache_hits, named.occupancy.shared_bytes_counted), (Some(1), 0x828));
+    assert_eq!((&named.hot_region, &named.resources), (&numbered.hot_region, &numbered.resources));
+    assert_eq!(codes(&named), [Code::Dialect; 2]);
+}
+
+#[test]
+fn driver_dumps_are_read_with_their_headers() {
+    let analyzer = "shader main\n  asic(GFX10)\n  type(CS)\n  sgpr_count(14)\n  vgpr_count(40)\n  wave_size(64)\n\
+        s_version     UC_VERSION_GFX10 | UC_VERSION_W64_BIT   // 000000000000: B0802004\nlabel_0004:\n\
+        tbuffer_load_format_x  v1, v0, s[4:7], 0 idxen format:[BUF_FMT_32_FLOAT] // 000000000004: E8B02000 80010100\n\
+        s_waitcnt     vmcnt(0) & lgkmcnt(0)                   // 00000000000C: BF8C0070\n\
+        v_fma_f32     v2, neg(v1), lit(0x3f800000), v2        // 000000000010: D54B0002 2409FF01 3F800000\n\
+        s_cbranch_scc1  label_0004                            // 00000000001C: BF85FFF9\n\
+        s_endpgm                                              // 000000000020: BF810000\n\
+        s_code_end                                            // 000000000024: BF9F0000\nend\n";
+    let found = kernel("gfx1030", analyzer);
+    assert_eq!((found.name.as_str(), found.resources.vector_registers, codes(&found)), ("main", 40, vec![]));
+    assert_eq!(counts(&found.hot_region), (4, 1, 128));
+
+    let mesa = "Compute Shader:\nShader main disassembly:\nmain:\nBB0_0:\n\tv_mov_b32_e32 v0, 0 ; 7E000280\nBB0_1:\n\
+        \tv_mac_f32_e32 v0, v1, v2 ; 2C000501\n\ts_cbranch_scc1 BB0_1 ; BF85FFFE\n\ts_endpgm ; BF810000\n\n\
+        *** SHADER STATS ***\nSGPRS: 16\nVGPRS: 4\n";
+    let found = kernel("gfx900", mesa);
+    assert_eq!((found.name.as_str(), counts(&found.hot_region), codes(&found)), ("main", (2, 1, 128), vec![]));
+}
+
+#[test]
+fn findings_name_the_source_line() {
+    let forms = [
+        (
+            "gfx906",
+            ".file 2 \"/src\" \"gemm.hip\" md5 0x1f / k: / L: / .loc 2 7 3 / global_load_dword v1, v[4:5], off / .loc 2 9 1 is_stmt 0 / s_waitcnt vmcnt(0) / v_fmac_f32 v0, v1, v1 / .loc 2 0 1 / s_cbranch_scc1 L / s_endpgm",
+            "gemm.hip",
+        ),
+        (
+            "gfx906",
+            "k: / L: / ; /src/gemm.py:7 / global_load_dword v1, v[4:5], off / ; /src/gemm.py:9 / s_waitcnt vmcnt(0) / v_fmac_f32 v0, v1, v1 / s_cbranch_scc1 L / s_endpgm",
+            "gemm.py",
+        ),
+        (
+            "sm_86",
+            "//## File \"/src/gemm.cu\", line 7 / L: / LDG.E R1, [R4.64]; / //## File \"/a.h\", line 1 inlined at \"/src/gemm.cu\", line 9 / //## File \"/src/gemm.cu\", line 9 / FFMA R0, R1, R1, R0; / @P0 BRA L; / EXIT;",
+            "gemm.cu",
+        ),
+    ];
+    for (target, code, file) in forms {
+        let region = kernel(target, code).hot_region;
+        let places =
+            [&region.source, &region.chains.waits[0].producer_source].map(|it| it.as_ref().unwrap().to_string());
+        assert_eq!(places, [format!("{file}:9"), format!("{file}:7")]);
+        let run =
+            Scratch::new().write("k.s", code.replace(" / ", "\n")).run(&format!("annotate k.s --target {target}"));
+        assert!(run.out.contains(&format!("from {file}:7")), "{}", run.out);
+    }
+}

@@ -4,6 +4,8 @@ use std::ops::{Index, Range};
 
 use warpwave_ir::{Flow, Instruction, InstructionId, Kernel};
 
+use crate::findings::BlockFacts;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct BlockId(pub u32);
 
@@ -57,6 +59,7 @@ impl Graph {
             starts.push(next);
             starts.extend(target_of(instruction).map(|target| target.0));
         }
+        starts.extend(kernel.cases.iter().map(|(_, target)| target.0));
         starts.sort_unstable();
         starts.dedup();
         let blocks = starts.windows(2).map(|pair| Block { instructions: pair[0]..pair[1], ..Block::default() });
@@ -90,6 +93,15 @@ impl Graph {
         }
     }
 
+    pub fn describe(&self, kernel: &Kernel) -> Vec<BlockFacts> {
+        let describe = |block: &Block| BlockFacts {
+            first_line: kernel[block.first()].line,
+            last_line: kernel[block.last()].line,
+            successors: block.successors.iter().map(|&next| kernel[self[next].first()].line).collect(),
+        };
+        self.blocks.iter().map(describe).collect()
+    }
+
     /// Sorts as `order` does.
     pub fn rank(&self, block: BlockId) -> std::cmp::Reverse<u32> {
         std::cmp::Reverse(self[block].visit.end)
@@ -100,18 +112,24 @@ impl Graph {
         for id in self.ids() {
             let last = &kernel[self[id].last()];
             let next = Some(BlockId(id.0 + 1)).filter(|next| last.falls_through() && next.index() < self.blocks.len());
-            let mut successors: Vec<_> = next.into_iter().chain(target_of(last).map(|it| self.block_of(it))).collect();
+            let cases = kernel.cases[kernel.cases.partition_point(|case| case.0 < self[id].last())..].iter();
+            let cases = cases.take_while(|case| case.0 == self[id].last()).map(|case| case.1);
+            let targets = target_of(last).into_iter().chain(cases).map(|it| self.block_of(it));
+            let mut successors: Vec<_> = next.into_iter().chain(targets).collect();
+            if last.flow == Flow::Indirect {
+                successors.sort_unstable();
+            }
             successors.dedup();
             successors.iter().for_each(|successor| is_entered[successor.index()] = true);
             self.blocks[id.index()].successors = successors;
         }
-        // The cases of a jump table are the blocks after it that nothing else leads to.
+        // Where they are not listed, the cases of a jump table are the blocks after it that nothing else leads to.
         let mut latest_table = None;
         for id in self.ids() {
             if let Some(BlockId(table)) = latest_table.filter(|_| !is_entered[id.index()]) {
                 self.blocks[table as usize].successors.push(id);
             }
-            if kernel[self[id].last()].flow == Flow::Indirect {
+            if kernel[self[id].last()].flow == Flow::Indirect && kernel.cases.is_empty() {
                 latest_table = Some(id);
             }
         }

@@ -1,5 +1,7 @@
 //! Says why a kernel is slow or has become slower, with lines.
 
+use warpwave_ir::Source;
+
 use super::baseline::{Entry, wait_kind};
 use crate::findings::{AnnotatedLine, Cause, KernelReport, Limiter, WaitFacts, rounded};
 
@@ -171,7 +173,9 @@ fn worst_line(kernel: &KernelReport, cause: Cause) -> String {
     let spent = |line: &&AnnotatedLine| line.budget.get(&cause).copied().unwrap_or_default();
     let worst = kernel.detail.iter().flat_map(|detail| &detail.lines).max_by(|a, b| spent(a).total_cmp(&spent(b)));
     match worst.filter(|line| spent(line) > 0.1 * kernel.hot_region.spent_on(cause)) {
-        Some(line) => format!(", most of all at {}:{} ({})", kernel.file, line.line, line.mnemonic),
+        Some(line) => {
+            format!(", most of all at {}:{} ({}){}", kernel.file, line.line, line.mnemonic, Source::aside(&line.source))
+        }
         None => format!(", spread over {}", region(kernel)),
     }
 }
@@ -179,8 +183,14 @@ fn worst_line(kernel: &KernelReport, cause: Cause) -> String {
 fn describe_wait(kernel: &KernelReport, wait: &WaitFacts, article: &str) -> String {
     let what = wait.counter.as_ref().map_or("use".into(), |counter| format!("`{counter}({})`", wait.at_most));
     format!(
-        "{article} {what} at {}:{} waits on the {} at :{}, with ~{} of its ~{} cycles not covered",
-        kernel.file, wait.line, wait.producer_mnemonic, wait.producer_line, wait.exposed_cycles, wait.latency
+        "{article} {what} at {}:{} waits on the {} at :{}{}, with ~{} of its ~{} cycles not covered",
+        kernel.file,
+        wait.line,
+        wait.producer_mnemonic,
+        wait.producer_line,
+        Source::aside(&wait.producer_source),
+        wait.exposed_cycles,
+        wait.latency
     )
 }
 

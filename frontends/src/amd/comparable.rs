@@ -40,6 +40,14 @@ fn push_field(comparable: &mut String, mut text: &str, hides_registers: bool) {
         comparable.extend(text[..start].chars().filter(|c| !c.is_ascii_whitespace()));
         text = &text[start..];
         let (word, rest) = text.split_at(text.find(|c| !is_symbol_char(c)).unwrap_or(text.len()));
+        // A modifier's value can be an expression, and a disassembler leaves out an offset of 0.
+        if let Some((value, rest)) = rest.trim_ascii_start().strip_prefix(':').and_then(expression::split_constant) {
+            if value != 0 || !word.starts_with("offset") {
+                _ = write!(comparable, "{word}:{value} ");
+            }
+            text = rest;
+            continue;
+        }
         text = match (operand::registers(text), expression::constant(word)) {
             (Some((rest, Some(run))), _) => {
                 let first = run.first();

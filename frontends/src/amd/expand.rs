@@ -26,7 +26,7 @@ pub(crate) fn expand<'t>(document: Document<'t>, surroundings: &Surroundings) ->
     }
     let source = statements(&document, None);
     let mut expander = Expander {
-        output: Document::empty(),
+        output: Document::like(&document),
         include: surroundings.include,
         symbols: surroundings.symbols.iter().cloned().collect(),
         macros: HashMap::new(),
@@ -34,7 +34,6 @@ pub(crate) fn expand<'t>(document: Document<'t>, surroundings: &Surroundings) ->
         lines_left: MOST_EXPANDED_LINES + source.len(),
         bytes_left: MOST_EXPANDED_BYTES + document.text.len(),
     };
-    expander.output.is_fragment = document.is_fragment;
     expander.run(&source, 0)?;
     Ok(expander.output)
 }

@@ -37,10 +37,16 @@ pub(super) fn evaluate(text: &str, symbols: Symbols) -> Option<i64> {
 
 /// The value of the expression that the text starts with, which has no symbols.
 pub(super) fn leading_constant(text: &str) -> Option<i64> {
-    Parser { rest: text, symbols: &|_| None }.binary(0, 0)
+    split_constant(text).map(|(value, _)| value)
 }
 
-pub(super) fn constant(text: &str) -> Option<i64> {
+/// The same, and the text after it.
+pub(super) fn split_constant(text: &str) -> Option<(i64, &str)> {
+    let mut parser = Parser { rest: text, symbols: &|_| None };
+    parser.binary(0, 0).map(|value| (value, parser.rest))
+}
+
+pub(crate) fn constant(text: &str) -> Option<i64> {
     evaluate(text, &|_| None)
 }
 

@@ -25,6 +25,18 @@ pub(super) fn header_field(declared: &mut Declared, key: &str, text: &str) {
     }
 }
 
+/// Takes in one `key(value)` of a driver's dump.
+pub(super) fn driver_field(declared: &mut Declared, key: &str, text: &str) -> Option<()> {
+    let value = number(text)?;
+    match key {
+        "vgpr_count" => declared.vector_registers = Some(value),
+        "sgpr_count" => declared.scalar_registers = Some(value),
+        "wave_size" => declared.wave_size = matches!(value, 32 | 64).then_some(value),
+        _ => {}
+    }
+    Some(())
+}
+
 /// Reads the metadata line by line. Mail archives squeeze its indentation, which a YAML parser would need.
 #[derive(Default)]
 pub(super) struct Metadata {

@@ -14,11 +14,14 @@ mod mnemonic;
 mod operand;
 mod scalar;
 mod sections;
+mod sources;
 mod vector;
 
 pub(crate) use expand::expand;
+pub(crate) use expression::constant;
 pub(crate) use guess::guess;
 pub(crate) use sections::find_kernels;
+pub(crate) use sources::SourceFiles;
 use warpwave_ir::{Code, Kernel};
 
 use crate::builder::{Builder, Fault, split_word};
@@ -95,7 +98,9 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
                     Err(Fault::Unreadable("it is raw machine code".into()))
                 });
             }
-            _ => {}
+            _ => sources::location(&line, &section.source_files)
+                .into_iter()
+                .for_each(|(file, line)| builder.source(file, line)),
         }
     }
     builder.finish()

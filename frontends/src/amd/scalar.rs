@@ -86,7 +86,7 @@ pub(super) fn describe(
         {
             (Class::Nop, 0)
         }
-        "getreg" | "get_barrier_state" => (Class::SpecialRead, 1),
+        "getreg" | "get_barrier_state" | "get_waveid_in_workgroup" => (Class::SpecialRead, 1),
         "setreg" | "setreg_imm32" => (Class::SpecialRead, 0),
         "memtime" | "memrealtime" | "sendmsg_rtn" => return add_memory(builder, context, operation, 1),
         _ => match stem.trim_start_matches("buffer_").trim_start_matches("scratch_").split('_').next() {

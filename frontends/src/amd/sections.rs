@@ -2,10 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use std::sync::Arc;
+
 use warpwave_ir::Declared;
 
-use super::line::{Body, Comments, Line};
+use super::line::{Body, Comments, Line, is_symbol_char};
 use super::metadata::{self, Metadata};
+use super::sources::{self, SourceFiles};
 use super::{expression, operand};
 use crate::builder::split_word;
 use crate::document::{Document, Row};
@@ -52,9 +55,11 @@ struct Scan {
     functions: HashSet<String>,
     branch_labels: HashSet<String>,
     branch_addresses: HashSet<u64>,
-    /// By kernel name, for each of several files that were joined.
-    finished_modules: Vec<HashMap<String, Declared>>,
+    /// One for each of several files that were joined.
+    finished_modules: Vec<(HashMap<String, Declared>, Arc<SourceFiles>)>,
+    /// By kernel name.
     declared: HashMap<String, Declared>,
+    source_files: SourceFiles,
     block: Block,
     has_ended: bool,
 }
@@ -92,6 +97,7 @@ impl Scan {
             (Body::Puzzle(_), _) if !self.has_ended => {
                 self.pieces.last_mut().into_iter().for_each(|piece| piece.section.bytes.end = row.end);
             }
+            (Body::Nothing, _) => _ = self.driver_header(row, code),
             _ => {}
         }
     }
@@ -119,6 +125,7 @@ impl Scan {
                     self.set_target(Some(format!("gfx{major}{minor}{stepping:x}")));
                 }
             }
+            ".file" => self.source_files.extend(sources::file_entry(arguments)),
             ".amdgpu_hsa_kernel" => _ = self.functions.insert(symbol()),
             ".type" if arguments.ends_with("function") => _ = self.functions.insert(symbol()),
             ".amdhsa_kernel" => {
@@ -136,9 +143,26 @@ impl Scan {
         }
     }
 
+    fn close_module(&mut self) {
+        self.finished_modules
+            .push((std::mem::take(&mut self.declared), Arc::new(std::mem::take(&mut self.source_files))));
+    }
+
+    /// The AMD driver and Radeon GPU Analyzer head a shader with `shader main` and lines such as `vgpr_count(24)`.
+    fn driver_header(&mut self, row: &Row, code: &str) -> Option<()> {
+        if let ("shader", name) = split_word(code) {
+            self.functions.insert(Some(name).filter(|it| !it.is_empty() && it.chars().all(is_symbol_char))?.into());
+            self.start(name, row, None);
+            return Some(());
+        }
+        let (key, value) = code.strip_suffix(')')?.split_once('(')?;
+        let name = &self.pieces.last().filter(|piece| !piece.section.has_code())?.section.name;
+        metadata::driver_field(self.declared.entry(name.clone()).or_default(), key, value)
+    }
+
     fn set_target(&mut self, target: Option<String>) {
         if self.target.is_some() {
-            self.finished_modules.push(std::mem::take(&mut self.declared));
+            self.close_module();
         } else {
             self.pieces
                 .iter_mut()
@@ -177,7 +201,7 @@ impl Scan {
         if let Block::Metadata(metadata) = &mut self.block {
             metadata.finish(&mut self.declared);
         }
-        self.finished_modules.push(self.declared);
+        self.close_module();
         let mut kernels: Vec<Piece> = Vec::new();
         for mut piece in self.pieces {
             let name = &piece.section.name;
@@ -207,7 +231,8 @@ impl Scan {
             }
         }
         let finish = |Piece { section, module, .. }| Section {
-            declared: self.finished_modules[module].get(&section.name).cloned().unwrap_or_default(),
+            declared: self.finished_modules[module].0.get(&section.name).cloned().unwrap_or_default(),
+            source_files: self.finished_modules[module].1.clone(),
             ..section
         };
         kernels.into_iter().filter(|kernel| kernel.is_unmistakable).map(finish).collect()

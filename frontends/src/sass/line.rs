@@ -16,6 +16,8 @@ pub(super) struct Line<'a> {
     pub statement: Option<Statement<'a>>,
     /// A 64-bit word of machine code, beside an instruction or alone.
     pub word: Option<u64>,
+    /// The file and line that the code after this comes from.
+    pub source: Option<(&'a str, u32)>,
 }
 
 pub(super) struct Statement<'a> {
@@ -23,6 +25,8 @@ pub(super) struct Statement<'a> {
     pub notation: Option<&'a str>,
     pub address: Option<u64>,
     pub text: &'a str,
+    /// Where nvdisasm says that a branch can go: labels between commas.
+    pub targets: Option<&'a str>,
     /// Nothing but SASS looks like this, so it can open a kernel.
     pub is_unmistakable: bool,
 }
@@ -34,8 +38,20 @@ impl<'a> Line<'a> {
             Ok(_) => (text, None),
             Err(_) => opt(label).parse(text).unwrap_or((text, None)),
         };
-        Self { label, statement: statement(rest), word }
+        Self { label, statement: statement(rest), word, source: source(text) }
     }
+}
+
+/// `//## File "gemm.cu", line 42`
+fn source(text: &str) -> Option<(&str, u32)> {
+    let (file, rest) = text
+        .strip_prefix("//##")?
+        .trim_ascii_start()
+        .strip_prefix("File")?
+        .trim_ascii_start()
+        .strip_prefix('"')?
+        .split_once('"')?;
+    Some((file, rest.split_ascii_whitespace().nth(2)?.parse().ok()?))
 }
 
 fn statement(text: &str) -> Option<Statement<'_>> {
@@ -64,7 +80,8 @@ fn statement(text: &str) -> Option<Statement<'_>> {
     let is_unmistakable =
         has_prefix && is_mnemonic && (is_upper || is_known) || is_known && is_upper && (is_closed || has_register);
     let looks_like_code = has_prefix || is_known || has_guard || is_mnemonic && (has_register || is_upper && is_closed);
-    looks_like_code.then_some(Statement { notation, address, text, is_unmistakable })
+    let targets = rest[end..].strip_prefix("(*\"BRANCH_TARGETS").and_then(|list| list.split('"').next());
+    looks_like_code.then_some(Statement { notation, address, text, targets, is_unmistakable })
 }
 
 /// `@!P0 BRA L` is `!P0` and `BRA L`. Mail archives spell the `@` as ` at `.

@@ -5,6 +5,7 @@ mod control;
 mod guess;
 mod integer;
 mod line;
+mod mapping;
 mod matrix;
 mod opcodes;
 mod operand;
@@ -13,11 +14,13 @@ mod semantics;
 mod widths;
 
 pub(crate) use guess::guess;
+pub(crate) use mapping::{Mapped, resolve_names};
 pub(crate) use sections::find_kernels;
-use warpwave_ir::{Code, Counter, CounterInfo, Kernel, Register, RegisterFile, Vocabulary};
+use warpwave_ir::{Code, Counter, CounterInfo, Flow, Kernel, Register, RegisterFile, Vocabulary};
 
 use crate::builder::{Builder, Fault, split_word};
 use crate::document::Document;
+use crate::link::{Destination, LinkKind};
 use crate::{InstructionSet, Section};
 use line::Line;
 
@@ -63,6 +66,9 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         if let Some(label) = line.label {
             builder.label(label, *number);
         }
+        if let Some((file, line)) = line.source {
+            builder.source(file, line);
+        }
         let Some(statement) = &line.statement else { continue };
         let control = controls.next().flatten();
         first_without_control = first_without_control.or(control.is_none().then_some(*number));
@@ -74,7 +80,13 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             } else if statement.notation.is_some() {
                 return Err(Fault::Unreadable("its control code is not valid".into()));
             }
-            semantics::describe(builder, statement.text, set)
+            semantics::describe(builder, statement.text, set)?;
+            if let Some(targets) = statement.targets.filter(|_| builder.current().flow == Flow::Indirect) {
+                targets
+                    .split(',')
+                    .for_each(|label| builder.link(LinkKind::Case, Destination::Label(label.trim().into())));
+            }
+            Ok(())
         });
     }
     if let Some(line) = first_without_control {
@@ -86,7 +98,9 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         };
         builder.diagnose(Code::NoControlCodes, line, message);
     }
-    builder.finish()
+    let mut kernel = builder.finish();
+    document.mapped.into_iter().for_each(|mapped| mapped.finish(&mut kernel));
+    kernel
 }
 
 pub(crate) fn has_code(document: &Document) -> bool {

@@ -13,11 +13,7 @@ const OLDEST_TARGET: u32 = 50;
 
 pub(crate) fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadError> {
     let mut scan = Scan::default();
-    let mut assembler_source = None;
     for row in document.rows() {
-        if ["<REGISTER_MAPPING>", "<SCHEDULE_BLOCK>", "<CODE", "<REGS>"].iter().any(|tag| row.text.starts_with(tag)) {
-            assembler_source.get_or_insert(row.line);
-        }
         if scan.header(&row).is_none() {
             scan.code(&row);
         }
@@ -27,10 +23,6 @@ pub(crate) fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadErro
         last.cut_before = (!empty.has_code()).then_some(empty.line);
     }
     scan.sections.retain(Section::has_code);
-    if let Some(line) = assembler_source.filter(|_| !scan.sections.is_empty()) {
-        let advice = "this is assembler source, not final code; assemble it and give the output of `maxas -e` or `cuobjdump -sass`";
-        return Err(ReadError::at(line, advice));
-    }
     let is_too_old =
         |section: &&Section| section.target.as_deref().and_then(sm_number).is_some_and(|sm| sm < OLDEST_TARGET);
     if let Some(old) = scan.sections.first().filter(|_| scan.sections.iter().all(|section| is_too_old(&section))) {
@@ -198,7 +190,7 @@ impl<'d> Scan<'d> {
                 });
             }
             self.sections.last_mut().expect("just checked").bytes.end = row.end;
-        } else if line.label.is_some() || line.word.is_some() || line.statement.is_some() {
+        } else if line.label.is_some() || line.word.is_some() || line.statement.is_some() || line.source.is_some() {
             self.lead_in.get_or_insert(*row);
         }
     }

@@ -226,6 +226,11 @@ impl Parsed<'_> {
             let count = match word {
                 "DESC" | "CX" => 2,
                 "GDESC" => 4,
+                "" if self.mnemonic.base.starts_with("SU") => self
+                    .mnemonic
+                    .modifiers()
+                    .find_map(widths::geometry)
+                    .map_or(1, |(coordinates, layers)| coordinates + layers),
                 "" if register.has("64") || is_far && !register.has("U32") && !register.has("32") => 2,
                 _ => 1,
             };

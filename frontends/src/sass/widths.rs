@@ -28,7 +28,7 @@ pub(super) fn of(mnemonic: Mnemonic, opcode: Opcode, is_maxwell: bool) -> Widths
     match mnemonic.base {
         "DSET" => Widths::new(1, [2; 3]),
         "FFMA2" | "FADD2" | "FMUL2" | "LEPC" | "ULEPC" => Widths::new(2, [1; 3]),
-        "CS2R" | "CS2UR" => Widths::new(pair_if(!mnemonic.has("32")), [1; 3]),
+        "CS2R" | "CS2UR" => Widths::new(pair_if(!mnemonic.has("32") && !is_maxwell), [1; 3]),
         "IMAD" | "UIMAD" if mnemonic.has("WIDE") => Widths::new(2, [1, 1, 2]),
         "IMAD" | "UIMAD" if mnemonic.has("HI") && !is_maxwell => Widths::new(1, [1, 1, 2]),
         "F2F" | "FRND" => {
@@ -87,15 +87,32 @@ pub(super) fn texture(mnemonic: Mnemonic, fields: &[Field], is_maxwell: bool) ->
         None if last.bytes().all(|letter| b"RGBA".contains(&letter)) => last.len() as u32,
         _ => 4,
     };
-    let dimensions =
-        fields.iter().find_map(|field| ["1D", "2D", "3D"].iter().position(|name| field.text.ends_with(name)));
-    let coordinates = dimensions.map_or(1, |index| index as u32 + 1);
-    // These forms deal the coordinates out over two operands.
-    let is_split = is_compact || mnemonic.has("SCR");
-    let first = if is_split { coordinates.saturating_sub(u32::from(!mnemonic.has("LL"))).max(1) } else { coordinates };
+    let (dimensions, layers) = fields.iter().find_map(|field| geometry(field.text)).unwrap_or((1, 0));
+    let coordinates = dimensions + layers;
+    let extras = mnemonic.modifiers().filter(|it| matches!(*it, "LL" | "LB" | "AOFFI" | "DC" | "MS")).count() as u32;
+    let sources = match mnemonic.base {
+        "TXD" => [coordinates, (2 * dimensions).min(4), 1],
+        // These forms deal all inputs out over two operands.
+        _ if is_compact || mnemonic.has("SCR") => {
+            [(coordinates + extras).div_ceil(2), ((coordinates + extras) / 2).max(1), 1]
+        }
+        _ => [coordinates, extras.max(1), 1],
+    };
     Some(if is_maxwell && !is_compact {
-        (1, Widths::new(channels.max(1), [first, 1, 1]))
+        (1, Widths::new(channels.max(1), sources))
     } else {
-        (2, Widths { results: [channels.saturating_sub(2).max(1), channels.clamp(1, 2)], sources: [first, 1, 1] })
+        (2, Widths { results: [channels.saturating_sub(2).max(1), channels.clamp(1, 2)], sources })
     })
+}
+
+/// The coordinates, and 1 if there is a layer too, for a word such as `2D` or `ARRAY_CUBE`.
+pub(super) fn geometry(word: &str) -> Option<(u32, u32)> {
+    let shape = word.trim_start_matches("ARRAY_").trim_end_matches("_ARRAY");
+    let dimensions = match shape {
+        "1D" | "1D_BUFFER" => 1,
+        "2D" => 2,
+        "3D" | "CUBE" => 3,
+        _ => return None,
+    };
+    Some((dimensions, u32::from(shape.len() < word.len())))
 }

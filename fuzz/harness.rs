@@ -1,0 +1,41 @@
+//! Takes a text through the readers and every analysis. A panic, an overflow or a slow input is a finding.
+
+use std::sync::LazyLock;
+
+use warpwave_analysis::Settings;
+use warpwave_frontends::{InstructionSet, Listing, Surroundings, Vendor};
+use warpwave_models::{Catalog, Machine};
+
+static MACHINES: LazyLock<Vec<(InstructionSet, Machine)>> = LazyLock::new(|| {
+    let machine = |set: InstructionSet| Catalog::default().machine(&Catalog::likeliest_target(&set.name())?, None).ok();
+    InstructionSet::ALL.into_iter().map(|set| (set, machine(set).expect("each set has a model"))).collect()
+});
+
+/// Reads the kernels of one vendor, or of both. The text's length picks the chip.
+pub fn read_and_analyze(text: &str, vendor: Option<Vendor>) {
+    analyze_on(text, |own| {
+        let fitting: Vec<_> = MACHINES.iter().filter(|(set, _)| set.vendor() == own).collect();
+        let (set, machine) = fitting[text.len() % fitting.len()];
+        vendor.is_none_or(|wanted| wanted == own).then_some((*set, machine))
+    });
+}
+
+pub fn analyze_on<'m>(text: &str, chip_for: impl Fn(Vendor) -> Option<(InstructionSet, &'m Machine)>) {
+    let include = |name: &str| Ok(format!(".set included, {}\n", name.len()));
+    let Ok(listing) = Listing::read(text, &Surroundings { symbols: &[], include: &include }) else { return };
+    for section in listing.sections().iter().take(4) {
+        listing.guess_instruction_set(section.vendor);
+        let Some((set, machine)) = chip_for(section.vendor) else { continue };
+        let kernel = listing.decode(section, set);
+        // Macros can make a kernel so long that the fuzzer would do little else.
+        if kernel.instructions.len() > 2000 {
+            continue;
+        }
+        let mut settings = Settings::default();
+        (settings.detail, settings.waves) = (true, Some(2));
+        if let Some(report) = warpwave_analysis::analyze(&kernel, "fuzz", machine, &settings) {
+            assert!(report.hot_region.cycles.is_finite());
+            assert!(report.diagnostics.iter().all(|it| !it.message.contains(char::is_control)));
+        }
+    }
+}

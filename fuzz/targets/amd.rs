@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| warpwave_fuzz::read_and_analyze(text, Some(warpwave_frontends::Vendor::Amd)));

@@ -1,0 +1,18 @@
+#![no_main]
+
+use warpwave_analysis::gate::{Baseline, Policy};
+use warpwave_frontends::InstructionSet;
+use warpwave_models::Catalog;
+
+const LISTINGS: [&str; 2] = [include_str!("../seeds/sass/cuobjdump"), include_str!("../seeds/amd/assembly")];
+
+// Policies, baselines and model files. A model that is accepted must also be fit to simulate with.
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    _ = (Policy::parse("fuzz", text), Baseline::parse("fuzz", text));
+    let mut catalog = Catalog::default();
+    let Ok(machine) = catalog.add("fuzz", text).and_then(|target| catalog.machine(&target, None)) else { return };
+    let Ok(set) = machine.model.instruction_set.parse::<InstructionSet>() else { return };
+    for listing in LISTINGS {
+        warpwave_fuzz::analyze_on(listing, |vendor| (vendor == set.vendor()).then_some((set, &machine)));
+    }
+});
