@@ -28,8 +28,7 @@ pub struct Options {
     pub include_folders: Option<Vec<PathBuf>>,
     pub settings: Settings,
     /// A policy's launch facts, for what `settings` leaves open.
-    #[doc(hidden)]
-    pub launches: Vec<Launch>,
+    pub(crate) launches: Vec<Launch>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +41,15 @@ pub enum Error {
     /// The options are wrong, or fit none of the kernels.
     #[error("{0}")]
     Options(String),
+}
+
+/// One listing to analyse.
+pub(crate) struct Request<'a> {
+    pub file: &'a str,
+    pub text: &'a str,
+    /// The block size and dynamic shared memory, for what the options leave open.
+    pub launch: Option<(BlockSize, u32)>,
+    pub wants_advice: &'a (dyn Fn(&KernelReport) -> bool + Sync),
 }
 
 /// Holds the options and the models that have been loaded, so that many listings can share them.
@@ -70,16 +78,12 @@ impl Analyzer {
 
     /// The reports on the selected kernels, in file order. `file` names the text, and is where `.include` looks first.
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
-        self.analyze_launched(file, text, None)
+        self.analyze_request(&Request { file, text, launch: None, wants_advice: &|_| self.settings.advice })
     }
 
-    /// The same, for kernels that are launched with this block size and dynamic shared memory unless the options say
-    /// otherwise.
-    pub fn analyze_launched(
+    pub(crate) fn analyze_request(
         &self,
-        file: &str,
-        text: &str,
-        launch: Option<(u32, u32)>,
+        &Request { file, text, launch, wants_advice }: &Request,
     ) -> Result<Vec<KernelReport>, Error> {
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
         let include = |name: &str| includes::read(name, Path::new(file), self.include_folders.as_deref());
@@ -98,13 +102,14 @@ impl Analyzer {
                 file,
                 machine,
                 &self.settings_for(&kernel.name, &machine.model.target, launch),
+                wants_advice,
             )
         });
         Ok(reports.collect())
     }
 
     /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.
-    pub fn check_options_applied(&self, reports: &[KernelReport]) -> Result<(), Error> {
+    pub(crate) fn check_options_applied(&self, reports: &[KernelReport]) -> Result<(), Error> {
         let patterns = || self.patterns.iter().map(|pattern| format!("`{pattern}`")).collect::<Vec<_>>().join(" or ");
         let is_unused = |index: &usize| !reports.iter().any(|report| report.used_trips[*index]);
         let problem = match &self.settings.selection {
@@ -125,7 +130,7 @@ impl Analyzer {
     }
 
     /// Whether a kernel of this name is among those selected.
-    pub fn wants(&self, name: &str) -> bool {
+    pub(crate) fn wants(&self, name: &str) -> bool {
         self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.matches(name))
     }
 
@@ -135,10 +140,10 @@ impl Analyzer {
         Some(format!("--kernel `{unused}` selects nothing"))
     }
 
-    fn settings_for(&self, name: &str, target: &str, launch: Option<(u32, u32)>) -> Settings {
+    fn settings_for(&self, name: &str, target: &str, launch: Option<(BlockSize, u32)>) -> Settings {
         let mut settings = self.settings.clone();
         for launch in self.launches.iter().rev().filter(|launch| launch.covers(name, target)) {
-            settings.block_size = settings.block_size.or(launch.block_size.map(BlockSize::threads));
+            settings.block_size = settings.block_size.or(launch.block_size);
             settings.shared_bytes = settings.shared_bytes.or(launch.shared_bytes);
         }
         let (block_size, shared_bytes) = launch.unzip();

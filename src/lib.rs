@@ -15,10 +15,13 @@
 //! This crate is the interface. The `warpwave-*` crates behind it change without notice.
 
 mod analyzer;
+mod cli;
 mod includes;
 mod targets;
 
 pub use analyzer::{Analyzer, Error, Options};
-pub use warpwave_analysis::{Place, Selection, Settings, findings};
+#[doc(hidden)]
+pub use cli::run as run_command_line;
+pub use warpwave_analysis::{BlockSize, Place, Selection, Settings, findings};
 pub use warpwave_ir::{Category, Code, DataType, Diagnostic, Severity, Source, Unit};
 pub use warpwave_models::MemoryLevel;

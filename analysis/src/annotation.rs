@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::{InstructionId, Kernel};
+use warpwave_ir::{InstructionId, Kernel, Space};
 
 use crate::chains::Path;
 use crate::dependence::Dependence;
 use crate::findings::AnnotatedLine;
+use crate::memory::Accesses;
 use crate::registers::BankOutcome;
 use crate::simulation::Budget;
 use crate::timing;
@@ -14,6 +15,7 @@ use crate::timing;
 /// Each slice has one entry for each step of `trace`, but `live`, which has one for each instruction.
 pub(crate) struct Evidence<'a> {
     pub trace: &'a [InstructionId],
+    pub accesses: &'a Accesses<'a>,
     pub budget: &'a [Budget],
     pub banks: &'a [BankOutcome],
     pub live: &'a [u32],
@@ -36,6 +38,7 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
     }
     let mut executions: Vec<_> = executions.into_iter().collect();
     executions.sort_by_key(|(_, steps)| steps[0]);
+    let [shared, global] = [Space::Shared, Space::Global].map(|space| evidence.accesses.by_instruction(space));
     let annotate = |(id, steps): (InstructionId, Vec<usize>)| {
         let instruction = &kernel[id];
         let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(step).is_ok());
@@ -53,6 +56,8 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
             live_registers: evidence.live[id.index()],
             cache_hits: evidence.banks[steps[0]].hits,
             bank_conflict: steps.iter().any(|&step| evidence.banks[step].conflict),
+            shared_conflict: shared.get(&id).and_then(|spread| Some(spread.as_ref()?.conflict)),
+            cache_lines: global.get(&id).and_then(|spread| Some(spread.as_ref()?.count)),
             is_spill: crate::mix::spills([instruction]).total() > 0,
             on_recurrence: is_on(evidence.recurrence),
             on_critical_path: is_on(evidence.critical_path),

@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use warpwave_ir::{Category, Class, Flow, Instruction, InstructionId, Kernel, Register};
+use warpwave_ir::{BlockShape, Category, Class, Flow, Instruction, InstructionId, Kernel, Register};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct CodeLine {
@@ -87,7 +87,7 @@ pub(crate) fn fingerprint(kernel: &Kernel, lines: &[CodeLine]) -> u64 {
         declared.scalar_registers,
         declared.shared_bytes,
         declared.barriers,
-        declared.block_size,
+        declared.block_shape.map(BlockShape::threads),
         declared.max_block_size,
         Some(kernel.wave_size),
         Some(declared.half_unit.into()),

@@ -43,12 +43,38 @@ findings! {
         /// Every loop, in code order.
         pub loops: Vec<LoopFacts>,
         pub hot_region: HotRegion,
+        /// Over the whole kernel; null where the listing does not show its waits.
+        pub wait_check: Option<WaitCheck>,
+        /// The changes that are worth most, the best first. Null unless it was asked for.
+        pub advice: Option<Vec<Advice>>,
         pub diagnostics: Vec<Diagnostic>,
         #[serde(skip)]
         pub detail: Option<Box<Detail>>,
         /// For each trip count in the settings, whether this kernel has the loop that it names.
         #[serde(skip)]
         pub used_trips: Vec<bool>,
+    }
+
+    /// Missing waits and short stalls give wrong results, and are among the kernel's diagnostics.
+    #[derive(Default)]
+    pub struct WaitCheck {
+        pub missing_waits: u64,
+        pub short_stalls: u64,
+        pub unfinished_stores: u64,
+        pub strict_waits: u64,
+        pub idle_waits: u64,
+        /// The first few of each of the last three kinds, those in the hot region first.
+        pub remarks: Vec<Diagnostic>,
+    }
+
+    /// A change, and the estimate if it removed its cause wholly and cost nothing else.
+    pub struct Advice {
+        pub kind: AdviceKind,
+        pub action: String,
+        pub lines: Vec<u32>,
+        pub source: Option<Source>,
+        pub cycles: f64,
+        pub fma_utilization: Option<f64>,
     }
 
     pub struct DeviceFacts {
@@ -137,7 +163,7 @@ findings! {
         /// Most FLOPs first. Utilization is for the first.
         pub work: Vec<WorkShare>,
         pub shared_memory: SharedMemory,
-        pub global_memory: Traffic,
+        pub global_memory: GlobalMemory,
         pub spills: Spills,
         pub reuse: Reuse,
         pub chains: Chains,
@@ -177,8 +203,41 @@ findings! {
     pub struct SharedMemory {
         #[serde(flatten)]
         pub traffic: Traffic,
-        /// 1 is conflict-free; null where the addresses were not worked out.
+        /// 1 is conflict-free. Null where there is no access, or where no conflict was found and some address is not known.
         pub worst_conflict: Option<u32>,
+        pub conflicts: Vec<Conflict>,
+        /// The accesses whose addresses could not be worked out. They are charged no conflict.
+        pub unknown_lines: Vec<u32>,
+    }
+
+    /// A shared-memory access with a bank conflict, in its worst iteration.
+    pub struct Conflict {
+        pub line: u32,
+        pub mnemonic: String,
+        pub source: Option<Source>,
+        /// The most different words that a group of lanes needs from one bank.
+        pub ways: u32,
+        pub passes: u32,
+        pub passes_without_conflict: u32,
+    }
+
+    pub struct GlobalMemory {
+        #[serde(flatten)]
+        pub traffic: Traffic,
+        /// The most that one access touches, of those whose stride is known.
+        pub most_cache_lines: Option<u32>,
+        pub scattered: Vec<Scattered>,
+        /// The accesses whose stride is not known.
+        pub unknown_lines: Vec<u32>,
+    }
+
+    /// A global access that touches more cache lines than its bytes would fill.
+    pub struct Scattered {
+        pub line: u32,
+        pub mnemonic: String,
+        pub source: Option<Source>,
+        pub cache_lines: u32,
+        pub cache_lines_if_dense: u32,
     }
 
     pub struct Reuse {
@@ -323,6 +382,10 @@ findings! {
         pub live_registers: u32,
         pub cache_hits: u32,
         pub bank_conflict: bool,
+        /// For a shared-memory access whose addresses are known; 1 is conflict-free.
+        pub shared_conflict: Option<u32>,
+        /// For a global access whose stride is known.
+        pub cache_lines: Option<u32>,
         pub is_spill: bool,
         pub on_recurrence: bool,
         pub on_critical_path: bool,
@@ -343,6 +406,21 @@ words! {
         Barriers,
         /// The slots that are left do not hold another whole workgroup.
         BlockSize,
+    }
+
+    #[non_exhaustive]
+    pub enum AdviceKind {
+        RemoveSharedConflicts,
+        RemoveRegisterConflicts,
+        RemoveSpills,
+        PairFmas,
+        FewerRegisters,
+        LessSharedMemory,
+        SplitChain,
+        CoverWaits,
+        FewerSharedLoads,
+        FewerGlobalLoads,
+        LessOverhead,
     }
 
     pub enum BlockSizeSource {
@@ -458,6 +536,27 @@ impl KernelReport {
 impl HotRegion {
     pub fn spent_on(&self, cause: Cause) -> f64 {
         self.budget.get(&cause).copied().unwrap_or_default()
+    }
+}
+
+impl Advice {
+    /// The action with its place: `pair or pack the 256 v_fmac that issue singly (lines 120-380)`.
+    pub fn describe(&self) -> String {
+        let lines = match self.lines[..] {
+            [] => return self.action.clone(),
+            [line] => format!("line {line}"),
+            [first, .., last] => format!("lines {first}-{last}"),
+        };
+        format!("{} ({lines}{})", self.action, self.source.as_ref().map(|it| format!(", {it}")).unwrap_or_default())
+    }
+
+    /// `~50% -> up to ~97%`
+    pub fn price(&self, now: &HotRegion) -> String {
+        let percent = |fraction: f64| format!("~{:.*}%", usize::from(fraction < 0.0995), 100.0 * fraction);
+        match now.fma_utilization.zip(self.fma_utilization) {
+            Some((before, after)) => format!("{} -> up to {}", percent(before), percent(after)),
+            None => format!("~{:.0} -> down to ~{:.0} cycles", now.cycles, self.cycles),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! IR and a model in, findings out. Nothing here knows a mnemonic, a vendor or a target by name.
 
+mod addresses;
+mod advice;
 mod annotation;
 mod banks;
 mod chains;
@@ -9,7 +11,11 @@ pub mod diff;
 pub mod findings;
 mod flow;
 pub mod gate;
+mod hazards;
+mod hot_region;
+mod integer;
 mod liveness;
+mod memory;
 mod mix;
 mod occupancy;
 mod pattern;

@@ -1,10 +1,10 @@
 //! Resident waves per SIMD, from whole workgroups.
 
-use warpwave_ir::{Kernel, RegisterFile, Space};
+use warpwave_ir::{BlockShape, Kernel, RegisterFile, Space};
 use warpwave_models::Residency;
 
-use crate::Settings;
 use crate::findings::{BlockSizeSource, Limiter, Occupancy, OccupancyStep};
+use crate::{BlockSize, Settings};
 
 /// The block size to simulate barriers with where none is known, if it fits as well as any other.
 const USUAL_BLOCK_SIZE: u32 = 256;
@@ -55,8 +55,8 @@ impl<'m> Footprint<'m> {
 
         let launch_bound = declared.max_block_size.filter(|&size| size < limits.max_block_size);
         let sizes = [
-            (settings.block_size, BlockSizeSource::Given),
-            (declared.block_size, BlockSizeSource::Declared),
+            (settings.block_size.map(BlockSize::threads), BlockSizeSource::Given),
+            (declared.block_shape.map(BlockShape::threads), BlockSizeSource::Declared),
             (launch_bound, BlockSizeSource::LaunchBound),
         ];
         let (block_size, block_size_source) = sizes

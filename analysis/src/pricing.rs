@@ -6,11 +6,13 @@ use std::ops::Range;
 use warpwave_ir::{Category, Class, Effect, Flow, Instruction, InstructionId, Kernel, Space, Work};
 use warpwave_models::{Cost, Cycles, MemoryLevel, Model, Shadow};
 
+use crate::addresses::Touch;
 use crate::banks::{self, Read};
 use crate::findings::{Cause, WorkShare};
 use crate::flow::Region;
 
 /// A pipe of the model, or the shadow of a matrix instruction.
+#[derive(Clone)]
 pub(crate) struct Resource {
     /// `None` for a shadow.
     pub name: Option<String>,
@@ -29,6 +31,7 @@ pub(crate) struct Claim {
 }
 
 /// One execution of an instruction.
+#[derive(Clone)]
 pub(crate) struct Step {
     pub id: InstructionId,
     pub class: Class,
@@ -76,6 +79,7 @@ impl Step {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Priced {
     pub steps: Vec<Step>,
     pub resources: Vec<Resource>,
@@ -86,13 +90,21 @@ pub(crate) struct Priced {
 }
 
 impl Priced {
-    pub fn new(kernel: &Kernel, region: &Region, model: &Model, main: Option<&WorkShare>) -> Self {
+    pub fn new(
+        kernel: &Kernel,
+        region: &Region,
+        model: &Model,
+        main: Option<&WorkShare>,
+        touches: &[Option<Touch>],
+    ) -> Self {
         let mut pricer = Pricer::new(kernel, region, model);
         for (index, &id) in region.trace.iter().enumerate() {
             let next = region.trace[(index + 1) % region.trace.len()];
             let is_main =
                 |work: Work| main.is_some_and(|main| (main.unit, main.data_type) == (work.unit(), work.data_type));
-            pricer.add(id, next, kernel[id].work.is_some_and(is_main));
+            let is_shared = kernel[id].access.is_some_and(|access| access.space == Space::Shared);
+            let bank_passes = touches[index].filter(|_| is_shared).map_or(0, |it| it.mean_count);
+            pricer.add(id, next, kernel[id].work.is_some_and(is_main), bank_passes);
         }
         pricer.priced
     }
@@ -117,6 +129,32 @@ impl Priced {
     }
 }
 
+/// Changes for asking "what if".
+impl Priced {
+    /// The step is done within another's instruction. Its result takes as long as before.
+    pub fn ride_along(&mut self, index: usize) {
+        let step = &mut self.steps[index];
+        (step.claims, step.reads, step.interval, step.hold, step.stall) = (0..0, 0..0, 0, 0, 0);
+        (step.is_paired, step.yields) = (false, false);
+    }
+
+    pub fn leave_out(&mut self, index: usize) {
+        self.ride_along(index);
+        let step = &mut self.steps[index];
+        (step.latency, step.memory, step.release) = (0, None, 0);
+    }
+
+    pub fn drop_stall(&mut self, index: usize, model: &Model) {
+        let step = &mut self.steps[index];
+        step.stall = step.stall.min(model.issue.turn.get());
+        step.hold = step.hold.min(step.stall.max(step.interval));
+    }
+
+    pub fn forget_banks(&mut self) {
+        self.steps.iter_mut().for_each(|step| step.reads = 0..0);
+    }
+}
+
 /// A class's cost, with its pipes as resource numbers.
 type NumberedCost<'a> = (&'a Cost, Vec<(usize, &'a Cycles)>);
 
@@ -129,6 +167,7 @@ struct Pricer<'a> {
     shadows: Vec<(usize, &'a Shadow)>,
     /// The matrix pipe, if the region uses it.
     busy_matrix_pipe: Option<usize>,
+    bank_pipe: Option<usize>,
     /// The share of code lines that miss the instruction cache.
     miss_rate: f64,
     missed_lines: f64,
@@ -172,12 +211,14 @@ impl<'a> Pricer<'a> {
                 .as_ref()
                 .filter(|_| region.trace.iter().any(|&id| kernel[id].class.is_matrix()))
                 .map(|name| pipe_number(model, name)),
+            bank_pipe: model.shared_memory.as_ref().map(|shared| pipe_number(model, &shared.pipe)),
             miss_rate: if region.repeats() { miss_rate(kernel, region, model) } else { 0.0 },
             missed_lines: 0.0,
         }
     }
 
-    fn add(&mut self, id: InstructionId, next: InstructionId, is_main: bool) {
+    /// `bank_passes` is 0 where the addresses are not known: the class's own cost is the best case.
+    fn add(&mut self, id: InstructionId, next: InstructionId, is_main: bool, bank_passes: u32) {
         let (instruction, model) = (&self.kernel[id], self.model);
         let turn = model.issue.turn.get();
         let (cost, uses) = self.costs.get(&instruction.class).unwrap_or_else(|| &self.costs[&Class::Unknown]);
@@ -199,8 +240,9 @@ impl<'a> Pricer<'a> {
         for &(resource, cycles) in uses {
             let pipe = &self.priced.resources[resource];
             let passes = if pipe.per_wave { 1 } else { passes };
-            claims.push(Claim { resource, cycles: cycles.at(bytes) * pipe.shared_by * passes, waits: true });
-            latency = latency.max(cost.latency.at(bytes) + cycles.at(bytes) * (passes - 1));
+            let busy = (cycles.at(bytes) * passes).max(if Some(resource) == self.bank_pipe { bank_passes } else { 0 });
+            claims.push(Claim { resource, cycles: busy.saturating_mul(pipe.shared_by), waits: true });
+            latency = latency.max(cost.latency.at(bytes) + busy - cycles.at(bytes));
         }
         let matrix_cycles = instruction.class.is_matrix().then(|| self.claim_matrix(instruction, &mut claims));
         let own = &claims[first_claim as usize..];
@@ -263,18 +305,8 @@ impl<'a> Pricer<'a> {
                 .div_ceil(rate.get());
             claims.push(Claim { resource, cycles, waits: true });
         }
-        let of_work = |work: Work| {
-            let shape = work.matrix?;
-            let floor = matrix.floors.iter().find(|floor| {
-                floor.rows == shape.rows
-                    && floor.multi_block.is_none_or(|own| own == shape.multi_block)
-                    && floor.data_type.is_none_or(|own| own == work.data_type)
-            });
-            let at_peak = self.model.peak(work).map_or(0, |peak| (f64::from(work.flops) / peak).ceil() as u32);
-            Some(at_peak.max(floor.map_or(0, |floor| floor.cycles)))
-        };
         let overhead = if instruction.class == Class::Matrix { matrix.overhead } else { 0 };
-        let cycles = instruction.work.and_then(of_work).unwrap_or(0).max(1) + overhead;
+        let cycles = instruction.work.map_or(0, |work| self.model.matrix_cycles(work)).max(1) + overhead;
         claims.extend(matrix.pipe.as_ref().map(|name| Claim {
             resource: pipe_number(self.model, name),
             cycles,

@@ -1,22 +1,23 @@
 //! Runs the passes over one kernel and puts their findings together.
 
-use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, Kernel, Severity, Space};
+use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, Kernel, Severity};
 use warpwave_models::{Machine, Model};
 
-use crate::annotation::{self, Evidence};
-use crate::chains::{self, Weighted};
-use crate::findings::{
-    Chains, Detail, DeviceFacts, HotRegion, KernelReport, Limiter, Occupancy, RegionKind, Resources, SharedMemory,
-    rounded,
-};
-use crate::flow::{Graph, Region, Structure};
+use crate::findings::{DeviceFacts, KernelReport, Limiter, Occupancy, RegionKind, Resources};
+use crate::flow::{Region, Structure};
+use crate::hot_region::{Context, Study};
 use crate::occupancy::Footprint;
-use crate::pricing::Priced;
-use crate::timing::{self, Experiment};
-use crate::{Settings, code, dependence, liveness, mix, registers};
+use crate::{Settings, hazards, liveness, mix};
 
-/// `None` where the kernel has no instructions, or none that the settings select.
-pub fn analyze(kernel: &Kernel, file: &str, machine: &Machine, settings: &Settings) -> Option<KernelReport> {
+/// `None` where the kernel has no instructions, or none that the settings select. Advice takes several more
+/// simulations, so `wants_advice` is shown the rest of the report first.
+pub fn analyze(
+    kernel: &Kernel,
+    file: &str,
+    machine: &Machine,
+    settings: &Settings,
+    wants_advice: &dyn Fn(&KernelReport) -> bool,
+) -> Option<KernelReport> {
     kernel.instructions.first()?;
     let model = &machine.model;
     let mut diagnostics = kernel.diagnostics.clone();
@@ -27,15 +28,31 @@ pub fn analyze(kernel: &Kernel, file: &str, machine: &Machine, settings: &Settin
     let after_cut = if region.kind == RegionKind::Truncated { &region.trace[..] } else { &[] };
     let live = liveness::live_registers(kernel, &structure.graph, after_cut);
     let waves = waves_to_simulate(kernel, &occupancy, settings, &mut diagnostics);
-    let context = Context { kernel, machine, settings, footprint: &footprint, live: &live, graph: &structure.graph };
-    let (hot_region, detail) = context.hot_region(&region, waves);
+    let study = Study::new(Context {
+        kernel,
+        machine,
+        settings,
+        structure: &structure,
+        region: &region,
+        footprint: &footprint,
+        waves,
+    });
+    let (hot_region, detail) = study.findings(&live);
+    let wait_check = hazards::check(
+        kernel,
+        &structure.graph,
+        model,
+        (hot_region.first_line, hot_region.last_line),
+        &mut diagnostics,
+    );
+    diagnostics.extend(study.shape_caveat());
     diagnose_region(kernel, &region, model, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
     diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
 
     let (peak, &peak_live_registers) = live.iter().enumerate().rev().max_by_key(|(_, count)| **count)?;
     let device = &machine.device;
-    Some(KernelReport {
+    let mut report = KernelReport {
         name: kernel.name.clone(),
         file: file.into(),
         line: kernel.line,
@@ -63,122 +80,18 @@ pub fn analyze(kernel: &Kernel, file: &str, machine: &Machine, settings: &Settin
         occupancy,
         loops: structure.loops(),
         hot_region,
+        wait_check,
+        advice: None,
         diagnostics,
         detail,
         used_trips: settings.trips.iter().map(|(place, _)| structure.has_loop(place)).collect(),
-    })
-}
-
-struct Context<'a> {
-    kernel: &'a Kernel,
-    machine: &'a Machine,
-    settings: &'a Settings,
-    footprint: &'a Footprint<'a>,
-    live: &'a [u32],
-    graph: &'a Graph,
-}
-
-impl Context<'_> {
-    fn hot_region(&self, region: &Region, waves: f64) -> (HotRegion, Option<Box<Detail>>) {
-        let (kernel, model, memory) = (self.kernel, &self.machine.model, self.settings.memory);
-        let instructions: Vec<_> = region.trace.iter().map(|&id| &kernel[id]).collect();
-        let work = mix::work(&instructions);
-        let (flops, fma_instructions) =
-            (work.iter().map(|it| it.flops).sum(), work.iter().map(|it| it.instructions).sum());
-        let priced = Priced::new(kernel, region, model, work.first());
-        let (reuse, banks) = registers::reuse(kernel, region, &priced, model);
-
-        let by_register = dependence::through_registers(kernel, region);
-        let by_counter = dependence::through_counters(kernel, region);
-        let weighted = Weighted::new(&by_register, &priced, model, memory);
-        let (recurrence, critical_path) = (weighted.recurrence(), weighted.critical_path());
-        let waits = chains::visible_waits(kernel, &priced, &by_register, &by_counter);
-
-        let group_size = self.footprint.group_waves_per_simd() as usize;
-        let experiment = Experiment {
-            kernel,
-            priced: &priced,
-            model,
-            dependences: [&by_register, &by_counter],
-            waves,
-            group_size,
-            memory,
-        };
-        let timing = experiment.run(recurrence.cycles);
-        let is_work_known = instructions.iter().all(|it| it.work.is_none_or(|work| work.flops > 0));
-        let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0 && is_work_known);
-        let tflops =
-            |cycles: f64| Some(rounded(model.tflops(&self.machine.device, work.first()?.flops as f64 / cycles), 3));
-
-        let detail = self.settings.detail.then(|| {
-            let evidence = Evidence {
-                trace: &region.trace,
-                budget: &timing.budget,
-                banks: &banks,
-                live: self.live,
-                waits: &waits,
-                recurrence: &recurrence,
-                critical_path: &critical_path,
-            };
-            let code = code::lines(kernel, &region.trace);
-            Box::new(Detail {
-                lines: annotation::lines(kernel, &evidence),
-                blocks: self.graph.describe(kernel),
-                schedule: instructions
-                    .iter()
-                    .map(|it| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(it)).into())
-                    .collect(),
-                live_registers: kernel.instructions.iter().map(|it| it.line).zip(self.live.iter().copied()).collect(),
-                staircase: self.footprint.staircase(),
-                timeline: self.settings.timeline.then(|| experiment.timeline(&waits)),
-                conditions: self.settings.conditions(self.machine, kernel.shows_scheduling),
-                fingerprint: code::fingerprint(kernel, &code),
-                code,
-            })
-        });
-        let (first_line, last_line) = region.line_range(kernel);
-        let hot_region = HotRegion {
-            kind: region.kind,
-            label: region.label.clone(),
-            first_line,
-            last_line,
-            source: kernel.sources.most_common(region.trace.iter().copied()),
-            instructions: instructions.len() as u64,
-            fma_instructions,
-            flops,
-            fma_density: rounded(fma_instructions as f64 / instructions.len() as f64, 6),
-            skipped_instructions: region.skipped,
-            mix: mix::by_category(&instructions),
-            shared_memory: SharedMemory {
-                traffic: mix::traffic(&instructions, Space::Shared, kernel.wave_size, flops),
-                worst_conflict: None,
-            },
-            global_memory: mix::traffic(&instructions, Space::Global, kernel.wave_size, flops),
-            spills: mix::spills(instructions.iter().copied()),
-            reuse,
-            chains: Chains {
-                recurrence_cycles: rounded(recurrence.cycles, 2),
-                recurrence: recurrence.describe(kernel, &priced),
-                critical_path_cycles: critical_path.cycles as u64,
-                critical_path: critical_path.describe(kernel, &priced),
-                waits: chains::cover(kernel, &priced, &waits, model, memory),
-                lone_wave_cycles: timing.lone_wave_cycles,
-                waves_to_hide_latency: timing.waves_to_hide_latency,
-            },
-            cycles: timing.estimate.cycles,
-            waves,
-            memory,
-            fma_utilization: timing.estimate.fma_utilization.filter(|_| is_work_known),
-            tflops: peak_cycles.and_then(|_| tflops(timing.estimate.cycles)),
-            peak_tflops: peak_cycles.and_then(tflops),
-            bottleneck: timing.bottleneck,
-            budget: timing::by_cause(timing::total(&timing.budget)),
-            bounds: timing.bounds,
-            by_memory_level: timing.by_memory_level,
-            work,
-        };
-        (hot_region, detail)
+    };
+    // A price that rests on doubtful figures would mislead.
+    let is_sound = report.doubts().all(|doubt| matches!(doubt.code, Code::GuessedTarget | Code::Truncated));
+    if is_sound && wants_advice(&report) {
+        report.advice = Some(study.advice(&report));
     }
+    Some(report)
 }
 
 fn waves_to_simulate(

@@ -6,14 +6,14 @@ use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use warpwave_ir::BlockShape;
 use warpwave_models::{Machine, MemoryLevel};
 
 /// What the user knows and the listing does not.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Threads per workgroup.
-    pub block_size: Option<u32>,
+    pub block_size: Option<BlockSize>,
     /// Dynamic shared memory per workgroup, on top of what the listing declares.
     pub shared_bytes: Option<u32>,
     /// Waves per SIMD to simulate, in place of the occupancy.
@@ -28,6 +28,8 @@ pub struct Settings {
     pub detail: bool,
     /// Whether the detail is to have a timeline, which takes one more simulation.
     pub timeline: bool,
+    /// Whether to fill in [`crate::findings::KernelReport::advice`], which takes several more.
+    pub advice: bool,
 }
 
 impl Settings {
@@ -42,7 +44,7 @@ impl Settings {
             ("control codes", (!shows_scheduling).then(|| "missing".into())),
             ("--device", Some(machine.device.id.clone())),
             ("--memory", (self.memory != MemoryLevel::default()).then(|| format!("{:?}", self.memory).to_lowercase())),
-            ("--block-size", number(self.block_size)),
+            ("--block-size", self.block_size.map(|size| size.to_string())),
             ("--shared-bytes", number(self.shared_bytes)),
             ("--wave-size", number(self.wave_size)),
             ("--waves", number(self.waves)),
@@ -147,11 +149,16 @@ impl TryFrom<Written> for Percent {
 /// Threads per block, such as `256` or `16x16`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "Written")]
-pub struct BlockSize(u32);
+pub struct BlockSize(#[schemars(with = "u32")] pub(crate) BlockShape);
 
 impl BlockSize {
+    /// The threads along one to three axes. `None` unless they make 1 to 1024 in all.
+    pub fn new(sizes: &[u32]) -> Option<Self> {
+        BlockShape::new(sizes).filter(|shape| shape.threads() <= 1024).map(Self)
+    }
+
     pub fn threads(self) -> u32 {
-        self.0
+        self.0.threads()
     }
 }
 
@@ -159,12 +166,20 @@ impl FromStr for BlockSize {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let threads =
-            text.split(['x', 'X', ',']).try_fold(1u32, |product, size| product.checked_mul(size.trim().parse().ok()?));
-        threads
-            .filter(|threads| (1..=1024).contains(threads))
-            .map(Self)
+        let sizes: Option<Vec<u32>> = text.split(['x', 'X', ',']).map(|size| size.trim().parse().ok()).collect();
+        sizes
+            .and_then(|sizes| Self::new(&sizes))
             .ok_or_else(|| "expected 1 to 1024 threads, such as 256 or 16x16".into())
+    }
+}
+
+impl fmt::Display for BlockSize {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.0.0 {
+            [x, 1, 1] => write!(out, "{x}"),
+            [x, y, 1] => write!(out, "{x}x{y}"),
+            [x, y, z] => write!(out, "{x}x{y}x{z}"),
+        }
     }
 }
 

@@ -13,6 +13,7 @@ use crate::simulation::{self, Budget, CAUSES, Outcome, Program};
 /// A pipe that is busy for this share of the time is what sets the pace.
 const SATURATED: f64 = 0.8;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Experiment<'a> {
     pub kernel: &'a Kernel,
     pub priced: &'a Priced,
@@ -40,9 +41,7 @@ impl Experiment<'_> {
         let program = self.program(self.memory);
         let loads: Vec<_> = program.pipe_loads().filter(|(_, load)| *load > 0.0).collect();
         let busiest = loads.iter().map(|(_, load)| *load).fold(0.0, f64::max);
-        // A window of the simulation can end a hair under a bound that no real run can beat.
-        let floor =
-            busiest.max(program.wave_pace() / self.waves).max(self.priced.peak_cycles().unwrap_or(0.0)).max(0.01);
+        let floor = self.floor(&program);
         let estimate = |outcome: &Outcome| {
             debug_assert!(
                 outcome.cycles > 0.98 * floor - 0.01,
@@ -93,6 +92,18 @@ impl Experiment<'_> {
             // Within 2% of the pipe's pace counts as hidden.
             waves_to_hide_latency: (0.98 * lone_wave_cycles / busiest.max(1.0)).ceil().max(1.0) as u32,
         }
+    }
+
+    /// The estimate alone.
+    pub fn cycles(&self) -> f64 {
+        let program = self.program(self.memory);
+        self.simulate(&program).cycles.max(self.floor(&program))
+    }
+
+    /// A window of the simulation can end a hair under a bound that no real run can beat.
+    fn floor(&self, program: &Program) -> f64 {
+        let busiest = program.pipe_loads().map(|(_, load)| load).fold(0.0, f64::max);
+        busiest.max(program.wave_pace() / self.waves).max(self.priced.peak_cycles().unwrap_or(0.0)).max(0.01)
     }
 
     pub fn timeline(&self, waits: &[Dependence]) -> Timeline {

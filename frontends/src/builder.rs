@@ -44,6 +44,7 @@ impl Builder {
             vocabulary,
             shows_scheduling: true,
             truncated: false,
+            entry: Some(Vec::new()),
             instructions: Vec::new(),
             labels: Vec::new(),
             cases: Vec::new(),
@@ -149,6 +150,23 @@ impl Builder {
         }
     }
 
+    /// A step on the way to a result, as a term for a later step.
+    pub fn step(&mut self, op: IntegerOp, terms: [Option<Term>; 3]) -> Option<Term> {
+        let so_far = self.kernel.computations.len() - self.current().computations.start as usize;
+        let temporary = Register::temporary(so_far as u8);
+        self.computes(op, temporary, terms);
+        terms.iter().all(Option::is_some).then_some(Term::Register(temporary))
+    }
+
+    /// `width` bits of a term from bit `start` on, as a step.
+    pub fn bits(&mut self, term: Option<Term>, start: u32, width: u32) -> Option<Term> {
+        let [zero, shift, mask] =
+            [0, start, u32::MAX.checked_shr(32 - width.min(32)).unwrap_or(0)].map(|it| Some(Term::Constant(it)));
+        let shifted =
+            if start == 0 { term } else { self.step(IntegerOp::ShiftRight { signed: false }, [term, shift, zero]) };
+        self.step(IntegerOp::AND, [shifted, mask, zero])
+    }
+
     pub fn link(&mut self, kind: LinkKind, to: Destination) {
         self.links.push(Link { from: InstructionId(self.next_id().0 - 1), kind, to });
     }
@@ -159,6 +177,11 @@ impl Builder {
 
     pub fn finish(mut self) -> Kernel {
         link::resolve(&mut self.kernel, &self.links, &self.addresses);
+        // A function gets its arguments where a kernel gets its thread ids.
+        let ends_with = |flow| self.kernel.instructions.iter().any(|it| it.flow == flow);
+        if ends_with(Flow::Return) && !ends_with(Flow::Exit) {
+            self.kernel.entry = None;
+        }
         self.kernel
     }
 

@@ -11,6 +11,8 @@ pub(crate) struct Document<'t> {
     lines: Vec<u32>,
     /// Only part of a file, with unseen code around it.
     pub is_fragment: bool,
+    /// Its kernels need not begin where a wave does.
+    pub starts_anywhere: bool,
     /// Set where the registers had names.
     pub mapped: Option<crate::sass::Mapped>,
 }
@@ -27,7 +29,7 @@ pub(crate) struct Row<'d> {
 
 impl<'t> Document<'t> {
     pub fn whole(text: impl Into<Cow<'t, str>>) -> Self {
-        Self { text: text.into(), lines: Vec::new(), is_fragment: false, mapped: None }
+        Self { text: text.into(), lines: Vec::new(), is_fragment: false, starts_anywhere: false, mapped: None }
     }
 
     pub fn empty() -> Self {
@@ -36,7 +38,12 @@ impl<'t> Document<'t> {
 
     /// An empty document, to be filled from `other`.
     pub fn like(other: &Document) -> Self {
-        Self { is_fragment: other.is_fragment, mapped: other.mapped, ..Self::empty() }
+        Self {
+            is_fragment: other.is_fragment,
+            starts_anywhere: other.starts_anywhere,
+            mapped: other.mapped,
+            ..Self::empty()
+        }
     }
 
     /// Whether a row that starts with one of the marks passes the test.

@@ -142,6 +142,9 @@ impl<'t> Listing<'t> {
                 .cut_before
                 .map(|line| Diagnostic::new(Code::Truncated, line, message).with_severity(Severity::Doubt)),
         );
+        if document.is_fragment || document.starts_anywhere {
+            kernel.entry = None;
+        }
         if document.is_fragment {
             let message = "only part of this kernel is shown, as in a hunk of a patch or a FileCheck pattern; analyze the whole listing";
             kernel.diagnostics.push(Diagnostic::new(Code::Fragment, section.line, message));

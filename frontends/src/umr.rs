@@ -43,6 +43,7 @@ pub(crate) fn merged_code(document: Document) -> Document {
     }
     let code = merge_windows(&document);
     let mut merged = Document::empty();
+    merged.starts_anywhere = true;
     let (mut next, mut has_ended) = (None, false);
     for (&(space, address), word) in &code {
         let follows = next == Some((space, address));

@@ -72,6 +72,8 @@ pub enum Category {
 }
 
 impl Class {
+    pub const COUNT: usize = Self::Unknown as usize + 1;
+
     /// The group of an instruction that does no multiply-add work.
     pub fn category(self) -> Category {
         use Class::*;

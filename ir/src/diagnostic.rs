@@ -54,13 +54,26 @@ pub enum Code {
     NestTooLong,
     CannotLaunch,
     WavesExceedOccupancy,
+    AssumedBlockShape,
+    MissingWait,
+    ShortStall,
+    UnfinishedStore,
+    StrictWait,
+    IdleWait,
 }
 
 impl Code {
     /// Faults tied to a line start as warnings. The analysis raises those that lie in the hot region.
     fn severity(self) -> Severity {
         match self {
-            Self::Dialect | Self::AssumedWaveSize | Self::NestTooLong | Self::WavesExceedOccupancy => Severity::Note,
+            Self::Dialect
+            | Self::AssumedWaveSize
+            | Self::NestTooLong
+            | Self::WavesExceedOccupancy
+            | Self::AssumedBlockShape
+            | Self::StrictWait
+            | Self::IdleWait
+            | Self::UnfinishedStore => Severity::Note,
             Self::GuessedTarget
             | Self::Fragment
             | Self::NotOnTarget

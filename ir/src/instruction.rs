@@ -89,6 +89,11 @@ pub struct Guard {
 }
 
 impl Guard {
+    /// Whether the two cannot both hold.
+    pub fn excludes(self, other: Self) -> bool {
+        self.register == other.register && self.negated != other.negated
+    }
+
     /// Whether it holds while all lanes run, where that decides it.
     pub fn with_all_lanes_active(self) -> Option<bool> {
         self.is_lane_mask.then_some(!self.negated)
@@ -102,7 +107,7 @@ pub struct Control {
     pub yields: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     Global,
     /// Per-thread scratch, where spills go.
@@ -119,6 +124,35 @@ pub struct Access {
     pub bytes: u16,
     /// The constant part of the address.
     pub offset: i32,
+    pub address: Address,
+    pub layout: Layout,
+}
+
+impl Access {
+    /// A load or store of `bytes` for each lane, at an address that is not known.
+    pub fn new(space: Space, is_store: bool, bytes: u16) -> Self {
+        Self { space, is_store, bytes, offset: 0, address: Address::Unknown, layout: Layout::Lanes }
+    }
+}
+
+/// The part of an address that differs from lane to lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Address {
+    Unknown,
+    Uniform,
+    /// A register, or the low half of a pair, times a scale.
+    Register(Register, u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layout {
+    Lanes,
+    /// Each lane has two elements, at two offsets.
+    Pair,
+    /// Each of the first lanes gives the address of a matrix row of 16 bytes.
+    Rows,
+    /// Lanes with one address take turns.
+    Atomic,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,4 +164,15 @@ pub enum Effect {
     Priority(u8),
     /// Closes a group of asynchronous copies, and is finished when they are.
     Commit,
+    /// Orders memory or signals to others, so what was waited for before it may matter to them.
+    Fence,
+    /// Switches off the lanes in which `keeps` does not hold. `saved` gets the mask as it was.
+    NarrowLanes {
+        keeps: Option<Guard>,
+        saved: Option<Register>,
+    },
+    /// Switches lanes back on, from a saved mask.
+    RestoreLanes(Option<Register>),
+    /// Goes on with other lanes.
+    SwitchLanes,
 }

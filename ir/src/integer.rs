@@ -1,8 +1,9 @@
-//! The integer arithmetic that loop counters are made of, in a form that analyses can evaluate.
+//! The integer arithmetic that loop counters and addresses are made of, in a form that analyses can evaluate.
 
 use crate::Register;
 
-/// `result = op(terms)` on 32 bits. All the computations of one instruction read before any writes.
+/// `result = op(terms)` on 32 bits. All the computations of one instruction read before any writes, except that a
+/// [`Register::temporary`] carries a value from one of them to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Computation {
     pub op: IntegerOp,
@@ -16,6 +17,8 @@ pub enum IntegerOp {
     Add,
     /// `a * b + c`
     MultiplyAdd,
+    /// The upper 32 bits of `a * b + c`, where `c` has no sign.
+    MultiplyHigh { signed: bool },
     /// `(a << b) + c`
     ShiftLeftAdd,
     /// `a >> b`
@@ -26,11 +29,19 @@ pub enum IntegerOp {
     Compare { comparison: Comparison, signed: bool },
     /// `a` where `c` is not zero, else `b`.
     Select,
+    /// The lower or upper 16 bits of `a`, as a factor of a product that may be made of several.
+    Half { upper: bool },
+    /// Each of the four low nibbles of `c` picks a byte of `b:a`; its top bit spreads that byte's sign.
+    PickBytes,
+    /// What `a` is in the first lane.
+    FirstLane,
 }
 
 impl IntegerOp {
     pub const AND: Self = Self::Logic(0xf0 & 0xcc);
     pub const OR: Self = Self::Logic(0xf0 | 0xcc);
+    /// `b` where `a` has ones, else `c`.
+    pub const INSERT: Self = Self::Logic(0xca);
     pub const XOR: Self = Self::Logic(0xf0 ^ 0xcc);
 }
 
@@ -50,6 +61,18 @@ pub enum Term {
     Register(Register),
     Negated(Register),
     Inverted(Register),
+    /// Not known, but the same in every lane: an argument or a block id.
+    Uniform,
+    /// Not known, and may differ from lane to lane.
+    Unknown,
+    /// The thread's index in its block, along axis 0, 1 or 2.
+    Thread(u8),
+    BlockSize(u8),
+    /// How many of the `count` lanes from `first` on come before this one.
+    LanesBefore {
+        first: u8,
+        count: u8,
+    },
 }
 
 impl Term {
@@ -60,7 +83,8 @@ impl Term {
             Self::Constant(value) => Some(Self::Constant(value.wrapping_neg())),
             Self::Register(register) => Some(Self::Negated(register)),
             Self::Negated(register) => Some(Self::Register(register)),
-            Self::Inverted(_) => None,
+            Self::Uniform => Some(self),
+            _ => None,
         }
     }
 }

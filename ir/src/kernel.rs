@@ -17,6 +17,8 @@ pub struct Kernel {
     pub shows_scheduling: bool,
     /// The code stops where a wave would go on.
     pub truncated: bool,
+    /// What the launch puts in registers. `None` where the code does not start at a launch: in a function or a fragment.
+    pub entry: Option<Vec<Computation>>,
     pub instructions: Vec<Instruction>,
     /// In code order.
     pub labels: Vec<Label>,
@@ -101,6 +103,8 @@ pub struct Label {
 #[derive(Debug)]
 pub struct Vocabulary {
     pub counters: &'static [CounterInfo],
+    /// The register that holds the mask of active lanes, on chips that have one.
+    pub lane_mask: Option<Register>,
     pub register_name: fn(Register) -> String,
     pub mnemonic: fn(&str) -> &str,
     /// A mnemonic without its types, shapes and modifiers.
@@ -121,9 +125,27 @@ pub struct Declared {
     pub shared_bytes: Option<u32>,
     pub scratch_bytes: Option<u32>,
     pub barriers: Option<u32>,
-    pub block_size: Option<u32>,
+    pub block_shape: Option<BlockShape>,
+    /// How many of the thread's indices the launch sets up.
+    pub axes: Option<u32>,
     pub max_block_size: Option<u32>,
     pub wave_size: Option<u32>,
     /// A workgroup keeps to one half of the compute unit.
     pub half_unit: bool,
+}
+
+/// Threads along each axis of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockShape(pub [u32; 3]);
+
+impl BlockShape {
+    /// `None` unless there are one to three sizes, none of them 0.
+    pub fn new(sizes: &[u32]) -> Option<Self> {
+        let is_valid = (1..=3).contains(&sizes.len()) && !sizes.contains(&0);
+        is_valid.then(|| Self(std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1))))
+    }
+
+    pub fn threads(self) -> u32 {
+        self.0.into_iter().fold(1, u32::saturating_mul)
+    }
 }

@@ -49,9 +49,19 @@ impl Register {
     pub const COUNT: usize = RegisterFile::Special.base() + RegisterFile::Special.size() as usize;
     /// Per-lane registers come first in such a table.
     pub const PER_LANE_COUNT: usize = RegisterFile::Scalar.base();
+    const FIRST_TEMPORARY: u8 = 40;
 
     pub const fn new(file: RegisterFile, index: u8) -> Self {
         Self { file, index }
+    }
+
+    /// Holds a value between the computations of one instruction. There are eight.
+    pub const fn temporary(number: u8) -> Self {
+        Self::new(RegisterFile::Special, Self::FIRST_TEMPORARY + number % 8)
+    }
+
+    pub fn is_temporary(self) -> bool {
+        self.file == RegisterFile::Special && self.index >= Self::FIRST_TEMPORARY
     }
 
     pub const fn dense(self) -> usize {
@@ -64,6 +74,8 @@ pub enum Role {
     Source,
     /// A source that a multiply-add adds its product to.
     Addend,
+    /// A result register, of which the instruction leaves a part as it was.
+    Kept,
     Result,
 }
 
@@ -105,6 +117,17 @@ impl Operand {
 
     pub const fn count(self) -> u32 {
         self.count as u32
+    }
+
+    /// The run's place in a table indexed by [`Register::dense`].
+    pub fn dense(self) -> std::ops::Range<usize> {
+        self.first.dense()..self.first.dense() + usize::from(self.count)
+    }
+
+    /// The first register that both runs have.
+    pub fn overlap(self, other: Self) -> Option<Register> {
+        let first = std::cmp::max_by_key(self.first, other.first, |register| register.dense());
+        (first.dense() < self.dense().end.min(other.dense().end)).then_some(first)
     }
 
     pub fn is_read(self) -> bool {

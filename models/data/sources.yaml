@@ -30,6 +30,7 @@ CLRX: CLRX/CLRX-mirror, doc/GcnTimings.md.
 ASM: carlushuang/gcnasm (MI50, MI308X).
 PYHIP: tingqli/pyhip (gfx942).
 GLUON: ROCm/gfx950-gluon-tutorials.
+SHARK: nod-ai/amd-shark-ai, AMDGPU kernel optimization guide and LDS measurements.
 HALO: hisamiii/yet-another-halo-engine (gfx1151).
 SEB: seb-v/fp32_sgemm_amd (gfx1100).
 VEGA: fsword73/HIP-Performance-Optmization-on-VEGA64.

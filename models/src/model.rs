@@ -29,6 +29,9 @@ pub struct Model {
     #[serde(default)]
     pub matrix: Matrix,
     pub banks: Option<Banks>,
+    pub shared_memory: Option<SharedMemory>,
+    #[serde(default)]
+    pub hazards: Hazards,
     pub instruction_cache: InstructionCache,
 }
 
@@ -44,11 +47,26 @@ impl Model {
         Some(peak)
     }
 
+    /// The time of a matrix product in its pipe, without the overhead.
+    pub fn matrix_cycles(&self, work: Work) -> u32 {
+        let fits = |floor: &&ShapeFloor| {
+            work.matrix.is_some_and(|shape| {
+                floor.rows == shape.rows && floor.multi_block.is_none_or(|own| own == shape.multi_block)
+            }) && floor.data_type.is_none_or(|own| own == work.data_type)
+        };
+        let at_peak = self.peak(work).map_or(0, |peak| (f64::from(work.flops) / peak).ceil() as u32);
+        at_peak.max(self.matrix.floors.iter().find(fits).map_or(0, |floor| floor.cycles))
+    }
+
     /// Checks what the types cannot.
     pub(crate) fn check(&self) -> Result<(), String> {
         let used = self.classes.values().flat_map(|cost| cost.uses.keys());
         let shadowed = self.matrix.shadows.iter().filter_map(|shadow| shadow.blocks_pipe.as_ref());
-        let mut named = used.chain(shadowed).chain(&self.issue.slot).chain(&self.matrix.pipe);
+        let mut named = used
+            .chain(shadowed)
+            .chain(&self.issue.slot)
+            .chain(&self.matrix.pipe)
+            .chain(self.shared_memory.as_ref().map(|it| &it.pipe));
         if let Some(name) = named.find(|name| !self.pipes.contains_key(*name)) {
             return Err(format!("`{name}` is not among the pipes"));
         }
@@ -60,6 +78,14 @@ impl Model {
         }
         if self.banks.as_ref().is_some_and(|banks| banks.count.get() > Banks::MOST) {
             return Err(format!("banks.count is at most {}", Banks::MOST));
+        }
+        if self
+            .shared_memory
+            .iter()
+            .flat_map(|it| [&it.loads, &it.stores])
+            .any(|it| it.banks.get() > Banking::MOST_BANKS)
+        {
+            return Err(format!("shared_memory has at most {} banks", Banking::MOST_BANKS));
         }
         if self.residency.max_waves.get() > Residency::MOST_WAVES {
             return Err(format!("residency.max_waves is at most {}", Residency::MOST_WAVES));
@@ -215,6 +241,8 @@ pub struct MemoryLatency {
     pub l1: u32,
     pub l2: u32,
     pub dram: u32,
+    /// Of the first-level cache.
+    pub line_bytes: Option<NonZeroU32>,
 }
 
 impl MemoryLatency {
@@ -306,4 +334,50 @@ pub struct InstructionCache {
     pub line_bytes: NonZeroU32,
     /// What a missing line costs the wave that needs it.
     pub miss_cycles: u32,
+}
+
+/// Banks are 4 bytes wide. A group of lanes takes one pass for each different word that it needs from one bank.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SharedMemory {
+    /// Each pass takes this pipe for one cycle.
+    pub pipe: String,
+    pub loads: Banking,
+    pub stores: Banking,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Banking {
+    pub banks: NonZeroU32,
+    /// Consecutive lanes in a group, for each access width.
+    pub lanes: Cycles,
+    /// Where the groups of a 16-byte access are not consecutive: the group of each four of the first 32 lanes.
+    pub wide_groups: Option<[u8; 8]>,
+    /// Groups are twice as large if each lane has the address of lane `i ^ 1`, or each that of lane `i ^ 2`.
+    #[serde(default)]
+    pub merges_pairs: bool,
+}
+
+impl Banking {
+    pub const MOST_BANKS: u32 = 64;
+}
+
+/// What the hardware leaves to the code to wait for.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Hazards {
+    /// Classes that need a scoreboard. Those in one list finish in the order of their issue. Any other class with a
+    /// `release` needs one too, and keeps its order within its pipe.
+    pub in_order: Vec<Vec<Class>>,
+    /// Classes that need a scoreboard and finish in any order.
+    pub unordered: Vec<Class>,
+    /// For each class, the least cycles of stall counts before its result can be read.
+    pub stalls: BTreeMap<Class, u32>,
+    /// The same, for a result that is used as a guard.
+    pub guard_stall: u32,
+    /// Cycles that a consumer of this class may issue early, because it reads its operands late.
+    pub late_reads: BTreeMap<Class, u32>,
+    /// Cycles from the end of a matrix instruction's time in its pipe until another class may use its result.
+    pub after_matrix: Option<u32>,
 }

@@ -28,13 +28,25 @@ pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
             markup.heading(&verdict::title(kernel)),
             markup.paragraph(&summary),
             markup.paragraph(&format!("Interleave: {}", interleave(&detail.schedule))),
+            verdict::advice(kernel)
+                .iter()
+                .map(|(_, price, action)| markup.item(&format!("Advice: {price}: {action}")))
+                .collect(),
             listing(detail, markup),
             markup.paragraph(&format!("{LEGEND} {}", verdict::assumptions(kernel))),
-            kernel.diagnostics.iter().map(|it| markup.item(&words::diagnostic(&kernel.file, it))).collect(),
+            with_remarks(kernel).map(|it| markup.item(&words::diagnostic(&kernel.file, it))).collect(),
         ]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
         .join("\n")
     };
     detailed(kernels).map(page).collect::<Vec<_>>().join("\n")
+}
+
+/// The diagnostics, and then what the wait check has to add.
+pub(crate) fn with_remarks(kernel: &KernelReport) -> impl Iterator<Item = &warpwave_ir::Diagnostic> {
+    kernel.diagnostics.iter().chain(kernel.wait_check.iter().flat_map(|check| &check.remarks))
 }
 
 pub(crate) fn detailed(kernels: &[KernelReport]) -> impl Iterator<Item = (&KernelReport, &Detail)> {
@@ -80,6 +92,8 @@ pub(crate) fn marks(line: &AnnotatedLine) -> String {
 pub(crate) fn costs(line: &AnnotatedLine) -> String {
     words::joined([
         Some(words::budget(&line.budget, LEAST_CYCLES)),
+        line.shared_conflict.filter(|&ways| ways > 1).map(|ways| format!("{ways}-way bank conflict")),
+        line.cache_lines.map(|lines| words::count(lines, "cache line")),
         (line.executions > 1).then(|| format!("runs {} times", line.executions)),
         line.source.as_ref().map(|source| format!("from {source}")),
     ])
@@ -154,8 +168,20 @@ pub fn json(kernels: &[KernelReport]) -> String {
 }
 
 pub fn csv(kernels: &[KernelReport]) -> String {
-    let header = ["name", "target", "line", "text", "executions", "live_registers", "marks", "waits_for", "source"]
-        .map(str::to_owned);
+    let header = [
+        "name",
+        "target",
+        "line",
+        "text",
+        "executions",
+        "live_registers",
+        "marks",
+        "waits_for",
+        "source",
+        "shared_conflict",
+        "cache_lines",
+    ]
+    .map(str::to_owned);
     let row = |kernel: &KernelReport, line: &AnnotatedLine| {
         let waits = line.waits_for.iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
         let own = [
@@ -168,6 +194,8 @@ pub fn csv(kernels: &[KernelReport]) -> String {
             marks(line),
             waits,
             line.source.as_ref().map(|source| format!("{}:{}", source.file, source.line)).unwrap_or_default(),
+            data::word(line.shared_conflict),
+            data::word(line.cache_lines),
         ];
         own.into_iter().chain(Cause::ALL.map(|cause| line.budget.get(&cause).unwrap_or(&0.0).to_string())).collect()
     };

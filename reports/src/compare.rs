@@ -17,7 +17,7 @@ fn optional(value: Option<impl Into<f64>>) -> String {
     value.map_or(NOT_APPLICABLE.into(), |value| number(value.into()))
 }
 
-pub(crate) const METRICS: [Metric; 22] = [
+pub(crate) const METRICS: [Metric; 23] = [
     ("Target", |it| it.target.clone()),
     ("FMA utilization", |it| words::utilization(it.hot_region.fma_utilization)),
     ("  with L1 / DRAM loads", |it| {
@@ -39,8 +39,11 @@ pub(crate) const METRICS: [Metric; 22] = [
     }),
     ("FMA density", |it| words::percent(it.hot_region.fma_density)),
     ("  FMAs / instructions", |it| format!("{} / {}", it.hot_region.fma_instructions, it.hot_region.instructions)),
-    ("FLOPs per global byte", |it| optional(it.hot_region.global_memory.flops_per_byte)),
+    ("FLOPs per global byte", |it| optional(it.hot_region.global_memory.traffic.flops_per_byte)),
     ("FLOPs per shared byte", |it| optional(it.hot_region.shared_memory.traffic.flops_per_byte)),
+    ("Shared bank conflicts", |it| {
+        words::shared_conflict(&it.hot_region.shared_memory).unwrap_or(NOT_APPLICABLE.into())
+    }),
     ("FMAs per loaded register", |it| optional(it.hot_region.reuse.fmas_per_loaded_register)),
     ("Accumulators", |it| it.hot_region.reuse.accumulators.to_string()),
     ("Reuse-cache hits", |it| optional(it.hot_region.reuse.cache_hits.map(|hits| hits as f64))),

@@ -35,7 +35,7 @@ pub fn kernels_json(kernels: &[KernelReport]) -> String {
 }
 
 /// Column names, each with its place in a kernel's JSON.
-const COLUMNS: [(&str, &str); 32] = [
+const COLUMNS: [(&str, &str); 35] = [
     ("name", "/name"),
     ("file", "/file"),
     ("target", "/target"),
@@ -57,6 +57,9 @@ const COLUMNS: [(&str, &str); 32] = [
     ("fma_density", "/hot_region/fma_density"),
     ("flops_per_global_byte", "/hot_region/global_memory/flops_per_byte"),
     ("flops_per_shared_byte", "/hot_region/shared_memory/flops_per_byte"),
+    ("worst_shared_conflict", "/hot_region/shared_memory/worst_conflict"),
+    ("most_cache_lines", "/hot_region/global_memory/most_cache_lines"),
+    ("missing_waits", "/wait_check/missing_waits"),
     ("accumulators", "/hot_region/reuse/accumulators"),
     ("cache_hits", "/hot_region/reuse/cache_hits"),
     ("bank_conflicts", "/hot_region/reuse/bank_conflicts"),

@@ -5,7 +5,7 @@ use warpwave_analysis::findings::{
     Traffic,
 };
 
-use warpwave_ir::Source;
+use warpwave_ir::{Code, Source};
 
 use crate::grid::{self, Markup, PAGE_WIDTH};
 use crate::words::{self, count, cycles, joined, number};
@@ -56,12 +56,15 @@ pub(crate) fn rows(kernel: &KernelReport) -> Vec<Row> {
         Some(density(region)),
         Some(mix(region)),
         Some(reuse(region)),
+        shared_banks(region),
+        cache_lines(region),
         Some(registers(kernel)),
         Some(chain(region)),
         wait(region),
+        wait_check(kernel),
         Some(occupancy(kernel)),
     ];
-    rows.into_iter().flatten().collect()
+    rows.into_iter().flatten().chain(advice(kernel)).collect()
 }
 
 fn utilization(kernel: &KernelReport) -> Row {
@@ -96,7 +99,7 @@ fn density(region: &HotRegion) -> Row {
     let by_type = region.work.iter().map(|share| format!("{} {share}", share.flops)).collect::<Vec<_>>().join(" + ");
     let flops = [
         (region.flops > 0).then(|| format!("{by_type} FLOPs")),
-        intensity(&region.global_memory, "global"),
+        intensity(&region.global_memory.traffic, "global"),
         intensity(&region.shared_memory.traffic, "shared"),
     ];
     let flops = flops.into_iter().flatten().collect::<Vec<_>>().join(", ");
@@ -131,6 +134,90 @@ fn reuse(region: &HotRegion) -> Row {
             ("Register reuse", figure, joined([conflicts, Some(accumulators), per_load]))
         }
         None => ("Register reuse", accumulators, joined([per_load, conflicts])),
+    }
+}
+
+fn not_worked_out(lines: &[u32], traffic: &Traffic) -> Option<String> {
+    let (first, last) = (*lines.first()?, *lines.last()?);
+    let which =
+        if lines.len() as u64 == traffic.loads + traffic.stores { "any".into() } else { lines.len().to_string() };
+    Some(format!("addresses not worked out for {which} of them ({})", words::lines(first, last)))
+}
+
+fn accesses(traffic: &Traffic) -> String {
+    format!("{} and {}", count(traffic.loads as f64, "load"), count(traffic.stores as f64, "store"))
+}
+
+fn shared_banks(region: &HotRegion) -> Option<Row> {
+    let shared = &region.shared_memory;
+    let worst = shared.conflicts.iter().rev().max_by_key(|it| it.ways).map(|it| {
+        format!(
+            "conflicts in {}, at worst the {} at line {}{}: {} passes in place of {}",
+            shared.conflicts.len(),
+            it.mnemonic,
+            it.line,
+            Source::aside(&it.source),
+            it.passes,
+            it.passes_without_conflict
+        )
+    });
+    let detail =
+        joined([Some(accesses(&shared.traffic)), worst, not_worked_out(&shared.unknown_lines, &shared.traffic)]);
+    Some(("Shared conflicts", words::shared_conflict(shared)?, detail))
+}
+
+fn cache_lines(region: &HotRegion) -> Option<Row> {
+    let global = &region.global_memory;
+    let figure = format!("up to {}", count(global.most_cache_lines?, "cache line"));
+    let worst = global.scattered.iter().rev().max_by_key(|it| it.cache_lines).map(|it| {
+        format!(
+            "{} scattered, at worst the {} at line {}{}, whose bytes would fit in {}",
+            global.scattered.len(),
+            it.mnemonic,
+            it.line,
+            Source::aside(&it.source),
+            it.cache_lines_if_dense
+        )
+    });
+    Some((
+        "Global accesses",
+        figure,
+        joined([Some(accesses(&global.traffic)), worst, not_worked_out(&global.unknown_lines, &global.traffic)]),
+    ))
+}
+
+fn wait_check(kernel: &KernelReport) -> Option<Row> {
+    let check = kernel.wait_check.as_ref()?;
+    let some = |amount: u64, noun| (amount > 0).then(|| count(amount as f64, noun));
+    let faults = joined([some(check.missing_waits, "missing wait"), some(check.short_stalls, "short stall")]);
+    let remark = |amount: u64, code, what: &str| {
+        let first = check.remarks.iter().find(|remark| remark.code == code)?;
+        Some(format!("{amount} {what} ({} {})", if amount > 1 { "such as line" } else { "line" }, first.line))
+    };
+    let detail = joined([
+        Some("in the whole kernel".into()),
+        remark(check.unfinished_stores, Code::UnfinishedStore, "with a store unfinished at a barrier"),
+        remark(check.strict_waits, Code::StrictWait, "stricter than needed"),
+        remark(check.idle_waits, Code::IdleWait, "for nothing"),
+    ]);
+    Some(("Wait check", if faults.is_empty() { "none missing".into() } else { faults }, detail))
+}
+
+/// One row for each piece of advice.
+pub(crate) fn advice(kernel: &KernelReport) -> Vec<Row> {
+    const NEAR_PEAK: f64 = 0.9;
+    let region = &kernel.hot_region;
+    match kernel.advice.as_deref() {
+        None => Vec::new(),
+        Some([]) if region.fma_utilization >= Some(NEAR_PEAK) => {
+            vec![("Advice", "none".into(), "the loop is near its peak".into())]
+        }
+        Some([]) => vec![("Advice", "none".into(), "no single change that was tried gains 4%".into())],
+        Some(advice) => advice
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (if index == 0 { "Advice" } else { "" }, it.price(region), it.describe()))
+            .collect(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! How findings are put into words, the same in every report. An estimate always starts with `~`.
 
-use warpwave_analysis::findings::{Bottleneck, Cause, HotRegion, KernelReport, Limiter, RegionKind};
+use warpwave_analysis::findings::{Bottleneck, Cause, HotRegion, KernelReport, Limiter, RegionKind, SharedMemory};
 use warpwave_ir::{Category, Diagnostic, Severity, Source};
 use warpwave_models::MemoryLevel;
 
@@ -102,6 +102,15 @@ pub fn limiter(limiter: Limiter) -> &'static str {
     }
 }
 
+/// `None` where there is no access.
+pub fn shared_conflict(shared: &SharedMemory) -> Option<String> {
+    (shared.traffic.loads + shared.traffic.stores > 0).then(|| match shared.worst_conflict {
+        None => UNKNOWN.into(),
+        Some(1) => "none".into(),
+        Some(ways) => format!("{ways}-way"),
+    })
+}
+
 pub fn memory(level: MemoryLevel) -> &'static str {
     match level {
         MemoryLevel::L1 => "L1",
@@ -136,7 +145,10 @@ pub fn assumptions(kernels: &[&KernelReport]) -> String {
     let clauses = [
         Some(format!("global loads come from {}", memory(first.hot_region.memory))),
         has(Category::ConstantMemory).then(|| "scalar loads hit their cache".into()),
-        has(Category::SharedMemory).then(|| "shared memory has no bank conflicts".into()),
+        kernels
+            .iter()
+            .any(|it| !it.hot_region.shared_memory.unknown_lines.is_empty())
+            .then(|| "shared-memory addresses that are not known have no bank conflicts".into()),
     ];
     let mut text = format!("Assumed: {}.", clauses.into_iter().flatten().collect::<Vec<_>>().join("; "));
     let mut unchecked: Vec<_> =

@@ -1,9 +1,9 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use crate::Place;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use warpwave::Place;
 use warpwave_analysis::{BlockSize, Percent};
 use warpwave_reports::charts::Chart;
 
@@ -57,6 +57,9 @@ pub struct Show {
     pub paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
+    /// Add advice to the JSON, as tables have it; this takes several more simulations
+    #[arg(long)]
+    pub advice: bool,
     #[command(flatten)]
     pub shared: Shared,
 }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::{Analyzer, Code, Options};
 use anyhow::{Result, bail, ensure};
-use warpwave::{Analyzer, Code, Options};
-use warpwave_analysis::gate::{Baseline, Gate, Outcome, Policy, Problem, Verdict};
+use warpwave_analysis::gate::{Baseline, Gate, Outcome, Policy, Problem, Verdict, may_fail_on_speed};
 use warpwave_ir::on_one_line;
 use warpwave_models::Catalog;
 use warpwave_reports::gate as reports;
@@ -72,7 +72,14 @@ fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
 
     let analyzer = Analyzer::new(options(arguments, &policy, base)?)?;
     let (listings, mut problems) = listings(arguments, &policy, base)?;
-    let batch = Batch::read_with(&listings, &analyzer);
+    let batch = Batch::read_with(&listings, &analyzer, &|kernel| {
+        may_fail_on_speed(
+            kernel,
+            &policy,
+            arguments.min_fma_utilization,
+            baseline.as_ref().map(|(_, baseline)| baseline),
+        )
+    });
     problems.extend(batch.faults);
     in_use.extend(listings.into_iter().chain(batch.kernels.iter().map(|kernel| kernel.file.clone().into())));
     if problems.is_empty() {

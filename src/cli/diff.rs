@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::Analyzer;
 use anyhow::{Result, anyhow, ensure};
-use warpwave::Analyzer;
 use warpwave_analysis::diff::{self, Diff};
 use warpwave_analysis::gate::Problem;
 use warpwave_models::Catalog;
@@ -33,7 +33,7 @@ fn of_listings(arguments: &arguments::Diff, new: &Path) -> Result<Option<Diff>> 
     let mut options = inputs::options(&arguments.shared)?;
     options.settings.detail = true;
     let analyzer = Analyzer::new(options)?;
-    let [old, new] = [&arguments.old, new].map(|path| Batch::read_with(&[path.into()], &analyzer));
+    let [old, new] = [&arguments.old, new].map(|path| Batch::read_with(&[path.into()], &analyzer, &|_| false));
     if old.report_faults().max(new.report_faults()) != Status::Fine {
         return Ok(None);
     }

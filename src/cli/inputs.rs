@@ -2,17 +2,16 @@
 
 use std::path::PathBuf;
 
+use crate::findings::KernelReport;
+use crate::{Analyzer, Error, MemoryLevel, Options, Selection};
 use anyhow::Result;
 use rayon::prelude::*;
-use warpwave::findings::KernelReport;
-use warpwave::{Analyzer, Error, MemoryLevel, Options, Selection};
-use warpwave_analysis::BlockSize;
 use warpwave_analysis::gate::Problem;
 
 use super::arguments::{Memory, Shared};
 use super::paths::{self, Input};
-use super::triton::Metadata;
 use super::{Status, complain, files};
+use crate::analyzer::Request;
 
 pub fn model_files(paths: &[PathBuf]) -> Result<Vec<(String, String)>> {
     paths.iter().map(|path| Ok((files::name_of(path), files::read_text(path)?))).collect()
@@ -26,7 +25,7 @@ pub fn options(shared: &Shared) -> Result<Options> {
     (options.symbols, options.include_folders) = (shared.define, Some(shared.include));
     let settings = &mut options.settings;
     (settings.block_size, settings.shared_bytes, settings.waves) =
-        (shared.block_size.map(BlockSize::threads), shared.shared_bytes, shared.waves);
+        (shared.block_size, shared.shared_bytes, shared.waves);
     (settings.trips, settings.wave_size) = (shared.trips, shared.wave_size);
     settings.selection =
         shared.chosen_loop.map(Selection::Loop).or(shared.lines.map(Selection::Lines)).unwrap_or_default();
@@ -47,19 +46,26 @@ pub struct Batch {
 impl Batch {
     /// Fails where the options fit nothing that was read.
     pub fn read(paths: &[PathBuf], options: Options) -> Result<Self> {
+        let is_advised = options.settings.advice;
         let analyzer = Analyzer::new(options)?;
-        let batch = Self::read_with(paths, &analyzer);
+        let batch = Self::read_with(paths, &analyzer, &|_| is_advised);
         if batch.faults.is_empty() {
             analyzer.check_options_applied(&batch.kernels)?;
         }
         Ok(batch)
     }
 
-    pub fn read_with(paths: &[PathBuf], analyzer: &Analyzer) -> Self {
+    pub fn read_with(
+        paths: &[PathBuf],
+        analyzer: &Analyzer,
+        wants_advice: &(dyn Fn(&KernelReport) -> bool + Sync),
+    ) -> Self {
         let analyze = |input: &Input| {
             let name = files::name_of(&input.path);
-            let launch = Metadata::beside(&input.path).map(|metadata| (metadata.block_size(), metadata.shared));
-            match files::with_listing(&input.path, |text| analyzer.analyze_launched(&name, text, launch)) {
+            let launch = input.launch;
+            match files::with_listing(&input.path, |text| {
+                analyzer.analyze_request(&Request { file: &name, text, launch, wants_advice })
+            }) {
                 Ok(Ok(kernels)) => Ok(kernels),
                 Ok(Err(Error::Listing { line: None, .. })) if input.may_be_other_text => Ok(Vec::new()),
                 Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),

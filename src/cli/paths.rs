@@ -6,8 +6,8 @@ use globset::GlobBuilder;
 use walkdir::WalkDir;
 use warpwave_analysis::gate::Problem;
 
-use super::files;
-use super::triton::Metadata;
+use super::{files, triton};
+use crate::BlockSize;
 
 const LISTING_EXTENSIONS: [&str; 7] = ["s", "sass", "amdgcn", "asm", "isa", "cuasm", "dis"];
 const TEXT_EXTENSION: &str = "txt";
@@ -16,6 +16,7 @@ pub struct Input {
     pub path: PathBuf,
     /// Found in a folder under a name that any text can have, so it is no fault if it holds no kernel.
     pub may_be_other_text: bool,
+    pub launch: Option<(BlockSize, u32)>,
 }
 
 /// The files themselves, and the listings in each folder.
@@ -23,7 +24,7 @@ pub fn listings(paths: &[PathBuf]) -> (Vec<Input>, Vec<Problem>) {
     let (mut inputs, mut faults) = (Vec::new(), Vec::new());
     for path in paths {
         if !path.is_dir() {
-            inputs.push(Input { path: path.clone(), may_be_other_text: false });
+            inputs.push(Input { path: path.clone(), may_be_other_text: false, launch: triton::launch_beside(path) });
             continue;
         }
         let has_extension =
@@ -31,14 +32,13 @@ pub fn listings(paths: &[PathBuf]) -> (Vec<Input>, Vec<Problem>) {
         let before = inputs.len();
         for path in walk(path, usize::MAX, &mut faults) {
             let is_listing = |path: &Path| LISTING_EXTENSIONS.iter().any(|it| has_extension(path, it));
+            let launch = triton::launch_beside(&path);
             if has_extension(&path, TEXT_EXTENSION) || is_listing(&path) {
                 let may_be_other_text = !is_listing(&path) && !is_listing(&path.with_extension(""));
-                inputs.push(Input { path, may_be_other_text });
-            } else if Metadata::beside(&path).is_some()
-                && !LISTING_EXTENSIONS.iter().any(|it| path.with_extension(it).exists())
-            {
+                inputs.push(Input { path, may_be_other_text, launch });
+            } else if launch.is_some() && !LISTING_EXTENSIONS.iter().any(|it| path.with_extension(it).exists()) {
                 // For NVIDIA, Triton's cache holds only the binary.
-                inputs.push(Input { path, may_be_other_text: false });
+                inputs.push(Input { path, may_be_other_text: false, launch });
             }
         }
         if inputs.len() == before {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::findings::KernelReport;
 use anyhow::{Result, anyhow, bail, ensure};
-use warpwave::findings::KernelReport;
 use warpwave_reports::charts::{self, Chart, ChartOptions, Theme};
 use warpwave_reports::html;
 
@@ -17,7 +17,7 @@ pub fn plot(arguments: &Plot) -> Result<Status> {
         Some("svg") => false,
         _ => bail!("the output's name must end in .svg or .png"),
     };
-    let Some(kernels) = read(&arguments.paths, &arguments.shared, arguments.chart == Chart::Timeline)? else {
+    let Some(kernels) = read(&arguments.paths, &arguments.shared, arguments.chart == Chart::Timeline, false)? else {
         return Ok(Status::CannotTell);
     };
     let options = ChartOptions {
@@ -39,15 +39,21 @@ pub fn plot(arguments: &Plot) -> Result<Status> {
 
 pub fn report(arguments: &Report) -> Result<Status> {
     files::ensure_not_among(&arguments.output, &arguments.paths)?;
-    let Some(kernels) = read(&arguments.paths, &arguments.shared, true)? else { return Ok(Status::CannotTell) };
+    let Some(kernels) = read(&arguments.paths, &arguments.shared, true, true)? else { return Ok(Status::CannotTell) };
     files::write(&arguments.output, html::page(&kernels, &chart_options(&arguments.captions, &kernels)?).as_bytes())?;
     Ok(Status::Fine)
 }
 
 /// `None` after a fault: a picture that silently lacks a kernel would mislead.
-fn read(paths: &[PathBuf], shared: &Shared, needs_timeline: bool) -> Result<Option<Vec<KernelReport>>> {
+fn read(
+    paths: &[PathBuf],
+    shared: &Shared,
+    needs_timeline: bool,
+    needs_advice: bool,
+) -> Result<Option<Vec<KernelReport>>> {
     let mut options = inputs::options(shared)?;
     (options.settings.detail, options.settings.timeline) = (true, needs_timeline);
+    options.settings.advice = needs_advice;
     let batch = Batch::read(paths, options)?;
     for (kernel, doubt) in batch.kernels.iter().flat_map(|kernel| kernel.doubts().map(move |doubt| (kernel, doubt))) {
         files::tell(&format!("warning: {}:{}: {}", kernel.file, doubt.line, doubt.message));

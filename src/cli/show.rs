@@ -1,7 +1,7 @@
 //! The commands that print what was found.
 
+use crate::findings::KernelReport;
 use anyhow::Result;
-use warpwave::findings::KernelReport;
 use warpwave_analysis::gate::Problem;
 use warpwave_models::Catalog;
 use warpwave_reports::models::Overview;
@@ -17,26 +17,40 @@ struct View {
     csv: fn(&[KernelReport]) -> String,
     json: fn(&[KernelReport]) -> String,
     needs_detail: bool,
+    /// Whether the page shows advice.
+    advises: bool,
 }
 
-const VERDICT: View =
-    View { page: verdict::render, csv: data::kernels_csv, json: data::kernels_json, needs_detail: false };
+const VERDICT: View = View {
+    page: verdict::render,
+    csv: data::kernels_csv,
+    json: data::kernels_json,
+    needs_detail: false,
+    advises: true,
+};
 
 pub fn analyze(arguments: &Show) -> Result<Status> {
     show(arguments, VERDICT)
 }
 
 pub fn compare(arguments: &Show) -> Result<Status> {
-    show(arguments, View { page: compare::render, ..VERDICT })
+    show(arguments, View { page: compare::render, advises: false, ..VERDICT })
 }
 
 pub fn annotate(arguments: &Show) -> Result<Status> {
-    show(arguments, View { page: annotate::render, csv: annotate::csv, json: annotate::json, needs_detail: true })
+    show(
+        arguments,
+        View { page: annotate::render, csv: annotate::csv, json: annotate::json, needs_detail: true, advises: true },
+    )
 }
 
 fn show(arguments: &Show, view: View) -> Result<Status> {
     let mut options = inputs::options(&arguments.shared)?;
     options.settings.detail = view.needs_detail;
+    options.settings.advice = match arguments.format {
+        Format::Table | Format::Markdown => view.advises,
+        Format::Csv | Format::Json => arguments.advice,
+    };
     let batch = Batch::read(&arguments.paths, options)?;
     if !batch.kernels.is_empty() {
         files::print(match arguments.format {

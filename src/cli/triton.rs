@@ -5,24 +5,20 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::files;
+use crate::BlockSize;
 
 #[derive(Deserialize)]
-pub struct Metadata {
+struct Metadata {
     num_warps: u32,
     warp_size: u32,
-    /// Dynamic shared memory, in bytes.
-    pub shared: u32,
+    shared: u32,
 }
 
-impl Metadata {
-    /// `None` where the file is not Triton's: another tool's JSON can have the same name.
-    pub fn beside(code: &Path) -> Option<Self> {
-        code.extension().filter(|own| ["amdgcn", "hsaco", "cubin", "sass"].iter().any(|known| own == known))?;
-        let path = Some(code.with_extension("json")).filter(|path| path.is_file())?;
-        serde_json::from_str(&files::read_text(&path).ok()?).ok()
-    }
-
-    pub fn block_size(&self) -> u32 {
-        self.num_warps.saturating_mul(self.warp_size)
-    }
+/// The block size and dynamic shared memory. `None` where the file is not Triton's: another tool's JSON can have the
+/// same name.
+pub fn launch_beside(code: &Path) -> Option<(BlockSize, u32)> {
+    code.extension().filter(|own| ["amdgcn", "hsaco", "cubin", "sass"].iter().any(|known| own == known))?;
+    let path = Some(code.with_extension("json")).filter(|path| path.is_file())?;
+    let Metadata { num_warps, warp_size, shared } = serde_json::from_str(&files::read_text(&path).ok()?).ok()?;
+    Some((BlockSize::new(&[num_warps.checked_mul(warp_size)?])?, shared))
 }

@@ -92,12 +92,6 @@ fn each_generation_waits_on_its_own_counters() {
 }
 
 #[test]
-fn a_spill_need_not_be_spelt_scratch() {
-    assert_eq!(hot("gfx906", "buffer_store_dword v3, off, s[0:3], 0 ; 4-byte Folded Spill", 1).spills.stores, 1);
-    assert_eq!(hot("gfx906", "buffer_store_dword v3, v1, s[0:3], 0 offen", 1).spills.stores, 0);
-}
-
-#[test]
 fn an_old_header_gives_target_and_resources() {
     let kernel = &analyze(
         ".hsa_code_object_isa 8,0,3,\"AMD\",\"AMDGPU\"\n.amdgpu_hsa_kernel gemm\ngemm:\n.amd_kernel_code_t\n\

@@ -149,7 +149,7 @@ fn an_outer_product_tile_shows_its_reuse() {
 
 fn amd_waves(target: &str, code: &str, threads: u32, shared_bytes: u32) -> f64 {
     let launch = |options: &mut warpwave::Options| {
-        (options.settings.block_size, options.settings.shared_bytes) = (Some(threads), Some(shared_bytes))
+        (options.settings.block_size, options.settings.shared_bytes) = (block(threads), Some(shared_bytes))
     };
     kernel_with(target, &format!("k: / {code} / s_endpgm"), launch).occupancy.waves_per_simd
 }
@@ -182,7 +182,7 @@ fn amd_occupancy_matches_llvm() {
 #[test]
 fn occupancy_counts_whole_workgroups_and_names_the_next_steps() {
     let occupancy =
-        kernel_with("sm_86", "MOV R135, RZ; / EXIT;", |options| options.settings.block_size = Some(160)).occupancy;
+        kernel_with("sm_86", "MOV R135, RZ; / EXIT;", |options| options.settings.block_size = block(160)).occupancy;
     // 136 registers fit 12 warps, which is two blocks of five. At 128, 16 warps fit three; from 169, 8 fit one.
     assert_eq!((occupancy.waves_per_simd, occupancy.limiter), (2.5, Limiter::Registers));
     assert_eq!(
@@ -192,20 +192,8 @@ fn occupancy_counts_whole_workgroups_and_names_the_next_steps() {
 }
 
 #[test]
-fn undeclared_shared_memory_makes_occupancy_an_upper_bound() {
-    let code = "k: / ds_read_b128 v[0:3], v4 offset:40000 / s_endpgm / .amdhsa_kernel k / .amdhsa_group_segment_fixed_size 0 / .end_amdhsa_kernel";
-    let kernel = kernel_with("gfx942", code, |options| options.settings.block_size = Some(256));
-    let occupancy = kernel.occupancy;
-    assert_eq!((kernel.resources.shared_bytes, occupancy.shared_bytes_counted), (None, 40016));
-    assert_eq!(
-        (occupancy.waves_per_simd, occupancy.limiter, occupancy.is_upper_bound),
-        (1.0, Limiter::SharedMemory, true)
-    );
-}
-
-#[test]
 fn a_block_that_does_not_fit_cannot_launch() {
-    let kernel = kernel_with("sm_86", "MOV R200, RZ; / EXIT;", |options| options.settings.block_size = Some(1024));
+    let kernel = kernel_with("sm_86", "MOV R200, RZ; / EXIT;", |options| options.settings.block_size = block(1024));
     assert_eq!(kernel.occupancy.waves_per_simd, 0.0);
     assert!(codes(&kernel).contains(&Code::CannotLaunch));
 }

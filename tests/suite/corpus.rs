@@ -12,7 +12,7 @@ fn expected() -> serde_json::Map<String, Value> {
 
 fn at_256_threads(file: &str, target: Option<&str>) -> Vec<KernelReport> {
     try_analyze(&read(corpus(file)), |options| {
-        options.settings.block_size = Some(256);
+        options.settings.block_size = block(256);
         options.target = target.map(str::to_owned);
     })
     .unwrap()
@@ -52,7 +52,7 @@ fn two_dialects_of_one_binary_get_the_same_timing() {
         let twin = file.replace(".objdump.txt", ".s").replace("nvdisasm", "cuobjdump");
         let timings = |file: &str| {
             let options = |options: &mut warpwave::Options| {
-                (options.settings.block_size, options.settings.waves) = (Some(256), Some(2));
+                (options.settings.block_size, options.settings.waves) = (block(256), Some(2));
                 options.target = entry["target"].as_str().map(str::to_owned);
             };
             let kernels = try_analyze(&read(corpus(file)), options).unwrap().into_iter();

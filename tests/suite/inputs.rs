@@ -137,6 +137,45 @@ fn bad_input_gets_a_message_that_says_what_to_do() {
 proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
+    #[test]
+    fn a_prefix_or_a_lost_line_never_gives_more_work(sample in 0..3usize, place in any::<prop::sample::Index>(), is_cut: bool) {
+        let text = read(corpus(SAMPLES[sample]));
+        let lost = place.index(text.lines().count()) + 1;
+        let damaged = match is_cut {
+            true => text[..place.index(text.len())].to_owned(),
+            false => each_line(&text, |number, line| if number == lost { String::new() } else { line.into() }),
+        };
+        // Each sample's one kernel has 8 matrix instructions in its loop.
+        for kernel in try_analyze(&damaged, |_| {}).unwrap_or_default() {
+            let fmas = kernel.hot_region.fma_instructions;
+            prop_assert!(fmas == 8 || fmas < 8 && (!is_cut || kernel.doubts().next().is_some()) || kernel.hot_region.kind != warpwave::findings::RegionKind::Loop);
+        }
+    }
+
+    #[test]
+    fn every_notation_of_a_kernel_gives_the_same_findings(
+        steps in prop::collection::vec((0..4usize, [0..8u32, 0..8, 0..8], 0..64u32, 0..6u32, 1..12u32), 1..12),
+    ) {
+        let written = |code: &dyn Fn(u32, Option<u32>, u32) -> String| {
+            let line = |&(kind, [a, b, c], mask, barrier, stall): &(usize, [u32; 3], u32, u32, u32)| {
+                let text = ["FFMA R#, R$, R%, R#;", "FMUL R#, R$.reuse, R%;", "LDS R#, [R$];", "MUFU.RCP R#, R$;"][kind];
+                let text = text.replace('#', &a.to_string()).replace('$', &b.to_string()).replace('%', &c.to_string());
+                format!("{} {text}\n", code(mask, (kind > 1).then_some(barrier), stall))
+            };
+            let (body, plain) = (steps.iter().map(line).collect::<String>(), code(0, None, 5));
+            let found = kernel("sm_75", &format!("L:\n{body}{plain} @P0 BRA L;\n{plain} EXIT;"));
+            (found.hot_region, found.wait_check)
+        };
+        let or_dash = |number: Option<u32>| number.map_or("-".into(), |it| it.to_string());
+        let turingas = written(&|mask, barrier, stall| format!("{mask:02}:-:{}:-:{stall:x}", or_dash(barrier)));
+        for reuse_field in ["", "----:"] {
+            prop_assert_eq!(&turingas, &written(&|mask, barrier, stall| {
+                let waits: String = (0..6).map(|bit| or_dash((mask >> bit & 1 == 1).then_some(bit))).collect();
+                format!("[{reuse_field}B{waits}:R-:W{}:-:S{stall:02}]", or_dash(barrier))
+            }));
+        }
+    }
+
     /// Overflow checks are on in tests, so arithmetic on damaged numbers counts too.
     #[test]
     fn damage_gives_a_message_or_a_consistent_result(

@@ -1,5 +1,7 @@
 //! The integration tests, as one program so that they link once.
 
+mod addresses;
+mod advice;
 mod amd;
 mod analyses;
 mod charts;
@@ -10,8 +12,10 @@ mod gate;
 mod inputs;
 mod models;
 mod oracles;
+mod pitfalls;
 mod replay;
 mod sass;
 mod simulation;
 mod sources;
 mod support;
+mod waits;

@@ -29,7 +29,7 @@ fn relative_error(set: &Path, row: &Value) -> f64 {
     let kernels = try_analyze(&listing(set, row), |options| {
         options.target = row["target"].as_str().map(str::to_owned);
         options.kernels.extend(row["kernel"].as_str().map(str::to_owned));
-        (options.settings.waves, options.settings.block_size) = (number("waves"), number("block_size"));
+        (options.settings.waves, options.settings.block_size) = (number("waves"), number("block_size").and_then(block));
     });
     let kernel = &kernels.unwrap()[0];
     assert_eq!(kernel.doubts().count(), 0, "{}: {:?}", row["id"], kernel.diagnostics);

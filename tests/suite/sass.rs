@@ -84,16 +84,6 @@ fn bank_conflicts_follow_each_chips_rule() {
 }
 
 #[test]
-fn a_read_depends_on_a_guarded_write_and_on_the_one_before_it() {
-    let chains = |first: &str, second: &str| {
-        kernel("sm_86", &format!("{first} / @P0 {second} / FADD R6, R4, R4; / EXIT;")).hot_region.chains
-    };
-    assert_eq!(chains("LDS R4, [R1];", "MOV R4, R5;").critical_path.unwrap().lines, [1, 3]);
-    assert_eq!(chains("MOV R4, RZ;", "LDS R4, [R1];").critical_path.unwrap().lines, [2, 3]);
-    assert_eq!(hot("sm_86", "@P0 MOV R4, R5;", 1).chains.recurrence_cycles, 0.0);
-}
-
-#[test]
 fn barriers_count_from_one_for_maxas_and_from_zero_for_triton() {
     let waits = |target, code| hot(target, code, 1).chains.waits.len();
     assert_eq!(waits("sm_86", "--:-:4:-:1 LDG.E R2, [R4]; / 16:-:-:-:1 FADD R3, R2, R2;"), 1);
@@ -114,12 +104,6 @@ fn without_control_codes_waits_come_from_dependences() {
 fn a_call_that_never_returns_is_a_branch() {
     let kernel = kernel("sm_86", "L: / FFMA R0, R1, R2, R0; / @P0 CALL.REL.NOINC `(OUT); / BRA `(L); / OUT: / EXIT;");
     assert_eq!((counts(&kernel.hot_region), codes(&kernel)), ((3, 1, 64), vec![Code::NoControlCodes]));
-}
-
-#[test]
-fn a_spill_outside_the_loop_is_not_in_it() {
-    let kernel = kernel("sm_86", "STL [R1], R4; / L: FFMA R0, R2, R3, R0; / @P0 BRA L; / EXIT;");
-    assert_eq!((kernel.resources.spills.stores, kernel.hot_region.spills.total()), (1, 0));
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn a_barrier_keeps_waves_from_hiding_each_others_latency() {
     );
     let with_block = |threads| {
         kernel_with("gfx906", &looped("gfx906", &body), |it| {
-            (it.settings.waves, it.settings.block_size) = (Some(2), Some(threads))
+            (it.settings.waves, it.settings.block_size) = (Some(2), block(threads))
         })
         .hot_region
     };
@@ -108,7 +108,7 @@ fn priority_lets_a_wave_get_its_load_out_sooner() {
     };
     let at = |level| {
         kernel_with("gfx906", &looped("gfx906", &body(level)), |it| {
-            (it.settings.waves, it.settings.block_size) = (Some(2), Some(512))
+            (it.settings.waves, it.settings.block_size) = (Some(2), block(512))
         })
         .hot_region
         .cycles

@@ -2,7 +2,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use warpwave::findings::{HotRegion, KernelReport};
-use warpwave::{Analyzer, Code, Options};
+use warpwave::{Analyzer, BlockSize, Code, Options};
+use warpwave_frontends::{Listing, Surroundings};
+use warpwave_models::Catalog;
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -60,6 +62,17 @@ pub fn hot(target: &str, body: &str, waves: u32) -> HotRegion {
 /// The line, with `#` replaced by 0, 1, 2 and so on.
 pub fn numbered(line: &str, numbers: impl IntoIterator<Item = u32>) -> String {
     numbers.into_iter().map(|number| line.replace('#', &number.to_string())).collect::<Vec<_>>().join("\n")
+}
+
+/// The IR of a listing's kernels.
+pub fn decode(text: &str, target: &str) -> Vec<warpwave_ir::Kernel> {
+    let set = Catalog::default().machine(target, None).unwrap().model.instruction_set.parse().unwrap();
+    let listing = Listing::read(text, &Surroundings { symbols: &[], include: &|_| Err(String::new()) }).unwrap();
+    listing.sections().iter().map(|section| listing.decode(section, set)).collect()
+}
+
+pub fn block(threads: u32) -> Option<BlockSize> {
+    BlockSize::new(&[threads])
 }
 
 pub fn counts(region: &HotRegion) -> (u64, u64, u64) {

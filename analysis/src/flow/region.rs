@@ -60,6 +60,12 @@ impl<'k> Structure<'k> {
         self.find(place).is_some()
     }
 
+    /// The blocks of the innermost loop around `from`, if an edge to `to` leaves it.
+    pub fn loop_left(&self, from: BlockId, to: BlockId) -> Option<&[BlockId]> {
+        let own = &self.forest[self.forest.innermost(from)?];
+        (!own.contains(&self.graph, to)).then_some(&own.blocks)
+    }
+
     pub fn loops(&self) -> Vec<LoopFacts> {
         let mut depths = BTreeMap::new();
         let describe = |id: LoopId| {

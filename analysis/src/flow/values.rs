@@ -1,6 +1,8 @@
 //! Follows integer registers, as constants or as "some unknown plus a constant", which is enough to count a loop's trips.
 
-use warpwave_ir::{Comparison, Computation, Guard, Instruction, IntegerOp, Kernel, Register, Term};
+use warpwave_ir::{Computation, Guard, Instruction, IntegerOp, Kernel, Register, Term};
+
+use crate::integer;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Value {
@@ -96,16 +98,18 @@ impl<F: Fn(Register) -> Option<Value>> Reader<F> {
     /// The results that can be worked out; `None` where the instruction is known not to run.
     fn results(&self, kernel: &Kernel, instruction: &Instruction) -> Option<Vec<(Register, Value)>> {
         let runs = self.holds(instruction.guard);
-        let computations = kernel.computations_of(instruction).iter().filter(|_| runs.is_some());
+        let computations =
+            kernel.computations_of(instruction).iter().filter(|it| runs.is_some() && !it.result.is_temporary());
         (runs != Some(false)).then(|| computations.filter_map(|it| Some((it.result, self.evaluate(it)?))).collect())
     }
 
     fn term(&self, term: Term) -> Option<Value> {
         Some(match term {
             Term::Constant(value) => Value::constant(value),
-            Term::Register(register) => self.0(register)?,
+            Term::Register(register) if !register.is_temporary() => self.0(register)?,
             Term::Negated(register) => Value::constant(self.0(register)?.known()?.wrapping_neg()),
             Term::Inverted(register) => Value::constant(!self.0(register)?.known()?),
+            _ => return None,
         })
     }
 
@@ -116,65 +120,33 @@ impl<F: Fn(Register) -> Option<Value>> Reader<F> {
             (a.base == 0 || b.base == 0)
                 .then(|| Value { base: a.base | b.base, offset: a.offset.wrapping_add(b.offset) })
         };
-        Some(match computation.op {
-            IntegerOp::Add => sum(sum(a?, b?)?, c?)?,
-            IntegerOp::MultiplyAdd if known(b) == Some(1) => sum(a?, c?)?,
-            IntegerOp::MultiplyAdd => sum(Value::constant(known(a)?.wrapping_mul(known(b)?)), c?)?,
-            IntegerOp::ShiftLeftAdd => sum(Value::constant(known(a)?.checked_shl(known(b)?)?), c?)?,
-            IntegerOp::ShiftRight { signed: true } => {
-                Value::constant((known(a)? as i32).checked_shr(known(b)?)? as u32)
-            }
-            IntegerOp::ShiftRight { signed: false } => Value::constant(known(a)?.checked_shr(known(b)?)?),
-            IntegerOp::Logic(table) => {
-                // An unknown input does no harm where it makes no difference, as in `x & 0`.
-                let inputs = [a, b, c].map(known);
-                let with = |fills: u8| {
-                    logic(
-                        table,
-                        std::array::from_fn(|index| {
-                            inputs[index].unwrap_or(if fills >> index & 1 == 1 { u32::MAX } else { 0 })
-                        }),
-                    )
-                };
-                Value::constant(
-                    Some(with(0)).filter(|&value| {
-                        inputs.iter().all(Option::is_some) || (1..8).all(|fills| with(fills) == value)
-                    })?,
-                )
-            }
+        if let [Some(a), Some(b), Some(c)] = [a, b, c].map(known) {
+            return integer::apply(computation.op, [a, b, c]).map(Value::constant);
+        }
+        match computation.op {
+            IntegerOp::Add => sum(sum(a?, b?)?, c?),
+            IntegerOp::FirstLane => a,
+            IntegerOp::MultiplyAdd if known(b) == Some(1) => sum(a?, c?),
+            IntegerOp::MultiplyAdd => sum(Value::constant(known(a)?.wrapping_mul(known(b)?)), c?),
+            IntegerOp::ShiftLeftAdd => sum(Value::constant(known(a)?.checked_shl(known(b)?)?), c?),
             IntegerOp::Select => {
-                if known(c)? != 0 {
-                    a?
+                if known(c)? == 0 {
+                    b
                 } else {
-                    b?
+                    a
                 }
             }
-            IntegerOp::Compare { comparison, signed } => {
-                let (a, b) = (a?, b?);
-                let order = match (a.base == b.base).then_some(a.base)? {
-                    0 if signed => (a.offset as i32).cmp(&(b.offset as i32)),
-                    0 => a.offset.cmp(&b.offset),
-                    // Two offsets from one unknown, which is taken not to wrap around.
-                    _ => (a.offset.wrapping_sub(b.offset) as i32).cmp(&0),
-                };
-                let holds = match comparison {
-                    Comparison::Equal => order.is_eq(),
-                    Comparison::NotEqual => order.is_ne(),
-                    Comparison::Less => order.is_lt(),
-                    Comparison::LessOrEqual => order.is_le(),
-                    Comparison::Greater => order.is_gt(),
-                    Comparison::GreaterOrEqual => order.is_ge(),
-                };
-                Value::constant(if holds { u32::MAX } else { 0 })
+            // An unknown input does no harm where it makes no difference, as in `x & 0`.
+            IntegerOp::Logic(table) => {
+                let inputs = [a, b, c].map(known);
+                let (bits, open) = (inputs.map(Option::unwrap_or_default), inputs.map(|it| it.map_or(u32::MAX, |_| 0)));
+                (integer::undecided_bits(table, bits, open) == 0).then(|| Value::constant(integer::logic(table, bits)))
             }
-        })
+            // Two offsets from one unknown, which is taken not to wrap around.
+            IntegerOp::Compare { comparison, .. } if a?.base == b?.base => {
+                Some(Value::constant(integer::truth(comparison, (a?.offset.wrapping_sub(b?.offset) as i32).cmp(&0))))
+            }
+            _ => None,
+        }
     }
-}
-
-fn logic(table: u8, inputs: [u32; 3]) -> u32 {
-    let minterm = |row: u8| {
-        (0..3)
-            .fold(u32::MAX, |all, input| all & if row >> (2 - input) & 1 == 1 { inputs[input] } else { !inputs[input] })
-    };
-    (0..8).filter(|row| table >> row & 1 == 1).fold(0, |any, row| any | minterm(row))
 }

@@ -35,6 +35,7 @@ pub(super) struct Entry {
     pub waves: f64,
     pub loop_spills: u64,
     pub bank_conflicts: Option<u64>,
+    pub shared_conflict: Option<u32>,
     /// In whole cycles; parts that round to nothing are left out.
     pub budget: BTreeMap<Cause, u64>,
     /// The cycles that each kind of wait leaves exposed in one iteration.
@@ -79,6 +80,7 @@ impl Entry {
             waves: kernel.occupancy.waves_per_simd,
             loop_spills: region.spills.total(),
             bank_conflicts: region.reuse.bank_conflicts,
+            shared_conflict: region.shared_memory.worst_conflict,
             budget: region
                 .budget
                 .iter()

@@ -31,6 +31,20 @@ pub struct Gate<'a> {
     pub command_with: &'a dyn Fn(&str) -> String,
 }
 
+/// Whether a kernel's verdict may have to say why it is slow, and so has a use for advice.
+pub fn may_fail_on_speed(
+    kernel: &KernelReport,
+    policy: &Policy,
+    floor: Option<Percent>,
+    baseline: Option<&Baseline>,
+) -> bool {
+    let rules = policy.rules.iter().filter(|rule| rule.covers(&kernel.name, &kernel.target));
+    let floors = rules.filter_map(|rule| rule.min_fma_utilization).chain(floor).map(Percent::fraction);
+    let allowed = 1.0 - policy.max_utilization_drop.map_or(DEFAULT_MAX_DROP, Percent::fraction);
+    let before = baseline.and_then(|it| it.find(&kernel.name, &kernel.target)?.fma_utilization).map(|it| it * allowed);
+    floors.chain(before).any(|least| kernel.hot_region.fma_utilization.is_some_and(|own| own < least))
+}
+
 impl Gate<'_> {
     /// The reports need their detail. `problems` are the inputs that could not be read. Also returns the baseline to
     /// save, if one is wanted and every kernel is beyond doubt.

@@ -7,7 +7,7 @@ mod reasons;
 mod rules;
 
 pub use baseline::Baseline;
-pub use judge::Gate;
+pub use judge::{Gate, may_fail_on_speed};
 pub use policy::{Launch, Policy, Rule, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -98,6 +98,8 @@ words! {
         MaxRegisters,
         MaxLoopSpills,
         MaxBankConflicts,
+        MaxSharedConflict,
+        MaxMissingWaits,
         Opcodes,
         Baseline,
         /// A diagnostic that puts the figures in doubt.

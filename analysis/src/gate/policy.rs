@@ -1,5 +1,7 @@
 //! The policy file.
 
+use std::num::NonZeroU32;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use warpwave_models::{MemoryLevel, nearest};
@@ -76,6 +78,12 @@ pub struct Rule {
     /// Register bank conflicts per iteration.
     #[serde(deserialize_with = "given")]
     pub(super) max_bank_conflicts: Option<u64>,
+    /// The worst shared-memory bank conflict in the loop; 1 allows none.
+    #[serde(deserialize_with = "given")]
+    pub(super) max_shared_conflict: Option<NonZeroU32>,
+    /// Missing waits and stall counts that are too short, in the whole kernel.
+    #[serde(deserialize_with = "given")]
+    pub(super) max_missing_waits: Option<u64>,
     pub(super) opcodes: Vec<OpcodeRule>,
 }
 
@@ -144,6 +152,8 @@ impl Rule {
             self.max_registers.is_some(),
             self.max_loop_spills.is_some(),
             self.max_bank_conflicts.is_some(),
+            self.max_shared_conflict.is_some(),
+            self.max_missing_waits.is_some(),
             !self.opcodes.is_empty(),
         ];
         if !limits.contains(&true) {

@@ -7,6 +7,7 @@ use crate::findings::{AnnotatedLine, Cause, KernelReport, Limiter, WaitFacts, ro
 
 const MOST_PLACES: usize = 4;
 const MOST_WAITS: usize = 2;
+const MOST_ADVICE: usize = 2;
 const MOST_CAUSES: usize = 3;
 
 pub(super) fn region(kernel: &KernelReport) -> String {
@@ -44,7 +45,17 @@ pub(super) fn for_low_utilization(kernel: &KernelReport) -> Vec<String> {
                 .map(|wait| describe_wait(kernel, wait, "the")),
         );
     }
+    reasons.extend(advice(kernel));
     reasons
+}
+
+fn advice(kernel: &KernelReport) -> impl Iterator<Item = String> {
+    kernel
+        .advice
+        .iter()
+        .flatten()
+        .take(MOST_ADVICE)
+        .map(|it| format!("try to {}: {}", it.describe(), it.price(&kernel.hot_region)))
 }
 
 pub(super) fn for_low_occupancy(kernel: &KernelReport) -> Option<String> {
@@ -118,6 +129,14 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
             new.fma_instructions, old.fma_instructions
         )
     });
+    add(new.shared_conflict > old.shared_conflict.max(Some(1)), &|| {
+        let before = old.shared_conflict.map(|ways| format!(", up from {ways}")).unwrap_or_default();
+        format!(
+            "shared memory has a {}-way bank conflict{before}{}",
+            new.shared_conflict.unwrap_or(1),
+            at(|it| it.shared_conflict > Some(1))
+        )
+    });
     let (old_conflicts, new_conflicts) = (old.bank_conflicts.unwrap_or(0), new.bank_conflicts.unwrap_or(0));
     add(
         has_grown(old_conflicts, new_conflicts)
@@ -156,6 +175,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
         )
     };
     reasons.extend(grown.into_iter().map(describe));
+    reasons.extend(advice(kernel));
     reasons
 }
 

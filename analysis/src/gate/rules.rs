@@ -1,5 +1,7 @@
 //! Holds one kernel to one rule.
 
+use warpwave_ir::{Code, Source};
+
 use super::policy::{OpcodeRule, Rule};
 use super::reasons::{self, places};
 use super::{Check, Finding, Outcome, percent};
@@ -90,6 +92,8 @@ pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
             Vec::new(),
         ));
     }
+    findings.extend(rule.max_shared_conflict.and_then(|most| shared_conflict(most.get(), kernel)));
+    findings.extend(rule.max_missing_waits.and_then(|most| missing_waits(most, kernel)));
     findings.extend(
         rule.opcodes
             .iter()
@@ -97,6 +101,47 @@ pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
             .map(|(message, reasons)| failure(Check::Opcodes, message, reasons)),
     );
     findings
+}
+
+fn shared_conflict(most: u32, kernel: &KernelReport) -> Option<Finding> {
+    let shared = &kernel.hot_region.shared_memory;
+    let finding = |outcome, line, message| Finding::new(Check::MaxSharedConflict, outcome, line, message);
+    let has_accesses = shared.traffic.loads + shared.traffic.stores > 0;
+    if let Some(caveat) = kernel.diagnostics.iter().find(|it| has_accesses && it.code == Code::AssumedBlockShape) {
+        return Some(finding(Outcome::CannotTell, caveat.line, caveat.message.clone()));
+    }
+    let over: Vec<_> = shared.conflicts.iter().filter(|conflict| conflict.ways > most).collect();
+    if let Some(worst) = over.iter().rev().max_by_key(|conflict| conflict.ways) {
+        let message = format!("shared memory has a {}-way bank conflict, over the maximum of {most}", worst.ways);
+        let at = places(kernel, |line| line.shared_conflict > Some(most))
+            .map(|at| format!("it is at {at}{}", Source::aside(&worst.source)));
+        return Some(Finding { reasons: at.into_iter().collect(), ..finding(Outcome::Fail, worst.line, message) });
+    }
+    let message = format!(
+        "the addresses of {} of the shared-memory accesses could not be worked out",
+        shared.unknown_lines.len()
+    );
+    Some(finding(Outcome::CannotTell, *shared.unknown_lines.first()?, message))
+}
+
+fn missing_waits(most: u64, kernel: &KernelReport) -> Option<Finding> {
+    const MOST_REASONS: usize = 4;
+    let finding = |outcome, line, message| Finding::new(Check::MaxMissingWaits, outcome, line, message);
+    let count = kernel.wait_check.as_ref().map(|check| check.missing_waits + check.short_stalls);
+    if let Some(count) = count.filter(|&count| count > most) {
+        let faults = kernel.diagnostics.iter().filter(|it| matches!(it.code, Code::MissingWait | Code::ShortStall));
+        let reasons =
+            faults.clone().take(MOST_REASONS).map(|it| format!("{}:{}: {}", kernel.file, it.line, it.message));
+        let message = format!("missing waits and short stalls are {count}, over the maximum of {most}");
+        return Some(Finding {
+            reasons: reasons.collect(),
+            ..finding(Outcome::Fail, faults.map(|it| it.line).next()?, message)
+        });
+    }
+    let hides_waits =
+        |code| matches!(code, Code::NoControlCodes | Code::UnknownInstruction | Code::UnreadableLine | Code::Truncated);
+    let gap = kernel.diagnostics.iter().find(|it| hides_waits(it.code))?;
+    Some(finding(Outcome::CannotTell, gap.line, format!("not all waits could be checked: {}", gap.message)))
 }
 
 fn count_opcode(rule: &OpcodeRule, kernel: &KernelReport) -> Option<(String, Vec<String>)> {

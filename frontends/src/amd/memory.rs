@@ -1,10 +1,10 @@
 //! LDS, buffer, global, flat, scratch and image instructions.
 
-use warpwave_ir::{Access, Class, RegisterFile, Role, Signal, Space};
+use warpwave_ir::{Access, Address, Class, Effect, Layout, RegisterFile, Role, Signal, Space};
 
 use super::line::Line;
 use super::mnemonic::Family;
-use super::operand::{EXEC, M0, lane_mask};
+use super::operand::{EXEC, Field, M0, lane_mask};
 use super::{Context, Operation, counters};
 use crate::InstructionSet;
 use crate::builder::{Builder, Fault};
@@ -46,7 +46,7 @@ fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -
     builder.current().class = class;
     operands.add_to(builder, results)?;
     if mnemonic.name.contains("_d16") && results == 1 {
-        operands.reads_result(builder);
+        operands.reads_result(builder, Role::Kept);
     }
     // GCN3 clamps addresses to M0.
     if context.set == InstructionSet::Gcn3 || mnemonic.name.contains("addtid") {
@@ -57,11 +57,34 @@ fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -
         let is_pair =
             verb.ends_with('2') && verb != "condxchg32" || verb.ends_with("2st64") || mnemonic.name.contains("2addr");
         let stride = element * if verb.ends_with("st64") || mnemonic.name.contains("stride64") { 64 } else { 1 };
-        let first_of_pair = || operands.modifier("offset0").map(|index| index.wrapping_mul(stride.into()));
+        // As if the two elements were adjacent, and ended where the later one does.
+        let first_of_pair = || {
+            operands
+                .modifier("offset0")
+                .max(operands.modifier("offset1"))
+                .map(|index| index.wrapping_mul(stride.into()).wrapping_sub(element.into()))
+        };
         let offset = if is_pair { first_of_pair() } else { operands.modifier("offset") }.unwrap_or(0) as i32;
         let bytes = element * if is_pair { 2 } else { 1 };
-        builder.current().access =
-            Some(Access { space: Space::Shared, is_store: class == Class::SharedStore, bytes, offset });
+        let is_plain = ["read", "load", "write", "store"]
+            .iter()
+            .any(|plain| verb.trim_end_matches("st64").trim_end_matches('2') == *plain);
+        builder.current().access = Some(Access {
+            offset,
+            address: if mnemonic.name.contains("addtid") {
+                Address::Unknown
+            } else {
+                address_in(operands.fields.get(results))
+            },
+            layout: if !is_plain {
+                Layout::Atomic
+            } else if is_pair {
+                Layout::Pair
+            } else {
+                Layout::Lanes
+            },
+            ..Access::new(Space::Shared, class == Class::SharedStore, bytes)
+        });
     }
     builder.signal(Signal::finished(if matches!(verb, "direct" | "param") {
         counters::EXPORTS
@@ -86,7 +109,7 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
         }
         "store" | "atomic" => (Class::GlobalStore, 0),
         "inv" | "invl2" | "wb" | "wbinv" | "wbinvl1" | "wbl2" | "gl0" | "gl1" => {
-            builder.current().class = Class::Nop;
+            (builder.current().class, builder.current().effect) = (Class::Nop, Effect::Fence);
             return Ok(());
         }
         _ => return Err(Fault::UnknownOpcode),
@@ -97,7 +120,7 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
     operands.add_to(builder, results)?;
     let updates_in_place = name.starts_with("atomic") && matches!(family, Family::Buffer | Family::Image);
     if results == 1 && (updates_in_place || name.contains("d16")) {
-        operands.reads_result(builder);
+        operands.reads_result(builder, if updates_in_place { Role::Source } else { Role::Kept });
     }
     if to_shared {
         builder.reads(M0);
@@ -113,6 +136,17 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
         is_store: class == Class::GlobalStore,
         bytes: type_bytes(name).unwrap_or_else(data_bytes),
         offset: operands.modifier("offset").unwrap_or(0) as i32,
+        address: match family {
+            Family::Global | Family::Flat if !name.contains("addtid") => address_in(operands.fields.get(results)),
+            // An index is scaled by a stride from the descriptor.
+            Family::Buffer if operands.has("idxen") => Address::Unknown,
+            Family::Buffer if operands.has("offen") => address_in(
+                operands.fields.iter().rfind(|it| it.registers.is_some_and(|it| it.first().file.is_per_lane())),
+            ),
+            Family::Buffer => Address::Uniform,
+            _ => Address::Unknown,
+        },
+        layout: Layout::Lanes,
     });
     let counter = match class {
         Class::GlobalStore => counters::for_stores(context.set),
@@ -121,9 +155,14 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
     };
     builder.signal(Signal::finished(counter));
     if family == Family::Flat {
-        builder.signal(Signal { in_order: false, ..Signal::finished(counters::SHARED) });
+        builder.signal(Signal::finished(counters::SHARED));
     }
     Ok(())
+}
+
+fn address_in(field: Option<&Field>) -> Address {
+    let register = field.and_then(|field| field.registers).map(|run| run.first()).filter(|it| it.file.is_per_lane());
+    register.map_or(Address::Unknown, |register| Address::Register(register, 1))
 }
 
 /// Before scratch instructions, spills went through the buffer descriptor in `s[0:3]`, with no lane offset.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use warpwave_ir::Declared;
+use warpwave_ir::{BlockShape, Declared};
 
 use super::expression;
 
@@ -20,6 +20,9 @@ pub(super) fn header_field(declared: &mut Declared, key: &str, text: &str) {
         "private_segment_fixed_size" | "workitem_private_segment_byte_size" => declared.scratch_bytes = Some(value),
         "wavefront_size32" => declared.wave_size = Some(if value == 1 { 32 } else { 64 }),
         "wavefront_size" => declared.wave_size = Some(if value == 5 { 32 } else { 64 }),
+        "system_vgpr_workitem_id" | "enable_vgpr_workitem_id" | "compute_pgm_rsrc2_tidig_comp_cnt" => {
+            declared.axes = Some(value.min(2) + 1)
+        }
         "workgroup_processor_mode" | "enable_wgp_mode" => declared.half_unit = value == 0,
         _ => {}
     }
@@ -43,6 +46,7 @@ pub(super) struct Metadata {
     fields: HashMap<String, String>,
     /// The block shape, while its items are being read.
     shape: Option<Vec<u32>>,
+    block_shape: Option<BlockShape>,
 }
 
 const KERNEL_KEYS: [&str; 11] = [
@@ -79,15 +83,12 @@ impl Metadata {
     }
 
     fn close_shape(&mut self) {
-        if let Some(shape) = self.shape.take().filter(|shape| !shape.is_empty()) {
-            self.fields
-                .insert(".reqd_workgroup_size".into(), shape.into_iter().fold(1, u32::saturating_mul).to_string());
-        }
+        self.block_shape = self.shape.take().and_then(|sizes| BlockShape::new(&sizes)).or(self.block_shape);
     }
 
     pub fn finish(&mut self, kernels: &mut HashMap<String, Declared>) {
         self.close_shape();
-        let fields = std::mem::take(&mut self.fields);
+        let (fields, block_shape) = (std::mem::take(&mut self.fields), self.block_shape.take());
         let Some(symbol) = fields.get(".symbol") else { return };
         let declared = kernels.entry(symbol.strip_suffix(".kd").unwrap_or(symbol).into()).or_default();
         let field = |key: &str| number(fields.get(key)?);
@@ -98,7 +99,7 @@ impl Metadata {
         declared.wave_size = declared.wave_size.or(field(".wavefront_size").filter(|size| matches!(size, 32 | 64)));
         declared.half_unit |= field(".workgroup_processor_mode") == Some(0);
         declared.max_block_size = field(".max_flat_workgroup_size");
-        declared.block_size = field(".reqd_workgroup_size");
+        declared.block_shape = block_shape;
     }
 }
 

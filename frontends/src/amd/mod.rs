@@ -73,6 +73,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             "nothing shows the wave size, so 32 is assumed; --wave-size sets it",
         );
     }
+    integer::describe_entry(&mut builder.kernel, set);
     let mut context = Context {
         set,
         wave_size,

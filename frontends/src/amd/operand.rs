@@ -89,6 +89,19 @@ impl<'a> Operands<'a> {
         self.text.split([' ', '\t', ',']).any(|word| word == flag)
     }
 
+    /// Whether SDWA leaves a part of the result as it was, or DPP some of its lanes.
+    pub fn keeps_part(&self) -> bool {
+        let is_masked = |name| self.modifier(name).is_some_and(|mask| mask != 15);
+        let shifts_out =
+            || ["row_sh", "wave_sh"].iter().any(|it| self.text.contains(it)) && !self.text.contains("bound_ctrl");
+        let has_modifier = self.fields.last().is_some_and(|last| last.text.contains(' '));
+        has_modifier
+            && (self.text.contains("unused_preserve")
+                || is_masked("row_mask")
+                || is_masked("bank_mask")
+                || shifts_out())
+    }
+
     /// The number in `name:number`.
     pub fn modifier(&self, name: &str) -> Option<i64> {
         let mut values = self.text.match_indices(name).map(|(at, _)| self.text[at + name.len()..].trim_ascii_start());
@@ -116,9 +129,9 @@ impl<'a> Operands<'a> {
     }
 
     /// Marks the first operand as read too.
-    pub fn reads_result(&self, builder: &mut Builder) {
+    pub fn reads_result(&self, builder: &mut Builder, role: Role) {
         if let Some(registers) = self.fields.first().and_then(|field| field.registers) {
-            builder.operand(registers);
+            builder.operand(registers.with_role(role));
         }
     }
 }

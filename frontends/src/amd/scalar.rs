@@ -97,6 +97,9 @@ pub(super) fn describe(
         },
     };
     builder.current().class = class;
+    if ["barrier_", "dcache_", "sendmsg", "gl1_inv"].iter().any(|it| stem.starts_with(it)) {
+        builder.current().effect = Effect::Fence;
+    }
     operation.operands.add_to(builder, results)?;
     if class == Class::Branch { add_flow(builder, context, stem, written) } else { Ok(()) }
 }
@@ -107,8 +110,7 @@ fn add_memory(builder: &mut Builder, context: &Context, operation: &Operation, r
         operation.operands.fields.first().and_then(|field| field.registers).ok_or_else(Fault::missing_operand)?;
     let bytes = 4 * data.count();
     builder.current().class = Class::ConstantLoad;
-    builder.current().access =
-        Some(Access { space: Space::Constant, is_store: results == 0, bytes: bytes as u16, offset: 0 });
+    builder.current().access = Some(Access::new(Space::Constant, results == 0, bytes as u16));
     builder.signal(counters::scalar_signal(context.set, bytes));
     Ok(())
 }
@@ -187,7 +189,7 @@ fn add_arithmetic(builder: &mut Builder, context: &Context, operation: &Operatio
     builder.current().class = Class::Scalar;
     operands.add_to(builder, usize::from(!is_compare))?;
     if matches!(stem, "addk" | "addk_co" | "mulk" | "cmov" | "cmovk" | "bitset0" | "bitset1" | "fmac") {
-        operands.reads_result(builder);
+        operands.reads_result(builder, Role::Source);
     }
     if matches!(stem, "addc" | "subb" | "add_co_ci" | "sub_co_ci" | "cselect" | "cmov" | "cmovk") {
         builder.reads(SCC);
@@ -203,7 +205,29 @@ fn add_arithmetic(builder: &mut Builder, context: &Context, operation: &Operatio
     if writes_scc {
         builder.writes(SCC);
     }
+    builder.current().effect = lane_effect(operation).unwrap_or(Effect::None);
     counters::count_result(builder, context.set);
     integer::describe_scalar(builder, operation);
     Ok(())
+}
+
+/// What an instruction does to the mask of active lanes, as compilers use it for `if`, `else` and loops.
+fn lane_effect(Operation { mnemonic, operands }: &Operation) -> Option<Effect> {
+    let named = |index: usize| Some(operands.fields.get(index)?.registers?.first());
+    let (verb, saved) = match mnemonic.stem.strip_suffix("_saveexec") {
+        Some(verb) => (verb, named(0)),
+        None => (
+            mnemonic.stem,
+            named(0).filter(|&result| result == EXEC || mnemonic.stem.ends_with("_wrexec")).map(|_| None)?,
+        ),
+    };
+    let other = [1, 2].into_iter().filter_map(named).find(|&register| register != EXEC);
+    let keeps = |negated| other.map(|register| Guard { register, negated, is_lane_mask: false });
+    Some(match verb {
+        "and" => Effect::NarrowLanes { keeps: keeps(false), saved },
+        "andn2" | "and_not1" if named(1) == Some(EXEC) => Effect::NarrowLanes { keeps: keeps(true), saved },
+        "xor" => Effect::NarrowLanes { keeps: None, saved },
+        "or" => Effect::RestoreLanes(other),
+        _ => Effect::SwitchLanes,
+    })
 }

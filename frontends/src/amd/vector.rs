@@ -1,6 +1,6 @@
 //! Vector ALU instructions.
 
-use warpwave_ir::{Class, DataType, Operand, RegisterFile, Role, Work};
+use warpwave_ir::{Class, DataType, Effect, Guard, Operand, RegisterFile, Role, Work};
 
 use super::mnemonic::Mnemonic;
 use super::operand::{EXEC, M0, VCC, lane_mask};
@@ -75,6 +75,7 @@ fn add_operation(
         || stem.contains("swap")
         || stem.contains("mixlo")
         || stem.contains("mixhi")
+        || operands.keeps_part()
         || operands.fields.first().is_some_and(|field| field.is_half());
     for registers in operands.fields[..results].iter().filter_map(|field| field.registers) {
         if adds_to_result || keeps_result {
@@ -87,7 +88,11 @@ fn add_operation(
     match stem {
         "div_fmas" => builder.operand(mask(VCC, Role::Source)),
         "cndmask" if count == 3 => builder.operand(mask(VCC, Role::Source)),
-        _ if stem.starts_with("cmpx_") => builder.operand(mask(EXEC, Role::Result)),
+        _ if stem.starts_with("cmpx_") => {
+            builder.operand(mask(EXEC, Role::Result));
+            let keeps = Guard { register: integer::COMPARED, negated: false, is_lane_mask: false };
+            builder.current().effect = Effect::NarrowLanes { keeps: Some(keeps), saved: None };
+        }
         _ if class == Class::Compare && results == 0 => builder.operand(mask(VCC, Role::Result)),
         _ if has_carry && results == 1 => {
             if stem.ends_with("_ci") || stem.starts_with("addc") || stem.starts_with("subb") {

@@ -57,7 +57,7 @@ pub(super) fn product(mnemonic: Mnemonic, fields: &[Field]) -> Option<Product> {
     Some(Product {
         work,
         widths: Widths::new(sum, if a_in_registers { [a, 1, sum] } else { [1, sum, 1] }),
-        shared_read: Some(Access { space: Space::Shared, is_store: false, bytes, offset: 0 }),
+        shared_read: Some(Access::new(Space::Shared, false, bytes)),
     })
 }
 

@@ -43,6 +43,7 @@ static VOCABULARY: Vocabulary = Vocabulary {
         scoreboard("SB5"),
         scoreboard("gsb0"),
     ],
+    lane_mask: None,
     register_name: |register| match register.file {
         RegisterFile::Vector | RegisterFile::Accumulator => format!("R{}", register.index),
         RegisterFile::Scalar => format!("UR{}", register.index),

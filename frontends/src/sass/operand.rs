@@ -74,7 +74,7 @@ impl<'a> Field<'a> {
 
     /// The constant part of an address.
     pub fn offset(&self) -> i32 {
-        let inside = self.text.rsplit('[').next().unwrap_or_default().trim_end_matches(']');
+        let inside = self.text.rsplit('[').next().unwrap_or_default().split(']').next().unwrap_or_default();
         inside.split('+').find_map(|term| integer(term.trim_ascii())).unwrap_or_default() as i32
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use warpwave_ir::Declared;
+use warpwave_ir::{BlockShape, Declared};
 
 use super::line::Line;
 use crate::builder::split_word;
@@ -40,7 +40,8 @@ enum Attribute {
     Registers,
     FrameSize,
     MaxThreads,
-    RequiredThreads,
+    /// Along this axis.
+    RequiredThreads(usize),
     Barriers,
     SharedSize,
 }
@@ -76,7 +77,7 @@ impl<'d> Scan<'d> {
                 "REGCOUNT" => Attribute::Registers,
                 "FRAME_SIZE" => Attribute::FrameSize,
                 "MAX_THREADS" => Attribute::MaxThreads,
-                "REQNTID" => Attribute::RequiredThreads,
+                "REQNTID" => Attribute::RequiredThreads(0),
                 "NUM_BARRIERS" => Attribute::Barriers,
                 _ => Attribute::Other,
             };
@@ -167,7 +168,10 @@ impl<'d> Scan<'d> {
             (Attribute::Registers, ".word") => facts.vector_registers = Some(value),
             (Attribute::FrameSize, ".word") => facts.scratch_bytes = Some(value),
             (Attribute::MaxThreads, ".word") => facts.max_block_size = times(facts.max_block_size),
-            (Attribute::RequiredThreads, ".word") => facts.block_size = times(facts.block_size),
+            (Attribute::RequiredThreads(axis), ".word") if axis < 3 && value > 0 => {
+                facts.block_shape.get_or_insert(BlockShape([1; 3])).0[axis] = value;
+                self.attribute = Attribute::RequiredThreads(axis + 1);
+            }
             (Attribute::Barriers, ".byte") => facts.barriers = Some(value),
             (Attribute::SharedSize, ".zero") => {
                 facts.shared_bytes = Some(facts.shared_bytes.unwrap_or(0).saturating_add(value))

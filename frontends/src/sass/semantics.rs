@@ -1,7 +1,8 @@
 //! What one instruction reads, writes and does.
 
 use warpwave_ir::{
-    Access, Class, Counter, DataType, Effect, Flow, Operand, Register, RegisterFile, Role, Signal, Space, Wait, Work,
+    Access, Address, Class, Counter, DataType, Effect, Flow, Layout, Operand, Register, RegisterFile, Role, Signal,
+    Space, Wait, Work,
 };
 
 use super::line::split_guard;
@@ -13,7 +14,7 @@ use crate::InstructionSet;
 use crate::builder::{Builder, Fault, split_commas, split_word};
 use crate::link::{Destination, LinkKind};
 
-const PREDICATES: u32 = 7;
+const PREDICATES: u8 = 7;
 
 struct Parsed<'a> {
     mnemonic: Mnemonic<'a>,
@@ -46,7 +47,7 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
         Class::Branch => parsed.add_flow(builder, original),
         Class::Wait => parsed.add_waits(builder),
         _ => {
-            integer::describe(builder, mnemonic, &parsed.fields, results);
+            integer::describe(builder, mnemonic, &parsed.fields, results, set);
             Ok(())
         }
     }
@@ -91,7 +92,12 @@ impl Parsed<'_> {
             let bytes = if self.mnemonic.base.starts_with('U') { 0 } else { bytes as u16 };
             let offset = self.fields.iter().find(|field| field.is_address()).map_or(0, Field::offset);
             let is_store = matches!(self.opcode.class, Class::SharedStore | Class::GlobalStore);
-            instruction.access = Some(Access { space, is_store, bytes, offset });
+            let layout = match self.mnemonic.base {
+                "LDSM" | "STSM" => Layout::Rows,
+                "ATOMS" => Layout::Atomic,
+                _ => Layout::Lanes,
+            };
+            instruction.access = Some(Access { space, is_store, bytes, offset, address: self.address(), layout });
         }
         let least = match (instruction.work, self.opcode.results) {
             (Some(_), _) => 4 - usize::from(self.opcode.class == Class::MatrixAsync),
@@ -99,6 +105,22 @@ impl Parsed<'_> {
             (None, _) => 1 + usize::from(self.opcode.space.is_some()),
         };
         if self.fields.len() < least.max(results) { Err(Fault::missing_operand()) } else { Ok((results, widths)) }
+    }
+
+    /// A copy names its global address last. Surfaces take coordinates, and bulk copies a descriptor.
+    fn address(&self) -> Address {
+        let field = self.fields.iter().rfind(|field| field.is_address());
+        let Some(field) =
+            field.filter(|_| !self.mnemonic.base.starts_with("SU") && !self.mnemonic.base.starts_with('U'))
+        else {
+            return Address::Unknown;
+        };
+        let per_lane = field.inner_registers().find(|(_, register)| register.file == RegisterFile::Vector);
+        let Some((register, Some(index))) = per_lane.map(|(_, register)| (register, register.index)) else {
+            return Address::Uniform;
+        };
+        let scale = [("X4", 4), ("X8", 8), ("X16", 16)].into_iter().find(|(suffix, _)| register.has(suffix));
+        Address::Register(Register::new(register.file, index as u8), scale.map_or(1, |(_, scale)| scale))
     }
 
     fn result_count(&self) -> usize {
@@ -141,6 +163,7 @@ impl Parsed<'_> {
             Class::Multiply if self.is_maxwell && self.mnemonic.base != "XMAD" => Class::WideMultiply,
             Class::Multiply if !self.is_maxwell && self.mnemonic.has_any(&["WIDE", "HI"]) => Class::WideMultiply,
             Class::Integer | Class::MinMax | Class::Move if widths.sources[0] > 1 => Class::WideInteger,
+            Class::Convert if self.is_maxwell && self.mnemonic.base == "FCHK" => Class::Compare,
             Class::Convert if is_wide => Class::Convert64,
             Class::Barrier if self.mnemonic.has("ARV") => Class::Nop,
             class => class,
@@ -213,8 +236,10 @@ impl Parsed<'_> {
             "UPR" => Some(RegisterFile::ScalarPredicate),
             _ => None,
         };
-        if let Some(all) = file.and_then(|file| Operand::new(file, 0, PREDICATES, role)) {
-            builder.operand(all);
+        if let Some(file) = file {
+            let mask = self.fields.last().and_then(|last| operand::integer(last.text)).unwrap_or(-1);
+            let chosen = (0..PREDICATES).filter(|index| mask >> index & 1 == 1);
+            chosen.for_each(|index| builder.operand(Operand::single(Register::new(file, index), role)));
         } else if role == Role::Result || field.text.contains('[') && !field.text.contains(']') {
             return Err(Fault::operand(field.text));
         } else if field.text == "GSB0" && self.opcode.class == Class::MatrixAsync {

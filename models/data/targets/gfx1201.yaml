@@ -11,3 +11,6 @@ matrix:
   overhead: 0
   floors: [{rows: 16, cycles: 8}]
   delayed_by: null
+
+shared_memory:
+  loads: {banks: 32, lanes: [32, 16, 8], source: SHARK}

@@ -22,3 +22,5 @@ matrix:
   pipe: matrix
   floors: [{rows: 4, cycles: 8}, {rows: 16, cycles: 32}, {rows: 32, cycles: 64}]
   shadows: [{blocks_pipe: valu, cycles: 8}]
+
+hazards: {after_matrix: 12, source: LLVM}

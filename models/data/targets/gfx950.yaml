@@ -11,3 +11,6 @@ classes:
 
 vector_peak: {bf16: 64, source: assumed}
 matrix_peak: {fp64: 32, tf32: null, fp16: 1024, bf16: 1024, fp8: 2048, fp6: 4096, fp4: 4096, int8: 2048, source: ISA}
+
+shared_memory:
+  loads: {banks: 64, lanes: [64, 32, 16], wide_groups: [0, 1, 1, 0, 1, 0, 0, 1], source: SHARK}

@@ -25,7 +25,7 @@ impl<'a> Point<'a> {
         let positive = |figure: Option<f64>| figure.filter(|&value| value > 0.0);
         Some(Self {
             kernel,
-            flops_per_byte: positive(region.global_memory.flops_per_byte)?,
+            flops_per_byte: positive(region.global_memory.traffic.flops_per_byte)?,
             tflops: positive(region.tflops)?,
             peak_tflops: region.peak_tflops?,
         })

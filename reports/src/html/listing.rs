@@ -58,7 +58,10 @@ pub(super) fn with_findings(kernel: &KernelReport, detail: &Detail, id: &str) ->
 /// Each with its line.
 fn findings(kernel: &KernelReport, detail: &Detail) -> Vec<(u32, String)> {
     let region = &kernel.hot_region;
-    let mut findings: Vec<_> = kernel.diagnostics.iter().map(|it| (it.line, it.message.clone())).collect();
+    let mut findings: Vec<_> = annotate::with_remarks(kernel).map(|it| (it.line, it.message.clone())).collect();
+    let advice = kernel.advice.iter().flatten();
+    findings
+        .extend(advice.filter_map(|it| Some((*it.lines.first()?, format!("{}: {}", it.describe(), it.price(region))))));
     let mut costly: Vec<_> = detail.lines.iter().filter(|line| lost(line) >= 0.005 * region.cycles).collect();
     costly.sort_by(|a, b| lost(b).total_cmp(&lost(a)));
     let cost = |line: &AnnotatedLine| {
@@ -92,6 +95,7 @@ fn findings(kernel: &KernelReport, detail: &Detail) -> Vec<(u32, String)> {
         );
     };
     first_of(|line| line.is_spill, "spill instruction");
+    first_of(|line| line.shared_conflict > Some(1), "shared-memory bank conflict");
     first_of(|line| line.bank_conflict, "register bank conflict");
     let chain = region.chains.recurrence.as_ref().and_then(|chain| chain.lines.first());
     findings.extend(chain.map(|&line| {

@@ -4,20 +4,20 @@
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
 #include <mma.h>
-#define KERNEL extern "C" __global__ void
+#define ENTRY extern "C" __global__ void
 #define AT(p, k) p[threadIdx.x + 64 * (k)]
 
-KERNEL single_maths(float *p) {
+ENTRY single_maths(float *p) {
   float x = AT(p, 0), y = AT(p, 1);
   AT(p, 2) = powf(x, y) + erff(x) + atan2f(x, y) + tanhf(y) + log1pf(x) + fmodf(x, y) + sinf(y) + __expf(x) + __saturatef(y);
 }
 
-KERNEL double_maths(double *p) {
+ENTRY double_maths(double *p) {
   double x = AT(p, 0), y = AT(p, 1);
   AT(p, 2) = exp(x) + log(y) + erf(x) + rint(y) + fmax(x, y) + (x > y) + copysign(x, y);
 }
 
-KERNEL wide_integers(long long *p, unsigned *q, short *s) {
+ENTRY wide_integers(long long *p, unsigned *q, short *s) {
   long long x = AT(p, 0), y = AT(p, 1);
   unsigned a = AT(q, 0), b = AT(q, 1);
   AT(p, 2) = __mul64hi(x, y) + (x << (a & 63)) + max(x, y) + __popcll(x) + __clzll(y) + llabs(x) + (x < y ? a : b);
@@ -25,7 +25,7 @@ KERNEL wide_integers(long long *p, unsigned *q, short *s) {
   AT(s, 0) = AT(s, 1) * AT(s, 2) + __ldg(s + a);
 }
 
-KERNEL narrow_floats(__nv_bfloat162 *b, __half *h, __nv_fp8x2_e4m3 *e, float2 *f) {
+ENTRY narrow_floats(__nv_bfloat162 *b, __half *h, __nv_fp8x2_e4m3 *e, float2 *f) {
   AT(f, 0) = (float2)AT(e, 0);
   AT(e, 1) = __nv_fp8x2_e4m3(AT(f, 1));
   AT(b, 0) = __floats2bfloat162_rn(AT(f, 2).x, __half2float(AT(h, 0)));
@@ -36,7 +36,7 @@ KERNEL narrow_floats(__nv_bfloat162 *b, __half *h, __nv_fp8x2_e4m3 *e, float2 *f
 #endif
 }
 
-KERNEL more_textures(cudaTextureObject_t t, cudaSurfaceObject_t s, float4 *p) {
+ENTRY more_textures(cudaTextureObject_t t, cudaSurfaceObject_t s, float4 *p) {
   float4 c = AT(p, 0);
   AT(p, 1) = tex2DLayered<float4>(t, c.x, c.y, threadIdx.x);
   AT(p, 2) = texCubemap<float4>(t, c.x, c.y, c.z);
@@ -45,7 +45,7 @@ KERNEL more_textures(cudaTextureObject_t t, cudaSurfaceObject_t s, float4 *p) {
   surf3Dwrite(surf1Dread<float2>(s, threadIdx.x * 8), s, threadIdx.x * 8, blockIdx.x, blockIdx.y);
 }
 
-KERNEL more_atomics(unsigned long long *p, unsigned *q, double *d, float **far) {
+ENTRY more_atomics(unsigned long long *p, unsigned *q, double *d, float **far) {
   __shared__ float sums[64];
   sums[threadIdx.x] = 0;
   __syncthreads();
@@ -58,12 +58,12 @@ KERNEL more_atomics(unsigned long long *p, unsigned *q, double *d, float **far) 
 #endif
 }
 
-KERNEL prints(int *p) {
+ENTRY prints(int *p) {
   if (AT(p, 0) > 3) printf("%d\n", AT(p, 1));
 }
 
 #if __CUDA_ARCH__ >= 700
-KERNEL fragments(const half *a, const half *b, float *c, int n) {
+ENTRY fragments(const half *a, const half *b, float *c, int n) {
   using namespace nvcuda::wmma;
   fragment<matrix_a, 16, 16, 16, half, row_major> left;
   fragment<matrix_b, 16, 16, 16, half, col_major> right;

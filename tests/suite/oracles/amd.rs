@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use warpwave_ir::{Category, Class, Instruction};
 
-use super::{decode, targets, tool};
+use super::{targets, tool};
 use crate::support::*;
 
 /// Machine words that try every value of every opcode field, each with a few operand fields that let it decode.
@@ -63,9 +63,9 @@ fn instructions_of(target: &str) -> BTreeMap<String, String> {
     folder
         .write("words", candidates().into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>())
         .write("k.s", ".incbin \"words\"\n");
-    tool(&folder, &format!("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu={target} -filetype=obj k.s -o k.o"));
+    tool(&folder.path(""), &format!("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu={target} -filetype=obj k.s -o k.o"));
     let mut found = BTreeMap::new();
-    for line in tool(&folder, "llvm-objdump-22 -dz k.o").lines().filter(|line| line.starts_with('\t')) {
+    for line in tool(&folder.path(""), "llvm-objdump-22 -dz k.o").lines().filter(|line| line.starts_with('\t')) {
         let text = line.split("//").next().unwrap().trim();
         let mnemonic = text.split(' ').next().unwrap().trim_end_matches("_e32").trim_end_matches("_e64");
         if !text.starts_with('.') && !text.contains("/*") && !found.contains_key(mnemonic) {
@@ -130,9 +130,9 @@ fn macros_expand_as_llvm_mc_expands_them() {
     folder.write("k.s", &source).write("tile.inc", ".set rows, 3\n.equ columns, rows - 1\n");
     for unroll in [1, 2, 5] {
         let expanded = tool(
-            &folder,
+            &folder.path(""),
             &format!("llvm-mc-22 -triple=amdgcn -mcpu=gfx906 --defsym UNROLL={unroll} -filetype=obj k.s -o k.o"),
-        ) + &tool(&folder, "llvm-objdump-22 -d --mcpu=gfx906 k.o");
+        ) + &tool(&folder.path(""), "llvm-objdump-22 -d --mcpu=gfx906 k.o");
         let run = folder
             .write("expanded.s", expanded)
             .run(&format!("diff k.s expanded.s --target gfx906 -D UNROLL={unroll} --format json"));

@@ -4,15 +4,17 @@ use rayon::prelude::*;
 use warpwave::Selection;
 use warpwave_ir::{Flow, Kernel, RegisterFile};
 
-use super::{decode, targets, tool};
+use super::{compiled, targets, wide_set};
 use crate::support::*;
 
 #[test]
 #[ignore = "needs CUDA"]
 fn a_wide_set_of_kernels_is_read_as_nvdisasm_reads_it() {
     let mut faults = Vec::new();
-    for (folder, target) in targets("sm_").into_par_iter().map(|it| (compiled(&it), it)).collect::<Vec<_>>() {
-        for kernel in analyze(&tool(&folder, "cuobjdump -sass -res-usage k.cubin")) {
+    for (binary, target) in
+        targets("sm_").into_par_iter().map(|it| (compiled(&it, &wide_set(), "-O3"), it)).collect::<Vec<_>>()
+    {
+        for kernel in analyze(&binary.listing()) {
             faults.extend(
                 kernel
                     .diagnostics
@@ -21,9 +23,9 @@ fn a_wide_set_of_kernels_is_read_as_nvdisasm_reads_it() {
                     .map(|it| format!("{target}: {}", it.message)),
             );
         }
-        let listing = tool(&folder, "nvdisasm -c -plr -lrm narrow k.cubin");
+        let listing = binary.dump("nvdisasm -c -plr -lrm narrow");
         let mut tally = Tally::default();
-        tally.compare(&listing, &target, &tool(&folder, "nvdisasm -bbcfg -poff k.cubin"));
+        tally.compare(&listing, &target, &binary.dump("nvdisasm -bbcfg -poff"));
         println!(
             "{target}: operands of {} instructions, {} edges, and {} of {} live counts agree",
             tally.instructions, tally.edges, tally.same_live, tally.live
@@ -32,15 +34,6 @@ fn a_wide_set_of_kernels_is_read_as_nvdisasm_reads_it() {
         faults.extend(tally.faults.iter().map(|fault| format!("{target}: {fault}")));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-}
-
-/// A folder with `k.cubin`.
-fn compiled(target: &str) -> Scratch {
-    let folder = Scratch::new();
-    let architecture = if target == "sm_90" { "sm_90a" } else { target };
-    folder.write("k.cu", ["opcodes.cu", "library.cu"].map(|name| read(format!("tests/corpus/src/{name}"))).concat());
-    tool(&folder, &format!("nvcc -cubin -O3 -w -arch={architecture} k.cu -o k.cubin"));
-    folder
 }
 
 #[derive(Default)]

@@ -1,0 +1,101 @@
+//! What the registers hold when a wave reaches the hot region, by whichever way it comes.
+
+use std::collections::BTreeMap;
+
+use warpwave_ir::{Flow, InstructionId};
+
+use super::wave::{Split, State, Wave};
+use crate::flow::{BlockId, Graph, Structure};
+
+/// Loops on the way settle in about as many rounds as they are deep.
+const MOST_ROUNDS: usize = 12;
+
+/// `None` where the start cannot be reached, or the loops on the way do not settle.
+pub(super) fn state_at(wave: &mut Wave, structure: &Structure, start: InstructionId, repeats: bool) -> Option<State> {
+    let graph = &structure.graph;
+    let goal = graph.block_of(start);
+    let leads_to_goal = blocks_before(graph, goal);
+    // A loop with no code before it was cut out of its kernel.
+    let entry = wave.at_entry(start.0 > 0 || !repeats);
+    // What the loops' back edges have brought so far.
+    let mut from_latches: BTreeMap<BlockId, State> = BTreeMap::new();
+    for _ in 0..MOST_ROUNDS {
+        let mut waiting = BTreeMap::from([(BlockId(0), entry.clone())]);
+        let (mut arrival, mut has_changed) = (None, false);
+        for &block in &graph.order {
+            let Some(mut state) = waiting.remove(&block) else { continue };
+            if block == goal {
+                let own = arrival.insert(state.clone());
+                graph[block].ids().take_while(|&id| id < start).for_each(|id| wave.execute(own, id));
+            }
+            if !leads_to_goal[block.index()] {
+                continue;
+            }
+            if graph[block].predecessors.iter().any(|&it| graph.descends_from(it, block)) {
+                let settled = from_latches.entry(block).or_insert_with(|| state.clone());
+                settled.merge(&state, true);
+                state = State { splits: state.splits, ..settled.clone() };
+            }
+            graph[block].ids().for_each(|id| wave.execute(&mut state, id));
+            for &next in graph[block].successors.iter().filter(|&&it| leads_to_goal[it.index()] || it == goal) {
+                let onward = along_edge(wave, structure, state.clone(), block, next);
+                match (graph.descends_from(block, next), from_latches.get_mut(&next)) {
+                    (true, Some(settled)) => {
+                        has_changed |= settled.merge(&State { splits: Vec::new(), ..onward }, true)
+                    }
+                    (true, None) => {}
+                    (false, _) => {
+                        _ = waiting.entry(next).and_modify(|own| _ = own.merge(&onward, false)).or_insert(onward)
+                    }
+                }
+            }
+        }
+        if !has_changed {
+            return arrival;
+        }
+    }
+    None
+}
+
+/// The blocks from which a wave can enter `goal` other than by its own back edges.
+fn blocks_before(graph: &Graph, goal: BlockId) -> Vec<bool> {
+    let mut is_before = vec![false; graph.blocks.len()];
+    let mut pending: Vec<_> = graph[goal].predecessors.iter().filter(|&&it| !graph.descends_from(it, goal)).collect();
+    while let Some(&block) = pending.pop() {
+        if !std::mem::replace(&mut is_before[block.index()], true) {
+            pending.extend(&graph[block].predecessors);
+        }
+    }
+    is_before
+}
+
+fn along_edge(wave: &mut Wave, structure: &Structure, mut state: State, from: BlockId, to: BlockId) -> State {
+    let (kernel, graph) = (wave.kernel, &structure.graph);
+    let at = graph[from].last();
+    match (kernel[at].flow, kernel[at].guard) {
+        (Flow::Call(Some(callee)), _) if to.0 == from.0 + 1 => {
+            let body = kernel.instructions[callee.index()..].iter();
+            let length = body.take_while(|it| it.flow != Flow::Return || it.guard.is_some()).count();
+            wave.forget_written(&mut state, callee, InstructionId(callee.0 + length as u32));
+        }
+        (Flow::Jump(target), Some(guard)) => {
+            let is_taken = graph[to].first() == target;
+            let condition = wave.condition(&state, warpwave_ir::Guard { negated: guard.negated == is_taken, ..guard });
+            if condition.is_uniform() || !guard.is_lane_mask && kernel.vocabulary.lane_mask.is_some() {
+                return state;
+            }
+            match structure.loop_left(from, to) {
+                // Lanes leave after different numbers of trips.
+                Some(blocks) => {
+                    blocks.iter().for_each(|&it| wave.forget_written(&mut state, graph[it].first(), graph[it].last()))
+                }
+                None if guard.is_lane_mask => {}
+                None => {
+                    state.split(Split { at, is_taken: Some(is_taken), lanes: wave.lanes_where(condition), saved: None })
+                }
+            }
+        }
+        _ => {}
+    }
+    state
+}

@@ -1,0 +1,61 @@
+//! Checks the waits and stall counts that the code must get right, because the hardware does not check them.
+
+mod flight;
+mod stalls;
+mod waits;
+
+use warpwave_ir::{Code, Diagnostic, InstructionId, Kernel};
+use warpwave_models::Model;
+
+use crate::findings::WaitCheck;
+use crate::flow::Graph;
+
+/// More of one kind are only counted.
+const MOST_FAULTS: u64 = 20;
+const MOST_REMARKS: u64 = 5;
+
+struct Fault {
+    code: Code,
+    at: InstructionId,
+    /// The instruction whose result is used too soon.
+    cause: Option<InstructionId>,
+    message: String,
+}
+
+/// `None` where the listing does not show its waits. Faults in the hot lines are listed first.
+pub(crate) fn check(
+    kernel: &Kernel,
+    graph: &Graph,
+    model: &Model,
+    hot: (u32, u32),
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<WaitCheck> {
+    if !kernel.shows_scheduling {
+        return None;
+    }
+    let rules = flight::Rules::new(kernel, model);
+    let mut faults = waits::check(&rules, graph);
+    faults.extend(stalls::check(&rules, model));
+    faults.sort_by_key(|fault| (!(hot.0..=hot.1).contains(&kernel[fault.at].line), fault.at));
+    let mut counts = WaitCheck::default();
+    for Fault { code, at, message, .. } in faults {
+        let count = match code {
+            Code::MissingWait => &mut counts.missing_waits,
+            Code::ShortStall => &mut counts.short_stalls,
+            Code::UnfinishedStore => &mut counts.unfinished_stores,
+            Code::StrictWait => &mut counts.strict_waits,
+            _ => &mut counts.idle_waits,
+        };
+        *count += 1;
+        let (list, most) = match code {
+            Code::MissingWait | Code::ShortStall => (&mut *diagnostics, MOST_FAULTS),
+            _ => (&mut counts.remarks, MOST_REMARKS),
+        };
+        if *count <= most {
+            let mut diagnostic = Diagnostic::new(code, kernel[at].line, message);
+            diagnostic.source = kernel.sources.at(at);
+            list.push(diagnostic);
+        }
+    }
+    Some(counts)
+}

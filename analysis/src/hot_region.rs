@@ -1,0 +1,174 @@
+//! Runs the passes over the hot region, and keeps what advice needs to run them again.
+
+use warpwave_ir::{BlockShape, Code, Diagnostic, Instruction, Kernel, Space};
+use warpwave_models::Machine;
+
+use crate::annotation::{self, Evidence};
+use crate::chains::{self, Weighted};
+use crate::dependence::{self, Dependence};
+use crate::findings::{Advice, Chains, Detail, HotRegion, KernelReport, WorkShare, rounded};
+use crate::flow::{Region, Structure};
+use crate::memory::Accesses;
+use crate::occupancy::Footprint;
+use crate::pricing::Priced;
+use crate::timing::{self, Experiment};
+use crate::{Settings, addresses, advice, code, mix, registers};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub kernel: &'a Kernel,
+    pub machine: &'a Machine,
+    pub settings: &'a Settings,
+    pub structure: &'a Structure<'a>,
+    pub region: &'a Region,
+    pub footprint: &'a Footprint<'a>,
+    pub waves: f64,
+}
+
+impl Context<'_> {
+    fn block_shape(&self) -> Option<BlockShape> {
+        self.settings.block_size.map(|size| size.0).or(self.kernel.declared.block_shape)
+    }
+}
+
+pub(crate) struct Study<'a> {
+    context: Context<'a>,
+    instructions: Vec<&'a Instruction>,
+    work: Vec<WorkShare>,
+    /// For each step.
+    touches: Vec<Option<addresses::Touch>>,
+    priced: Priced,
+    by_register: Vec<Dependence>,
+    by_counter: Vec<Dependence>,
+    waits: Vec<Dependence>,
+}
+
+impl<'a> Study<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        let Context { kernel, machine, structure, region, .. } = context;
+        let instructions: Vec<_> = region.trace.iter().map(|&id| &kernel[id]).collect();
+        let work = mix::work(&instructions);
+        let touches = addresses::touches(kernel, structure, region, &machine.model, context.block_shape());
+        let priced = Priced::new(kernel, region, &machine.model, work.first(), &touches);
+        let by_register = dependence::through_registers(kernel, region);
+        let by_counter = dependence::through_counters(kernel, region);
+        let waits = chains::visible_waits(kernel, &priced, &by_register, &by_counter);
+        Self { context, instructions, work, touches, priced, by_register, by_counter, waits }
+    }
+
+    /// Says so where addresses were worked out for a one-dimensional block, and the code expects more.
+    pub fn shape_caveat(&self) -> Option<Diagnostic> {
+        let mut steps = self.instructions.iter().zip(&self.touches);
+        let (instruction, _) = steps.find(|(_, touch)| touch.is_some_and(|it| it.assumes_shape))?;
+        let message = "this address uses more than one thread index, but is worked out for a one-dimensional block; give a shape, such as --block-size 16x16";
+        Some(Diagnostic::new(Code::AssumedBlockShape, instruction.line, message))
+    }
+
+    pub fn advice(&self, report: &KernelReport) -> Vec<Advice> {
+        let evidence = advice::Evidence {
+            experiment: &self.experiment(),
+            region: self.context.region,
+            touches: &self.touches,
+            waits: &self.waits,
+        };
+        advice::advise(report, &evidence)
+    }
+
+    fn experiment(&self) -> Experiment<'_> {
+        let Context { kernel, machine, settings, footprint, waves, .. } = self.context;
+        Experiment {
+            kernel,
+            priced: &self.priced,
+            model: &machine.model,
+            dependences: [&self.by_register, &self.by_counter],
+            waves,
+            group_size: footprint.group_waves_per_simd() as usize,
+            memory: settings.memory,
+        }
+    }
+
+    /// `live` has the live registers at each instruction of the kernel.
+    pub fn findings(&self, live: &[u32]) -> (HotRegion, Option<Box<Detail>>) {
+        let Context { kernel, machine, settings, structure, region, footprint, waves } = self.context;
+        let Self { instructions, work, priced, waits, .. } = self;
+        let (model, memory, experiment) = (&machine.model, settings.memory, self.experiment());
+        let (flops, fma_instructions) =
+            (work.iter().map(|it| it.flops).sum(), work.iter().map(|it| it.instructions).sum());
+        let traffic = |space| mix::traffic(instructions, space, kernel.wave_size, flops);
+        let accesses = Accesses { kernel, trace: &region.trace, touches: &self.touches };
+        let (reuse, banks) = registers::reuse(kernel, region, priced, model);
+        let weighted = Weighted::new(&self.by_register, priced, model, memory);
+        let (recurrence, critical_path) = (weighted.recurrence(), weighted.critical_path());
+        let timing = experiment.run(recurrence.cycles);
+        let is_work_known = instructions.iter().all(|it| it.work.is_none_or(|work| work.flops > 0));
+        let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0 && is_work_known);
+        let tflops = |cycles: f64| Some(rounded(model.tflops(&machine.device, work.first()?.flops as f64 / cycles), 3));
+
+        let detail = settings.detail.then(|| {
+            let evidence = Evidence {
+                trace: &region.trace,
+                accesses: &accesses,
+                budget: &timing.budget,
+                banks: &banks,
+                live: live,
+                waits: waits,
+                recurrence: &recurrence,
+                critical_path: &critical_path,
+            };
+            let code = code::lines(kernel, &region.trace);
+            Box::new(Detail {
+                lines: annotation::lines(kernel, &evidence),
+                blocks: structure.graph.describe(kernel),
+                schedule: instructions
+                    .iter()
+                    .map(|it| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(it)).into())
+                    .collect(),
+                live_registers: kernel.instructions.iter().map(|it| it.line).zip(live.iter().copied()).collect(),
+                staircase: footprint.staircase(),
+                timeline: settings.timeline.then(|| experiment.timeline(waits)),
+                conditions: settings.conditions(machine, kernel.shows_scheduling),
+                fingerprint: code::fingerprint(kernel, &code),
+                code,
+            })
+        });
+        let (first_line, last_line) = region.line_range(kernel);
+        let hot_region = HotRegion {
+            kind: region.kind,
+            label: region.label.clone(),
+            first_line,
+            last_line,
+            source: kernel.sources.most_common(region.trace.iter().copied()),
+            instructions: instructions.len() as u64,
+            fma_instructions,
+            flops,
+            fma_density: rounded(fma_instructions as f64 / instructions.len() as f64, 6),
+            skipped_instructions: region.skipped,
+            mix: mix::by_category(instructions),
+            shared_memory: accesses.shared(traffic(Space::Shared)),
+            global_memory: accesses.global(traffic(Space::Global)),
+            spills: mix::spills(instructions.iter().copied()),
+            reuse,
+            chains: Chains {
+                recurrence_cycles: rounded(recurrence.cycles, 2),
+                recurrence: recurrence.describe(kernel, priced),
+                critical_path_cycles: critical_path.cycles as u64,
+                critical_path: critical_path.describe(kernel, priced),
+                waits: chains::cover(kernel, priced, waits, model, memory),
+                lone_wave_cycles: timing.lone_wave_cycles,
+                waves_to_hide_latency: timing.waves_to_hide_latency,
+            },
+            cycles: timing.estimate.cycles,
+            waves,
+            memory,
+            fma_utilization: timing.estimate.fma_utilization.filter(|_| is_work_known),
+            tflops: peak_cycles.and_then(|_| tflops(timing.estimate.cycles)),
+            peak_tflops: peak_cycles.and_then(tflops),
+            bottleneck: timing.bottleneck,
+            budget: timing::by_cause(timing::total(&timing.budget)),
+            bounds: timing.bounds,
+            by_memory_level: timing.by_memory_level,
+            work: work.clone(),
+        };
+        (hot_region, detail)
+    }
+}

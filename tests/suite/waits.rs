@@ -1,0 +1,205 @@
+//! Wait checking. That compiler output raises no alarm is tested more widely in `oracles`.
+
+use rayon::prelude::*;
+use warpwave::findings::WaitCheck;
+use warpwave::{Code, Selection, Settings};
+use warpwave_ir::{Flow, Kernel, Register, Release};
+use warpwave_models::{Catalog, Machine};
+
+use crate::support::*;
+
+/// The kind and line of each fault and remark.
+pub fn findings(target: &str, code: &str) -> Vec<(Code, u32)> {
+    let kernel = kernel(target, code);
+    let faults = kernel.diagnostics.iter().filter(|it| matches!(it.code, Code::MissingWait | Code::ShortStall));
+    faults.chain(&kernel.wait_check.as_ref().unwrap().remarks).map(|it| (it.code, it.line)).collect()
+}
+
+#[test]
+fn counters_cover_what_is_ahead_in_their_queue() {
+    let loads = "ds_read_b32 v1, v0 / ds_read_b32 v2, v0";
+    for (code, expected) in [
+        (format!("{loads} / s_waitcnt lgkmcnt(1) / v_mov_b32 v3, v1"), vec![]),
+        (format!("{loads} / s_waitcnt lgkmcnt(1) / v_mov_b32 v3, v2"), vec![(Code::MissingWait, 4)]),
+        (format!("{loads} / s_waitcnt vmcnt(0) / v_mov_b32 v1, 0"), vec![(Code::MissingWait, 4), (Code::IdleWait, 3)]),
+        // A later load of the same queue lands later.
+        (format!("{loads} / ds_read_b32 v1, v0"), vec![]),
+        (format!("{loads} / global_load_dword v1, v[4:5], off"), vec![(Code::MissingWait, 3)]),
+        // A scalar load can overtake, or be overtaken.
+        (
+            "s_load_dword s4, s[0:1], 0 / ds_read_b32 v1, v0 / s_waitcnt lgkmcnt(1) / s_mov_b32 s5, s4".into(),
+            vec![(Code::MissingWait, 4)],
+        ),
+        (
+            "ds_read_b32 v1, v0 / s_load_dword s4, s[0:1], 0 / s_waitcnt lgkmcnt(1) / v_mov_b32 v2, v1".into(),
+            vec![(Code::MissingWait, 4)],
+        ),
+        ("ds_write_b32 v0, v1 / s_barrier".into(), vec![(Code::UnfinishedStore, 2)]),
+    ] {
+        assert_eq!(findings("gfx906", &format!("{code} / s_endpgm")), expected, "{code}");
+    }
+}
+
+#[test]
+fn every_path_is_checked() {
+    let skipped = "global_load_dword v1, v[4:5], off / s_cbranch_scc1 on / s_waitcnt vmcnt(0) / on: / v_mov_b32 v2, v1 / s_endpgm";
+    assert_eq!(findings("gfx906", skipped), [(Code::MissingWait, 5)]);
+    let carried = "k: / L: / v_fmac_f32 v2, v1, v1 / global_load_dword v1, v[4:5], off / s_cbranch_scc1 L / s_endpgm";
+    assert_eq!(findings("gfx906", carried), [(Code::MissingWait, 3)]);
+    // The load and its wait are both skipped where P0 holds.
+    let correlated = "--:-:-:-:5 @P0 BRA A; / --:-:1:-:2 LDS R1, [R0]; / A: / --:-:-:-:5 @P0 BRA B; / 01:-:-:-:1 NOP; / B: / --:-:-:-:1 MOV R2, R1; / --:-:-:-:5 EXIT;";
+    assert_eq!(findings("sm_52", correlated), []);
+    let changed = correlated.replace("A: /", "A: / --:-:-:Y:d ISETP.EQ.AND P0, PT, R5, RZ, PT; /");
+    assert_eq!(findings("sm_52", &changed), [(Code::MissingWait, 8)]);
+}
+
+#[test]
+fn scoreboards_guard_results_and_sources() {
+    for (code, expected) in [
+        ("--:-:-:-:1 LDS R1, [R0]; / --:-:1:-:2 LDS R2, [R0]; / 01:-:-:-:1 MOV R3, R1;", vec![]),
+        ("--:-:-:-:1 LDG R1, [R0]; / --:-:1:-:2 LDS R2, [R0]; / 01:-:-:-:1 MOV R3, R1;", vec![(Code::MissingWait, 3)]),
+        ("--:1:-:-:2 STG [R0], R1; / --:-:-:-:1 MOV R1, RZ;", vec![(Code::MissingWait, 2)]),
+        ("--:1:2:-:2 LDG R1, [R0]; / 01:-:-:-:1 MOV R0, RZ; / --:-:-:-:1 MOV R2, R1;", vec![(Code::MissingWait, 3)]),
+        ("--:-:1:-:2 LDS R1, [R0]; / 03:-:-:-:1 MOV R2, R1;", vec![(Code::IdleWait, 2)]),
+    ] {
+        assert_eq!(findings("sm_52", &format!("{code} / --:-:-:-:5 EXIT;")), expected, "{code}");
+    }
+}
+
+#[test]
+fn a_stall_must_cover_a_fixed_latency() {
+    let pair = |stall| format!("--:-:-:-:{stall} FADD R0, R1, R2; / --:-:-:-:1 FADD R3, R0, R2; / --:-:-:-:5 EXIT;");
+    for (target, latency) in [("sm_52", 6), ("sm_86", 4)] {
+        assert_eq!(
+            (findings(target, &pair(latency)), findings(target, &pair(latency - 1))),
+            (vec![], vec![(Code::ShortStall, 2)])
+        );
+    }
+    let round_the_loop = "L: / --:-:-:-:1 @P1 MOV R0, RZ; / --:-:-:-:1 ISETP.EQ.AND P1, PT, R5, RZ, PT; / --:-:-:-:5 @P0 BRA L; / --:-:-:-:5 EXIT;";
+    assert_eq!(findings("sm_52", round_the_loop), [(Code::ShortStall, 2)]);
+    // LLVM pads this read with `s_nop 6`.
+    let product = |nop| {
+        format!("v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3] / s_nop {nop} / v_mov_b32 v8, v0 / s_endpgm")
+    };
+    assert_eq!(
+        (findings("gfx942", &product(6)), findings("gfx942", &product(2))),
+        (vec![], vec![(Code::ShortStall, 3)])
+    );
+}
+
+#[test]
+fn a_strict_wait_is_told_the_value_that_would_do() {
+    let code = "ds_read_b32 v1, v0 / ds_read_b32 v2, v0 / ds_read_b32 v3, v0 / s_waitcnt lgkmcnt(0) / v_mov_b32 v4, v1 / v_mov_b32 v4, v3 / s_endpgm";
+    let remarks = kernel("gfx906", code).wait_check.unwrap().remarks;
+    assert_eq!(
+        remarks[0].message,
+        "lgkmcnt(0) is stricter than line 5 needs: lgkmcnt(2) would do, with lgkmcnt(0) before line 6"
+    );
+    assert_eq!(findings("gfx906", &code.replace("lgkmcnt(0)", "lgkmcnt(0) / s_barrier")), []);
+}
+
+fn check(kernel: &Kernel, machine: &Machine) -> WaitCheck {
+    let mut settings = Settings::default();
+    // The check covers the whole kernel whatever the region is, and a short one is quick to time.
+    (settings.selection, settings.waves) = (Selection::Lines(0..=kernel.instructions[0].line), Some(1));
+    warpwave_analysis::analyze(kernel, "test", machine, &settings, &|_| false).unwrap().wait_check.unwrap()
+}
+
+/// A plain statement of the truth: runs one path, in which every instruction finishes as late as it may.
+fn goes_wrong(kernel: &Kernel, mut choices: u64) -> bool {
+    let mut flying: Vec<(usize, Release)> = Vec::new();
+    let mut at = 0;
+    for _ in 0..3 * kernel.instructions.len() {
+        let instruction = &kernel.instructions[at];
+        let own = |index: usize| &kernel.instructions[index];
+        for wait in kernel.waits_of(instruction) {
+            let counts = |&(index, release): &(usize, Release)| {
+                kernel.signals_of(own(index)).iter().any(|it| it.counter == wait.counter && it.release == release)
+            };
+            let counted: Vec<_> = (0..flying.len()).filter(|&place| counts(&flying[place])).collect();
+            for &place in counted[..counted.len().saturating_sub(wait.at_most.into())].iter().rev().take(1) {
+                let done: Vec<_> = counted.iter().filter(|&&it| it <= place).map(|&it| (it, flying[it])).collect();
+                let mut places = 0..;
+                flying.retain(|&(index, release)| {
+                    let place = places.next().unwrap();
+                    let is_ahead = |&(later, (other, stage)): &(usize, (usize, Release))| {
+                        let same_unit =
+                            own(other).class.category() == own(index).class.category() && own(index).control.is_some();
+                        (place == later || place < later && same_unit)
+                            && (stage == Release::Finished || release == stage)
+                    };
+                    !done.iter().any(is_ahead)
+                });
+            }
+        }
+        let writes: Vec<Register> = kernel.writes_of(instruction).collect();
+        let collides = |&(index, release): &(usize, Release)| match release {
+            Release::Finished => {
+                kernel.writes_of(own(index)).any(|it| kernel.reads_of(instruction).any(|read| read == it))
+            }
+            Release::SourcesRead => {
+                instruction.signals.range().is_empty()
+                    && kernel.reads_of(own(index)).any(|it| it.file.is_per_lane() && writes.contains(&it))
+            }
+        };
+        if flying.iter().any(collides) {
+            return true;
+        }
+        let is_real =
+            |signal: &&warpwave_ir::Signal| !kernel.vocabulary.counters[usize::from(signal.counter.0)].is_hint;
+        flying.extend(kernel.signals_of(instruction).iter().filter(is_real).map(|signal| (at, signal.release)));
+        choices = choices.rotate_right(instruction.guard.is_some().into());
+        at = match instruction.flow {
+            _ if instruction.guard.is_some() && choices & 1 == 0 => at + 1,
+            Flow::Jump(target) => target.index(),
+            Flow::Next => at + 1,
+            _ => return false,
+        };
+    }
+    false
+}
+
+/// Prints the figures in docs/accuracy.md.
+#[test]
+fn removing_a_needed_wait_from_the_corpus_is_noticed() {
+    const PATHS: [u64; 4] = [0, 0x9249_2492_4924_9249, 0x5555_5555_5555_5555, 0xdead_beef_0bad_cafe];
+    for (vendor, ending) in [("AMD", ".s"), ("NVIDIA", "cuobjdump.txt")] {
+        let names =
+            std::fs::read_dir(corpus("")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let outcomes_of = |file: String| {
+            let target = file.split('.').nth(1).unwrap();
+            let machine = Catalog::default().machine(target, None).unwrap();
+            let mut outcomes = Vec::new();
+            for mut kernel in decode(&read(corpus(&file)), target) {
+                let whole = check(&kernel, &machine);
+                assert_eq!((whole.missing_waits, whole.short_stalls), (0, 0), "{file} {}", kernel.name);
+                let paths: Vec<_> = PATHS.into_iter().filter(|&path| !goes_wrong(&kernel, path)).collect();
+                for index in 0..kernel.waits.len() {
+                    let wait = kernel.waits[index];
+                    if !kernel.vocabulary.counters[usize::from(wait.counter.0)].is_hint {
+                        kernel.waits[index].at_most = u8::MAX;
+                        let without = check(&kernel, &machine);
+                        let is_needed = paths.iter().any(|&path| goes_wrong(&kernel, path));
+                        outcomes.push([
+                            is_needed,
+                            without.missing_waits > 0,
+                            without.unfinished_stores > whole.unfinished_stores,
+                        ]);
+                        kernel.waits[index] = wait;
+                    }
+                }
+            }
+            outcomes
+        };
+        let outcomes: Vec<_> = names.filter(|it| it.ends_with(ending)).par_bridge().flat_map(outcomes_of).collect();
+        let count = |test: fn(&&[bool; 3]) -> bool| outcomes.iter().filter(test).count();
+        let (needed, found) = (count(|it| it[0]), count(|it| it[0] && it[1]));
+        println!(
+            "{vendor}: {} waits removed; {found} of the {needed} needed are found; of all, {} give missing-wait and {} unfinished-store",
+            outcomes.len(),
+            count(|it| it[1]),
+            count(|it| it[2] && !it[1]),
+        );
+        assert!(2 * needed > outcomes.len() && 100 * found >= 95 * needed);
+    }
+}
