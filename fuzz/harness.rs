@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use warpwave_analysis::Settings;
+use warpwave_analysis::{Needs, Settings};
 use warpwave_frontends::{InstructionSet, Listing, Surroundings, Vendor};
 use warpwave_models::{Catalog, Machine};
 
@@ -26,14 +26,15 @@ pub fn analyze_on<'m>(text: &str, chip_for: impl Fn(Vendor) -> Option<(Instructi
     for section in listing.sections().iter().take(4) {
         listing.guess_instruction_set(section.vendor);
         let Some((set, machine)) = chip_for(section.vendor) else { continue };
-        let kernel = listing.decode(section, set);
+        let kernel = listing.decode(&mut Default::default(), section, set);
         // Macros can make a kernel so long that the fuzzer would do little else.
-        if kernel.instructions.len() > 2000 {
+        if kernel.code.len() > 2000 {
             continue;
         }
         let mut settings = Settings::default();
         (settings.detail, settings.waves) = (true, Some(2));
-        if let Some(report) = warpwave_analysis::analyze(&kernel, "fuzz", machine, &settings, &|_| text.len().is_multiple_of(8)) {
+        let needs = Needs { for_gate: true, for_diff: true, advice: &|_| text.len().is_multiple_of(8) };
+        if let Some(report) = warpwave_analysis::analyze(&kernel, "fuzz", machine, &settings, needs) {
             assert!(report.hot_region.cycles.is_finite());
             assert!(report.diagnostics.iter().all(|it| !it.message.contains(char::is_control)));
         }

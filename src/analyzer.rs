@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use warpwave_analysis::findings::KernelReport;
 use warpwave_analysis::gate::{Launch, Scope};
-use warpwave_analysis::{BlockSize, Pattern, Selection, Settings};
-use warpwave_frontends::{Listing, Surroundings};
+use warpwave_analysis::{BlockSize, Needs, Pattern, Selection, Settings};
+use warpwave_frontends::{Decoder, Listing, Surroundings};
 
 use crate::includes;
-use crate::targets::Targets;
+use crate::targets::{Job, Targets};
 
+/// Start from `Options::default()` and set the fields that you need.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -26,11 +27,13 @@ pub struct Options {
     pub symbols: Vec<(String, i64)>,
     /// Where `.include` looks after the listing's own folder. With `None`, no file is ever opened.
     pub include_folders: Option<Vec<PathBuf>>,
+    /// Launch facts, assumptions, and how much to find out.
     pub settings: Settings,
     /// A policy's launch facts, for what `settings` leaves open.
     pub(crate) launches: Vec<Launch>,
 }
 
+/// Faults in single lines are not errors, but among the diagnostics of their kernel.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -49,7 +52,13 @@ pub(crate) struct Request<'a> {
     pub text: &'a str,
     /// The block size and dynamic shared memory, for what the options leave open.
     pub launch: Option<(BlockSize, u32)>,
-    pub wants_advice: &'a (dyn Fn(&KernelReport) -> bool + Sync),
+    pub needs: Needs<'a>,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+pub(crate) enum Progress {
+    Found { kernels: usize },
+    DoneOne,
 }
 
 /// Holds the options and the models that have been loaded, so that many listings can share them.
@@ -63,6 +72,7 @@ pub struct Analyzer {
 }
 
 impl Analyzer {
+    /// Fails on an unknown target or device, or a faulty model file.
     pub fn new(options: Options) -> Result<Self, Error> {
         let targets = Targets::new(&options).map_err(Error::Options)?;
         let patterns = options.kernels.into_iter().map(Pattern::from).collect();
@@ -78,12 +88,13 @@ impl Analyzer {
 
     /// The reports on the selected kernels, in file order. `file` names the text, and is where `.include` looks first.
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
-        self.analyze_request(&Request { file, text, launch: None, wants_advice: &|_| self.settings.advice })
+        let needs = Needs { advice: &|_| self.settings.advice, ..Needs::NONE };
+        self.analyze_request(&Request { file, text, launch: None, needs, progress: &|_| () })
     }
 
     pub(crate) fn analyze_request(
         &self,
-        &Request { file, text, launch, wants_advice }: &Request,
+        &Request { file, text, launch, needs, progress }: &Request,
     ) -> Result<Vec<KernelReport>, Error> {
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
         let include = |name: &str| includes::read(name, Path::new(file), self.include_folders.as_deref());
@@ -92,29 +103,27 @@ impl Analyzer {
         let wanted = listing.sections().iter().filter(|section| self.wants(&section.name));
         let jobs =
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
-        let reports = jobs.into_par_iter().filter_map(|job| {
-            let mut kernel = listing
-                .decode(&job.section.clone().with_wave_size(self.settings.wave_size), job.target.instruction_set);
+        progress(Progress::Found { kernels: jobs.len() });
+        let analyze = |decoder: &mut Decoder, job: Job| {
+            let section = job.section.clone().with_wave_size(self.settings.wave_size);
+            let mut kernel = listing.decode(decoder, &section, job.target.instruction_set);
             kernel.diagnostics.extend(job.caveat);
             let machine = &job.target.machine;
-            warpwave_analysis::analyze(
-                &kernel,
-                file,
-                machine,
-                &self.settings_for(&kernel.name, &machine.model.target, launch),
-                wants_advice,
-            )
-        });
-        Ok(reports.collect())
+            let settings = self.settings_for(&kernel.name, &machine.model.target, launch);
+            let report = warpwave_analysis::analyze(&kernel, file, machine, &settings, needs);
+            decoder.recycle(kernel);
+            progress(Progress::DoneOne);
+            report
+        };
+        Ok(jobs.into_par_iter().map_init(Decoder::default, analyze).flatten_iter().collect())
     }
 
     /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.
     pub(crate) fn check_options_applied(&self, reports: &[KernelReport]) -> Result<(), Error> {
         let patterns = || self.patterns.iter().map(|pattern| format!("`{pattern}`")).collect::<Vec<_>>().join(" or ");
-        let is_unused = |index: &usize| !reports.iter().any(|report| report.used_trips[*index]);
         let problem = match &self.settings.selection {
-            _ if !reports.is_empty() => match (0..self.settings.trips.len()).find(is_unused) {
-                Some(index) => Some(format!("--trips: no kernel has a loop at `{}`", self.settings.trips[index].0)),
+            _ if !reports.is_empty() => match warpwave_analysis::unused_trips(&self.settings, reports) {
+                Some(place) => Some(format!("--trips: no kernel has a loop at `{place}`")),
                 None => self.unused_pattern(reports).or_else(|| self.targets.unused(reports)),
             },
             Selection::Loop(place) => {

@@ -46,7 +46,7 @@ pub(crate) fn advise(report: &KernelReport, evidence: &Evidence) -> Vec<Advice> 
         let cycles =
             Experiment { priced: &trial.priced, dependences, waves: trial.waves, ..*evidence.experiment }.cycles();
         let ids = || trial.steps.iter().map(|&step| lab.steps[step].id);
-        let mut lines: Vec<_> = ids().map(|id| kernel[id].line).collect();
+        let mut lines: Vec<_> = ids().map(|id| kernel.line_of(id)).collect();
         lines.sort_unstable();
         lines.dedup();
         Advice {
@@ -216,7 +216,7 @@ impl Lab<'_> {
             .as_ref()
             .filter(|_| self.hot.chains.recurrence_cycles / self.hot.waves > 0.8 * self.hot.cycles)?
             .lines;
-        let links = self.select(|_, step| step.is_main && lines.binary_search(&self.kernel[step.id].line).is_ok());
+        let links = self.select(|_, step| step.is_main && lines.binary_search(&self.kernel.line_of(step.id)).is_ok());
         let mut trial =
             self.trial(AdviceKind::SplitChain, links, "split the chain of the {} over several accumulators")?;
         trial.dependences[0].retain(|edge| !(self.steps[edge.producer].is_main && self.steps[edge.consumer].is_main));
@@ -237,13 +237,13 @@ impl Lab<'_> {
             );
             is_load
                 && self.steps[edge.producer].wait_cause() == cause
-                && (!only_worst || self.kernel[self.steps[edge.consumer].id].line == worst.line)
+                && (!only_worst || self.kernel.line_of(self.steps[edge.consumer].id) == worst.line)
         };
         // A load whose address comes from the last one cannot be issued any earlier.
         let on_recurrence = |line: u32| self.hot.chains.recurrence.iter().any(|chain| chain.lines.contains(&line));
         let loads: Vec<_> =
             self.evidence.waits.iter().filter(|edge| is_chosen(edge)).map(|edge| edge.producer).collect();
-        if self.steps.iter().any(|step| step.wait_cause() == cause && on_recurrence(self.kernel[step.id].line)) {
+        if self.steps.iter().any(|step| step.wait_cause() == cause && on_recurrence(self.kernel.line_of(step.id))) {
             return None;
         }
         let action = match only_worst {

@@ -24,28 +24,36 @@ pub(crate) struct Evidence<'a> {
     pub critical_path: &'a Path,
 }
 
-/// In the order in which the instructions first run.
+impl Evidence<'_> {
+    /// Visits each instruction with its steps, in the order in which they first run.
+    pub fn for_each_instruction(&self, mut visit: impl FnMut(InstructionId, &[usize])) {
+        let mut steps: Vec<_> = (0..self.trace.len()).collect();
+        steps.sort_by_key(|&step| self.trace[step]);
+        let mut executions: Vec<_> = steps.chunk_by(|&a, &b| self.trace[a] == self.trace[b]).collect();
+        executions.sort_by_key(|steps| steps[0]);
+        executions.into_iter().for_each(|steps| visit(self.trace[steps[0]], steps));
+    }
+}
+
 pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> {
-    let mut executions: BTreeMap<InstructionId, Vec<usize>> = BTreeMap::new();
-    evidence.trace.iter().enumerate().for_each(|(step, &id)| executions.entry(id).or_default().push(step));
     let mut waits_for: BTreeMap<InstructionId, Vec<u32>> = BTreeMap::new();
     for wait in evidence.waits {
-        let (lines, line) =
-            (waits_for.entry(evidence.trace[wait.consumer]).or_default(), kernel[evidence.trace[wait.producer]].line);
+        let (lines, line) = (
+            waits_for.entry(evidence.trace[wait.consumer]).or_default(),
+            kernel.line_of(evidence.trace[wait.producer]),
+        );
         if !lines.contains(&line) {
             lines.push(line);
         }
     }
-    let mut executions: Vec<_> = executions.into_iter().collect();
-    executions.sort_by_key(|(_, steps)| steps[0]);
     let [shared, global] = [Space::Shared, Space::Global].map(|space| evidence.accesses.by_instruction(space));
-    let annotate = |(id, steps): (InstructionId, Vec<usize>)| {
+    let mut annotate = |id: InstructionId, steps: &[usize]| {
         let instruction = &kernel[id];
         let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(step).is_ok());
         let mut budget = timing::by_cause(timing::total(steps.iter().map(|&step| &evidence.budget[step])));
         budget.retain(|_, cycles| *cycles > 0.0);
         AnnotatedLine {
-            line: instruction.line,
+            line: kernel.line_of(id),
             source: kernel.sources.at(id),
             labels: kernel.labels_at(id).iter().map(|label| label.name.clone()).collect(),
             text: kernel.text_of(instruction).into(),
@@ -64,5 +72,7 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
             waits_for: waits_for.remove(&id).unwrap_or_default(),
         }
     };
-    executions.into_iter().map(annotate).collect()
+    let mut lines = Vec::new();
+    evidence.for_each_instruction(|id, steps| lines.push(annotate(id, steps)));
+    lines
 }

@@ -24,7 +24,7 @@ impl Path {
         instructions().for_each(|instruction| *counts.entry(kernel.mnemonic_of(instruction)).or_insert(0) += 1);
         let (mnemonic, mnemonic_count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
         Some(Chain {
-            lines: instructions().map(|instruction| instruction.line).collect(),
+            lines: self.steps.iter().map(|&step| kernel.line_of(priced.steps[step].id)).collect(),
             mnemonic: mnemonic.into(),
             mnemonic_count,
             register: self.register.map(kernel.vocabulary.register_name),
@@ -173,10 +173,10 @@ pub(crate) fn cover(
         }
         let wait = if let Through::Counter { wait, .. } = dependence.through { Some(wait) } else { None };
         let facts = WaitFacts {
-            line: kernel[consumer.id].line,
+            line: kernel.line_of(consumer.id),
             counter: wait.map(|wait| kernel.vocabulary.counters[usize::from(wait.counter.0)].name.into()),
             at_most: wait.map_or(0, |wait| wait.at_most.into()),
-            producer_line: kernel[producer.id].line,
+            producer_line: kernel.line_of(producer.id),
             producer_mnemonic: kernel.mnemonic_of(&kernel[producer.id]).into(),
             producer_source: kernel.sources.at(producer.id),
             cause: producer.wait_cause(),
@@ -205,7 +205,11 @@ impl RunningSum {
     /// The sum over the steps before this position, which may lie in a later iteration.
     pub fn before(&self, position: usize) -> u64 {
         let length = self.0.len() - 1;
-        (position / length) as u64 * self.0[length] + self.0[position % length]
+        match position.checked_sub(length) {
+            None => self.0[position],
+            Some(later) if later < length => self.0[length] + self.0[later],
+            Some(_) => (position / length) as u64 * self.0[length] + self.0[position % length],
+        }
     }
 
     /// From the producer up to, but not including, the consumer.

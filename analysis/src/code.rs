@@ -5,6 +5,12 @@ use std::hash::Hasher;
 use warpwave_ir::{BlockShape, Category, Class, Flow, Instruction, InstructionId, Kernel, Register};
 
 #[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Comparable {
+    pub lines: Vec<CodeLine>,
+    pub fingerprint: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct CodeLine {
     pub id: InstructionId,
     pub target: Option<InstructionId>,
@@ -48,38 +54,40 @@ pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
             .writes_of(instruction)
             .zip(1 << 12..)
             .for_each(|(register, position)| origins[register.dense()] = Some(index << 16 | position));
-        let text = kernel.text_of(instruction);
-        // A wait can be written as names or as a packed number.
-        let is_bare_wait = instruction.class == Class::Wait && instruction.control.is_none() && kernel.shows_scheduling;
-        let awaited = is_bare_wait.then(|| waits(kernel, instruction)).filter(|waits| !waits.is_empty());
-        let key = |hides_registers| match &awaited {
-            Some(waits) => hash(&waits.join(" ")),
-            _ if instruction.holds_address => hash(&kernel.mnemonic_of(instruction).to_lowercase()),
-            _ => hash(&(kernel.vocabulary.comparable)(text, hides_registers)),
-        };
         CodeLine {
             id: InstructionId(index as u32),
             target: if let Flow::Jump(target) = instruction.flow { Some(target) } else { None },
-            line: instruction.line,
-            text: text.into(),
+            line: kernel.line_of(InstructionId(index as u32)),
+            text: kernel.text_of(instruction).into(),
             mnemonic: kernel.mnemonic_of(instruction).into(),
             class: instruction.class,
             category: instruction.category(),
             is_hot: false,
-            identity: key(false),
-            shape: key(true),
+            identity: key(kernel, instruction, false),
+            shape: key(kernel, instruction, true),
             wiring,
             schedule: schedule(kernel, instruction),
         }
     };
-    let mut lines: Vec<_> = kernel.instructions.iter().zip(0..).map(describe).collect();
+    let mut lines: Vec<_> = kernel.instructions().zip(0..).map(describe).collect();
     hot.iter().for_each(|id| lines[id.index()].is_hot = true);
-    let mut instructions = kernel.instructions.iter();
+    let mut instructions = kernel.instructions();
     lines.retain(|_| instructions.next().is_some_and(|instruction| !instruction.is_padding));
     lines
 }
 
-pub(crate) fn fingerprint(kernel: &Kernel, lines: &[CodeLine]) -> u64 {
+fn key(kernel: &Kernel, instruction: &Instruction, hides_registers: bool) -> u64 {
+    // A wait can be written as names or as a packed number.
+    let is_bare_wait = instruction.class == Class::Wait && instruction.control.is_none() && kernel.shows_scheduling;
+    match is_bare_wait.then(|| waits(kernel, instruction)).filter(|waits| !waits.is_empty()) {
+        Some(waits) => hash(&waits.join(" ")),
+        _ if instruction.holds_address => hash(&kernel.mnemonic_of(instruction).to_lowercase()),
+        _ => hash(&(kernel.vocabulary.comparable)(kernel.text_of(instruction), hides_registers)),
+    }
+}
+
+/// Changes with the code and its declared resources, and with nothing else.
+pub(crate) fn fingerprint(kernel: &Kernel) -> u64 {
     let declared = &kernel.declared;
     let resources = [
         declared.vector_registers,
@@ -92,9 +100,21 @@ pub(crate) fn fingerprint(kernel: &Kernel, lines: &[CodeLine]) -> u64 {
         Some(kernel.wave_size),
         Some(declared.half_unit.into()),
     ];
-    let targets =
-        lines.iter().filter_map(|line| line.target).map(|target| lines.partition_point(|it| it.id < target) as u64);
-    let code = lines.iter().flat_map(|line| [line.identity, line.schedule.as_deref().map_or(0, hash)]);
+    let padding: Vec<_> = kernel.ids().filter(|&id| kernel[id].is_padding).collect();
+    let instructions = kernel.instructions().filter(|it| !it.is_padding);
+    let targets = instructions.clone().filter_map(|instruction| match instruction.flow {
+        Flow::Jump(target) => Some((target.index() - padding.partition_point(|&id| id < target)) as u64),
+        _ => None,
+    });
+    let control = |it: &Instruction| {
+        let control = it.control?;
+        let waits = kernel.waits_of(it).iter().map(|wait| u64::from(wait.at_most) << 8 | u64::from(wait.counter.0));
+        let sets = kernel.signals_of(it).iter().map(|signal| u64::from(signal.counter.0));
+        // A sum, since dialects list the waits in different orders.
+        let waits = waits.map(|wait| chained(1, wait)).fold(0, u64::wrapping_add);
+        Some([control.stall.into(), control.yields.into(), waits].into_iter().chain(sets).fold(1, chained))
+    };
+    let code = instructions.flat_map(|it| [key(kernel, it, false), control(it).unwrap_or(0)]);
     code.chain(targets).chain(resources.map(|amount| amount.map_or(u64::MAX, u64::from))).fold(1, chained)
 }
 

@@ -61,12 +61,13 @@ impl Dependence {
 /// True dependences, sorted by consumer. A guarded write adds to the values that a read may see; others replace them.
 pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Dependence> {
     let length = region.trace.len();
+    let step_at = |position: usize| position.checked_sub(length).unwrap_or(position);
     let mut last_write = vec![None; Register::COUNT];
     let mut guarded_writes: Vec<Vec<(Guard, usize)>> = vec![Vec::new(); Register::COUNT];
     let mut found: Vec<Dependence> = Vec::new();
     // The pass before the one that is recorded leaves the values that the loop carries.
     for position in if region.repeats() { 0 } else { length }..2 * length {
-        let consumer = position % length;
+        let consumer = step_at(position);
         let instruction = &kernel[region.trace[consumer]];
         let start = found.len();
         for operand in kernel.operands_of(instruction).iter().filter(|operand| position >= length && operand.is_read())
@@ -74,7 +75,7 @@ pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Depende
             for register in operand.registers() {
                 let guarded = guarded_writes[register.dense()].iter().map(|(_, at)| *at);
                 for written_at in last_write[register.dense()].into_iter().chain(guarded) {
-                    let (producer, distance) = (written_at % length, position - written_at);
+                    let (producer, distance) = (step_at(written_at), position - written_at);
                     let is_chain = operand.role == Role::Addend
                         && instruction.class.is_matrix()
                         && kernel[region.trace[producer]].class.is_matrix();

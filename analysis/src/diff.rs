@@ -102,10 +102,10 @@ impl Tally {
 /// An old instruction, a new one, or two that are the same.
 type Row<'a> = (Option<&'a CodeLine>, Option<&'a CodeLine>);
 
-/// The reports need their detail.
+/// The reports need their code.
 pub fn of_kernels(old: &[KernelReport], new: &[KernelReport], ignores_registers: bool) -> Diff {
     fn code_of(kernel: Option<&KernelReport>) -> impl Iterator<Item = &CodeLine> {
-        kernel.and_then(|kernel| kernel.detail.as_ref()).into_iter().flat_map(|detail| &detail.code)
+        kernel.and_then(|kernel| kernel.code.as_ref()).into_iter().flat_map(|code| &code.lines)
     }
     let mut all_rows = Vec::new();
     let mut kernels = Vec::new();
@@ -123,7 +123,7 @@ pub fn of_kernels(old: &[KernelReport], new: &[KernelReport], ignores_registers:
         let hot_instructions = Tally::of(&hot_rows);
         let is_shown = old.is_some() && new.is_some() && !hot_instructions.is_empty();
         let summary =
-            |kernel: Option<&KernelReport>| kernel.map(|kernel| KernelReport { detail: None, ..kernel.clone() });
+            |kernel: Option<&KernelReport>| kernel.map(|kernel| KernelReport { code: None, ..kernel.clone() });
         kernels.push(KernelDiff {
             old: summary(old),
             new: summary(new),
@@ -171,7 +171,7 @@ fn pair<'a>(
         |it| format!("{} {}", it.name, it.target),
         |it| format!("{} {}", crate::demangled(&it.name), it.target),
         |it| it.name.clone(),
-        |it| format!("{:?}", it.detail.as_ref().map(|detail| detail.fingerprint)),
+        |it| format!("{:?}", it.code.as_ref().map(|code| code.fingerprint)),
     ];
     let mut unpaired: Vec<_> = old.iter().map(Some).collect();
     let mut pairs: Vec<_> = new.iter().map(|new| (None, Some(new))).collect();

@@ -8,11 +8,12 @@ use crate::chains::{self, Weighted};
 use crate::dependence::{self, Dependence};
 use crate::findings::{Advice, Chains, Detail, HotRegion, KernelReport, WorkShare, rounded};
 use crate::flow::{Region, Structure};
+use crate::gate::Digest;
 use crate::memory::Accesses;
 use crate::occupancy::Footprint;
 use crate::pricing::Priced;
 use crate::timing::{self, Experiment};
-use crate::{Settings, addresses, advice, code, mix, registers};
+use crate::{Settings, addresses, advice, mix, registers};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -58,10 +59,10 @@ impl<'a> Study<'a> {
 
     /// Says so where addresses were worked out for a one-dimensional block, and the code expects more.
     pub fn shape_caveat(&self) -> Option<Diagnostic> {
-        let mut steps = self.instructions.iter().zip(&self.touches);
-        let (instruction, _) = steps.find(|(_, touch)| touch.is_some_and(|it| it.assumes_shape))?;
+        let mut steps = self.context.region.trace.iter().zip(&self.touches);
+        let (&id, _) = steps.find(|(_, touch)| touch.is_some_and(|it| it.assumes_shape))?;
         let message = "this address uses more than one thread index, but is worked out for a one-dimensional block; give a shape, such as --block-size 16x16";
-        Some(Diagnostic::new(Code::AssumedBlockShape, instruction.line, message))
+        Some(Diagnostic::new(Code::AssumedBlockShape, self.context.kernel.line_of(id), message))
     }
 
     pub fn advice(&self, report: &KernelReport) -> Vec<Advice> {
@@ -88,8 +89,8 @@ impl<'a> Study<'a> {
     }
 
     /// `live` has the live registers at each instruction of the kernel.
-    pub fn findings(&self, live: &[u32]) -> (HotRegion, Option<Box<Detail>>) {
-        let Context { kernel, machine, settings, structure, region, footprint, waves } = self.context;
+    pub fn findings(&self, live: &[u32], is_for_gate: bool) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
+        let Context { kernel, machine, settings, region, waves, .. } = self.context;
         let Self { instructions, work, priced, waits, .. } = self;
         let (model, memory, experiment) = (&machine.model, settings.memory, self.experiment());
         let (flops, fma_instructions) =
@@ -104,33 +105,19 @@ impl<'a> Study<'a> {
         let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0 && is_work_known);
         let tflops = |cycles: f64| Some(rounded(model.tflops(&machine.device, work.first()?.flops as f64 / cycles), 3));
 
-        let detail = settings.detail.then(|| {
-            let evidence = Evidence {
-                trace: &region.trace,
-                accesses: &accesses,
-                budget: &timing.budget,
-                banks: &banks,
-                live: live,
-                waits: waits,
-                recurrence: &recurrence,
-                critical_path: &critical_path,
-            };
-            let code = code::lines(kernel, &region.trace);
-            Box::new(Detail {
-                lines: annotation::lines(kernel, &evidence),
-                blocks: structure.graph.describe(kernel),
-                schedule: instructions
-                    .iter()
-                    .map(|it| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(it)).into())
-                    .collect(),
-                live_registers: kernel.instructions.iter().map(|it| it.line).zip(live.iter().copied()).collect(),
-                staircase: footprint.staircase(),
-                timeline: settings.timeline.then(|| experiment.timeline(waits)),
-                conditions: settings.conditions(machine, kernel.shows_scheduling),
-                fingerprint: code::fingerprint(kernel, &code),
-                code,
-            })
-        });
+        let evidence = Evidence {
+            trace: &region.trace,
+            accesses: &accesses,
+            budget: &timing.budget,
+            banks: &banks,
+            live,
+            waits,
+            recurrence: &recurrence,
+            critical_path: &critical_path,
+        };
+        let detail = settings.detail.then(|| Box::new(self.detail(&evidence)));
+        let conditions = || settings.conditions(machine, kernel.shows_scheduling);
+        let digest = is_for_gate.then(|| Box::new(Digest::new(kernel, &evidence, conditions())));
         let (first_line, last_line) = region.line_range(kernel);
         let hot_region = HotRegion {
             kind: region.kind,
@@ -169,6 +156,19 @@ impl<'a> Study<'a> {
             by_memory_level: timing.by_memory_level,
             work: work.clone(),
         };
-        (hot_region, detail)
+        (hot_region, detail, digest)
+    }
+
+    fn detail(&self, evidence: &Evidence) -> Detail {
+        let Context { kernel, settings, structure, footprint, .. } = self.context;
+        let in_brief = |instruction| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(instruction)).into();
+        Detail {
+            lines: annotation::lines(kernel, evidence),
+            blocks: structure.graph.describe(kernel),
+            schedule: self.instructions.iter().copied().map(in_brief).collect(),
+            live_registers: kernel.code.iter().map(|it| it.line).zip(evidence.live.iter().copied()).collect(),
+            staircase: footprint.staircase(),
+            timeline: settings.timeline.then(|| self.experiment().timeline(&self.waits)),
+        }
     }
 }

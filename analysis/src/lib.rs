@@ -28,5 +28,5 @@ mod timing;
 pub mod waves;
 
 pub use pattern::{Pattern, demangled};
-pub use report::analyze;
+pub use report::{Needs, analyze, unused_trips};
 pub use settings::{BlockSize, Percent, Place, Selection, Settings};

@@ -27,7 +27,7 @@ pub(crate) fn live_registers(kernel: &Kernel, graph: &Graph, next: &[Instruction
     // Each block's effect on the set, so that the fixed point does not walk instructions.
     let summarise = |block: BlockId| {
         let (mut read, mut overwritten) = (Live::new(empty.clone()), empty.clone());
-        for instruction in graph[block].instructions(kernel).iter().rev() {
+        for instruction in graph[block].instructions(kernel).rev() {
             read.step_back(kernel, instruction);
             overwritten.extend(per_lane(kernel.writes_of(instruction)).filter(|_| instruction.guard.is_none()));
         }
@@ -47,7 +47,7 @@ pub(crate) fn live_registers(kernel: &Kernel, graph: &Graph, next: &[Instruction
         }
     }
 
-    let mut counts = vec![0; kernel.instructions.len()];
+    let mut counts = vec![0; kernel.code.len()];
     for block in graph.ids() {
         let mut live = Live::new(live_out(block, &live_in));
         for id in graph[block].ids().rev() {

@@ -30,10 +30,13 @@ pub(crate) struct Footprint<'m> {
 impl<'m> Footprint<'m> {
     pub fn new(kernel: &Kernel, limits: &'m Residency, settings: &Settings) -> Self {
         let declared = &kernel.declared;
-        let named = |file| {
-            let operands = kernel.operands.iter().filter(|operand| operand.first().file == file);
-            operands.map(|operand| u32::from(operand.first().index) + operand.count()).max().unwrap_or(0)
-        };
+        let mut highest = [0; 3];
+        for operand in kernel.instructions().flat_map(|instruction| kernel.operands_of(instruction)) {
+            if let Some(own) = highest.get_mut(operand.first().file as usize) {
+                *own = (u32::from(operand.first().index) + operand.count()).max(*own);
+            }
+        }
+        let named = |file: RegisterFile| highest[file as usize];
         let used_registers = declared.vector_registers.unwrap_or_else(|| {
             match (named(RegisterFile::Vector), named(RegisterFile::Accumulator)) {
                 (vector, 0) => vector,
@@ -44,7 +47,7 @@ impl<'m> Footprint<'m> {
         });
 
         let shared_accesses =
-            kernel.instructions.iter().filter_map(|it| it.access).filter(|access| access.space == Space::Shared);
+            kernel.instructions().filter_map(|it| it.access).filter(|access| access.space == Space::Shared);
         let highest_offset = shared_accesses.map(|access| access.offset.max(0) as u32 + u32::from(access.bytes)).max();
         let listed_reserve = if limits.listed_shared_includes_reserved { limits.shared_reserved } else { 0 };
         let fixed = declared.shared_bytes.map(|bytes| bytes.saturating_sub(listed_reserve));
@@ -145,6 +148,12 @@ impl<'m> Footprint<'m> {
         self.block_size.map(|size| size.div_ceil(self.wave_size)).unwrap_or_else(|| {
             let usual = USUAL_BLOCK_SIZE / self.wave_size;
             let sizes = 1..=(self.limits.max_block_size / self.wave_size).clamp(1, Residency::MOST_WAVES);
+            // No size beats single waves that only their registers and the slots limit.
+            let by_registers = self.limits.registers / self.width() / self.allocated_registers();
+            let most = by_registers.min(self.limits.max_waves.get()).saturating_mul(self.simds());
+            if sizes.contains(&usual) && self.groups(usual).0 * usual == most {
+                return usual;
+            }
             sizes.max_by_key(|&size| (self.groups(size).0 * size, std::cmp::Reverse(size.abs_diff(usual)))).unwrap_or(1)
         })
     }

@@ -44,6 +44,8 @@ pub(crate) struct Step {
     /// The compiler's stall count, which is part of `hold`.
     pub stall: u32,
     pub hold_cause: Cause,
+    /// What to blame while it waits for room in its pipes.
+    pub queue_cause: Cause,
     latency: u32,
     /// Where its memory latency comes from, if it has one. `None` inside stands for the assumed level.
     memory: Option<Option<MemoryLevel>>,
@@ -70,12 +72,7 @@ impl Step {
 
     /// What to blame for time spent waiting on this instruction.
     pub fn wait_cause(&self) -> Cause {
-        match self.class.category() {
-            Category::SharedMemory => Cause::SharedMemory,
-            Category::GlobalMemory => Cause::GlobalMemory,
-            Category::ConstantMemory => Cause::ConstantMemory,
-            _ => Cause::Dependences,
-        }
+        if self.class.is_memory() { self.queue_cause } else { Cause::Dependences }
     }
 }
 
@@ -99,7 +96,7 @@ impl Priced {
     ) -> Self {
         let mut pricer = Pricer::new(kernel, region, model);
         for (index, &id) in region.trace.iter().enumerate() {
-            let next = region.trace[(index + 1) % region.trace.len()];
+            let next = *region.trace.get(index + 1).unwrap_or(&region.trace[0]);
             let is_main =
                 |work: Work| main.is_some_and(|main| (main.unit, main.data_type) == (work.unit(), work.data_type));
             let is_shared = kernel[id].access.is_some_and(|access| access.space == Space::Shared);
@@ -277,6 +274,12 @@ impl<'a> Pricer<'a> {
                 Class::Barrier => Cause::Barriers,
                 _ if redirect > 0 || instruction.class == Class::Branch => Cause::Branches,
                 _ if stall > turn => Cause::Dependences,
+                _ => Cause::OtherWork,
+            },
+            queue_cause: match instruction.class.category() {
+                Category::SharedMemory => Cause::SharedMemory,
+                Category::GlobalMemory => Cause::GlobalMemory,
+                Category::ConstantMemory => Cause::ConstantMemory,
                 _ => Cause::OtherWork,
             },
             latency,

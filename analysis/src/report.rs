@@ -1,24 +1,37 @@
 //! Runs the passes over one kernel and puts their findings together.
 
-use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, Kernel, Severity};
+use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity};
 use warpwave_models::{Machine, Model};
 
+use crate::code::{self, Comparable};
 use crate::findings::{DeviceFacts, KernelReport, Limiter, Occupancy, RegionKind, Resources};
 use crate::flow::{Region, Structure};
 use crate::hot_region::{Context, Study};
 use crate::occupancy::Footprint;
-use crate::{Settings, hazards, liveness, mix};
+use crate::{Place, Settings, hazards, liveness, mix};
 
-/// `None` where the kernel has no instructions, or none that the settings select. Advice takes several more
-/// simulations, so `wants_advice` is shown the rest of the report first.
+/// What a command needs beside the findings that the settings ask for.
+#[derive(Clone, Copy)]
+pub struct Needs<'a> {
+    pub for_gate: bool,
+    pub for_diff: bool,
+    /// Advice takes several more simulations, so this is shown the rest of the report first.
+    pub advice: &'a (dyn Fn(&KernelReport) -> bool + Sync),
+}
+
+impl Needs<'_> {
+    pub const NONE: Self = Self { for_gate: false, for_diff: false, advice: &|_| false };
+}
+
+/// `None` where the kernel has no instructions, or none that the settings select.
 pub fn analyze(
     kernel: &Kernel,
     file: &str,
     machine: &Machine,
     settings: &Settings,
-    wants_advice: &dyn Fn(&KernelReport) -> bool,
+    needs: Needs,
 ) -> Option<KernelReport> {
-    kernel.instructions.first()?;
+    kernel.code.first()?;
     let model = &machine.model;
     let mut diagnostics = kernel.diagnostics.clone();
     let structure = Structure::new(kernel, settings);
@@ -37,7 +50,7 @@ pub fn analyze(
         footprint: &footprint,
         waves,
     });
-    let (hot_region, detail) = study.findings(&live);
+    let (hot_region, detail, digest) = study.findings(&live, needs.for_gate);
     let wait_check = hazards::check(
         kernel,
         &structure.graph,
@@ -64,18 +77,18 @@ pub fn analyze(
             memory_gb_per_s: device.memory_gb_per_s,
         },
         wave_size: kernel.wave_size,
-        instructions: kernel.instructions.len() as u64,
-        unknown_instructions: kernel.instructions.iter().filter(|it| it.class == Class::Unknown).count() as u64,
+        instructions: kernel.code.len() as u64,
+        unknown_instructions: kernel.instructions().filter(|it| it.class == Class::Unknown).count() as u64,
         resources: Resources {
             vector_registers: footprint.used_registers,
             vector_registers_declared: kernel.declared.vector_registers.is_some(),
             allocated_vector_registers: footprint.allocated_registers(),
             peak_live_registers,
-            peak_live_line: kernel.instructions[peak].line,
+            peak_live_line: kernel.code[peak].line,
             scalar_registers: footprint.scalar_registers,
             shared_bytes: footprint.is_shared_known.then_some(occupancy.shared_bytes_counted),
             scratch_bytes: kernel.declared.scratch_bytes,
-            spills: mix::spills(&kernel.instructions),
+            spills: mix::spills(kernel.instructions()),
         },
         occupancy,
         loops: structure.loops(),
@@ -84,14 +97,24 @@ pub fn analyze(
         advice: None,
         diagnostics,
         detail,
+        digest,
+        code: needs.for_diff.then(|| {
+            Box::new(Comparable { lines: code::lines(kernel, &region.trace), fingerprint: code::fingerprint(kernel) })
+        }),
         used_trips: settings.trips.iter().map(|(place, _)| structure.has_loop(place)).collect(),
     };
     // A price that rests on doubtful figures would mislead.
     let is_sound = report.doubts().all(|doubt| matches!(doubt.code, Code::GuessedTarget | Code::Truncated));
-    if is_sound && wants_advice(&report) {
+    if is_sound && (needs.advice)(&report) {
         report.advice = Some(study.advice(&report));
     }
     Some(report)
+}
+
+/// A trip count in the settings that names a loop in none of these kernels.
+pub fn unused_trips<'s>(settings: &'s Settings, reports: &[KernelReport]) -> Option<&'s Place> {
+    let is_used = |index: usize| reports.iter().any(|report| report.used_trips[index]);
+    settings.trips.iter().enumerate().find(|(index, _)| !is_used(*index)).map(|(_, (place, _))| place)
 }
 
 fn waves_to_simulate(
@@ -124,10 +147,10 @@ fn waves_to_simulate(
 
 /// Reports what in the hot region the estimate does not cover.
 fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, diagnostics: &mut Vec<Diagnostic>) {
-    let first = |test: &dyn Fn(&Instruction) -> bool| region.trace.iter().map(|&id| &kernel[id]).find(|it| test(it));
-    let mut report = |code, instruction: &Instruction, problem: &str| {
-        let message = format!("`{}` {problem}", kernel.mnemonic_of(instruction));
-        diagnostics.push(Diagnostic::new(code, instruction.line, message));
+    let first = |test: &dyn Fn(&Instruction) -> bool| region.trace.iter().copied().find(|&id| test(&kernel[id]));
+    let mut report = |code, id: InstructionId, problem: &str| {
+        let message = format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id]));
+        diagnostics.push(Diagnostic::new(code, kernel.line_of(id), message));
     };
     if let Some(foreign) =
         first(&|it| !model.classes.contains_key(&it.class) || it.work.is_some_and(|work| model.peak(work).is_none()))
@@ -149,7 +172,7 @@ fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, diagnostics:
         report(Code::CallInLoop, call, "is in the hot region, and the code that it calls is not counted");
     }
     let unknown: std::collections::BTreeSet<_> =
-        region.trace.iter().map(|&id| &kernel[id]).filter(|it| it.class == Class::Unknown).map(|it| it.line).collect();
+        region.trace.iter().filter(|&&id| kernel[id].class == Class::Unknown).map(|&id| kernel.line_of(id)).collect();
     let mut is_announced = false;
     for diagnostic in diagnostics
         .iter_mut()

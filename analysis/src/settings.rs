@@ -35,12 +35,10 @@ pub struct Settings {
 impl Settings {
     /// What an estimate depends on apart from the code, by the name of the option. Defaults are left out.
     pub(crate) fn conditions(&self, machine: &Machine, shows_scheduling: bool) -> BTreeMap<String, String> {
-        let mut numbers: Vec<_> = machine.facts.iter().map(|fact| format!("{}={}", fact.path, fact.value)).collect();
-        numbers.sort();
         let trips: Vec<_> = self.trips.iter().map(|(place, count)| format!("{place}={count}")).collect();
         let number = |value: Option<u32>| value.map(|value| value.to_string());
         let conditions = [
-            ("model", Some(format!("{:08x}", crate::code::hash(&numbers.join("\n")) as u32))),
+            ("model", Some(format!("{:08x}", machine.fingerprint as u32))),
             ("control codes", (!shows_scheduling).then(|| "missing".into())),
             ("--device", Some(machine.device.id.clone())),
             ("--memory", (self.memory != MemoryLevel::default()).then(|| format!("{:?}", self.memory).to_lowercase())),
@@ -71,6 +69,7 @@ pub enum Selection {
 
 /// Names a loop.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Place {
     Label(String),
     /// The innermost loop around this line of the file.

@@ -8,7 +8,7 @@ use warpwave_models::{MemoryLevel, Model};
 use crate::dependence::Dependence;
 use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, Timeline, rounded};
 use crate::pricing::Priced;
-use crate::simulation::{self, Budget, CAUSES, Outcome, Program};
+use crate::simulation::{self, Budget, CAUSES, Effort, Program, Setup};
 
 /// A pipe that is busy for this share of the time is what sets the pace.
 const SATURATED: f64 = 0.8;
@@ -38,48 +38,41 @@ pub(crate) struct Timing {
 
 impl Experiment<'_> {
     pub fn run(&self, recurrence_cycles: f64) -> Timing {
-        let program = self.program(self.memory);
-        let loads: Vec<_> = program.pipe_loads().filter(|(_, load)| *load > 0.0).collect();
+        let program = self.program();
+        let loads: Vec<_> = program.pipe_loads.iter().copied().filter(|(_, load)| *load > 0.0).collect();
         let busiest = loads.iter().map(|(_, load)| *load).fold(0.0, f64::max);
-        let floor = self.floor(&program);
-        let estimate = |outcome: &Outcome| {
-            debug_assert!(
-                outcome.cycles > 0.98 * floor - 0.01,
-                "simulated {} cycles, under the bound of {floor}",
-                outcome.cycles
-            );
-            let cycles = outcome.cycles.max(floor);
-            Estimate {
-                cycles: rounded(cycles, 2),
-                fma_utilization: self.priced.peak_cycles().map(|peak| rounded(peak / cycles, 6)),
-            }
+        let (floor, peak_cycles) = (self.floor(&program), self.priced.peak_cycles());
+        let estimate = |cycles: f64| Estimate {
+            cycles: rounded(cycles, 2),
+            fma_utilization: peak_cycles.map(|peak| rounded(peak / cycles, 6)),
         };
-        let outcome = self.simulate(&program);
+        let (simulated, lost) = simulation::account(&program, self.setup(self.memory));
+        let exact = self.with_fewer_waves(&program, self.memory, simulated).max(floor);
         let at = |level: MemoryLevel| {
-            let other = (level != self.memory && program.waits_for_memory).then(|| self.simulate(&self.program(level)));
+            // No faster memory can help a loop that is at its bound.
+            if level == self.memory || !program.waits_for_memory || level < self.memory && exact < 1.002 * floor {
+                return estimate(exact);
+            }
             // A slower memory can win by a hair through a luckier order of waves. That is noise, not a finding.
-            estimate(
-                other
-                    .as_ref()
-                    .filter(|other| (other.cycles > outcome.cycles) == (level > self.memory))
-                    .unwrap_or(&outcome),
-            )
+            let other = self.simulate(&program, level).max(floor);
+            estimate(if level > self.memory { other.max(exact) } else { other.min(exact) })
         };
-        let cycles = estimate(&outcome).cycles;
+        let cycles = estimate(exact).cycles;
+        let lone_wave = Setup { waves: 1, effort: Effort::ASIDE, ..self.setup(self.memory) };
         let lone_wave_cycles =
-            if self.waves == 1.0 { cycles } else { rounded(simulation::run(&program, 1, 1).cycles, 2) };
-        let budget = self.budget(cycles, &outcome.lost);
+            if self.waves == 1.0 { cycles } else { rounded(simulation::cycles(&program, lone_wave), 2) };
+        let budget = self.budget(cycles, lost);
 
         let pipes =
             loads.iter().filter_map(|&(resource, load)| Some((self.priced.resources[resource].name.as_deref()?, load)));
-        let of_waves = [("wave", program.wave_pace() / self.waves), ("recurrence", recurrence_cycles / self.waves)];
+        let of_waves = [("wave", program.wave_pace / self.waves), ("recurrence", recurrence_cycles / self.waves)];
         let mut bounds: Vec<_> = pipes
             .chain(of_waves)
             .map(|(name, cycles)| Bound { name: name.into(), cycles: rounded(cycles, 2) })
             .collect();
         bounds.sort_by(|a, b| b.cycles.total_cmp(&a.cycles));
         Timing {
-            estimate: estimate(&outcome),
+            estimate: estimate(exact),
             by_memory_level: ByMemoryLevel {
                 l1: at(MemoryLevel::L1),
                 l2: at(MemoryLevel::L2),
@@ -96,45 +89,58 @@ impl Experiment<'_> {
 
     /// The estimate alone.
     pub fn cycles(&self) -> f64 {
-        let program = self.program(self.memory);
-        self.simulate(&program).cycles.max(self.floor(&program))
+        let program = self.program();
+        self.simulate(&program, self.memory).max(self.floor(&program))
     }
 
     /// A window of the simulation can end a hair under a bound that no real run can beat.
     fn floor(&self, program: &Program) -> f64 {
-        let busiest = program.pipe_loads().map(|(_, load)| load).fold(0.0, f64::max);
-        busiest.max(program.wave_pace() / self.waves).max(self.priced.peak_cycles().unwrap_or(0.0)).max(0.01)
+        program.bound(self.waves).0.max(self.priced.peak_cycles().unwrap_or(0.0)).max(0.01)
     }
 
     pub fn timeline(&self, waits: &[Dependence]) -> Timeline {
-        simulation::timeline(&self.program(self.memory), self.waves.ceil() as usize, self.group_size, waits)
+        simulation::timeline(&self.program(), self.setup(self.memory), waits)
     }
 
-    fn program(&self, memory: MemoryLevel) -> Program<'_> {
-        Program::new(self.kernel, self.priced, self.model, self.dependences, memory)
+    fn program(&self) -> Program<'_> {
+        Program::new(self.kernel, self.priced, self.model, self.dependences)
     }
 
-    /// With a fractional occupancy some SIMDs have one wave more than the others, and their rates add up.
-    fn simulate(&self, program: &Program) -> Outcome {
-        let (fewer, share_with_more) = (self.waves.floor() as usize, self.waves.fract());
-        let mut outcome = simulation::run(program, self.waves.ceil() as usize, self.group_size);
-        if share_with_more > 0.0 {
-            let slower_rate =
-                if fewer == 0 { 0.0 } else { 1.0 / simulation::run(program, fewer, self.group_size).cycles };
-            outcome.cycles = 1.0 / (share_with_more / outcome.cycles + (1.0 - share_with_more) * slower_rate);
+    fn setup(&self, memory: MemoryLevel) -> Setup {
+        Setup {
+            memory,
+            waves: self.waves.ceil() as usize,
+            group_size: self.group_size,
+            effort: if memory == self.memory { Effort::MAIN } else { Effort::ASIDE },
         }
-        outcome
+    }
+
+    fn simulate(&self, program: &Program, memory: MemoryLevel) -> f64 {
+        self.with_fewer_waves(program, memory, simulation::cycles(program, self.setup(memory)))
+    }
+
+    /// With a fractional occupancy some SIMDs have one wave less than the others, and their rates add up.
+    fn with_fewer_waves(&self, program: &Program, memory: MemoryLevel, cycles: f64) -> f64 {
+        let (fewer, share_with_more) = (self.waves.floor() as usize, self.waves.fract());
+        if share_with_more == 0.0 {
+            return cycles;
+        }
+        let slower_rate = if fewer == 0 {
+            0.0
+        } else {
+            1.0 / simulation::cycles(program, Setup { waves: fewer, ..self.setup(memory) })
+        };
+        1.0 / (share_with_more / cycles + (1.0 - share_with_more) * slower_rate)
     }
 
     /// The multiply-adds' own time is exact. The rest is shared out as the simulation saw it.
-    fn budget(&self, cycles: f64, lost: &[Budget]) -> Vec<Budget> {
+    fn budget(&self, cycles: f64, mut budget: Vec<Budget>) -> Vec<Budget> {
         let steps = &self.priced.steps;
         let multiplying: f64 = steps.iter().filter(|step| step.is_main).map(|step| f64::from(step.interval)).sum();
-        let seen: f64 = lost.iter().flatten().copied().map(f64::from).sum();
+        let seen: f64 = total(&budget).iter().sum();
         let rest = (cycles - multiplying).max(0.0);
         let scale = if seen > 0.0 { rest / seen } else { 0.0 };
-        let mut budget: Vec<Budget> =
-            lost.iter().map(|own| own.map(|cycles| (f64::from(cycles) * scale) as f32)).collect();
+        budget.as_flattened_mut().iter_mut().for_each(|lost| *lost *= scale as f32);
         if seen == 0.0 {
             budget[steps.len() - 1][Cause::Dependences as usize] = rest as f32;
         }
@@ -162,7 +168,7 @@ impl Experiment<'_> {
         let is_busy = saturated.is_some()
             || Cause::ALL.iter().filter(|it| is_activity(it)).map(spent).sum::<f64>() >= SATURATED * cycles;
         let candidates =
-            Cause::ALL.into_iter().filter(|cause| *cause > Cause::FmaBelowPeak && is_activity(cause) == is_busy);
+            Cause::ALL.iter().copied().filter(|cause| *cause > Cause::FmaBelowPeak && is_activity(cause) == is_busy);
         match candidates.filter(|cause| spent(cause) > 0.0).max_by(|a, b| spent(a).total_cmp(&spent(b))) {
             Some(Cause::BankConflicts) => Bottleneck::BankConflicts,
             Some(Cause::Dependences) => Bottleneck::Dependences,
@@ -183,7 +189,7 @@ impl Experiment<'_> {
             let cause = if step.class.is_matrix() { Cause::SharedMemory } else { step.wait_cause() };
             users[cause as usize] += u64::from(self.priced.demand(step, resource));
         }
-        match Cause::ALL.into_iter().max_by_key(|&cause| users[cause as usize])? {
+        match Cause::ALL.iter().copied().max_by_key(|&cause| users[cause as usize])? {
             _ if self.priced.resources[resource].queue == 0 => None,
             Cause::SharedMemory => Some(Bottleneck::SharedBandwidth),
             Cause::GlobalMemory => Some(Bottleneck::GlobalBandwidth),
@@ -198,5 +204,5 @@ pub(crate) fn total<'b>(budgets: impl IntoIterator<Item = &'b Budget>) -> [f64; 
 }
 
 pub(crate) fn by_cause(budget: [f64; CAUSES]) -> BTreeMap<Cause, f64> {
-    Cause::ALL.into_iter().zip(budget.map(|cycles| rounded(cycles, 3))).collect()
+    Cause::ALL.iter().copied().zip(budget.map(|cycles| rounded(cycles, 3))).collect()
 }

@@ -1,12 +1,16 @@
 //! Fills a kernel's tables one instruction at a time.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use warpwave_ir::{
     Class, Code, Computation, Diagnostic, Effect, Flow, Guard, Instruction, InstructionId, IntegerOp, Kernel, Label,
-    Operand, Register, Role, Signal, Span, Term, Vocabulary, Wait,
+    Occurrence, Operand, Register, Role, Signal, Span, Tables, Term, Vocabulary, Wait,
 };
 
-use crate::Section;
 use crate::link::{self, Destination, Link, LinkKind};
+use crate::text::{excerpt, printable};
+use crate::{InstructionSet, Section};
 
 /// After this many faulty lines in one kernel, the rest are only counted.
 const MOST_LINE_FAULTS: usize = 20;
@@ -27,15 +31,57 @@ impl Fault {
     }
 }
 
-pub(crate) struct Builder {
+/// Decodes kernels one after another. It keeps the instructions that it has seen, which most kernels repeat.
+#[derive(Default)]
+pub struct Decoder {
+    /// Forms by the hash of their text, and by all else that they depend on.
+    known: FxHashMap<(u64, u64), u32>,
+    tables: Tables,
+}
+
+impl Decoder {
+    /// Takes back the kernel that was decoded last, so that the next can share its forms.
+    pub fn recycle(&mut self, kernel: Kernel) {
+        const MOST_FORMS: usize = 1 << 14;
+        if kernel.tables.forms.len() < MOST_FORMS {
+            self.tables = kernel.tables;
+        }
+    }
+}
+
+pub(crate) struct Builder<'d> {
     pub kernel: Kernel,
+    known: &'d mut FxHashMap<(u64, u64), u32>,
+    /// The instruction set and wave size, as a part of every form's key.
+    chip: u64,
+    /// Whether the current instruction means the same wherever it stands.
+    is_shareable: bool,
+    /// Up to the last instruction that has one.
     addresses: Vec<Option<u64>>,
     links: Vec<Link>,
     faults: usize,
 }
 
-impl Builder {
-    pub fn new(section: &Section, vocabulary: &'static Vocabulary, wave_size: u32) -> Self {
+/// An instruction as it stands in the listing.
+pub(crate) struct Written<'t> {
+    pub line: u32,
+    pub text: &'t str,
+    pub address: Option<u64>,
+    /// All that its meaning depends on apart from the text, in 48 bits. `None` where that is more.
+    pub context: Option<u64>,
+}
+
+impl<'d> Builder<'d> {
+    pub fn new(
+        decoder: &'d mut Decoder,
+        section: &Section,
+        set: InstructionSet,
+        vocabulary: &'static Vocabulary,
+        wave_size: u32,
+    ) -> Self {
+        if decoder.tables.forms.is_empty() {
+            decoder.known.clear();
+        }
         let kernel = Kernel {
             name: printable(&section.name).collect(),
             line: section.line,
@@ -45,22 +91,27 @@ impl Builder {
             shows_scheduling: true,
             truncated: false,
             entry: Some(Vec::new()),
-            instructions: Vec::new(),
+            code: Vec::new(),
             labels: Vec::new(),
             cases: Vec::new(),
             diagnostics: Vec::new(),
             sources: Default::default(),
-            text: String::new(),
-            operands: Vec::new(),
-            signals: Vec::new(),
-            waits: Vec::new(),
-            computations: Vec::new(),
+            tables: std::mem::take(&mut decoder.tables),
         };
-        Self { kernel, addresses: Vec::new(), links: Vec::new(), faults: 0 }
+        let chip = (set as u64) << 56 | u64::from(wave_size) << 48;
+        Self {
+            kernel,
+            known: &mut decoder.known,
+            chip,
+            is_shareable: false,
+            addresses: Vec::new(),
+            links: Vec::new(),
+            faults: 0,
+        }
     }
 
     pub fn next_id(&self) -> InstructionId {
-        InstructionId(self.kernel.instructions.len() as u32)
+        InstructionId(self.kernel.code.len() as u32)
     }
 
     pub fn label(&mut self, name: &str, line: u32) {
@@ -72,54 +123,54 @@ impl Builder {
         self.kernel.sources.mark(self.next_id(), &printable(file).collect::<String>(), line);
     }
 
-    /// Adds an instruction, which `describe` fills in.
-    pub fn instruction(
-        &mut self,
-        line: u32,
-        text: &str,
-        address: Option<u64>,
-        describe: impl FnOnce(&mut Self) -> Result<(), Fault>,
-    ) {
-        let starting = |length: usize| Span { start: length as u32, end: length as u32 };
-        let kernel = &mut self.kernel;
-        let blank = Instruction {
-            line,
-            class: Class::Unknown,
-            flow: Flow::Next,
-            guard: None,
-            control: None,
-            work: None,
-            access: None,
-            effect: Effect::None,
-            is_padding: false,
-            holds_address: false,
-            size: 8,
-            text: push_words(&mut kernel.text, text),
-            operands: starting(kernel.operands.len()),
-            signals: starting(kernel.signals.len()),
-            waits: starting(kernel.waits.len()),
-            computations: starting(kernel.computations.len()),
+    /// Adds an instruction. `describe` fills it in, unless one that is written alike has been seen.
+    pub fn instruction(&mut self, written: Written, describe: impl FnOnce(&mut Self) -> Result<(), Fault>) {
+        if written.address.is_some() {
+            self.addresses.resize(self.kernel.code.len(), None);
+            self.addresses.push(written.address);
+        }
+        let key = written.context.map(|context| (FxBuildHasher.hash_one(written.text), self.chip | context));
+        let tables = &mut self.kernel.tables;
+        let is_alike = |form: &&u32| {
+            let known = &tables.text[tables.forms[**form as usize].text.range()];
+            known == written.text || known.split(' ').eq(written.text.split_ascii_whitespace())
         };
-        kernel.instructions.push(blank);
-        self.addresses.push(address);
+        if let Some(&form) = key.and_then(|key| self.known.get(&key)).filter(is_alike) {
+            return self.kernel.code.push(Occurrence { line: written.line, form });
+        }
+        let form = tables.forms.len() as u32;
+        let blank = blank_form(tables, written.text);
+        tables.forms.push(blank);
+        self.kernel.code.push(Occurrence { line: written.line, form });
+        self.is_shareable = true;
         if let Err(fault) = describe(self) {
             self.give_up(fault);
         }
-        let kernel = &mut self.kernel;
-        let last = kernel.instructions.last_mut().expect("just added");
-        last.operands.end = kernel.operands.len() as u32;
-        last.signals.end = kernel.signals.len() as u32;
-        last.waits.end = kernel.waits.len() as u32;
-        last.computations.end = kernel.computations.len() as u32;
+        let tables = &mut self.kernel.tables;
+        let last = &mut tables.forms[form as usize];
+        last.operands.end = tables.operands.len() as u32;
+        last.signals.end = tables.signals.len() as u32;
+        last.waits.end = tables.waits.len() as u32;
+        last.computations.end = tables.computations.len() as u32;
+        self.known.extend(key.filter(|_| self.is_shareable).map(|key| (key, form)));
+    }
+
+    /// The current instruction has an effect on the reading of others, so its like must be described again.
+    pub fn keep_apart(&mut self) {
+        self.is_shareable = false;
     }
 
     /// The instruction being described.
     pub fn current(&mut self) -> &mut Instruction {
-        self.kernel.instructions.last_mut().expect("only called while describing an instruction")
+        self.kernel.tables.forms.last_mut().expect("only called while describing an instruction")
+    }
+
+    pub fn current_line(&self) -> u32 {
+        self.kernel.code.last().map_or(self.kernel.line, |it| it.line)
     }
 
     pub fn operand(&mut self, operand: Operand) {
-        self.kernel.operands.push(operand);
+        self.kernel.tables.operands.push(operand);
     }
 
     pub fn reads(&mut self, register: Register) {
@@ -136,23 +187,23 @@ impl Builder {
     }
 
     pub fn signal(&mut self, signal: Signal) {
-        self.kernel.signals.push(signal);
+        self.kernel.tables.signals.push(signal);
     }
 
     pub fn wait(&mut self, wait: Wait) {
-        self.kernel.waits.push(wait);
+        self.kernel.tables.waits.push(wait);
     }
 
     /// Does nothing where a term is not a plain register or number: the result is then simply unknown.
     pub fn computes(&mut self, op: IntegerOp, result: Register, terms: [Option<Term>; 3]) {
         if let [Some(a), Some(b), Some(c)] = terms {
-            self.kernel.computations.push(Computation { op, result, terms: [a, b, c] });
+            self.kernel.tables.computations.push(Computation { op, result, terms: [a, b, c] });
         }
     }
 
     /// A step on the way to a result, as a term for a later step.
     pub fn step(&mut self, op: IntegerOp, terms: [Option<Term>; 3]) -> Option<Term> {
-        let so_far = self.kernel.computations.len() - self.current().computations.start as usize;
+        let so_far = self.kernel.tables.computations.len() - self.current().computations.start as usize;
         let temporary = Register::temporary(so_far as u8);
         self.computes(op, temporary, terms);
         terms.iter().all(Option::is_some).then_some(Term::Register(temporary))
@@ -168,6 +219,7 @@ impl Builder {
     }
 
     pub fn link(&mut self, kind: LinkKind, to: Destination) {
+        self.keep_apart();
         self.links.push(Link { from: InstructionId(self.next_id().0 - 1), kind, to });
     }
 
@@ -178,7 +230,7 @@ impl Builder {
     pub fn finish(mut self) -> Kernel {
         link::resolve(&mut self.kernel, &self.links, &self.addresses);
         // A function gets its arguments where a kernel gets its thread ids.
-        let ends_with = |flow| self.kernel.instructions.iter().any(|it| it.flow == flow);
+        let ends_with = |flow| self.kernel.instructions().any(|it| it.flow == flow);
         if ends_with(Flow::Return) && !ends_with(Flow::Exit) {
             self.kernel.entry = None;
         }
@@ -189,6 +241,7 @@ impl Builder {
         let current = self.current();
         (current.class, current.work, current.access) = (Class::Unknown, None, None);
         let current = current.clone();
+        self.keep_apart();
         self.faults += 1;
         if self.faults > MOST_LINE_FAULTS {
             return;
@@ -209,7 +262,28 @@ impl Builder {
                 )
             }
         };
-        self.diagnose(code, current.line, message);
+        self.diagnose(code, self.current_line(), message);
+    }
+}
+
+fn blank_form(tables: &mut Tables, text: &str) -> Instruction {
+    let starting = |length: usize| Span { start: length as u32, end: length as u32 };
+    Instruction {
+        class: Class::Unknown,
+        flow: Flow::Next,
+        guard: None,
+        control: None,
+        work: None,
+        access: None,
+        effect: Effect::None,
+        is_padding: false,
+        holds_address: false,
+        size: 8,
+        text: push_words(&mut tables.text, text),
+        operands: starting(tables.operands.len()),
+        signals: starting(tables.signals.len()),
+        waits: starting(tables.waits.len()),
+        computations: starting(tables.computations.len()),
     }
 }
 
@@ -227,39 +301,4 @@ fn push_words(arena: &mut String, text: &str) -> Span {
         }
     }
     Span { start: start as u32, end: arena.len() as u32 }
-}
-
-/// Control characters stop here, so that no report has to think about them.
-pub(crate) fn printable(text: &str) -> impl Iterator<Item = char> {
-    let is_hidden = |c: char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    text.chars().map(move |c| if is_hidden(c) { char::REPLACEMENT_CHARACTER } else { c })
-}
-
-/// The start of some text from the listing, fit for a message.
-pub(crate) fn excerpt(text: &str) -> String {
-    const LENGTH: usize = 60;
-    printable(text).take(LENGTH).chain(text.chars().nth(LENGTH).map(|_| '…')).collect()
-}
-
-/// Splits at commas that are outside brackets, and trims the parts.
-pub(crate) fn split_commas(text: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0usize;
-    let is_separator = move |c: char| {
-        match c {
-            '[' | '(' | '{' => depth += 1,
-            ']' | ')' | '}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        c == ',' && depth == 0
-    };
-    let is_empty = text.trim_ascii().is_empty();
-    text.split(is_separator).map(str::trim_ascii).filter(move |_| !is_empty)
-}
-
-/// The first word and the rest.
-pub(crate) fn split_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
-    (word, rest.trim_ascii_start())
 }

@@ -46,9 +46,15 @@ impl<'t> Document<'t> {
         }
     }
 
-    /// Whether a row that starts with one of the marks passes the test.
-    pub fn has_row_starting_with(&self, marks: [char; 2], test: impl Fn(&str) -> bool) -> bool {
-        self.rows().any(|row| row.text.starts_with(marks) && test(row.text))
+    /// The rows that hold the needle, trimmed. Far quicker than looking at every row.
+    pub fn rows_with<'d>(&'d self, needle: &'d str) -> impl Iterator<Item = &'d str> {
+        let (text, finder, mut from) = (self.text.as_bytes(), memchr::memmem::Finder::new(needle), 0);
+        std::iter::from_fn(move || {
+            let at = from + finder.find(&text[from..])?;
+            let start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
+            from = memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |newline| at + newline);
+            Some(self.text[start..from].trim_ascii())
+        })
     }
 
     pub fn push(&mut self, line: u32, text: &str) {
@@ -73,17 +79,29 @@ impl<'t> Document<'t> {
         self.rows_in(section.bytes.clone(), section.first_row)
     }
 
+    /// The rows between and around sections, which are in order.
+    pub fn rows_outside(&self, sections: &[Section]) -> impl Iterator<Item = Row<'_>> + use<'_, 't> {
+        let after = |it: &Section| {
+            (it.bytes.end, it.first_row + memchr::memchr_iter(b'\n', &self.text.as_bytes()[it.bytes.clone()]).count())
+        };
+        let starts = [(0, 0)].into_iter().chain(sections.iter().map(after));
+        let ends = sections.iter().map(|it| it.bytes.start).chain([self.text.len()]);
+        let gaps: Vec<_> = starts.zip(ends).collect();
+        gaps.into_iter().flat_map(|((start, row), end)| self.rows_in(start..end, row))
+    }
+
     /// The row as it stands, for formats in which the first column matters.
     pub fn untrimmed(&self, row: &Row) -> &str {
         self.text[row.start..row.end].trim_end()
     }
 
     fn rows_in(&self, bytes: Range<usize>, first_row: usize) -> impl Iterator<Item = Row<'_>> + Clone {
-        let mut end = bytes.start;
-        self.text[bytes].split_inclusive('\n').zip(first_row..).map(move |(text, index)| {
-            end += text.len();
+        let (mut end, mut indices) = (bytes.start, first_row..);
+        std::iter::from_fn(move || {
+            let (start, index) = (Some(end).filter(|&start| start < bytes.end)?, indices.next()?);
+            end = memchr::memchr(b'\n', &self.text.as_bytes()[start..bytes.end]).map_or(bytes.end, |at| start + at + 1);
             let line = self.lines.get(index).copied().unwrap_or(index as u32 + 1);
-            Row { text: text.trim_ascii(), line, index, start: end - text.len(), end }
+            Some(Row { text: self.text[start..end].trim_ascii(), line, index, start, end })
         })
     }
 }

@@ -10,12 +10,14 @@ mod hunks;
 mod instruction_set;
 mod link;
 mod sass;
+mod text;
 mod umr;
 mod wrappers;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use builder::Decoder;
 use document::Document;
 pub use hunks::{Patch, read_patch};
 pub use instruction_set::{InstructionSet, Vendor};
@@ -109,7 +111,7 @@ impl<'t> Listing<'t> {
         for document in wrappers::peel(text)? {
             let document = amd::expand(sass::resolve_names(document)?, surroundings)?;
             let mut found = amd::find_kernels(&document);
-            found.extend(sass::find_kernels(&document)?);
+            found.extend(sass::find_kernels(document.rows_outside(&found))?);
             found.sort_by_key(|section| section.bytes.start);
             listing.sections.extend(found.into_iter().map(|it| Section { document: listing.documents.len(), ..it }));
             listing.documents.push(document);
@@ -133,9 +135,9 @@ impl<'t> Listing<'t> {
     }
 
     /// Faults in single lines become the kernel's diagnostics. `set` must be of the section's vendor.
-    pub fn decode(&self, section: &Section, set: InstructionSet) -> Kernel {
+    pub fn decode(&self, decoder: &mut Decoder, section: &Section, set: InstructionSet) -> Kernel {
         let document = &self.documents[section.document];
-        let mut kernel = decode(document, section, set);
+        let mut kernel = decode(decoder, document, section, set);
         let message = "the listing stops after this header, so at least one kernel is missing";
         kernel.diagnostics.extend(
             section
@@ -160,10 +162,10 @@ fn guess<'a>(vendor: Vendor, lines: impl Iterator<Item = &'a str>) -> Instructio
     }
 }
 
-fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+fn decode(decoder: &mut Decoder, document: &Document, section: &Section, set: InstructionSet) -> Kernel {
     match section.vendor {
-        Vendor::Nvidia => sass::decode(document, section, set),
-        Vendor::Amd => amd::decode(document, section, set),
+        Vendor::Nvidia => sass::decode(decoder, document, section, set),
+        Vendor::Amd => amd::decode(decoder, document, section, set),
     }
 }
 

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::text::excerpt;
 use warpwave_ir::{Class, Code, Diagnostic, Effect, Flow, InstructionId, Kernel, Term};
-
-use crate::builder::excerpt;
 
 pub(crate) struct Link {
     pub from: InstructionId,
@@ -43,7 +42,7 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
             Destination::Offset(offset) => places.after(link.from, *offset),
             Destination::Pushed(stack) => innermost(pushed.entry(*stack).or_default(), link.from),
         };
-        let target = target.filter(|target| target.index() < kernel.instructions.len());
+        let target = target.filter(|target| target.index() < kernel.code.len());
         match (link.kind, target) {
             (LinkKind::Push(stack), _) => pushed.entry(stack).or_default().extend(target),
             (LinkKind::Case, _) => cases.extend(target.map(|target| (link.from, target))),
@@ -61,20 +60,21 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
     }
     kernel.cases = cases;
     for (from, flow) in flows {
-        kernel.instructions[from.index()].flow = flow;
+        kernel.edit(from).flow = flow;
     }
     if let Some(&first) = unresolved.first() {
         let others =
             if unresolved.len() > 1 { format!(", nor do {} more", unresolved.len() - 1) } else { String::new() };
         let text = excerpt(kernel.text_of(&kernel[first]));
         let message = format!("`{text}` has no target in this kernel{others}; a loop may have been missed");
-        kernel.diagnostics.push(Diagnostic::new(Code::UnresolvedBranch, kernel[first].line, message));
+        kernel.diagnostics.push(Diagnostic::new(Code::UnresolvedBranch, kernel.line_of(first), message));
     }
-    turn_calls_that_never_return_into_jumps(kernel);
+    turn_calls_that_never_return_into_jumps(kernel, links);
     mark_return_addresses(kernel, addresses);
-    mark_alignment(kernel, addresses);
-    drop_padding(kernel);
-    kernel.truncated = kernel.instructions.last().is_some_and(|last| last.falls_through());
+    mark_alignment(kernel, links, addresses);
+    drop_padding(kernel, links);
+    let is_cut_off = kernel.instructions().next_back().is_some_and(|last| last.falls_through());
+    kernel.truncated = is_cut_off;
 }
 
 /// The latest pushed place that is still ahead, or else the latest of all.
@@ -132,89 +132,75 @@ impl<'k> Places<'k> {
 }
 
 /// ptxas leaves some loops with a call. It is a branch if no return can be reached from its target.
-fn turn_calls_that_never_return_into_jumps(kernel: &mut Kernel) {
-    let instructions = &mut kernel.instructions;
-    if !instructions.iter().any(|instruction| matches!(instruction.flow, Flow::Call(Some(_)))) {
+fn turn_calls_that_never_return_into_jumps(kernel: &mut Kernel, links: &[Link]) {
+    if links.iter().all(|link| link.kind != LinkKind::Call) {
         return;
     }
-    let mut jumps_to: HashMap<usize, Vec<usize>> = HashMap::new();
+    let mut jumps_to: HashMap<InstructionId, Vec<InstructionId>> = HashMap::new();
     let mut pending = Vec::new();
-    for (index, instruction) in instructions.iter().enumerate() {
-        match instruction.flow {
-            Flow::Jump(target) => jumps_to.entry(target.index()).or_default().push(index),
-            Flow::Return | Flow::Indirect => pending.push(index),
+    for id in kernel.ids() {
+        match kernel[id].flow {
+            Flow::Jump(target) => jumps_to.entry(target).or_default().push(id),
+            Flow::Return | Flow::Indirect => pending.push(id),
             _ => {}
         }
     }
-    let mut can_return = vec![false; instructions.len()];
-    while let Some(index) = pending.pop() {
-        if !std::mem::replace(&mut can_return[index], true) {
-            pending.extend(jumps_to.get(&index).into_iter().flatten());
-            pending.extend(index.checked_sub(1).filter(|&previous| instructions[previous].falls_through()));
+    let mut can_return = vec![false; kernel.code.len()];
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut can_return[id.index()], true) {
+            pending.extend(jumps_to.get(&id).into_iter().flatten());
+            pending.extend(id.0.checked_sub(1).map(InstructionId).filter(|&previous| kernel[previous].falls_through()));
         }
     }
-    for instruction in instructions {
-        if let Flow::Call(Some(target)) = instruction.flow
+    for link in links {
+        if let Flow::Call(Some(target)) = kernel[link.from].flow
             && !can_return[target.index()]
         {
-            instruction.flow = Flow::Jump(target);
+            kernel.edit(link.from).flow = Flow::Jump(target);
         }
     }
 }
 
 /// ptxas loads the address after a call as a constant, shortly before the call.
 fn mark_return_addresses(kernel: &mut Kernel, addresses: &[Option<u64>]) {
-    const REACH: usize = 64;
-    for call in 0..kernel.instructions.len() {
-        let (Flow::Call(_), Some(Some(after))) = (kernel.instructions[call].flow, addresses.get(call + 1)) else {
-            continue;
+    const REACH: u32 = 64;
+    for (call, after) in kernel.ids().zip(addresses.iter().skip(1)) {
+        let (Flow::Call(_), Some(after)) = (kernel[call].flow, after) else { continue };
+        let loads_it = |id: &InstructionId| {
+            kernel.computations_of(&kernel[*id]).iter().any(|it| it.terms.contains(&Term::Constant(*after as u32)))
         };
-        let loads_it = |index: &usize| {
-            kernel
-                .computations_of(&kernel.instructions[*index])
-                .iter()
-                .any(|it| it.terms.contains(&Term::Constant(*after as u32)))
-        };
-        if let Some(index) = (call.saturating_sub(REACH)..call).rev().find(loads_it) {
-            kernel.instructions[index].holds_address = true;
+        if let Some(id) = (call.0.saturating_sub(REACH)..call.0).map(InstructionId).rfind(loads_it) {
+            kernel.edit(id).holds_address = true;
         }
     }
 }
 
 /// An assembler fills the gap before an aligned loop with one-turn no-ops, which only a disassembly shows.
-fn mark_alignment(kernel: &mut Kernel, addresses: &[Option<u64>]) {
+fn mark_alignment(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u64>]) {
     const CACHE_LINE: u64 = 64;
-    for index in 0..kernel.instructions.len() {
-        if let Flow::Jump(target) = kernel.instructions[index].flow
-            && target.index() <= index
-            && addresses[target.index()].is_some_and(|address| address.is_multiple_of(CACHE_LINE))
+    for link in links {
+        if let Flow::Jump(target) = kernel[link.from].flow
+            && target <= link.from
+            && addresses.get(target.index()).copied().flatten().is_some_and(|it| it.is_multiple_of(CACHE_LINE))
         {
-            let before = kernel.instructions[..target.index()].iter_mut().rev();
-            before.take_while(|it| it.effect == Effect::Idle(1)).for_each(|it| it.is_padding = true);
+            let before = kernel.between(InstructionId(0), target).rev();
+            let padding = before.take_while(|it| it.effect == Effect::Idle(1) && !it.is_padding).count() as u32;
+            (target.0 - padding..target.0).for_each(|id| kernel.edit(InstructionId(id)).is_padding = true);
         }
     }
 }
 
 /// Drops the no-ops and the closing self-branch that follow the last instruction a wave can reach.
-fn drop_padding(kernel: &mut Kernel) {
-    let last_target = kernel.instructions.iter().filter_map(|instruction| match instruction.flow {
-        Flow::Jump(target) | Flow::Call(Some(target)) => Some(target.index()),
+fn drop_padding(kernel: &mut Kernel, links: &[Link]) {
+    let targets = links.iter().filter_map(|link| match kernel[link.from].flow {
+        Flow::Jump(target) | Flow::Call(Some(target)) => Some(target.0),
         _ => None,
     });
-    let last_target =
-        last_target.chain(kernel.cases.iter().map(|(_, target)| target.index())).max().unwrap_or_default();
-    let is_filler = |index: &usize| {
-        let instruction = &kernel.instructions[*index];
-        instruction.class == Class::Nop || instruction.flow == Flow::Exit
-    };
-    let tail = (last_target..kernel.instructions.len())
-        .rev()
-        .take_while(is_filler)
-        .last()
-        .unwrap_or(kernel.instructions.len());
-    let from = tail.saturating_sub(1).max(last_target);
-    if let Some(end) = (from..kernel.instructions.len()).find(|&index| !kernel.instructions[index].falls_through()) {
-        kernel.instructions.truncate(end + 1);
-        kernel.labels.retain(|label| label.target.index() <= end);
+    let last_target = targets.chain(kernel.cases.iter().map(|(_, target)| target.0)).max().unwrap_or_default();
+    let filler = kernel.instructions().rev().take_while(|it| it.class == Class::Nop || it.flow == Flow::Exit).count();
+    let from = ((kernel.code.len() - filler) as u32).saturating_sub(1).max(last_target);
+    if let Some(end) = (from..kernel.code.len() as u32).map(InstructionId).find(|&id| !kernel[id].falls_through()) {
+        kernel.code.truncate(end.index() + 1);
+        kernel.labels.retain(|label| label.target <= end);
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use warpwave_ir::HaltedWave;
 
-use crate::builder::{excerpt, printable, split_word};
 use crate::document::Document;
+use crate::text::{excerpt, printable, split_word};
 use crate::{ReadError, wrappers};
 
 const SHADER_ALIGNMENT: u64 = 256;

@@ -58,6 +58,7 @@ pub enum Class {
 /// The coarse groups of the instruction mix, the same for every vendor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Category {
     Fma,
     OtherFloat,
@@ -98,5 +99,22 @@ impl Class {
 
     pub fn is_matrix(self) -> bool {
         matches!(self, Self::Matrix | Self::MatrixAsync)
+    }
+}
+
+impl std::fmt::Display for Category {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::Fma => "FMA",
+            Self::OtherFloat => "other float",
+            Self::Integer => "integer/move",
+            Self::Scalar => "scalar",
+            Self::SharedMemory => "shared memory",
+            Self::GlobalMemory => "global memory",
+            Self::ConstantMemory => "scalar load",
+            Self::Control => "branch/barrier",
+            Self::Wait => "wait/no-op",
+            Self::Unknown => "unknown",
+        })
     }
 }

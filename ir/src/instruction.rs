@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use crate::{Category, Class, Register, Work};
 
-/// An index into [`crate::Kernel::instructions`].
+/// An index into [`crate::Kernel::code`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InstructionId(pub u32);
 
@@ -27,8 +27,6 @@ impl Span {
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
-    /// The line in the user's own file, from 1.
-    pub line: u32,
     pub class: Class,
     pub flow: Flow,
     /// The instruction has its effect only where this holds. On a branch it is the condition.

@@ -5,7 +5,8 @@ use crate::{
     Wait,
 };
 
-/// One kernel. Instructions point into its flat tables, so it is a handful of allocations at any size.
+/// One kernel. Instructions that are written alike share one form, and forms point into flat tables, so it is a handful
+/// of allocations at any size. The tables may also hold forms that only earlier kernels used.
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub name: String,
@@ -19,13 +20,28 @@ pub struct Kernel {
     pub truncated: bool,
     /// What the launch puts in registers. `None` where the code does not start at a launch: in a function or a fragment.
     pub entry: Option<Vec<Computation>>,
-    pub instructions: Vec<Instruction>,
+    pub code: Vec<Occurrence>,
     /// In code order.
     pub labels: Vec<Label>,
     /// Pairs of an indirect jump and a place that it goes to, where the listing says; in the order of the jumps.
     pub cases: Vec<(InstructionId, InstructionId)>,
     pub diagnostics: Vec<Diagnostic>,
     pub sources: SourceMap,
+    pub tables: Tables,
+}
+
+/// A place in the code.
+#[derive(Clone, Copy, Debug)]
+pub struct Occurrence {
+    /// In the user's own file, from 1.
+    pub line: u32,
+    /// An index into [`Tables::forms`].
+    pub form: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tables {
+    pub forms: Vec<Instruction>,
     pub text: String,
     pub operands: Vec<Operand>,
     pub signals: Vec<Signal>,
@@ -34,35 +50,80 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = InstructionId> + Clone + use<> {
+        (0..self.code.len() as u32).map(InstructionId)
+    }
+
+    /// In code order.
+    #[inline]
+    pub fn instructions(&self) -> impl DoubleEndedIterator<Item = &Instruction> + Clone {
+        self.between(InstructionId(0), InstructionId(self.code.len() as u32))
+    }
+
+    /// From `first` up to, but not including, `end`.
+    #[inline]
+    pub fn between(
+        &self,
+        first: InstructionId,
+        end: InstructionId,
+    ) -> impl DoubleEndedIterator<Item = &Instruction> + Clone {
+        self.code
+            .get(first.index()..end.index())
+            .unwrap_or_default()
+            .iter()
+            .map(|it| &self.tables.forms[it.form as usize])
+    }
+
+    #[inline]
+    pub fn line_of(&self, id: InstructionId) -> u32 {
+        self.code[id.index()].line
+    }
+
+    /// Gives the instruction a form of its own, so that a change leaves the others alone.
+    pub fn edit(&mut self, id: InstructionId) -> &mut Instruction {
+        let copy = self[id].clone();
+        self.code[id.index()].form = self.tables.forms.len() as u32;
+        self.tables.forms.push(copy);
+        self.tables.forms.last_mut().expect("just added")
+    }
+
+    #[inline]
     pub fn text_of(&self, instruction: &Instruction) -> &str {
-        &self.text[instruction.text.range()]
+        &self.tables.text[instruction.text.range()]
     }
 
     /// The opcode as written, for display.
+    #[inline]
     pub fn mnemonic_of(&self, instruction: &Instruction) -> &str {
         (self.vocabulary.mnemonic)(self.text_of(instruction))
     }
 
+    #[inline]
     pub fn operands_of(&self, instruction: &Instruction) -> &[Operand] {
-        &self.operands[instruction.operands.range()]
+        &self.tables.operands[instruction.operands.range()]
     }
 
+    #[inline]
     pub fn signals_of(&self, instruction: &Instruction) -> &[Signal] {
-        &self.signals[instruction.signals.range()]
+        &self.tables.signals[instruction.signals.range()]
     }
 
+    #[inline]
     pub fn waits_of(&self, instruction: &Instruction) -> &[Wait] {
-        &self.waits[instruction.waits.range()]
+        &self.tables.waits[instruction.waits.range()]
     }
 
+    #[inline]
     pub fn computations_of(&self, instruction: &Instruction) -> &[Computation] {
-        &self.computations[instruction.computations.range()]
+        &self.tables.computations[instruction.computations.range()]
     }
 
+    #[inline]
     pub fn reads_of(&self, instruction: &Instruction) -> impl Iterator<Item = Register> {
         self.operands_of(instruction).iter().filter(|operand| operand.is_read()).flat_map(|operand| operand.registers())
     }
 
+    #[inline]
     pub fn writes_of(&self, instruction: &Instruction) -> impl Iterator<Item = Register> {
         self.operands_of(instruction)
             .iter()
@@ -72,8 +133,8 @@ impl Kernel {
 
     /// Where the instruction on a line of the listing comes from.
     pub fn source_of_line(&self, line: u32) -> Option<Source> {
-        let index = self.instructions.partition_point(|instruction| instruction.line < line);
-        self.instructions.get(index).filter(|instruction| instruction.line == line)?;
+        let index = self.code.partition_point(|own| own.line < line);
+        self.code.get(index).filter(|own| own.line == line)?;
         self.sources.at(InstructionId(index as u32))
     }
 
@@ -87,8 +148,9 @@ impl Kernel {
 impl Index<InstructionId> for Kernel {
     type Output = Instruction;
 
+    #[inline]
     fn index(&self, id: InstructionId) -> &Instruction {
-        &self.instructions[id.index()]
+        &self.tables.forms[self.code[id.index()].form as usize]
     }
 }
 

@@ -18,7 +18,7 @@ pub use counter::{Counter, CounterInfo, Release, Signal, Wait};
 pub use diagnostic::{Code, Diagnostic, Severity, on_one_line};
 pub use instruction::{Access, Address, Control, Effect, Flow, Guard, Instruction, InstructionId, Layout, Space, Span};
 pub use integer::{Comparison, Computation, IntegerOp, Term};
-pub use kernel::{BlockShape, Declared, Kernel, Label, Vocabulary};
+pub use kernel::{BlockShape, Declared, Kernel, Label, Occurrence, Tables, Vocabulary};
 pub use register::{Operand, Register, RegisterFile, Role};
 pub use source::{Source, SourceMap};
 pub use wave::HaltedWave;

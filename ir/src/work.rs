@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 /// The type of a multiply-add's factors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum DataType {
     Fp64,
     Fp32,
@@ -19,6 +20,7 @@ pub enum DataType {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Unit {
     Vector,
     Matrix,

@@ -1,6 +1,7 @@
 //! Finds targets and devices by name. A model is parsed only when it is asked for.
 
 use std::collections::BTreeMap;
+use std::hash::Hasher;
 
 use include_dir::{Dir, include_dir};
 use schemars::JsonSchema;
@@ -49,6 +50,8 @@ pub struct Machine {
     pub model: Model,
     pub device: Device,
     pub facts: Vec<Fact>,
+    /// A hash of the numbers, the same on every machine: baselines store it.
+    pub fingerprint: u64,
 }
 
 impl Model {
@@ -105,7 +108,11 @@ impl Catalog {
             None => Self::device(&build(&target, &layers)?.device)?,
         };
         layers.lay(&device.differences).map_err(|problem| invalid(&device.id, problem))?;
-        Ok(Machine { model: build(&target, &layers)?, device, facts: layers.facts })
+        let mut numbers: Vec<_> = layers.facts.iter().map(|fact| format!("{}={}", fact.path, fact.value)).collect();
+        numbers.sort();
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(numbers.join("\n").as_bytes());
+        Ok(Machine { model: build(&target, &layers)?, device, facts: layers.facts, fingerprint: hasher.finish() })
     }
 
     pub fn devices() -> Vec<Device> {

@@ -36,6 +36,8 @@ pub struct Model {
 }
 
 impl Model {
+    const MOST_RESOURCES: usize = 64;
+
     /// Data-sheet FLOPs per SIMD per cycle for work of this kind.
     pub fn peak(&self, work: Work) -> Option<f64> {
         let table = if work.unit() == Unit::Matrix { &self.matrix_peak } else { &self.vector_peak };
@@ -86,6 +88,12 @@ impl Model {
             .any(|it| it.banks.get() > Banking::MOST_BANKS)
         {
             return Err(format!("shared_memory has at most {} banks", Banking::MOST_BANKS));
+        }
+        if !self.issue.turn.is_power_of_two() {
+            return Err("issue.turn must be a power of two".into());
+        }
+        if self.pipes.len() + self.matrix.shadows.len() > Self::MOST_RESOURCES {
+            return Err(format!("there are at most {} pipes and shadows", Self::MOST_RESOURCES));
         }
         if self.residency.max_waves.get() > Residency::MOST_WAVES {
             return Err(format!("residency.max_waves is at most {}", Residency::MOST_WAVES));
@@ -228,11 +236,16 @@ impl Cycles {
 /// Where global loads are assumed to find their data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum MemoryLevel {
     L1,
     #[default]
     L2,
     Dram,
+}
+
+impl MemoryLevel {
+    pub const ALL: [Self; 3] = [Self::L1, Self::L2, Self::Dram];
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -380,4 +393,14 @@ pub struct Hazards {
     pub late_reads: BTreeMap<Class, u32>,
     /// Cycles from the end of a matrix instruction's time in its pipe until another class may use its result.
     pub after_matrix: Option<u32>,
+}
+
+impl std::fmt::Display for MemoryLevel {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::L1 => "L1",
+            Self::L2 => "L2",
+            Self::Dram => "DRAM",
+        })
+    }
 }

@@ -197,10 +197,12 @@ pub fn csv(kernels: &[KernelReport]) -> String {
             data::word(line.shared_conflict),
             data::word(line.cache_lines),
         ];
-        own.into_iter().chain(Cause::ALL.map(|cause| line.budget.get(&cause).unwrap_or(&0.0).to_string())).collect()
+        own.into_iter()
+            .chain(Cause::ALL.iter().map(|cause| line.budget.get(cause).unwrap_or(&0.0).to_string()))
+            .collect()
     };
     let rows = detailed(kernels).flat_map(|(kernel, detail)| detail.lines.iter().map(move |line| row(kernel, line)));
-    data::csv([header.into_iter().chain(Cause::ALL.map(data::word)).collect()].into_iter().chain(rows))
+    data::csv([header.into_iter().chain(Cause::ALL.iter().map(data::word)).collect()].into_iter().chain(rows))
 }
 
 #[cfg(test)]

@@ -52,7 +52,7 @@ pub(crate) const METRICS: [Metric; 23] = [
     ("Registers (peak live)", |it| format!("{} ({})", it.resources.vector_registers, it.resources.peak_live_registers)),
     ("Spills in the loop", |it| it.hot_region.spills.total().to_string()),
     ("Waves per SIMD", words::waves),
-    ("  limited by", |it| words::limiter(it.occupancy.limiter).into()),
+    ("  limited by", |it| it.occupancy.limiter.to_string()),
 ];
 
 pub fn render(kernels: &[KernelReport], markup: Markup) -> String {

@@ -1,5 +1,7 @@
 //! Output for programs: JSON and CSV.
 
+use std::io::{self, Write};
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -30,8 +32,10 @@ pub(crate) fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("results have only string keys") + "\n"
 }
 
-pub fn kernels_json(kernels: &[KernelReport]) -> String {
-    json(Kernels { kernels })
+/// A library's JSON is about as large as its listing, so it is not held in memory.
+pub fn write_kernels_json(kernels: &[KernelReport], mut out: impl Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut out, &Versioned { schema_version: SCHEMA_VERSION, body: Kernels { kernels } })?;
+    writeln!(out)
 }
 
 /// Column names, each with its place in a kernel's JSON.

@@ -96,12 +96,7 @@ fn of_patch(patch: &PatchDiff, tally: &Tally, markup: Markup) -> String {
     let row = |category: &warpwave_ir::Category| {
         let [added, removed] = [&tally.added_by_category, &tally.removed_by_category]
             .map(|counts| counts.get(category).copied().unwrap_or(0) as i64);
-        vec![
-            words::category(*category).into(),
-            added.to_string(),
-            removed.to_string(),
-            format!("{:+}", added - removed),
-        ]
+        vec![category.to_string(), added.to_string(), removed.to_string(), format!("{:+}", added - removed)]
     };
     let header = ["Class", "Added", "Removed", "Net"].map(str::to_owned).into();
     let parts = [
@@ -129,14 +124,11 @@ fn of_kernel(diff: &KernelDiff, old: &KernelReport, new: &KernelReport, markup: 
     let mut rows = vec![["Metric", "Old", "New", ""].map(str::to_owned).into()];
     rows.extend(METRICS.iter().map(|(name, value)| row(name, value)));
     let categories: BTreeSet<_> = old.hot_region.mix.keys().chain(new.hot_region.mix.keys()).collect();
-    let mix = |category| {
-        row(&format!("Mix: {}", words::category(category)), &|it| {
-            it.hot_region.mix.get(&category).unwrap_or(&0).to_string()
-        })
-    };
+    let mix =
+        |category| row(&format!("Mix: {category}"), &|it| it.hot_region.mix.get(&category).unwrap_or(&0).to_string());
     rows.extend(categories.into_iter().copied().map(mix));
     let causes =
-        Cause::ALL.into_iter().filter(|&cause| [old, new].iter().any(|it| it.hot_region.spent_on(cause) >= 0.05));
+        Cause::ALL.iter().copied().filter(|&cause| [old, new].iter().any(|it| it.hot_region.spent_on(cause) >= 0.05));
     rows.extend(causes.map(|cause| {
         row(&format!("Cycles: {cause}"), &|it| format!("~{}", words::cycles(it.hot_region.spent_on(cause))))
     }));

@@ -11,6 +11,7 @@ pub mod html;
 pub mod models;
 mod names;
 pub mod schemas;
+pub mod summary;
 pub mod verdict;
 pub mod waves;
 mod words;

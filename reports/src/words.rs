@@ -1,8 +1,7 @@
 //! How findings are put into words, the same in every report. An estimate always starts with `~`.
 
-use warpwave_analysis::findings::{Bottleneck, Cause, HotRegion, KernelReport, Limiter, RegionKind, SharedMemory};
+use warpwave_analysis::findings::{Bottleneck, Cause, HotRegion, KernelReport, RegionKind, SharedMemory};
 use warpwave_ir::{Category, Diagnostic, Severity, Source};
-use warpwave_models::MemoryLevel;
 
 pub const UNKNOWN: &str = "unknown";
 
@@ -46,59 +45,15 @@ pub fn lines(first: u32, last: u32) -> String {
 }
 
 pub fn region(region: &HotRegion) -> String {
-    let label = region.label.as_ref().map(|label| format!(" {label}")).unwrap_or_default();
-    let kind = match region.kind {
-        RegionKind::Loop => format!("hot loop{label}"),
-        RegionKind::Truncated => format!("cut-off loop{label}"),
-        RegionKind::StraightLine => "no loop".into(),
-        RegionKind::Lines => "chosen code".into(),
-    };
-    format!("{kind}, {}", lines(region.first_line, region.last_line))
+    let is_named = matches!(region.kind, RegionKind::Loop | RegionKind::Truncated);
+    let label = region.label.as_ref().filter(|_| is_named).map(|label| format!(" {label}")).unwrap_or_default();
+    format!("{}{label}, {}", region.kind, lines(region.first_line, region.last_line))
 }
 
 pub fn bottleneck(region: &HotRegion) -> String {
-    match region.bottleneck {
-        Bottleneck::FmaPipe => {
-            return format!("{} pipe", region.work.first().map_or("FMA".into(), ToString::to_string));
-        }
-        Bottleneck::OtherWork => "other work",
-        Bottleneck::BankConflicts => "register banks",
-        Bottleneck::Dependences => "dependences",
-        Bottleneck::SharedBandwidth => "shared bandwidth",
-        Bottleneck::SharedLatency => "shared latency",
-        Bottleneck::GlobalBandwidth => "L1 bandwidth",
-        Bottleneck::GlobalLatency => "global latency",
-        Bottleneck::ConstantMemory => "scalar loads",
-        Bottleneck::Barriers => "barriers",
-        Bottleneck::Branches => "branches",
-    }
-    .into()
-}
-
-pub fn category(category: Category) -> &'static str {
-    match category {
-        Category::Fma => "FMA",
-        Category::OtherFloat => "other float",
-        Category::Integer => "integer/move",
-        Category::Scalar => "scalar",
-        Category::SharedMemory => "shared memory",
-        Category::GlobalMemory => "global memory",
-        Category::ConstantMemory => "scalar load",
-        Category::Control => "branch/barrier",
-        Category::Wait => "wait/no-op",
-        Category::Unknown => UNKNOWN,
-    }
-}
-
-pub fn limiter(limiter: Limiter) -> &'static str {
-    match limiter {
-        Limiter::Registers => "registers",
-        Limiter::SharedMemory => "shared memory",
-        Limiter::ScalarRegisters => "scalar registers",
-        Limiter::Workgroups => "workgroup slots",
-        Limiter::Barriers => "barriers",
-        Limiter::BlockSize => "block size",
-        _ => "wave slots",
+    match (region.bottleneck, region.work.first()) {
+        (Bottleneck::FmaPipe, Some(work)) => format!("{work} pipe"),
+        (other, _) => other.to_string(),
     }
 }
 
@@ -109,14 +64,6 @@ pub fn shared_conflict(shared: &SharedMemory) -> Option<String> {
         Some(1) => "none".into(),
         Some(ways) => format!("{ways}-way"),
     })
-}
-
-pub fn memory(level: MemoryLevel) -> &'static str {
-    match level {
-        MemoryLevel::L1 => "L1",
-        MemoryLevel::L2 => "L2",
-        MemoryLevel::Dram => "DRAM",
-    }
 }
 
 pub fn waves(kernel: &KernelReport) -> String {
@@ -143,7 +90,7 @@ pub fn assumptions(kernels: &[&KernelReport]) -> String {
     let Some(first) = kernels.first() else { return String::new() };
     let has = |category| kernels.iter().any(|kernel| kernel.hot_region.mix.contains_key(&category));
     let clauses = [
-        Some(format!("global loads come from {}", memory(first.hot_region.memory))),
+        Some(format!("global loads come from {}", first.hot_region.memory)),
         has(Category::ConstantMemory).then(|| "scalar loads hit their cache".into()),
         kernels
             .iter()

@@ -1,17 +1,22 @@
+//! The commands and their options.
+
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use crate::Place;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use warpwave_analysis::{BlockSize, Percent};
 use warpwave_reports::charts::Chart;
 
+use super::order::Order;
+use super::values::{format_and_file, line_range, size, symbol, trip_count};
+use crate::Place;
+
 const EXAMPLES: &str = "Examples:
   warpwave analyze gemm.s
   cuobjdump -sass -res-usage a.out | warpwave analyze - --kernel 'sgemm*' --block-size 256
   warpwave compare gemm.sm_90.sass gemm.gfx942.s
-  warpwave check gemm.s --min-fma-utilization 80
+  warpwave check gemm.s --kernel sgemm_8x8 --min-fma-utilization 70
 
 Exit status: 0 fine, 1 a gate failed, 2 cannot tell or bad input.";
 
@@ -25,29 +30,88 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// The verdict on each kernel, on one screen
-    Analyze(Show),
+    /// The verdict on each kernel, on one screen; for many kernels, one row each
+    #[command(after_help = examples(&["analyze gemm.s", "analyze gemm.sass --kernel sgemm_8x8 --block-size 256 --memory dram", "analyze build --summary --sort utilization", "analyze gemm.s --format json --advice"]))]
+    Analyze(Analyze),
     /// One column for each kernel, across vendors
-    Compare(Show),
+    #[command(after_help = examples(&["compare gemm.sass gemm.s --kernel sgemm_8x8", "compare build --format markdown --sort utilization --reverse"]))]
+    Compare(Compare),
     /// The hot region line by line: lost cycles and their causes, live registers, chains and waits
+    #[command(after_help = examples(&["annotate gemm.s --kernel sgemm_tiled", "annotate gemm.sass --kernel sgemm_8x8 --format csv"]))]
     Annotate(Show),
     /// The gate: exit 1 where a kernel falls short, 2 where that cannot be told
+    #[command(after_help = examples(&["check gemm.s --kernel sgemm_8x8 --min-fma-utilization 70", "check build --baseline baseline.json --update-baseline", "check build --baseline baseline.json -o sarif=gate.sarif"]))]
     Check(Check),
     /// What changed between two listings or folders, or in one patch
+    #[command(after_help = examples(&["diff old.s new.s", "diff old.s new.s --ignore-registers --format markdown"]))]
     Diff(Diff),
     /// Draw a chart, as SVG or PNG
+    #[command(after_help = examples(&["plot gemm.sass gemm.s --chart cycles -o cycles.svg", "plot gemm.s --kernel sgemm_8x8 --chart timeline --theme dark -o timeline.png"]))]
     Plot(Plot),
     /// Write one HTML page that works offline
+    #[command(after_help = examples(&["report gemm.sass gemm.s -o report.html"]))]
     Report(Report),
     /// Where the waves of a umr dump stand
+    #[command(after_help = examples(&["waves dump.txt"]))]
     Waves(Waves),
     /// List the targets and devices, or one model's numbers with their sources
+    #[command(after_help = examples(&["models", "models gfx942"]))]
     Models(Models),
     /// Print the JSON Schema of the policy, the baseline, or a command's JSON output
+    #[command(after_help = examples(&["schema policy"]))]
     Schema {
         #[arg(value_parser = warpwave_reports::schemas::names())]
         name: String,
     },
+    /// Print the script that makes a shell complete warpwave's commands
+    #[command(after_help = examples(&["completions bash"]))]
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    #[command(after_help = examples(&["man -o man/man1"]))]
+    Man {
+        /// Write it to this folder instead, with a page for each command
+        #[arg(short, long, value_name = "FOLDER")]
+        output: Option<PathBuf>,
+    },
+}
+
+fn examples(commands: &[&str]) -> String {
+    commands.iter().fold("Examples:".into(), |text, command| text + "\n  warpwave " + command)
+}
+
+#[derive(Args)]
+pub struct Analyze {
+    /// One row for each kernel, as a table of more than 8 has by default
+    #[arg(long, conflicts_with = "full")]
+    pub summary: bool,
+    /// One screen for each kernel, however many there are
+    #[arg(long)]
+    pub full: bool,
+    /// Add advice to the JSON, as screens have it; this takes several more simulations
+    #[arg(long)]
+    pub advice: bool,
+    #[command(flatten)]
+    pub sorting: Sorting,
+    #[command(flatten)]
+    pub show: Show,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    #[command(flatten)]
+    pub sorting: Sorting,
+    #[command(flatten)]
+    pub show: Show,
+}
+
+#[derive(Args)]
+pub struct Sorting {
+    /// The order of the kernels, the worst first
+    #[arg(long, value_enum, default_value_t, ignore_case = true, value_name = "KEY")]
+    pub sort: Order,
+    /// Turn that order round
+    #[arg(long)]
+    pub reverse: bool,
 }
 
 #[derive(Args)]
@@ -57,9 +121,6 @@ pub struct Show {
     pub paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// Add advice to the JSON, as tables have it; this takes several more simulations
-    #[arg(long)]
-    pub advice: bool,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -257,48 +318,4 @@ pub enum ThemeName {
     #[default]
     Light,
     Dark,
-}
-
-fn format_and_file(text: &str) -> Result<(CheckFormat, PathBuf), String> {
-    let (format, file) = text
-        .split_once('=')
-        .filter(|(_, file)| !matches!(*file, "" | "-"))
-        .ok_or("expected a format and a file, such as sarif=out.sarif")?;
-    Ok((CheckFormat::from_str(format, true)?, file.into()))
-}
-
-fn line_range(text: &str) -> Result<RangeInclusive<u32>, String> {
-    let (first, last) = text.split_once("..").or(text.split_once(['-', ':'])).unwrap_or((text, text));
-    match (first.trim().parse(), last.trim().parse()) {
-        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
-        _ => Err("expected two line numbers in rising order, such as 120-380".into()),
-    }
-}
-
-fn trip_count(text: &str) -> Result<(Place, u32), String> {
-    let parsed = text.rsplit_once('=').and_then(|(place, count)| Some((place.parse().ok()?, count.parse().ok()?)));
-    parsed
-        .filter(|(_, count)| *count > 0)
-        .ok_or_else(|| "expected a label or line number and a count, such as .LBB0_2=8".into())
-}
-
-fn size(text: &str) -> Result<(u32, Option<u32>), String> {
-    let pixels = |text: &str, least| text.trim().parse().ok().filter(|pixels| (least..=4000).contains(pixels));
-    let size = match text.split_once(['x', 'X']) {
-        Some((width, height)) => pixels(width, 480).zip(pixels(height, 200).map(Some)),
-        None => pixels(text, 480).map(|width| (width, None)),
-    };
-    size.ok_or_else(|| {
-        "expected a width from 480 to 4000 and perhaps a height from 200 to 4000, such as 1200x600".into()
-    })
-}
-
-fn symbol(text: &str) -> Result<(String, i64), String> {
-    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
-    let value = value.strip_prefix("0x").map_or(value.parse(), |hex| i64::from_str_radix(hex, 16));
-    value
-        .ok()
-        .filter(|_| !name.is_empty())
-        .map(|value| (name.into(), value))
-        .ok_or_else(|| "expected a name and a whole number, such as UNROLL=8".into())
 }

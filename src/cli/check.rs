@@ -1,9 +1,12 @@
 //! The `check` command.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::findings::KernelReport;
 use crate::{Analyzer, Code, Options};
 use anyhow::{Result, bail, ensure};
+use warpwave_analysis::Needs;
 use warpwave_analysis::gate::{Baseline, Gate, Outcome, Policy, Problem, Verdict, may_fail_on_speed};
 use warpwave_ir::on_one_line;
 use warpwave_models::Catalog;
@@ -72,14 +75,15 @@ fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
 
     let analyzer = Analyzer::new(options(arguments, &policy, base)?)?;
     let (listings, mut problems) = listings(arguments, &policy, base)?;
-    let batch = Batch::read_with(&listings, &analyzer, &|kernel| {
+    let may_fail = |kernel: &KernelReport| {
         may_fail_on_speed(
             kernel,
             &policy,
             arguments.min_fma_utilization,
             baseline.as_ref().map(|(_, baseline)| baseline),
         )
-    });
+    };
+    let batch = Batch::read_with(&listings, &analyzer, Needs { for_gate: true, advice: &may_fail, ..Needs::NONE });
     problems.extend(batch.faults);
     in_use.extend(listings.into_iter().chain(batch.kernels.iter().map(|kernel| kernel.file.clone().into())));
     if problems.is_empty() {
@@ -97,10 +101,10 @@ fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
     let target = shared.target.as_ref().or(policy.target.as_ref()).filter(|_| !is_overridden);
     let only_target = target.and_then(|target| Catalog::default().resolve(target).ok());
     // `--target` picks one target from a fat binary, and the baseline may hold the others.
+    let read_targets: HashSet<_> = batch.kernels.iter().map(|kernel| kernel.target.as_str()).collect();
     let selects = |name: &str, target: &str| {
         analyzer.wants(name)
-            && (only_target.as_ref().is_none_or(|only| only == target)
-                || batch.kernels.iter().any(|it| it.target == target))
+            && (only_target.as_ref().is_none_or(|only| only == target) || read_targets.contains(target))
     };
     let gate = Gate {
         policy: &policy,
@@ -133,7 +137,6 @@ fn read_baseline(path: &Path, is_to_be_written: bool) -> Result<(String, Baselin
 /// The command line wins over the policy.
 fn options(arguments: &Check, policy: &Policy, base: &Path) -> Result<Options> {
     let mut options = inputs::options(&arguments.shared)?;
-    options.settings.detail = true;
     options.launches = policy.launch.clone();
     options.target = options.target.or(policy.target.clone());
     if options.devices.is_empty() {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::Analyzer;
 use anyhow::{Result, anyhow, ensure};
+use warpwave_analysis::Needs;
 use warpwave_analysis::diff::{self, Diff};
 use warpwave_analysis::gate::Problem;
 use warpwave_models::Catalog;
@@ -30,10 +31,9 @@ pub fn run(arguments: &arguments::Diff) -> Result<Status> {
 
 /// `None` after a fault: the kernels of an unreadable file would look lost or new.
 fn of_listings(arguments: &arguments::Diff, new: &Path) -> Result<Option<Diff>> {
-    let mut options = inputs::options(&arguments.shared)?;
-    options.settings.detail = true;
-    let analyzer = Analyzer::new(options)?;
-    let [old, new] = [&arguments.old, new].map(|path| Batch::read_with(&[path.into()], &analyzer, &|_| false));
+    let analyzer = Analyzer::new(inputs::options(&arguments.shared)?)?;
+    let needs = Needs { for_diff: true, ..Needs::NONE };
+    let [old, new] = [&arguments.old, new].map(|path| Batch::read_with(&[path.into()], &analyzer, needs));
     if old.report_faults().max(new.report_faults()) != Status::Fine {
         return Ok(None);
     }

@@ -6,10 +6,12 @@ use crate::findings::KernelReport;
 use crate::{Analyzer, Error, MemoryLevel, Options, Selection};
 use anyhow::Result;
 use rayon::prelude::*;
+use warpwave_analysis::Needs;
 use warpwave_analysis::gate::Problem;
 
 use super::arguments::{Memory, Shared};
 use super::paths::{self, Input};
+use super::progress::Bar;
 use super::{Status, complain, files};
 use crate::analyzer::Request;
 
@@ -45,26 +47,28 @@ pub struct Batch {
 
 impl Batch {
     /// Fails where the options fit nothing that was read.
-    pub fn read(paths: &[PathBuf], options: Options) -> Result<Self> {
-        let is_advised = options.settings.advice;
+    pub fn read(paths: &[PathBuf], options: Options, needs: Needs) -> Result<Self> {
         let analyzer = Analyzer::new(options)?;
-        let batch = Self::read_with(paths, &analyzer, &|_| is_advised);
+        let batch = Self::read_with(paths, &analyzer, needs);
         if batch.faults.is_empty() {
             analyzer.check_options_applied(&batch.kernels)?;
         }
         Ok(batch)
     }
 
-    pub fn read_with(
-        paths: &[PathBuf],
-        analyzer: &Analyzer,
-        wants_advice: &(dyn Fn(&KernelReport) -> bool + Sync),
-    ) -> Self {
+    pub fn read_with(paths: &[PathBuf], analyzer: &Analyzer, needs: Needs) -> Self {
+        let bar = Bar::new();
         let analyze = |input: &Input| {
             let name = files::name_of(&input.path);
             let launch = input.launch;
             match files::with_listing(&input.path, |text| {
-                analyzer.analyze_request(&Request { file: &name, text, launch, wants_advice })
+                analyzer.analyze_request(&Request {
+                    file: &name,
+                    text,
+                    launch,
+                    needs,
+                    progress: &|step| bar.show(step),
+                })
             }) {
                 Ok(Ok(kernels)) => Ok(kernels),
                 Ok(Err(Error::Listing { line: None, .. })) if input.may_be_other_text => Ok(Vec::new()),
@@ -77,6 +81,7 @@ impl Batch {
         let mut batch = Self { kernels: Vec::new(), faults };
         for result in inputs.par_iter().map(analyze).collect::<Vec<_>>() {
             match result {
+                Ok(kernels) if batch.kernels.is_empty() => batch.kernels = kernels,
                 Ok(kernels) => batch.kernels.extend(kernels),
                 Err(fault) => batch.faults.push(fault),
             }

@@ -6,10 +6,14 @@ mod check;
 mod diff;
 mod files;
 mod inputs;
+mod manual;
+mod order;
 mod paths;
 mod plot;
+mod progress;
 mod show;
 mod triton;
+mod values;
 
 use std::process::ExitCode;
 
@@ -36,6 +40,8 @@ pub fn run() -> ExitCode {
         Command::Waves(arguments) => show::waves(&arguments),
         Command::Models(arguments) => show::models(&arguments),
         Command::Schema { name } => show::schema(&name),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { output } => manual::man(output.as_deref()),
     };
     ExitCode::from(result.unwrap_or_else(|error| complain(format!("{error:#}"))) as u8)
 }

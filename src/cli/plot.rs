@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::findings::KernelReport;
 use anyhow::{Result, anyhow, bail, ensure};
+use warpwave_analysis::Needs;
 use warpwave_reports::charts::{self, Chart, ChartOptions, Theme};
 use warpwave_reports::html;
 
@@ -53,8 +54,7 @@ fn read(
 ) -> Result<Option<Vec<KernelReport>>> {
     let mut options = inputs::options(shared)?;
     (options.settings.detail, options.settings.timeline) = (true, needs_timeline);
-    options.settings.advice = needs_advice;
-    let batch = Batch::read(paths, options)?;
+    let batch = Batch::read(paths, options, Needs { advice: &|_| needs_advice, ..Needs::NONE })?;
     for (kernel, doubt) in batch.kernels.iter().flat_map(|kernel| kernel.doubts().map(move |doubt| (kernel, doubt))) {
         files::tell(&format!("warning: {}:{}: {}", kernel.file, doubt.line, doubt.message));
     }

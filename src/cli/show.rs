@@ -1,63 +1,67 @@
 //! The commands that print what was found.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crate::findings::KernelReport;
 use anyhow::Result;
+use warpwave_analysis::Needs;
 use warpwave_analysis::gate::Problem;
 use warpwave_models::Catalog;
 use warpwave_reports::models::Overview;
-use warpwave_reports::{Markup, annotate, compare, data, verdict};
+use warpwave_reports::{Markup, annotate, compare, data, summary, verdict};
 
-use super::arguments::{Format, Models, Show, Waves};
+use super::arguments::{Analyze, Compare, Format, Models, Show, Waves};
 use super::inputs::{self, Batch};
 use super::{Status, files};
 
-/// One command's output in each format.
-struct View {
-    page: fn(&[KernelReport], Markup) -> String,
-    csv: fn(&[KernelReport]) -> String,
-    json: fn(&[KernelReport]) -> String,
-    needs_detail: bool,
-    /// Whether the page shows advice.
-    advises: bool,
+/// More kernels than this get one row each, in place of one screen.
+const MOST_SCREENS: usize = 8;
+
+pub fn analyze(arguments: &Analyze) -> Result<Status> {
+    let Analyze { show, summary, full, advice, .. } = arguments;
+    let is_summary = |kernels: usize| *summary || !full && kernels > MOST_SCREENS;
+    // Which kernels come first varies from run to run, but their advice is only shown where all kernels have some.
+    let seen = AtomicUsize::new(0);
+    let shows_advice = |_: &KernelReport| match show.format {
+        Format::Table | Format::Markdown => !is_summary(seen.fetch_add(1, Ordering::Relaxed) + 1),
+        Format::Csv => false,
+        Format::Json => *advice,
+    };
+    let mut batch =
+        Batch::read(&show.paths, inputs::options(&show.shared)?, Needs { advice: &shows_advice, ..Needs::NONE })?;
+    arguments.sorting.sort.sort(&mut batch.kernels, arguments.sorting.reverse);
+    let page = if is_summary(batch.kernels.len()) { summary::render } else { verdict::render };
+    print_kernels(&batch, show.format, page)
 }
 
-const VERDICT: View = View {
-    page: verdict::render,
-    csv: data::kernels_csv,
-    json: data::kernels_json,
-    needs_detail: false,
-    advises: true,
-};
-
-pub fn analyze(arguments: &Show) -> Result<Status> {
-    show(arguments, VERDICT)
+pub fn compare(Compare { show, sorting }: &Compare) -> Result<Status> {
+    let mut batch = Batch::read(&show.paths, inputs::options(&show.shared)?, Needs::NONE)?;
+    sorting.sort.sort(&mut batch.kernels, sorting.reverse);
+    print_kernels(&batch, show.format, compare::render)
 }
 
-pub fn compare(arguments: &Show) -> Result<Status> {
-    show(arguments, View { page: compare::render, advises: false, ..VERDICT })
+fn print_kernels(batch: &Batch, format: Format, page: fn(&[KernelReport], Markup) -> String) -> Result<Status> {
+    match format {
+        _ if batch.kernels.is_empty() => {}
+        Format::Table => files::print(page(&batch.kernels, Markup::Text))?,
+        Format::Markdown => files::print(page(&batch.kernels, Markup::Markdown))?,
+        Format::Csv => files::print(data::kernels_csv(&batch.kernels))?,
+        Format::Json => files::print_with(|out| data::write_kernels_json(&batch.kernels, out))?,
+    }
+    Ok(batch.report_faults())
 }
 
 pub fn annotate(arguments: &Show) -> Result<Status> {
-    show(
-        arguments,
-        View { page: annotate::render, csv: annotate::csv, json: annotate::json, needs_detail: true, advises: true },
-    )
-}
-
-fn show(arguments: &Show, view: View) -> Result<Status> {
     let mut options = inputs::options(&arguments.shared)?;
-    options.settings.detail = view.needs_detail;
-    options.settings.advice = match arguments.format {
-        Format::Table | Format::Markdown => view.advises,
-        Format::Csv | Format::Json => arguments.advice,
-    };
-    let batch = Batch::read(&arguments.paths, options)?;
+    options.settings.detail = true;
+    let shows_advice = |_: &KernelReport| matches!(arguments.format, Format::Table | Format::Markdown);
+    let batch = Batch::read(&arguments.paths, options, Needs { advice: &shows_advice, ..Needs::NONE })?;
     if !batch.kernels.is_empty() {
         files::print(match arguments.format {
-            Format::Table => (view.page)(&batch.kernels, Markup::Text),
-            Format::Markdown => (view.page)(&batch.kernels, Markup::Markdown),
-            Format::Csv => (view.csv)(&batch.kernels),
-            Format::Json => (view.json)(&batch.kernels),
+            Format::Table => annotate::render(&batch.kernels, Markup::Text),
+            Format::Markdown => annotate::render(&batch.kernels, Markup::Markdown),
+            Format::Csv => annotate::csv(&batch.kernels),
+            Format::Json => annotate::json(&batch.kernels),
         })?;
     }
     Ok(batch.report_faults())

@@ -1,7 +1,7 @@
 //! Ways in which tools of this kind have misread listings, each with the report that it was seen in.
 
 use warpwave::Code;
-use warpwave_ir::Role;
+use warpwave_ir::{InstructionId, Role};
 
 use crate::support::*;
 use crate::waits::findings;
@@ -22,7 +22,7 @@ fn an_instruction_that_updates_its_result_reads_it_too() {
     for code in updates.into_iter().chain(partial).chain(through_modifiers) {
         let kernel = &decode(&format!("{code}\ns_endpgm"), "gfx906")[0];
         let roles: Vec<_> = kernel
-            .operands_of(&kernel.instructions[0])
+            .operands_of(&kernel[InstructionId(0)])
             .iter()
             .filter(|it| it.first().index == 3)
             .map(|it| it.role == Role::Result)
@@ -83,7 +83,7 @@ fn a_braced_pair_is_two_instructions_with_their_own_control_codes() {
     let (first, word) = ("/*0008*/ { FFMA R0, R1, R2, R0;", "/* 0x5980000000270100 */");
     for second in [format!("/*0010*/ LDS R8, [R9]; }} {word}"), format!("/*0010*/ LDS R8, [R9] }}\n{word}")] {
         let kernel = &decode(&format!("{control}\n{first} {word}\n{second}\n/*0018*/ EXIT; {word}"), "sm_52")[0];
-        assert_eq!(kernel.instructions.iter().map(|it| it.control.unwrap().stall).collect::<Vec<_>>(), [0, 3, 5]);
+        assert_eq!(kernel.instructions().map(|it| it.control.unwrap().stall).collect::<Vec<_>>(), [0, 3, 5]);
     }
     let slots =
         |stall| hot("sm_52", &format!("--:-:-:-:{stall} FFMA R0, R1, R2, R0; / --:-:-:-:1 LDS R8, [R9];"), 1).bounds;

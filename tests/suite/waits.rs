@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use warpwave::findings::WaitCheck;
 use warpwave::{Code, Selection, Settings};
-use warpwave_ir::{Flow, Kernel, Register, Release};
+use warpwave_ir::{Flow, InstructionId, Kernel, Register, Release, Span};
 use warpwave_models::{Catalog, Machine};
 
 use crate::support::*;
@@ -101,17 +101,20 @@ fn a_strict_wait_is_told_the_value_that_would_do() {
 fn check(kernel: &Kernel, machine: &Machine) -> WaitCheck {
     let mut settings = Settings::default();
     // The check covers the whole kernel whatever the region is, and a short one is quick to time.
-    (settings.selection, settings.waves) = (Selection::Lines(0..=kernel.instructions[0].line), Some(1));
-    warpwave_analysis::analyze(kernel, "test", machine, &settings, &|_| false).unwrap().wait_check.unwrap()
+    (settings.selection, settings.waves) = (Selection::Lines(0..=kernel.code[0].line), Some(1));
+    warpwave_analysis::analyze(kernel, "test", machine, &settings, warpwave_analysis::Needs::NONE)
+        .unwrap()
+        .wait_check
+        .unwrap()
 }
 
 /// A plain statement of the truth: runs one path, in which every instruction finishes as late as it may.
 fn goes_wrong(kernel: &Kernel, mut choices: u64) -> bool {
     let mut flying: Vec<(usize, Release)> = Vec::new();
     let mut at = 0;
-    for _ in 0..3 * kernel.instructions.len() {
-        let instruction = &kernel.instructions[at];
-        let own = |index: usize| &kernel.instructions[index];
+    for _ in 0..3 * kernel.code.len() {
+        let instruction = &kernel[InstructionId(at as u32)];
+        let own = |index: usize| &kernel[InstructionId(index as u32)];
         for wait in kernel.waits_of(instruction) {
             let counts = |&(index, release): &(usize, Release)| {
                 kernel.signals_of(own(index)).iter().any(|it| it.counter == wait.counter && it.release == release)
@@ -174,10 +177,17 @@ fn removing_a_needed_wait_from_the_corpus_is_noticed() {
                 let whole = check(&kernel, &machine);
                 assert_eq!((whole.missing_waits, whole.short_stalls), (0, 0), "{file} {}", kernel.name);
                 let paths: Vec<_> = PATHS.into_iter().filter(|&path| !goes_wrong(&kernel, path)).collect();
-                for index in 0..kernel.waits.len() {
-                    let wait = kernel.waits[index];
+                // Instructions that are written alike share their waits, so each gets a copy first.
+                let shared = kernel.tables.waits.len();
+                for id in kernel.ids() {
+                    let (start, own) = (kernel.tables.waits.len(), kernel[id].waits.range());
+                    kernel.tables.waits.extend_from_within(own);
+                    kernel.edit(id).waits = Span { start: start as u32, end: kernel.tables.waits.len() as u32 };
+                }
+                for index in shared..kernel.tables.waits.len() {
+                    let wait = kernel.tables.waits[index];
                     if !kernel.vocabulary.counters[usize::from(wait.counter.0)].is_hint {
-                        kernel.waits[index].at_most = u8::MAX;
+                        kernel.tables.waits[index].at_most = u8::MAX;
                         let without = check(&kernel, &machine);
                         let is_needed = paths.iter().any(|&path| goes_wrong(&kernel, path));
                         outcomes.push([
@@ -185,7 +195,7 @@ fn removing_a_needed_wait_from_the_corpus_is_noticed() {
                             without.missing_waits > 0,
                             without.unfinished_stores > whole.unfinished_stores,
                         ]);
-                        kernel.waits[index] = wait;
+                        kernel.tables.waits[index] = wait;
                     }
                 }
             }

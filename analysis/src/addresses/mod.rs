@@ -60,10 +60,16 @@ pub(crate) fn touches(
     let steps = steps_that_matter(kernel, &region.trace);
     let iterations = if region.repeats() { (MOST_STEPS / steps.len()).clamp(2, MOST_ITERATIONS) } else { 1 };
     let mut goes_on = run.iterate(0..region.trace.len(), true);
+    let written: Vec<_> = steps.iter().flat_map(|&step| kernel.writes_of(&kernel[region.trace[step]])).collect();
+    let outlook = |run: &Run| {
+        (run.wave.arithmetic.surprises, Vec::from_iter(written.iter().map(|&it| run.state.get(it).pattern)))
+    };
     for _ in 1..iterations {
-        let before = run.wave.arithmetic.lane_steps;
-        // An iteration that only adds the same to all lanes changes no conflict, and nor will the next.
-        goes_on = goes_on && run.iterate(steps.iter().copied(), false) && run.wave.arithmetic.lane_steps > before;
+        // An iteration that only adds and scales, and leaves the same patterns behind, is like all later ones.
+        goes_on = goes_on && {
+            let before = outlook(&run);
+            run.iterate(steps.iter().copied(), false) && outlook(&run) != before
+        };
     }
     run.tallies.iter().map(Tally::touch).collect()
 }
@@ -231,7 +237,8 @@ impl Run<'_> {
             }
             let shared = self.model.shared_memory.as_ref()?;
             // Far from zero, so that a lane below the first does not wrap around.
-            let from = |start: u32| pattern.map(|own| own.wrapping_mul(scale.into()).wrapping_add(1 << 30 | start));
+            let from =
+                |start: u32| value::each(&pattern, |own| own.wrapping_mul(scale.into()).wrapping_add(1 << 30 | start));
             let banking = if access.is_store { &shared.stores } else { &shared.loads };
             let mut spreads = (0..4)
                 .filter(|it| it & !open_low_bits == 0)

@@ -67,6 +67,22 @@ impl Value {
     }
 }
 
+pub(super) fn each(lanes: &Lanes, change: impl Fn(u32) -> u32) -> Lanes {
+    by_lane(|lane| change(lanes[lane]))
+}
+
+/// Compiles to vector code, which `array::from_fn` does not.
+pub(super) fn by_lane(value: impl Fn(usize) -> u32) -> Lanes {
+    let mut lanes = [0; MOST_LANES];
+    lanes.iter_mut().enumerate().for_each(|(lane, own)| *own = value(lane));
+    lanes
+}
+
+/// Where the two parts of a sum overlap, a carry can reach any higher bit.
+fn carries(known: u32, open: u32) -> u32 {
+    from_lowest(known & open)
+}
+
 /// The lowest set bit and all above it.
 fn from_lowest(bits: u32) -> u32 {
     bits | bits.wrapping_neg()
@@ -92,31 +108,32 @@ struct Bits {
 
 pub(super) struct Arithmetic {
     patterns: IndexSet<Lanes, FxBuildHasher>,
-    /// Counts the results that were worked out lane by lane.
-    pub lane_steps: usize,
+    /// Counts the results whose pattern may depend on more than the patterns of their inputs.
+    pub surprises: usize,
 }
 
 impl Arithmetic {
     pub fn new() -> Self {
-        Self { patterns: IndexSet::from_iter([[0; MOST_LANES]]), lane_steps: 0 }
+        Self { patterns: IndexSet::from_iter([[0; MOST_LANES]]), surprises: 0 }
     }
 
     /// Without the unknown part. `None` where the lanes' differences are not known.
     pub fn lanes(&self, value: Value) -> Option<Lanes> {
-        Some(self.patterns.get_index(value.pattern as usize)?.map(|own| own.wrapping_add(value.offset)))
+        Some(each(self.patterns.get_index(value.pattern as usize)?, |own| own.wrapping_add(value.offset)))
     }
 
     pub fn value(&mut self, lanes: Lanes, open: u32) -> Value {
-        self.lane_steps += 1;
         if self.patterns.len() >= MOST_PATTERNS {
             return Value::UNKNOWN;
         }
-        let (pattern, _) = self.patterns.insert_full(lanes.map(|own| own.wrapping_sub(lanes[0])));
+        let (pattern, _) = self.patterns.insert_full(each(&lanes, |own| own.wrapping_sub(lanes[0])));
         Value { pattern: pattern as u32, offset: lanes[0], open, assumed: 0 }
     }
 
     pub fn apply(&mut self, op: IntegerOp, inputs @ [a, b, c]: [Value; 3]) -> Value {
         let result = self.result(op, inputs);
+        let is_linear = matches!(op, IntegerOp::Add | IntegerOp::MultiplyAdd | IntegerOp::ShiftLeftAdd);
+        self.surprises += usize::from(!is_linear && !result.is_unknown() && !inputs.iter().all(|it| it.is_uniform()));
         // Enough to see through indices that are packed into one register.
         let assumed = match op {
             _ if result.is_unknown() || a.assumed | b.assumed | c.assumed == 0 => 0,
@@ -130,7 +147,7 @@ impl Arithmetic {
     }
 
     fn result(&mut self, op: IntegerOp, [a, b, c]: [Value; 3]) -> Value {
-        if let [Some(a), Some(b), Some(c)] = [a, b, c].map(Value::as_constant) {
+        if let (Some(a), Some(b), Some(c)) = (a.as_constant(), b.as_constant(), c.as_constant()) {
             // A constant that is neither true nor false is a mask with a bit for each lane.
             let is_mask = op == IntegerOp::Select && c != 0 && c != u32::MAX;
             return integer::apply(op, [a, b, c]).filter(|_| !is_mask).map_or(Value::UNKNOWN, Value::constant);
@@ -169,7 +186,7 @@ impl Arithmetic {
         };
         Some(match value.is_uniform() {
             true => Value { pattern: 0, offset: value.offset.wrapping_mul(factor), open, assumed: 0 },
-            false => self.value(self.lanes(value)?.map(|own| own.wrapping_mul(factor)), open),
+            false => self.value(each(&self.lanes(value)?, |own| own.wrapping_mul(factor)), open),
         })
     }
 
@@ -181,7 +198,7 @@ impl Arithmetic {
             return (!sum.is_unknown()).then_some(sum);
         }
         let (a, b) = (self.lanes(a)?, self.lanes(b)?);
-        Some(self.value(std::array::from_fn(|lane| a[lane].wrapping_add(b[lane])), open))
+        Some(self.value(by_lane(|lane| a[lane].wrapping_add(b[lane])), open))
     }
 
     fn multiply(&mut self, a: Value, b: Value) -> Option<Value> {
@@ -207,44 +224,42 @@ impl Arithmetic {
     }
 
     fn shift_right(&mut self, value: Value, shift: u32, signed: bool) -> Option<Value> {
-        let lanes = self.lanes(value)?;
         let shifted = |bits: u32, signed| if signed { (bits as i32 >> shift) as u32 } else { bits >> shift };
+        if value.is_uniform() && value.offset & value.open == 0 {
+            return Some(Value { offset: shifted(value.offset, signed), open: shifted(value.open, signed), ..value });
+        }
+        let lanes = self.lanes(value)?;
         if lanes.iter().all(|own| own & value.open == 0) {
-            return Some(self.value(lanes.map(|own| shifted(own, signed)), shifted(value.open, signed)));
+            return Some(self.value(each(&lanes, |own| shifted(own, signed)), shifted(value.open, signed)));
         }
         // The sum is an index, which does not wrap around. Its known part may be negative.
         let is_aligned = value.open.trailing_zeros() >= shift;
-        is_aligned.then(|| self.value(lanes.map(|own| shifted(own, true)), shifted(value.open, signed)))
+        is_aligned.then(|| self.value(each(&lanes, |own| shifted(own, true)), shifted(value.open, signed)))
     }
 
-    fn bits(&self, value: Value) -> Bits {
-        let Some(lanes) = self.lanes(value) else {
-            return Bits { known: [0; MOST_LANES], open: u32::MAX, varying: u32::MAX };
-        };
+    fn bits(&self, value: Value) -> Option<Bits> {
+        let lanes = self.lanes(value)?;
         let (any, varying) = lanes.iter().fold((0, 0), |(any, varying), own| (any | own, varying | (own ^ lanes[0])));
-        // Where the two parts of the sum overlap, a carry can reach any higher bit.
-        let carries = from_lowest(any & value.open);
+        let carries = carries(any, value.open);
         let open = value.open | carries;
-        Bits { known: lanes.map(|own| own & !open), open, varying: varying | from_lowest(varying & carries) }
+        Some(Bits { known: each(&lanes, |own| own & !open), open, varying: varying | from_lowest(varying & carries) })
     }
 
-    fn logic(&mut self, table: u8, inputs: [Value; 3]) -> Option<Value> {
-        let [a, b, c] = inputs.map(|input| self.bits(input));
+    fn logic(&mut self, table: u8, [a, b, c]: [Value; 3]) -> Option<Value> {
+        if a.is_uniform() && b.is_uniform() && c.is_uniform() {
+            let open_in = |value: Value| value.open | carries(value.offset, value.open);
+            let known = [a.offset & !open_in(a), b.offset & !open_in(b), c.offset & !open_in(c)];
+            let open = integer::undecided_bits(table, known, [open_in(a), open_in(b), open_in(c)]);
+            return Some(Value { open, ..Value::constant(integer::logic(table, known) & !open) });
+        }
+        let (a, b, c) = (self.bits(a)?, self.bits(b)?, self.bits(c)?);
         let known = |lane: usize| [a.known[lane], b.known[lane], c.known[lane]];
         let open = match [a.open, b.open, c.open] {
             [0, 0, 0] => 0,
             open => (0..MOST_LANES).fold(0, |bits, lane| bits | integer::undecided_bits(table, known(lane), open)),
         };
-        if open & (a.varying | b.varying | c.varying) != 0 {
-            return None;
-        }
-        let lanes: Lanes = std::array::from_fn(|lane| integer::logic(table, known(lane)) & !open);
-        let is_uniform = inputs.iter().all(|input| input.is_uniform());
-        Some(if is_uniform {
-            Value { pattern: 0, offset: lanes[0], open, assumed: 0 }
-        } else {
-            self.value(lanes, open)
-        })
+        let is_same_in_all_lanes = open & (a.varying | b.varying | c.varying) == 0;
+        is_same_in_all_lanes.then(|| self.value(by_lane(|lane| integer::logic(table, known(lane)) & !open), open))
     }
 }
 

@@ -4,7 +4,7 @@ use warpwave_ir::{
     BlockShape, Class, Computation, Effect, Flow, Guard, Instruction, InstructionId, IntegerOp, Kernel, Register, Term,
 };
 
-use super::value::{Arithmetic, Lanes, MOST_LANES, Value};
+use super::value::{Arithmetic, Lanes, MOST_LANES, Value, by_lane};
 
 /// Deeper than real code nests its conditions.
 const MOST_SPLITS: usize = 32;
@@ -79,9 +79,18 @@ impl<'k> Wave<'k> {
         let count = shape.map_or(u32::MAX, BlockShape::threads).min(kernel.wave_size).clamp(1, MOST_LANES as u32);
         let mut arithmetic = Arithmetic::new();
         // Lanes that do not exist repeat the others, so they never make a value look less uniform than it is.
-        let mut ids =
-            |id: &dyn Fn(u32) -> u32| arithmetic.value(std::array::from_fn(|lane| id(lane as u32 % count)), 0);
-        let mut threads = [ids(&|it| it % width), ids(&|it| it / width % height), ids(&|it| it / width / height)];
+        let mut ids = [[0; MOST_LANES]; 3];
+        let mut thread = [0; 3];
+        for lane in 0..MOST_LANES {
+            (0..3).for_each(|axis| ids[axis][lane] = thread[axis]);
+            thread = match thread {
+                _ if (lane as u32 + 1).is_multiple_of(count) => [0; 3],
+                [x, y, z] if x + 1 < width => [x + 1, y, z],
+                [_, y, z] if y + 1 < height => [0, y + 1, z],
+                [.., z] => [0, 0, z + 1],
+            };
+        }
+        let mut threads = ids.map(|lanes| arithmetic.value(lanes, 0));
         if shape.is_none_or(|it| it.0[0] == it.threads()) && kernel.declared.block_shape.is_none() {
             threads[1..].iter_mut().for_each(|index| index.assumed = 0x3ff);
         }
@@ -106,7 +115,8 @@ impl<'k> Wave<'k> {
         let kernel = self.kernel;
         let instruction = &kernel[id];
         if is_inert(instruction) {
-            return state.forget(kernel.writes_of(instruction));
+            let results = kernel.operands_of(instruction).iter().filter(|operand| !operand.is_read());
+            return results.for_each(|operand| state.registers[operand.dense()].fill(Value::UNKNOWN));
         }
         if instruction.class == Class::Unknown || instruction.flow == Flow::Call(None) {
             return state.forget_all();
@@ -188,16 +198,24 @@ impl<'k> Wave<'k> {
 
     /// For code that only some lanes have run.
     pub fn forget_written(&self, state: &mut State, from: InstructionId, to: InstructionId) {
-        let instructions = self.kernel.instructions.get(from.index()..to.index()).unwrap_or_default();
         let is_masked = |register: &Register| self.kernel.vocabulary.lane_mask.is_none() || register.file.is_per_lane();
-        state.forget(instructions.iter().flat_map(|it| self.kernel.writes_of(it)).filter(is_masked));
+        state.forget(self.kernel.between(from, to).flat_map(|it| self.kernel.writes_of(it)).filter(is_masked));
     }
 
     fn evaluate(&mut self, state: &State, computation: &Computation) -> Value {
-        let terms = computation.terms.map(|term| self.term(state, term));
-        self.arithmetic.apply(computation.op, terms)
+        let [a, b, c] = computation.terms;
+        let terms = [self.term(state, a), self.term(state, b), self.term(state, c)];
+        let result = self.arithmetic.apply(computation.op, terms);
+        // A factor in a register may be another one in the next iteration.
+        let scales = matches!(computation.op, IntegerOp::MultiplyAdd | IntegerOp::ShiftLeftAdd);
+        let has_fixed_factor = matches!(b, Term::Constant(_))
+            || matches!((a, computation.op), (Term::Constant(_), IntegerOp::MultiplyAdd));
+        let scales_pattern = scales && !has_fixed_factor && !(terms[0].is_uniform() && terms[1].is_uniform());
+        self.arithmetic.surprises += usize::from(scales_pattern && !result.is_unknown());
+        result
     }
 
+    #[inline]
     fn term(&mut self, state: &State, term: Term) -> Value {
         let zero = Value::constant(0);
         match term {
@@ -219,7 +237,7 @@ impl<'k> Wave<'k> {
             Term::LanesBefore { first, count } => {
                 let lanes = self.lanes.count_ones();
                 let before = |lane: usize| (lane as u32 % lanes).saturating_sub(first.into()).min(count.into());
-                self.arithmetic.value(std::array::from_fn(before), 0)
+                self.arithmetic.value(by_lane(before), 0)
             }
         }
     }

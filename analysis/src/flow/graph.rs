@@ -39,8 +39,8 @@ impl Block {
         InstructionId(self.instructions.end - 1)
     }
 
-    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> &'k [Instruction] {
-        &kernel.instructions[self.first().index()..=self.last().index()]
+    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl DoubleEndedIterator<Item = &'k Instruction> + use<'k> {
+        kernel.between(self.first(), InstructionId(self.instructions.end))
     }
 }
 
@@ -54,8 +54,8 @@ pub(crate) struct Graph {
 impl Graph {
     /// The kernel has at least one instruction.
     pub fn new(kernel: &Kernel) -> Self {
-        let mut starts = vec![0, kernel.instructions.len() as u32];
-        for (instruction, next) in kernel.instructions.iter().zip(1..).filter(|(it, _)| it.flow != Flow::Next) {
+        let mut starts = vec![0, kernel.code.len() as u32];
+        for (instruction, next) in kernel.instructions().zip(1..).filter(|(it, _)| it.flow != Flow::Next) {
             starts.push(next);
             starts.extend(target_of(instruction).map(|target| target.0));
         }
@@ -95,9 +95,9 @@ impl Graph {
 
     pub fn describe(&self, kernel: &Kernel) -> Vec<BlockFacts> {
         let describe = |block: &Block| BlockFacts {
-            first_line: kernel[block.first()].line,
-            last_line: kernel[block.last()].line,
-            successors: block.successors.iter().map(|&next| kernel[self[next].first()].line).collect(),
+            first_line: kernel.line_of(block.first()),
+            last_line: kernel.line_of(block.last()),
+            successors: block.successors.iter().map(|&next| kernel.line_of(self[next].first())).collect(),
         };
         self.blocks.iter().map(describe).collect()
     }

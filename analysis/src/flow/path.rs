@@ -151,10 +151,7 @@ impl Paths {
             ways.sort_by_key(|way| Reverse(way.score));
             let (start, least_against) = (arrivals.len(), ways.first().map(|way| way.score.0));
             for mut way in ways.into_iter().filter(|way| Some(way.score.0) == least_against) {
-                graph[block]
-                    .instructions(kernel)
-                    .iter()
-                    .for_each(|instruction| way.constants.execute(kernel, instruction));
+                graph[block].instructions(kernel).for_each(|instruction| way.constants.execute(kernel, instruction));
                 if arrivals.len() - start < MOST_ARRIVALS
                     && arrivals[start..].iter().all(|known| known.constants != way.constants)
                 {

@@ -95,8 +95,7 @@ impl<'k> Structure<'k> {
         let weighted = self.paths.weighted(&self.graph, &self.forest, &self.trips);
         let chosen = match selection {
             Selection::Lines(lines) => {
-                let ids = (0..self.kernel.instructions.len() as u32).map(InstructionId);
-                let trace: Vec<_> = ids.filter(|&id| lines.contains(&self.kernel[id].line)).collect();
+                let trace: Vec<_> = self.kernel.ids().filter(|&id| lines.contains(&self.kernel.line_of(id))).collect();
                 return (!trace.is_empty()).then_some(Region {
                     kind: RegionKind::Lines,
                     label: None,
@@ -181,7 +180,7 @@ impl<'k> Structure<'k> {
     }
 
     fn skipped(&self, blocks: &[BlockId], trace: &[InstructionId]) -> u64 {
-        let mut is_run = vec![false; self.kernel.instructions.len()];
+        let mut is_run = vec![false; self.kernel.code.len()];
         trace.iter().for_each(|id| is_run[id.index()] = true);
         blocks.iter().flat_map(|&block| self.graph[block].ids()).filter(|id| !is_run[id.index()]).count() as u64
     }
@@ -206,7 +205,7 @@ impl<'k> Structure<'k> {
     }
 
     fn cut_off_tail(&self) -> Option<Region> {
-        let end = self.kernel.truncated.then_some(self.kernel.instructions.len() as u32)?;
+        let end = self.kernel.truncated.then_some(self.kernel.code.len() as u32)?;
         let label = self.kernel.labels.iter().rev().find(|label| label.target.0 < end);
         let trace = (label.map_or(0, |label| label.target.0)..end).map(InstructionId).collect();
         Some(Region { kind: RegionKind::Truncated, label: label.map(|label| label.name.clone()), trace, skipped: 0 })
@@ -219,7 +218,7 @@ impl<'k> Structure<'k> {
                     .kernel
                     .labels
                     .iter()
-                    .find(|it| it.name == *name && it.target.index() < self.kernel.instructions.len())?;
+                    .find(|it| it.name == *name && it.target.index() < self.kernel.code.len())?;
                 self.forest.innermost(self.graph.block_of(label.target))
             }
             Place::Line(line) => {
@@ -243,6 +242,6 @@ impl<'k> Structure<'k> {
 /// From the first instruction's label to the last instruction.
 fn line_range(kernel: &Kernel, ids: impl Iterator<Item = InstructionId> + Clone) -> (u32, u32) {
     let label = ids.clone().min().and_then(|first| kernel.labels_at(first).last()).map(|label| label.line);
-    let lines = ids.map(|id| kernel[id].line).chain(label);
+    let lines = ids.map(|id| kernel.line_of(id)).chain(label);
     lines.fold((u32::MAX, 0), |(first, last), line| (first.min(line), last.max(line)))
 }

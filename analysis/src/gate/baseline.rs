@@ -49,13 +49,13 @@ pub(super) struct Entry {
 impl Entry {
     pub const TOOL: &str = "warpwave";
 
-    /// The report needs its detail.
+    /// The report needs its digest.
     pub fn of(kernel: &KernelReport) -> Self {
         let region = &kernel.hot_region;
         let mut waits = BTreeMap::new();
         region.chains.waits.iter().for_each(|wait| *waits.entry(wait_kind(wait)).or_default() += wait.exposed_cycles);
         waits.retain(|_, exposed| *exposed > 0);
-        let mut made_with = kernel.detail.as_ref().map(|detail| detail.conditions.clone()).unwrap_or_default();
+        let mut made_with = kernel.digest.as_ref().map(|digest| digest.conditions.clone()).unwrap_or_default();
         made_with.insert(Self::TOOL.into(), env!("CARGO_PKG_VERSION").into());
         Self {
             name: kernel.name.clone(),
@@ -69,9 +69,9 @@ impl Entry {
             instructions: region.instructions,
             fma_instructions: region.fma_instructions,
             inner_trips: kernel
-                .detail
+                .digest
                 .iter()
-                .flat_map(|detail| &detail.lines)
+                .flat_map(|digest| &digest.lines)
                 .map(|line| line.executions)
                 .max()
                 .unwrap_or(1),
@@ -88,7 +88,7 @@ impl Entry {
                 .filter(|(_, cycles)| *cycles > 0)
                 .collect(),
             waits,
-            code: format!("{:016x}", kernel.detail.as_ref().map_or(0, |detail| detail.fingerprint)),
+            code: format!("{:016x}", kernel.digest.as_ref().map_or(0, |digest| digest.fingerprint)),
             made_with,
         }
     }

@@ -46,7 +46,7 @@ pub fn may_fail_on_speed(
 }
 
 impl Gate<'_> {
-    /// The reports need their detail. `problems` are the inputs that could not be read. Also returns the baseline to
+    /// The reports need their digest. `problems` are the inputs that could not be read. Also returns the baseline to
     /// save, if one is wanted and every kernel is beyond doubt.
     pub fn judge(&self, kernels: &[KernelReport], mut problems: Vec<Problem>) -> (Verdict, Option<Baseline>) {
         let entries: Vec<_> = kernels.iter().map(Entry::of).collect();

@@ -1,12 +1,14 @@
 //! The gate: kernels against a policy's rules and against a baseline.
 
 mod baseline;
+mod digest;
 mod judge;
 mod policy;
 mod reasons;
 mod rules;
 
 pub use baseline::Baseline;
+pub(crate) use digest::Digest;
 pub use judge::{Gate, may_fail_on_speed};
 pub use policy::{Launch, Policy, Rule, Scope};
 use schemars::JsonSchema;
@@ -90,7 +92,6 @@ words! {
         Unchanged,
     }
 
-    #[non_exhaustive]
     pub enum Check {
         MinFmaUtilization,
         MinFmaDensity,

@@ -3,7 +3,8 @@
 use warpwave_ir::Source;
 
 use super::baseline::{Entry, wait_kind};
-use crate::findings::{AnnotatedLine, Cause, KernelReport, Limiter, WaitFacts, rounded};
+use super::digest::HotLine;
+use crate::findings::{Cause, KernelReport, Limiter, WaitFacts, rounded};
 
 const MOST_PLACES: usize = 4;
 const MOST_WAITS: usize = 2;
@@ -15,9 +16,9 @@ pub(super) fn region(kernel: &KernelReport) -> String {
 }
 
 /// `gemm.s:12, :40 and 3 more`, for the hot region's lines that pass the test.
-pub(super) fn places(kernel: &KernelReport, test: impl Fn(&AnnotatedLine) -> bool) -> Option<String> {
+pub(super) fn places(kernel: &KernelReport, test: impl Fn(&HotLine) -> bool) -> Option<String> {
     let mut lines: Vec<_> =
-        kernel.detail.as_ref()?.lines.iter().filter(|line| test(line)).map(|line| format!(":{}", line.line)).collect();
+        kernel.digest.as_ref()?.lines.iter().filter(|line| test(line)).map(|line| format!(":{}", line.line)).collect();
     lines.dedup();
     let more =
         if lines.len() > MOST_PLACES { format!(" and {} more", lines.len() - MOST_PLACES) } else { String::new() };
@@ -76,7 +77,7 @@ pub(super) fn for_low_occupancy(kernel: &KernelReport) -> Option<String> {
 pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) -> Vec<String> {
     let mut reasons = Vec::new();
     let mut add = |applies: bool, reason: &dyn Fn() -> String| reasons.extend(applies.then(reason));
-    let at = |test: fn(&AnnotatedLine) -> bool| places(kernel, test).map(|at| format!(", at {at}")).unwrap_or_default();
+    let at = |test: fn(&HotLine) -> bool| places(kernel, test).map(|at| format!(", at {at}")).unwrap_or_default();
     let name = |work: &Option<String>| work.clone().unwrap_or_else(|| "none".into());
     // Old figures are scaled to the work of a new iteration, so that unrolling does not distort them.
     let scale = if old.flops > 0 && new.flops > 0 { new.flops as f64 / old.flops as f64 } else { 1.0 };
@@ -134,7 +135,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
         format!(
             "shared memory has a {}-way bank conflict{before}{}",
             new.shared_conflict.unwrap_or(1),
-            at(|it| it.shared_conflict > Some(1))
+            at(|it| it.shared_conflict > 1)
         )
     });
     let (old_conflicts, new_conflicts) = (old.bank_conflicts.unwrap_or(0), new.bank_conflicts.unwrap_or(0));
@@ -180,7 +181,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
 }
 
 fn largest_causes(amount: impl Fn(Cause) -> f64, least: f64) -> Vec<(Cause, f64)> {
-    let losses = Cause::ALL.into_iter().filter(|&cause| cause != Cause::FmaAtPeak);
+    let losses = Cause::ALL.iter().copied().filter(|&cause| cause != Cause::FmaAtPeak);
     let mut causes: Vec<_> =
         losses.map(|cause| (cause, amount(cause))).filter(|(_, amount)| *amount > least.max(0.05)).collect();
     causes.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -190,11 +191,10 @@ fn largest_causes(amount: impl Fn(Cause) -> f64, least: f64) -> Vec<(Cause, f64)
 
 /// Names a line only where it stands out.
 fn worst_line(kernel: &KernelReport, cause: Cause) -> String {
-    let spent = |line: &&AnnotatedLine| line.budget.get(&cause).copied().unwrap_or_default();
-    let worst = kernel.detail.iter().flat_map(|detail| &detail.lines).max_by(|a, b| spent(a).total_cmp(&spent(b)));
-    match worst.filter(|line| spent(line) > 0.1 * kernel.hot_region.spent_on(cause)) {
-        Some(line) => {
-            format!(", most of all at {}:{} ({}){}", kernel.file, line.line, line.mnemonic, Source::aside(&line.source))
+    let costliest = kernel.digest.as_ref().and_then(|digest| digest.costliest.get(&cause));
+    match costliest.filter(|it| it.cycles > 0.1 * kernel.hot_region.spent_on(cause)) {
+        Some(it) => {
+            format!(", most of all at {}:{} ({}){}", kernel.file, it.line, it.mnemonic, Source::aside(&it.source))
         }
         None => format!(", spread over {}", region(kernel)),
     }

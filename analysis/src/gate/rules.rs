@@ -113,7 +113,7 @@ fn shared_conflict(most: u32, kernel: &KernelReport) -> Option<Finding> {
     let over: Vec<_> = shared.conflicts.iter().filter(|conflict| conflict.ways > most).collect();
     if let Some(worst) = over.iter().rev().max_by_key(|conflict| conflict.ways) {
         let message = format!("shared memory has a {}-way bank conflict, over the maximum of {most}", worst.ways);
-        let at = places(kernel, |line| line.shared_conflict > Some(most))
+        let at = places(kernel, |line| u32::from(line.shared_conflict) > most)
             .map(|at| format!("it is at {at}{}", Source::aside(&worst.source)));
         return Some(Finding { reasons: at.into_iter().collect(), ..finding(Outcome::Fail, worst.line, message) });
     }
@@ -154,11 +154,13 @@ fn count_opcode(rule: &OpcodeRule, kernel: &KernelReport) -> Option<(String, Vec
             .chain([&*mnemonic])
             .any(|start| pattern.matches(start))
     };
-    let lines = kernel.detail.iter().flat_map(|detail| &detail.lines);
-    let count: u64 = lines.filter(|line| matches(&line.mnemonic)).map(|line| u64::from(line.executions)).sum();
+    let digest = kernel.digest.as_ref()?;
+    let is_counted: Vec<_> = digest.mnemonics.iter().map(|mnemonic| matches(mnemonic)).collect();
+    let counted = digest.lines.iter().filter(|line| is_counted[line.mnemonic as usize]);
+    let count: u64 = counted.map(|line| u64::from(line.executions)).sum();
     let too_few = rule.min.filter(|&least| count < least).map(|least| format!("under the minimum of {least}"));
     let limit = too_few.or(rule.max.filter(|&most| count > most).map(|most| format!("over the maximum of {most}")))?;
-    let reason = places(kernel, |line| matches(&line.mnemonic))
+    let reason = places(kernel, |line| is_counted[line.mnemonic as usize])
         .map_or_else(|| format!("there is none at {}", reasons::region(kernel)), |at| format!("it is at {at}"));
     Some((format!("the count of `{}` in the loop is {count}, {limit}", rule.pattern), vec![reason]))
 }

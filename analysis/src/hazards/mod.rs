@@ -36,7 +36,7 @@ pub(crate) fn check(
     let rules = flight::Rules::new(kernel, model);
     let mut faults = waits::check(&rules, graph);
     faults.extend(stalls::check(&rules, model));
-    faults.sort_by_key(|fault| (!(hot.0..=hot.1).contains(&kernel[fault.at].line), fault.at));
+    faults.sort_by_key(|fault| (!(hot.0..=hot.1).contains(&kernel.line_of(fault.at)), fault.at));
     let mut counts = WaitCheck::default();
     for Fault { code, at, message, .. } in faults {
         let count = match code {
@@ -52,7 +52,7 @@ pub(crate) fn check(
             _ => (&mut counts.remarks, MOST_REMARKS),
         };
         if *count <= most {
-            let mut diagnostic = Diagnostic::new(code, kernel[at].line, message);
+            let mut diagnostic = Diagnostic::new(code, kernel.line_of(at), message);
             diagnostic.source = kernel.sources.at(at);
             list.push(diagnostic);
         }

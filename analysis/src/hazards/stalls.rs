@@ -25,13 +25,13 @@ struct Clock {
 pub(super) fn check(rules: &Rules, model: &Model) -> Vec<Fault> {
     let kernel = rules.kernel;
     let has_matrix_hazard =
-        model.hazards.after_matrix.is_some() && kernel.instructions.iter().any(|it| it.class == Class::Matrix);
+        model.hazards.after_matrix.is_some() && kernel.instructions().any(|it| it.class == Class::Matrix);
     if model.hazards.stalls.is_empty() && !has_matrix_hazard {
         return Vec::new();
     }
     let mut checker = Checker { rules, model, writes: vec![None; Register::COUNT], faults: Vec::new() };
     let mut clock = Clock::default();
-    for (instruction, id) in kernel.instructions.iter().zip((0..).map(InstructionId)) {
+    for (instruction, id) in kernel.instructions().zip(kernel.ids()) {
         let issued = checker.issue(&mut clock, id);
         let latency = checker.latency(instruction);
         for register in kernel.writes_of(instruction) {
@@ -67,7 +67,7 @@ impl Checker<'_> {
         const MOST_STEPS: usize = 64;
         let kernel = self.rules.kernel;
         let mut replaced = Vec::new();
-        for id in (target.0..kernel.instructions.len() as u32).map(InstructionId).take(MOST_STEPS) {
+        for id in (target.0..kernel.code.len() as u32).map(InstructionId).take(MOST_STEPS) {
             if clock.now >= clock.settled_at || kernel[id].class == Class::Unknown {
                 break;
             }
@@ -138,7 +138,7 @@ impl Checker<'_> {
                 "{} is read {elapsed} cycles after the {} at line {}, which needs at least {needed}; the hardware does not wait",
                 (kernel.vocabulary.register_name)(register),
                 kernel.mnemonic_of(producer),
-                producer.line,
+                kernel.line_of(write.by),
             );
             Some(Fault { code: Code::ShortStall, at: id, cause: Some(write.by), message })
         })

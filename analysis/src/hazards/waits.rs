@@ -63,7 +63,7 @@ impl Walk<'_> {
         self.refresh(flight);
         for id in graph[block].ids() {
             let instruction = &kernel[id];
-            let lacks_control = instruction.control.is_none() && kernel.instructions[0].control.is_some();
+            let lacks_control = instruction.control.is_none() && kernel[InstructionId(0)].control.is_some();
             if instruction.class == Class::Unknown || lacks_control {
                 *flight = Flight::unseen();
                 continue;
@@ -106,7 +106,7 @@ impl Walk<'_> {
             (kernel.vocabulary.register_name)(register),
             if is_read { "read" } else { "overwritten" },
             kernel.mnemonic_of(&kernel[pending.id]),
-            kernel[pending.id].line,
+            kernel.line_of(pending.id),
             if pending.release == Release::Finished { "write" } else { "read" },
             self.remedy(pending),
         );
@@ -119,7 +119,7 @@ impl Walk<'_> {
             let message = format!(
                 "the {} at line {} may not have finished at this barrier; if other waves read it next, {}",
                 kernel.mnemonic_of(&kernel[store.id]),
-                kernel[store.id].line,
+                kernel.line_of(store.id),
                 self.remedy(store),
             );
             self.faults.push(Fault { code: Code::UnfinishedStore, at, cause: Some(store.id), message });
@@ -175,12 +175,13 @@ impl Walk<'_> {
         let (first, enough) = uses.next().filter(|(_, enough)| *enough > wait.at_most)?;
         let counter = kernel.vocabulary.counters[usize::from(wait.counter.0)].name;
         let then = match uses.find(|(_, own)| *own < enough) {
-            Some((id, own)) => format!(", with {counter}({own}) before line {}", kernel[id].line),
+            Some((id, own)) => format!(", with {counter}({own}) before line {}", kernel.line_of(id)),
             None => ", with a later wait for the rest".into(),
         };
         let message = format!(
             "{counter}({}) is stricter than line {} needs: {counter}({enough}) would do{then}",
-            wait.at_most, kernel[first].line
+            wait.at_most,
+            kernel.line_of(first)
         );
         Some(Fault { code: Code::StrictWait, at, cause: None, message })
     }

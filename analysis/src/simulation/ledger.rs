@@ -3,7 +3,7 @@
 //! Such a cycle goes to the instruction that has the pipe or the issue slot. If none has, each wave's reason for not
 //! issuing gets an equal share.
 
-use super::simd::Issue;
+use super::simd::{Issue, Simd};
 use super::units::Time;
 use crate::findings::Cause;
 use crate::pricing::{Priced, Step};
@@ -22,44 +22,49 @@ pub(super) struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(priced: &'a Priced) -> Self {
+    pub fn new(priced: &'a Priced, simd: &Simd) -> Self {
         let mut is_needed = vec![false; priced.resources.len()];
         for claim in priced.steps.iter().filter(|step| step.is_main).flat_map(|step| priced.claims_of(step)) {
             is_needed[claim.resource] |= claim.waits && priced.resources[claim.resource].queue == 0;
         }
         let blocks_main = |step: &Step| {
-            let claims = priced.claims_of(step).iter().filter(|claim| is_needed[claim.resource]);
+            let claims = priced.claims_of(step).iter().filter(|claim| !step.is_main && is_needed[claim.resource]);
             claims.map(|claim| priced.demand(step, claim.resource)).max().unwrap_or(0)
         };
         Self {
             priced,
             blocks_main: priced.steps.iter().map(blocks_main).collect(),
-            accounted_until: 0,
+            accounted_until: simd.main_work_ends_at(),
             lost: vec![[0.0; CAUSES]; priced.steps.len()],
         }
     }
 
     /// Accounts for the time until the next issue.
-    pub fn share_idle_time(&mut self, until: Time, waves: impl Iterator<Item = [(Time, usize, Cause); 3]> + Clone) {
+    #[inline]
+    pub fn share_idle_time(&mut self, until: Time, simd: &Simd) {
         if until <= self.accounted_until {
             return;
         }
-        let share = 1.0 / waves.clone().count() as f32;
-        for stalls in waves {
+        let share = 1.0 / simd.waves_not_at_barrier() as f32;
+        for stalls in (0..simd.waves()).filter_map(|wave| simd.stalls_of(wave)) {
             let mut from = self.accounted_until;
             for (end, step, cause) in stalls {
-                let end = end.clamp(from, until);
-                self.lost[step][cause as usize] += share * (end - from) as f32;
-                from = end;
+                if end > from && from < until {
+                    self.lost[step][cause as usize] += share * (end.min(until) - from) as u32 as f32;
+                    from = end;
+                }
             }
         }
         self.accounted_until = until;
     }
 
     pub fn record(&mut self, issue: &Issue) {
+        let step = &self.priced.steps[issue.step];
+        if issue.ends_run {
+            self.accounted_until = self.accounted_until.max(issue.issued);
+        }
         self.charge(issue.read, issue.step, Cause::BankConflicts);
         self.charge(issue.issued, issue.step, Cause::Dependences);
-        let step = &self.priced.steps[issue.step];
         if step.is_main {
             // A matrix instruction can start late because its operands come through shared memory.
             self.charge(issue.started, issue.step, Cause::SharedMemory);
@@ -74,10 +79,6 @@ impl<'a> Ledger<'a> {
             self.lost[step][cause as usize] += (until - self.accounted_until) as f32;
             self.accounted_until = until;
         }
-    }
-
-    pub fn clear(&mut self) {
-        self.lost.fill([0.0; CAUSES]);
     }
 
     pub fn into_lost(self) -> Vec<Budget> {

@@ -13,63 +13,102 @@ pub(crate) use ledger::{Budget, CAUSES};
 pub(crate) use program::Program;
 use simd::Simd;
 
+use warpwave_models::MemoryLevel;
+
 use crate::dependence::Dependence;
 use crate::findings::Timeline;
 
-/// Two windows in a row that agree this well are the steady state.
-const TOLERANCE: f64 = 0.002;
-/// Short loops take many iterations to fill their queues.
-const SHORTEST_WINDOW: usize = 400;
-/// Where the pace keeps wandering, the window that reaches this many issues is the answer.
-const LONGEST_WINDOW: usize = 60_000;
+/// A round of more instructions than this is its own mean, and is measured once.
+const LONGEST_ROUND: usize = 60_000;
 
-pub(crate) struct Outcome {
-    /// Per iteration per wave.
-    pub cycles: f64,
-    /// For each step, the cycles in which the main pipe did no multiply-adds, in proportion.
-    pub lost: Vec<Budget>,
+/// How long a simulation may run, in instructions, and when it has settled.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    /// Short loops take many iterations to fill their queues.
+    shortest_window: usize,
+    /// Where the pace keeps wandering, the answer is its mean up to a window of this length.
+    longest_window: usize,
+    /// Two windows in a row that agree this well are the steady state.
+    tolerance: f64,
 }
 
-pub(crate) fn run(program: &Program, waves: usize, group_size: usize) -> Outcome {
-    settle(program, &mut Simd::new(program, waves, group_size), waves)
+impl Effort {
+    /// For the figure that is compared and gated on.
+    pub const MAIN: Self = Self { shortest_window: 400, longest_window: 8000, tolerance: 0.002 };
+    /// For the figures beside it.
+    pub const ASIDE: Self = Self { shortest_window: 200, longest_window: 1000, tolerance: 0.005 };
+}
+
+/// What one simulation is run with.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup {
+    pub memory: MemoryLevel,
+    pub waves: usize,
+    pub group_size: usize,
+    pub effort: Effort,
+}
+
+/// Cycles per iteration per wave.
+pub(crate) fn cycles(program: &Program, setup: Setup) -> f64 {
+    settle(program, &mut Simd::new(program, setup), setup.effort)
+}
+
+/// The same and, for each step, the cycles in which the main pipe did no multiply-adds, in proportion.
+pub(crate) fn account(program: &Program, setup: Setup) -> (f64, Vec<Budget>) {
+    let mut simd = Simd::new(program, setup);
+    let cycles = settle(program, &mut simd, setup.effort);
+    let mut ledger = Ledger::new(program.priced, &simd);
+    let mut iterations = setup.waves * setup.effort.shortest_window.div_ceil(setup.waves * program.ops.len());
+    while iterations > 0 {
+        let (wave, time) = simd.select();
+        ledger.share_idle_time(time, &simd);
+        let issue = simd.issue_run(wave, time);
+        iterations -= usize::from(issue.step + 1 == program.ops.len());
+        ledger.record(&issue);
+    }
+    (cycles, ledger.into_lost())
 }
 
 /// One iteration in the steady state, with a link for each of the waits.
-pub(crate) fn timeline(program: &Program, waves: usize, group_size: usize, waits: &[Dependence]) -> Timeline {
-    let mut simd = Simd::new(program, waves, group_size);
-    settle(program, &mut simd, waves);
+pub(crate) fn timeline(program: &Program, setup: Setup, waits: &[Dependence]) -> Timeline {
+    let mut simd = Simd::new(program, setup);
+    settle(program, &mut simd, setup.effort);
     recorder::record(program, &mut simd, waits)
 }
 
 /// Measures over windows that double in length until the pace is steady.
-fn settle(program: &Program, simd: &mut Simd, waves: usize) -> Outcome {
-    let (bound, progress) = program.pace_setter(waves);
-    let per_round = waves * program.priced.steps.len();
-    let mut rounds = SHORTEST_WINDOW.div_ceil(per_round);
-    let mut ledger = Ledger::new(program.priced);
-    let mut run_window = |rounds: usize, ledger: &mut Ledger| {
-        let mut left = rounds * waves;
-        while left > 0 {
+fn settle(program: &Program, simd: &mut Simd, effort: Effort) -> f64 {
+    let (waves, length) = (simd.waves(), program.ops.len());
+    let (bound, pipe) = program.bound(waves as f64);
+    let progress = program.progress(pipe);
+    // Gives the time, and the iterations done. Waves stand at different places, so their progress is measured in the
+    // work that sets the pace.
+    let mut run_window = |rounds: usize| {
+        let mut iterations = rounds * waves;
+        while iterations > 0 {
             let (wave, time) = simd.select();
-            ledger.share_idle_time(time, (0..waves).filter_map(|wave| simd.stalls_of(wave)));
-            let issue = simd.issue(wave, time);
-            left -= usize::from(issue.step + 1 == program.priced.steps.len());
-            ledger.record(&issue);
+            iterations -= usize::from(simd.issue_run(wave, time).step + 1 == length);
+            simd.pass_idle_steps(wave);
         }
-        // Waves stand at different places, so their progress is measured in the work that sets the pace.
         let done: u64 = simd.positions().map(|position| progress.before(position)).sum();
-        (simd.now() as f64, done as f64 / progress.before(program.priced.steps.len()) as f64)
+        let queued = pipe.map_or(0, |pipe| simd.backlog(pipe));
+        (simd.now() as f64, (done as f64 - queued as f64) / progress.before(length) as f64)
     };
-    let mut mark = run_window(rounds, &mut ledger);
+    let pace = |from: (f64, f64), to: (f64, f64)| (to.0 - from.0) / (to.1 - from.1).max(f64::MIN_POSITIVE);
+    let mut rounds = effort.shortest_window.div_ceil(waves * length);
+    let mut marks = [run_window(rounds); 2];
     let mut previous = f64::INFINITY;
     loop {
-        ledger.clear();
-        let end = run_window(rounds, &mut ledger);
-        let cycles = (end.0 - mark.0) / (end.1 - mark.1).max(f64::MIN_POSITIVE);
-        let is_steady = (cycles / previous - 1.0).abs() < TOLERANCE && cycles > bound * (1.0 - TOLERANCE);
-        if is_steady || rounds * per_round >= LONGEST_WINDOW {
-            return Outcome { cycles, lost: ledger.into_lost() };
+        let end = run_window(rounds);
+        let cycles = pace(marks[1], end);
+        if (cycles / previous - 1.0).abs() < effort.tolerance && cycles > bound * (1.0 - effort.tolerance) {
+            return cycles;
         }
-        (mark, previous, rounds) = (end, cycles, 2 * rounds);
+        if rounds * waves * length >= effort.longest_window && (previous.is_finite() || waves * length > LONGEST_ROUND)
+        {
+            return pace(marks[0], end);
+        }
+        (marks, rounds) = ([marks[1], end], if previous.is_finite() { 2 * rounds } else { rounds });
+        previous = cycles;
     }
 }

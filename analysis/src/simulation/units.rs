@@ -8,7 +8,8 @@ pub(super) type Time = u64;
 
 /// Serves one instruction at a time, in order, with a queue in front.
 pub(super) struct Pipe {
-    free_at: Time,
+    /// When its queue runs empty.
+    pub free_at: Time,
     /// When an instruction can next be handed to it.
     pub accepts_at: Time,
     /// When the latest instructions started, as a ring with one place for each queue entry.

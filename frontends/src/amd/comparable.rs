@@ -2,9 +2,8 @@ use std::fmt::Write;
 
 use warpwave_ir::RegisterFile;
 
-use super::line::is_symbol_char;
 use super::{counters, expression, operand};
-use crate::builder::{split_commas, split_word};
+use crate::text::{is_symbol_char, split_commas, split_symbol, split_word};
 
 /// See [`warpwave_ir::Vocabulary::comparable`].
 pub(super) fn text(original: &str, hides_registers: bool) -> String {
@@ -39,7 +38,7 @@ fn push_field(comparable: &mut String, mut text: &str, hides_registers: bool) {
     while let Some(start) = text.find(is_symbol_char) {
         comparable.extend(text[..start].chars().filter(|c| !c.is_ascii_whitespace()));
         text = &text[start..];
-        let (word, rest) = text.split_at(text.find(|c| !is_symbol_char(c)).unwrap_or(text.len()));
+        let (word, rest) = split_symbol(text);
         // A modifier's value can be an expression, and a disassembler leaves out an offset of 0.
         if let Some((value, rest)) = rest.trim_ascii_start().strip_prefix(':').and_then(expression::split_constant) {
             if value != 0 || !word.starts_with("offset") {

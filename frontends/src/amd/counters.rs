@@ -5,7 +5,8 @@ use warpwave_ir::{Class, Counter, CounterInfo, Signal, Vocabulary, Wait};
 use super::operand::{self, Operands};
 use super::{Operation, expression};
 use crate::InstructionSet::{self, *};
-use crate::builder::{Builder, Fault, split_word};
+use crate::builder::{Builder, Fault};
+use crate::text::split_word;
 
 pub(super) const LOADS: Counter = Counter(0);
 pub(super) const SHARED: Counter = Counter(1);
@@ -197,18 +198,28 @@ impl Delays {
         Ok(())
     }
 
-    /// Gives the current instruction the waits that were meant for it.
-    pub fn apply(&mut self, builder: &mut Builder, text: &str) {
-        if text.starts_with("s_delay_alu") {
-            return;
+    /// The waits that were meant for the next instruction.
+    pub fn due(&mut self, text: &str) -> [Option<Wait>; 2] {
+        let mut due = [None; 2];
+        if self.pending.is_empty() || text.get(..11).is_some_and(|start| start.eq_ignore_ascii_case("s_delay_alu")) {
+            return due;
         }
         self.pending.retain_mut(|(wait, skip)| {
             if *skip == 0 {
-                builder.wait(*wait);
+                due[usize::from(due[0].is_some())] = Some(*wait);
             }
             skip.checked_sub(1).map(|left| *skip = left).is_some()
         });
+        due
     }
+}
+
+/// Tells apart what [`Delays::due`] can give, in 32 bits.
+pub(super) fn key(waits: [Option<Wait>; 2]) -> u64 {
+    waits
+        .into_iter()
+        .flatten()
+        .fold(0, |key, wait| key << 16 | u64::from(wait.counter.0) << 8 | u64::from(wait.at_most))
 }
 
 pub(super) fn delay_bits(text: &str) -> Option<u16> {

@@ -7,10 +7,10 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use super::expression;
-use super::line::{Body, Comments, Line, is_symbol_char};
+use super::line::{Body, Comments, Line};
 use super::operand::is_plain_register;
-use crate::builder::{excerpt, split_commas, split_word};
 use crate::document::{Document, Row};
+use crate::text::{excerpt, is_symbol_char, split_commas, split_symbol, split_word};
 use crate::{LONGEST_LINE, ReadError, Surroundings};
 
 const DEEPEST_NESTING: usize = 64;
@@ -57,9 +57,10 @@ fn needs_expansion(document: &Document, surroundings: &Surroundings) -> bool {
         }
         _ => rest.starts_with('=') || word.contains('=') && word.starts_with(is_symbol_char),
     };
-    let has = |test: &dyn Fn((&str, &str)) -> bool| document.rows().any(|row| test(split_word(row.text)));
-    (!surroundings.symbols.is_empty() || has(&is_assembler_language))
-        && (super::has_code(document) || has(&|(word, _)| word == ".include"))
+    let marks = [".set", ".equ", ".macro", ".rep", ".irp", ".if", ".include", "="];
+    (!surroundings.symbols.is_empty()
+        || marks.iter().any(|mark| document.rows_with(mark).map(split_word).any(is_assembler_language)))
+        && (super::has_code(document) || document.rows_with(".include").any(|text| text.starts_with(".include")))
 }
 
 #[derive(Clone)]
@@ -160,7 +161,7 @@ impl Expander<'_, '_> {
 
     fn block(&mut self, opener: &Statement, rest: &mut &[Statement], depth: usize) -> Result<Ending, ReadError> {
         let (_, word, arguments) = opener.parts();
-        let (name, after_name) = arguments.split_at(arguments.find(|c| !is_symbol_char(c)).unwrap_or(arguments.len()));
+        let (name, after_name) = split_symbol(arguments);
         let after_name = after_name.trim_start_matches([' ', '\t', ',']);
         match word {
             ".exitm" => return Ok(Ending::ExitMacro),
@@ -348,7 +349,7 @@ impl Statement {
     /// The labels, the first word after them, and the rest.
     fn parts(&self) -> (&str, &str, &str) {
         let (labels, body) = self.code.split_at(Line::parse(&self.code, "").label_text.len());
-        let (word, arguments) = body.split_at(body.find(|c| !is_symbol_char(c)).unwrap_or(body.len()));
+        let (word, arguments) = split_symbol(body);
         (labels, word, arguments.trim_ascii())
     }
 }

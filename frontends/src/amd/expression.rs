@@ -1,6 +1,6 @@
 //! Integer expressions, with the operators and precedence of LLVM's assembler.
 
-use super::line::is_symbol_char;
+use crate::text::split_symbol;
 
 const DEEPEST_NESTING: u32 = 64;
 
@@ -77,7 +77,7 @@ impl Parser<'_> {
     fn unary(&mut self, depth: u32) -> Option<i64> {
         let depth = (depth < DEEPEST_NESTING).then_some(depth + 1)?;
         let text = self.rest.trim_ascii_start();
-        let (word, rest) = text.split_at(text.find(|c| !is_symbol_char(c)).unwrap_or(text.len()));
+        let (word, rest) = split_symbol(text);
         if word.is_empty() {
             self.rest = text.get(1..)?;
             return match text.as_bytes()[0] {

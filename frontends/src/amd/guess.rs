@@ -2,7 +2,7 @@
 
 use super::line::Comments;
 use crate::InstructionSet::{self, *};
-use crate::builder::split_word;
+use crate::text::split_word;
 
 /// From the most common to the least.
 const BY_LIKELIHOOD: [InstructionSet; 10] = [Gcn5, Cdna2, Cdna3, Rdna3, Rdna2, Rdna4, Cdna4, Cdna1, Rdna1, Gcn3];

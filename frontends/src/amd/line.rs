@@ -11,7 +11,7 @@ use nom::{IResult, Parser};
 
 use super::mnemonic::Family;
 use super::operand;
-use crate::builder::split_word;
+use crate::text::{is_symbol_char, split_symbol, split_word};
 
 /// Strips comments, of which `/* */` can span lines.
 #[derive(Default)]
@@ -21,7 +21,12 @@ pub(super) struct Comments {
 
 impl Comments {
     /// The code, and the comment that ends the line.
+    #[inline]
     pub fn split<'a>(&mut self, mut text: &'a str) -> (Cow<'a, str>, &'a str) {
+        let (code, comment) = text.split_at(comment_start(text));
+        if !self.in_block && !comment.starts_with("/*") {
+            return (Cow::Borrowed(code), comment);
+        }
         let mut before_blocks = String::new();
         loop {
             if self.in_block {
@@ -33,8 +38,6 @@ impl Comments {
                 before_blocks += code;
                 before_blocks.push(' ');
                 (text, self.in_block) = (inside, true);
-            } else if before_blocks.is_empty() {
-                return (Cow::Borrowed(code), comment);
             } else {
                 return (Cow::Owned(before_blocks + code), comment);
             }
@@ -60,7 +63,9 @@ fn comment_start(text: &str) -> usize {
         b'/' => bytes.get(at + 1) == Some(&b'/'),
         _ => false,
     };
-    (0..bytes.len()).find(starts_here).unwrap_or(bytes.len())
+    let Some(first_mark) = memchr::memchr3(b';', b'#', b'/', bytes) else { return bytes.len() };
+    let from = bytes[..first_mark].iter().position(|&byte| byte == b'"').unwrap_or(first_mark);
+    (from..bytes.len()).find(starts_here).unwrap_or(bytes.len())
 }
 
 #[derive(Clone, Copy)]
@@ -87,36 +92,46 @@ pub(super) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
+    #[inline]
     pub fn parse(code: &'a str, comment: &'a str) -> Self {
         let code = code.trim_ascii();
-        let mut rest = code;
-        while let Ok((after, _)) = label(rest) {
-            rest = after;
+        let (mut rest, mut first) = (code, split_symbol(code));
+        // The commonest line by far.
+        if let ([b'v' | b's', b'_', ..], [b' ', b'a'..=b'z', ..], "") =
+            (first.0.as_bytes(), first.1.as_bytes(), comment)
+        {
+            return Self { label_text: "", body: Body::Instruction(code), comment, address: None, size: None };
         }
-        let (address, size) = match (encoding(comment), symbol(code)) {
-            (Some((address, size)), _) => (address, Some(size)),
-            (None, Ok((_, (address, _)))) => (Some(address), None),
-            _ => (None, None),
+        while matches!(first.1.trim_ascii_start().as_bytes(), [b':' | b'<' | b'"', ..])
+            && let Ok((after, _)) = label(rest)
+        {
+            (rest, first) = (after, split_symbol(after));
+        }
+        let label_text = &code[..code.len() - rest.len()];
+        let (address, size) = match encoding(comment) {
+            Some((address, size)) => (address, Some(size)),
+            None if label_text.is_empty() => (None, None),
+            None => (symbol(code).ok().map(|(_, (address, _))| address), None),
         };
-        Self { label_text: &code[..code.len() - rest.len()], body: body(rest), comment, address, size }
+        Self { label_text, body: body(rest, first), comment, address, size }
+    }
+
+    /// LLVM's comment on a spill or a reload.
+    pub fn marks_spill(&self) -> bool {
+        self.comment.len() > 5 && (self.comment.contains("Spill") || self.comment.contains("Reload"))
     }
 
     pub fn labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let mut rest = self.label_text;
         std::iter::from_fn(move || {
-            let (after, name) = label(rest).ok()?;
+            let (after, name) = label(Some(rest).filter(|rest| !rest.is_empty())?).ok()?;
             rest = after;
             Some(name)
         })
     }
 }
 
-pub(super) fn is_symbol_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$')
-}
-
-fn body(text: &str) -> Body<'_> {
-    let (name, rest) = text.split_at(text.find(|c| !is_symbol_char(c)).unwrap_or(text.len()));
+fn body<'a>(text: &'a str, (name, rest): (&'a str, &'a str)) -> Body<'a> {
     let arguments = rest.trim_ascii_start();
     let is_word = rest.is_empty() || arguments.len() < rest.len();
     let has_register = || arguments.split([',', ' ']).take(3).any(operand::is_plain_register);
@@ -130,9 +145,14 @@ fn body(text: &str) -> Body<'_> {
                 Body::Nothing
             }
         }
+        _ if !name.starts_with('.')
+            && Family::of(name).is_some()
+            && (name.len() > "export".len() || name.contains('_') || has_register()) =>
+        {
+            Body::Instruction(text)
+        }
         _ if matches!(name, ".long" | ".int" | ".quad" | ".byte" | ".short" | ".inst") => Body::Data(text),
         _ if name.starts_with('.') => Body::Directive(name, arguments),
-        _ if Family::of(name).is_some() && (name.contains('_') || has_register()) => Body::Instruction(text),
         _ if name.contains('_') && !name.contains('.') || has_register() && arguments.contains(',') => {
             Body::Puzzle(text)
         }
@@ -155,7 +175,7 @@ fn symbol(text: &str) -> IResult<&str, (u64, &str)> {
 
 /// The address and size in `// 000000001600: F4080100 F8000000`, or the size in `; 7e000280`.
 fn encoding(comment: &str) -> Option<(Option<u64>, u8)> {
-    let text = comment.trim_start_matches(['/', ';', ' ']);
+    let text = Some(comment).filter(|it| it.len() > 8)?.trim_start_matches(['/', ';', ' ']);
     let (first, rest) = split_word(text);
     let address = first.strip_suffix(':').and_then(|digits| u64::from_str_radix(digits, 16).ok());
     let words = if address.is_some() { rest } else { text }.split_ascii_whitespace();

@@ -174,9 +174,7 @@ fn is_spill_through_buffer(operation: &Operation, line: &Line) -> bool {
         }
         _ => false,
     };
-    line.comment.contains("Spill")
-        || line.comment.contains("Reload")
-        || operation.mnemonic.family == Family::Buffer && uses_stack_descriptor()
+    line.marks_spill() || operation.mnemonic.family == Family::Buffer && uses_stack_descriptor()
 }
 
 /// Bytes per lane, from the first word that gives a size.

@@ -1,6 +1,6 @@
 //! AMD mnemonics are regular: a family, a stem, types and an encoding, as in `v_` `fma` `_f32` `_e64`.
 
-use crate::builder::split_word;
+use crate::text::split_word;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Family {
@@ -31,8 +31,8 @@ impl Family {
             ("exp", Family::Export),
             ("export", Family::Export),
         ];
-        let prefix = mnemonic.split('_').next()?;
-        let (_, family) = PREFIXES.iter().find(|(own, _)| own.eq_ignore_ascii_case(prefix))?;
+        let prefix = mnemonic.as_bytes().split(|&byte| byte == b'_').next()?;
+        let (_, family) = PREFIXES.iter().find(|(own, _)| own.as_bytes().eq_ignore_ascii_case(prefix))?;
         (prefix.len() < mnemonic.len() || *family == Self::Export).then_some(*family)
     }
 }

@@ -24,8 +24,9 @@ pub(crate) use sections::find_kernels;
 pub(crate) use sources::SourceFiles;
 use warpwave_ir::{Code, Kernel};
 
-use crate::builder::{Builder, Fault, split_word};
+use crate::builder::{Builder, Decoder, Fault, Written};
 use crate::document::Document;
+use crate::text::split_word;
 use crate::{InstructionSet, Section};
 use counters::Delays;
 use line::{Body, Comments, Line};
@@ -58,14 +59,14 @@ impl<'a> Operation<'a> {
     }
 }
 
-pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Section, set: InstructionSet) -> Kernel {
     let rows = document.rows_of(section);
     let known_size = match set >= InstructionSet::Rdna1 {
         true => section.declared.wave_size.or_else(|| guess::wave_size(rows.clone().map(|row| row.text))),
         false => Some(64),
     };
     let wave_size = known_size.unwrap_or(32);
-    let mut builder = Builder::new(section, counters::vocabulary(set), wave_size);
+    let mut builder = Builder::new(decoder, section, set, counters::vocabulary(set), wave_size);
     if known_size.is_none() {
         builder.diagnose(
             Code::AssumedWaveSize,
@@ -86,18 +87,25 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         let (code, comment) = comments.split(row.text);
         let line = Line::parse(&code, comment);
         line.labels().for_each(|label| builder.label(label, row.line));
+        let written = |text, context| Written { line: row.line, text, address: line.address, context };
         match line.body {
-            Body::Instruction(text) => builder.instruction(row.line, text, line.address, |builder| {
-                builder.current().size = line.size.unwrap_or_else(|| mnemonic::estimated_size(text));
-                describe(builder, &mut context, text, &line)
-            }),
-            Body::Puzzle(text) => builder.instruction(row.line, text, line.address, |_| {
+            Body::Instruction(text) => {
+                let waits = context.delays.due(text);
+                let is_plain = !context.mends_ranges && context.long_branch.is_idle();
+                let key = u64::from(line.size.unwrap_or(0)) << 40
+                    | u64::from(line.marks_spill()) << 32
+                    | counters::key(waits);
+                builder.instruction(written(text, is_plain.then_some(key)), |builder| {
+                    builder.current().size = line.size.unwrap_or_else(|| mnemonic::estimated_size(text));
+                    waits.into_iter().flatten().for_each(|wait| builder.wait(wait));
+                    describe(builder, &mut context, text, &line)
+                });
+            }
+            Body::Puzzle(text) => builder.instruction(written(text, None), |_| {
                 Err(Fault::Unreadable("it is no instruction, directive or macro that is defined here".into()))
             }),
             Body::Data(text) => {
-                builder.instruction(row.line, text, line.address, |_| {
-                    Err(Fault::Unreadable("it is raw machine code".into()))
-                });
+                builder.instruction(written(text, None), |_| Err(Fault::Unreadable("it is raw machine code".into())))
             }
             _ => sources::location(&line, &section.source_files)
                 .into_iter()
@@ -110,12 +118,14 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
 fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: &Line) -> Result<(), Fault> {
     let mut text = original.to_ascii_lowercase();
     if let Some(mended) = context.mends_ranges.then(|| operand::without_impossible_ranges(&text)).flatten() {
-        let line = builder.current().line;
-        builder.diagnose(Code::DamagedText, line, "an impossible register range");
+        builder.diagnose(Code::DamagedText, builder.current_line(), "an impossible register range");
         text = mended;
     }
-    let (first, second) = text.split_once("::").map_or((&*text, None), |(first, second)| (first, Some(second)));
-    context.delays.apply(builder, first);
+    let (first, second) = text
+        .contains("::")
+        .then(|| text.split_once("::"))
+        .flatten()
+        .map_or((&*text, None), |(first, second)| (first, Some(second)));
     let operation = Operation::parse(first)?;
     match operation.mnemonic.family {
         Family::Vector => vector::describe(builder, context, &operation, second.map(Operation::parse).transpose()?),

@@ -9,8 +9,8 @@ use nom::{IResult, Parser};
 use warpwave_ir::{Operand, Register, RegisterFile, Role};
 
 use super::expression;
-use super::line::is_symbol_char;
-use crate::builder::{Builder, Fault, split_commas};
+use crate::builder::{Builder, Fault};
+use crate::text::{split_commas, split_symbol};
 
 pub(super) const VCC: Register = special(0);
 pub(super) const EXEC: Register = special(2);
@@ -173,7 +173,7 @@ pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
         let count = last.checked_sub(first)?.checked_add(1)?;
         return Some((rest, Some(Operand::new(file, first.checked_add(base.into())?, count, Role::Source)?)));
     }
-    let (name, rest) = bare.split_at(bare.find(|c| !is_symbol_char(c)).unwrap_or(bare.len()));
+    let (name, rest) = split_symbol(bare);
     if matches!(name, "v" | "s" | "a" | "acc") && rest.trim_ascii_start().starts_with('[') {
         return None;
     }

@@ -2,43 +2,51 @@
 
 use warpwave_ir::{Access, Class, Effect, Flow, Guard, Register, Role, Space};
 
-use super::line::is_symbol_char;
 use super::operand::{EXEC, M0, SCC, VCC, is_plain_register, lane_mask};
 use super::{Context, Operation, counters, expression, integer};
 use crate::builder::{Builder, Fault};
 use crate::link::{Destination, LinkKind};
+use crate::text::is_symbol_char;
 
-/// A long branch reads the program counter, adds a distance to it, and jumps there.
+/// A long branch reads the program counter, adds a distance to it in two halves, and jumps there.
 #[derive(Default)]
 pub(super) enum LongBranch {
     #[default]
     None,
     /// The address that was read, where the listing shows addresses.
     From(Option<u64>),
+    /// The low half has been added.
+    Halfway(Destination),
     To(Destination),
 }
 
 impl LongBranch {
+    /// Whether the next instruction is read as it would be anywhere.
+    pub fn is_idle(&self) -> bool {
+        matches!(self, Self::None | Self::To(_))
+    }
+
     /// Returns whether the instruction adds a half of the distance.
-    fn follow(&mut self, operation: &Operation, written: &str, address: Option<u64>, follows_address: bool) -> bool {
-        let was_started = matches!(self, Self::From(_));
-        match (operation.mnemonic.stem, &*self) {
-            ("getpc", _) => *self = Self::From(address.map(|own| own.wrapping_add(4))),
+    fn follow(&mut self, operation: &Operation, written: &str, address: Option<u64>) -> bool {
+        let adds_half;
+        (*self, adds_half) = match (operation.mnemonic.stem, std::mem::take(self)) {
+            ("getpc", _) => (Self::From(address.map(|own| own.wrapping_add(4))), false),
             ("add" | "add_co", Self::From(base)) => {
                 let distance = operation.operands.fields.last().and_then(|it| it.constant());
                 let is_label =
                     |word: &&str| word.starts_with(|c: char| !c.is_ascii_digit()) && !is_plain_register(word);
-                *self = Self::To(match (written.split(|c| !is_symbol_char(c)).find(is_label), base.zip(distance)) {
+                let destination = match (written.split(|c| !is_symbol_char(c)).find(is_label), base.zip(distance)) {
                     (None, Some((base, distance))) => {
                         Destination::Address(base.wrapping_add_signed((distance as i32).into()))
                     }
                     (label, _) => Destination::Label(label.unwrap_or_default().into()),
-                });
+                };
+                (Self::Halfway(destination), true)
             }
-            _ => {}
-        }
-        was_started && matches!(self, Self::To(_))
-            || follows_address && matches!(operation.mnemonic.stem, "addc" | "add_co_ci")
+            ("addc" | "add_co_ci", Self::Halfway(destination)) => (Self::To(destination), true),
+            (_, unchanged) => (unchanged, false),
+        };
+        adds_half
     }
 }
 
@@ -50,9 +58,11 @@ pub(super) fn describe(
     written: &str,
     address: Option<u64>,
 ) -> Result<(), Fault> {
-    let follows_address = builder.kernel.instructions.iter().rev().take(4).any(|it| it.holds_address);
-    builder.current().holds_address = context.long_branch.follow(operation, written, address, follows_address);
+    builder.current().holds_address = context.long_branch.follow(operation, written, address);
     let stem = operation.mnemonic.stem;
+    if matches!(stem, "getpc" | "swappc" | "setpc" | "delay_alu") {
+        builder.keep_apart();
+    }
     let number =
         || operation.operands.fields.first().and_then(|it| it.constant()).ok_or_else(|| Fault::operand(written));
     let (class, results) = match stem {
@@ -130,7 +140,9 @@ fn add_flow(builder: &mut Builder, context: &mut Context, stem: &str, written: &
         "swappc" => (builder.current().flow, context.long_branch) = (Flow::Call(None), LongBranch::None),
         "setpc" => match std::mem::take(&mut context.long_branch) {
             // The address of a variable is computed in the same way, but not in the return registers.
-            LongBranch::To(target) if !written.starts_with("s[30:31]") => builder.link(LinkKind::Jump, target),
+            LongBranch::Halfway(target) | LongBranch::To(target) if !written.starts_with("s[30:31]") => {
+                builder.link(LinkKind::Jump, target)
+            }
             _ => builder.current().flow = Flow::Return,
         },
         "cbranch_g_fork" | "cbranch_i_fork" | "cbranch_join" | "subvector_loop_begin" | "subvector_loop_end" => {}

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use warpwave_ir::Declared;
 
-use super::line::{Body, Comments, Line, is_symbol_char};
+use super::line::{Body, Comments, Line};
 use super::metadata::{self, Metadata};
 use super::sources::{self, SourceFiles};
 use super::{expression, operand};
-use crate::builder::split_word;
 use crate::document::{Document, Row};
+use crate::text::{is_symbol_char, split_word};
 use crate::{Section, Vendor};
 
 /// Kernels start at such addresses.
@@ -20,7 +20,7 @@ const KERNEL_ALIGNMENT: u64 = 256;
 pub(crate) fn find_kernels(document: &Document) -> Vec<Section> {
     let mut scan = Scan { has_ended: true, ..Scan::default() };
     let mut comments = Comments::default();
-    for row in document.rows() {
+    for row in document.rows().filter(|row| !crate::sass::is_dump_row(row.text)) {
         let (code, comment) = comments.split(row.text);
         scan.line(&row, code.trim_ascii(), comment);
     }
@@ -150,7 +150,7 @@ impl Scan {
 
     /// The AMD driver and Radeon GPU Analyzer head a shader with `shader main` and lines such as `vgpr_count(24)`.
     fn driver_header(&mut self, row: &Row, code: &str) -> Option<()> {
-        if let ("shader", name) = split_word(code) {
+        if let Some(name) = code.strip_prefix("shader ").map(str::trim_ascii_start) {
             self.functions.insert(Some(name).filter(|it| !it.is_empty() && it.chars().all(is_symbol_char))?.into());
             self.start(name, row, None);
             return Some(());
@@ -176,6 +176,11 @@ impl Scan {
         if self.pieces.is_empty() {
             self.start(Section::UNNAMED, row, None);
         }
+        let piece = self.pieces.last_mut().expect("just started");
+        piece.section.bytes.end = row.end;
+        if piece.is_unmistakable && !text.starts_with(['s', 'S']) {
+            return self.has_ended = false;
+        }
         let (mnemonic, operands) = split_word(text);
         let is = |prefix: &str| mnemonic.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
         if is("s_branch") || is("s_cbranch") || is("s_call") {
@@ -191,8 +196,6 @@ impl Scan {
         if !(is("s_nop") || is("s_code_end")) {
             self.has_ended = is("s_endpgm") || is("s_branch") || is("s_setpc");
         }
-        let piece = self.pieces.last_mut().expect("just started");
-        piece.section.bytes.end = row.end;
         piece.is_unmistakable =
             piece.is_unmistakable || is("s_endpgm") || operand::is_plain_register(&operands.to_ascii_lowercase());
     }

@@ -1,6 +1,6 @@
 use super::line::split_guard;
 use super::operand::{self, Field};
-use crate::builder::{split_commas, split_word};
+use crate::text::{split_commas, split_word};
 
 /// See [`warpwave_ir::Vocabulary::comparable`].
 pub(super) fn text(original: &str, hides_registers: bool) -> String {

@@ -1,6 +1,8 @@
 //! Control codes: stall count, yield and scoreboards, from machine words or an assembler's notation.
 
-use warpwave_ir::{Code, Control, Counter, Release, Signal, Wait};
+use std::iter::Peekable;
+
+use warpwave_ir::{Control, Counter, Release, Signal, Wait};
 
 use super::line::Line;
 use crate::InstructionSet;
@@ -20,69 +22,51 @@ pub(super) struct ControlCode {
     wait_mask: u8,
 }
 
-/// The control code of each instruction among the lines.
-pub(super) fn read_all(builder: &mut Builder, lines: &[(u32, Line)], set: InstructionSet) -> Vec<Option<ControlCode>> {
-    let statements = || lines.iter().filter_map(|(number, line)| Some((*number, line.statement.as_ref()?)));
-    if statements().all(|(_, statement)| statement.notation.is_none()) {
-        let lines = lines.iter().map(|(_, line)| line);
-        return if set == InstructionSet::Maxwell { from_bundles(lines) } else { from_second_words(lines) };
-    }
-    let notations = || statements().filter_map(|(number, statement)| Some((number, statement.notation?)));
-    let numbering = Numbering::detect(notations().map(|(_, code)| code), set);
-    if let Some((line, _)) = notations().find(|(_, code)| numbering == Numbering::TuringAs && !is_cuassembler(code)) {
-        let message = "control codes read as TuringAs and Triton print them: a decimal wait mask, barriers from 0";
-        builder.diagnose(Code::Dialect, line, message);
-    }
-    statements().map(|(_, statement)| ControlCode::from_notation(statement.notation?, numbering)).collect()
-}
-
 /// One control word governs the next three instructions. nvdisasm puts the encoding of a pair's second half alone on
 /// a later line, where it looks just like a control word, so a lone word first goes to an instruction that lacks one.
-fn from_bundles<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Vec<Option<ControlCode>> {
-    let mut codes = Vec::new();
-    let (mut control_word, mut bundle, mut slot) = (None, None, 0);
-    let mut lacks_encoding = false;
-    for line in lines {
-        if let Some(statement) = &line.statement {
-            if let Some(address) = statement.address {
-                slot = (address % MAXWELL_BUNDLE_BYTES / 8 + 3) % 4;
-                if *bundle.get_or_insert(address / MAXWELL_BUNDLE_BYTES) != address / MAXWELL_BUNDLE_BYTES {
-                    control_word = None;
-                }
-            }
-            codes.push(
-                control_word.filter(|_| slot < 3).map(|word| ControlCode::from_bits(word >> (FIELD_BITS * slot))),
-            );
-            slot += 1;
-            lacks_encoding = line.word.is_none();
-        } else if line.word.is_some() && !std::mem::take(&mut lacks_encoding) {
-            (control_word, bundle, slot) = (line.word, None, 0);
-        }
-    }
-    codes
+#[derive(Default)]
+pub(super) struct Bundles {
+    control_word: Option<u64>,
+    bundle: Option<u64>,
+    slot: u64,
+    lacks_encoding: bool,
 }
 
-fn from_second_words<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Vec<Option<ControlCode>> {
-    let mut codes = Vec::new();
-    let mut words_seen = 0;
-    for line in lines {
-        if line.statement.is_some() {
-            codes.push(None);
-            words_seen = 0;
-        }
-        if let (Some(word), Some(code)) = (line.word, codes.last_mut()) {
-            words_seen += 1;
-            if words_seen == 2 {
-                *code = Some(ControlCode::from_bits(word >> VOLTA_SHIFT));
+impl Bundles {
+    /// Takes in every line, and gives the code of the instruction on it.
+    pub fn follow(&mut self, line: &Line) -> Option<ControlCode> {
+        let Some(statement) = &line.statement else {
+            if line.word.is_some() && !std::mem::take(&mut self.lacks_encoding) {
+                *self = Self { control_word: line.word, ..Self::default() };
+            }
+            return None;
+        };
+        if let Some(address) = statement.address {
+            self.slot = (address % MAXWELL_BUNDLE_BYTES / 8 + 3) % 4;
+            if *self.bundle.get_or_insert(address / MAXWELL_BUNDLE_BYTES) != address / MAXWELL_BUNDLE_BYTES {
+                self.control_word = None;
             }
         }
+        (self.slot, self.lacks_encoding) = (self.slot + 1, line.word.is_none());
+        self.control_word
+            .filter(|_| self.slot <= 3)
+            .map(|word| ControlCode::from_bits(word >> (FIELD_BITS * (self.slot - 1))))
     }
-    codes
+}
+
+/// From Volta on, the code is in an instruction's second word. Takes the lines up to that word.
+pub(super) fn from_second_word<'a>(
+    line: &Line,
+    rest: &mut Peekable<impl Iterator<Item = (u32, Line<'a>)>>,
+) -> Option<ControlCode> {
+    let is_filler = |(_, next): &(u32, Line)| next.statement.is_none() && next.label.is_none() && next.source.is_none();
+    let later_words = std::iter::from_fn(|| rest.next_if(is_filler)).filter_map(|(_, next)| next.word);
+    line.word.into_iter().chain(later_words).nth(1).map(|word| ControlCode::from_bits(word >> VOLTA_SHIFT))
 }
 
 /// Two notations that look alike and count differently.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Numbering {
+pub(super) enum Numbering {
     /// A hex mask, and barriers from 1.
     Maxas,
     /// A decimal mask, and barriers from 0.
@@ -90,7 +74,7 @@ enum Numbering {
 }
 
 impl Numbering {
-    fn detect<'a>(mut codes: impl Iterator<Item = &'a str>, set: InstructionSet) -> Self {
+    pub fn detect<'a>(mut codes: impl Iterator<Item = &'a str>, set: InstructionSet) -> Self {
         let fits = |code, numbering| ControlCode::from_notation(code, numbering).is_some();
         let telling = codes.find_map(|code| match (fits(code, Self::Maxas), fits(code, Self::TuringAs)) {
             (true, false) => Some(Self::Maxas),
@@ -102,7 +86,7 @@ impl Numbering {
     }
 }
 
-fn is_cuassembler(code: &str) -> bool {
+pub(super) fn is_cuassembler(code: &str) -> bool {
     code.len() > 12
 }
 
@@ -118,7 +102,7 @@ impl ControlCode {
     }
 
     /// `wait:read:write:yield:stall`, after the reuse field of older CuAssembler versions.
-    fn from_notation(code: &str, numbering: Numbering) -> Option<Self> {
+    pub fn from_notation(code: &str, numbering: Numbering) -> Option<Self> {
         let mut fields = code.rsplit(':');
         let [stall, yields, write, read, wait] = std::array::from_fn(|_| fields.next().unwrap_or_default());
         let number = |text: &str, radix| u8::from_str_radix(text, radix).ok();
@@ -140,6 +124,19 @@ impl ControlCode {
             read_barrier: barrier(read)?,
             wait_mask,
         })
+    }
+
+    /// Differs between any two codes, and is not 0.
+    pub fn key(self) -> u64 {
+        let barrier = |number: Option<u8>| number.unwrap_or(7);
+        let fields = [
+            self.control.stall,
+            2 + u8::from(self.control.yields),
+            barrier(self.write_barrier),
+            barrier(self.read_barrier),
+            self.wait_mask,
+        ];
+        fields.into_iter().fold(0, |key, field| key << 8 | u64::from(field))
     }
 
     pub fn apply(self, builder: &mut Builder) {

@@ -1,6 +1,6 @@
 use super::line::{Line, split_guard};
 use crate::InstructionSet::{self, *};
-use crate::builder::split_word;
+use crate::text::split_word;
 
 /// The oldest instruction set that has everything in the lines.
 pub(crate) fn guess<'a>(lines: impl Iterator<Item = &'a str>) -> InstructionSet {

@@ -8,7 +8,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::opcodes;
-use crate::builder::split_word;
+use crate::text::split_word;
 
 #[derive(Default)]
 pub(super) struct Line<'a> {
@@ -33,13 +33,32 @@ pub(super) struct Statement<'a> {
 
 impl<'a> Line<'a> {
     pub fn parse(text: &'a str) -> Self {
-        let word = text.rfind("/*").and_then(|at| encoding(&text[at..]).ok()).map(|(_, word)| word);
-        let (rest, label) = match notation(text) {
-            Ok(_) => (text, None),
-            Err(_) => opt(label).parse(text).unwrap_or((text, None)),
+        if let Some(word) = last_word(text).filter(|_| text.len() == WORD_COMMENT) {
+            return Self { word: Some(word), ..Self::default() };
+        }
+        let word =
+            last_word(text).or_else(|| Some(encoding(&text[memchr::memmem::rfind(text.as_bytes(), b"/*")?..]).ok()?.1));
+        let (rest, label) = match is_dump_row(text) || notation(text).is_ok() {
+            true => (text, None),
+            false => opt(label).parse(text).unwrap_or((text, None)),
         };
         Self { label, statement: statement(rest), word, source: source(text) }
     }
+}
+
+const WORD_COMMENT: usize = "/* 0x0123456789abcdef */".len();
+
+/// The machine word that ends the row, where it is spaced as the tools print it.
+fn last_word(text: &str) -> Option<u64> {
+    let digits = text.get(text.len().checked_sub(WORD_COMMENT)?..)?.strip_prefix("/* 0x")?.strip_suffix(" */")?;
+    u64::from_str_radix(digits, 16).ok()
+}
+
+/// Whether the row starts with an address, or is a lone machine word, as only NVIDIA's tools print them.
+pub(crate) fn is_dump_row(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix("/*") else { return false };
+    let digits = rest.bytes().take_while(u8::is_ascii_hexdigit).count();
+    digits >= 4 && rest[digits..].starts_with("*/") || text.len() == WORD_COMMENT && last_word(text).is_some()
 }
 
 /// `//## File "gemm.cu", line 42`
@@ -59,7 +78,9 @@ fn statement(text: &str) -> Option<Statement<'_>> {
     let (rest, (_, early, notation, late, _)) =
         (brace(), opt(address), opt(notation), opt(address), brace()).parse(text).ok()?;
     let address = early.or(late);
-    let end = [";", "/*", "//", "#", "(*"].iter().filter_map(|mark| rest.find(mark)).min().unwrap_or(rest.len());
+    let ends_here =
+        |at: &usize| matches!(rest.as_bytes()[*at..], [b';' | b'#', ..] | [b'/', b'*' | b'/', ..] | [b'(', b'*', ..]);
+    let end = (0..rest.len()).find(ends_here).unwrap_or(rest.len());
     let mut text = rest[..end].trim_ascii_end();
     if !text.contains('{') {
         text = text.trim_end_matches('}').trim_ascii_end();
@@ -68,19 +89,21 @@ fn statement(text: &str) -> Option<Statement<'_>> {
     let (mnemonic, operands) = split_word(body);
     let is_mnemonic = mnemonic.starts_with(|c: char| c.is_ascii_alphabetic())
         && mnemonic.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_'));
-    let base = mnemonic.split('.').next().unwrap_or_default();
+    let base = &mnemonic[..mnemonic.bytes().position(|byte| byte == b'.').unwrap_or(mnemonic.len())];
     let is_upper = !base.bytes().any(|byte| byte.is_ascii_lowercase());
     let has_prefix = notation.is_some() || address.is_some() && !text.is_empty() && !text.starts_with('.');
+    let targets = rest[end..].strip_prefix("(*\"BRANCH_TARGETS").and_then(|list| list.split('"').next());
+    if has_prefix && is_mnemonic && is_upper {
+        return Some(Statement { notation, address, text, targets, is_unmistakable: true });
+    }
     let is_closed = rest[end..].starts_with(';');
     let has_register = super::operand::starts_with_register(operands) && operands.contains(',');
     let has_guard = guard.is_some_and(super::operand::starts_with_register);
     let is_known = is_mnemonic
         && (is_closed || has_register || has_guard || is_upper && operands.is_empty())
         && opcodes::lookup(&base.to_ascii_uppercase()).is_some();
-    let is_unmistakable =
-        has_prefix && is_mnemonic && (is_upper || is_known) || is_known && is_upper && (is_closed || has_register);
+    let is_unmistakable = has_prefix && is_known || is_known && is_upper && (is_closed || has_register);
     let looks_like_code = has_prefix || is_known || has_guard || is_mnemonic && (has_register || is_upper && is_closed);
-    let targets = rest[end..].strip_prefix("(*\"BRANCH_TARGETS").and_then(|list| list.split('"').next());
     looks_like_code.then_some(Statement { notation, address, text, targets, is_unmistakable })
 }
 
@@ -104,7 +127,8 @@ fn hex(text: &str) -> IResult<&str, u64> {
 }
 
 fn address(text: &str) -> IResult<&str, u64> {
-    delimited((tag("/*"), space0), hex, (space0, tag("*/"), space0)).parse(text)
+    let (rest, address) = delimited((tag("/*"), space0), hex, (space0, tag("*/"))).parse(text)?;
+    Ok((rest.trim_ascii_start(), address))
 }
 
 fn encoding(text: &str) -> IResult<&str, u64> {
@@ -116,7 +140,8 @@ fn encoding(text: &str) -> IResult<&str, u64> {
 fn notation(text: &str) -> IResult<&str, &str> {
     let fields = || {
         verify(take_while1(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | ':')), |code: &str| {
-            (5..=6).contains(&code.split(':').count()) && code.split(':').all(|field| (1..=7).contains(&field.len()))
+            (5..=6).contains(&code.bytes().filter(|&byte| byte == b':').count().saturating_add(1))
+                && code.split(':').all(|field| (1..=7).contains(&field.len()))
         })
     };
     let bare = verify(fields(), |code: &str| code.len() <= 12);

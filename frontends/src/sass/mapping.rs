@@ -8,8 +8,8 @@ use warpwave_ir::{Code, Diagnostic, Flow, Kernel, Register};
 use super::line::{Line, split_guard};
 use crate::ReadError;
 use crate::amd::constant;
-use crate::builder::{excerpt, split_word};
 use crate::document::Document;
+use crate::text::{excerpt, split_word};
 
 const REGISTERS: u32 = 255;
 const BANKS: u32 = 4;
@@ -42,7 +42,7 @@ const BLOCKS: [(&str, Block); 4] = [
 /// Anything but assembler source comes back as it is.
 pub(crate) fn resolve_names(document: Document) -> Result<Document, ReadError> {
     let is_tag = |text: &str| opened(text).is_some() || is_unfinished(text);
-    if !document.has_row_starting_with(['<', '['], is_tag) {
+    if !["<", "[+", "[-"].iter().any(|mark| document.rows_with(mark).any(is_tag)) {
         return Ok(document);
     }
     let mut names = HashMap::new();
@@ -222,12 +222,13 @@ impl Mapped {
 fn add_reuse_flags(kernel: &mut Kernel) {
     const ENTRIES: usize = 2;
     let mut slots: [Vec<(Register, usize)>; 3] = Default::default();
-    for instruction in &kernel.instructions {
+    for id in kernel.ids() {
+        let instruction = kernel[id].clone();
         for index in instruction.operands.range() {
-            let operand = kernel.operands[index];
+            let operand = kernel.tables.operands[index];
             if let Some(held) = operand.slot.and_then(|slot| slots.get_mut(usize::from(slot))) {
                 if let Some(at) = held.iter().position(|(register, _)| *register == operand.first()) {
-                    kernel.operands[held.remove(at).1].keep = true;
+                    kernel.tables.operands[held.remove(at).1].keep = true;
                 }
                 held.insert(0, (operand.first(), index));
                 held.truncate(ENTRIES);

@@ -13,15 +13,20 @@ mod sections;
 mod semantics;
 mod widths;
 
+use std::cell::LazyCell;
+
 pub(crate) use guess::guess;
+pub(crate) use line::is_dump_row;
 pub(crate) use mapping::{Mapped, resolve_names};
 pub(crate) use sections::find_kernels;
 use warpwave_ir::{Code, Counter, CounterInfo, Flow, Kernel, Register, RegisterFile, Vocabulary};
 
-use crate::builder::{Builder, Fault, split_word};
+use crate::builder::{Builder, Decoder, Fault, Written};
 use crate::document::Document;
 use crate::link::{Destination, LinkKind};
+use crate::text::split_word;
 use crate::{InstructionSet, Section};
+use control::{Bundles, ControlCode, Numbering};
 use line::Line;
 
 const WAVE_SIZE: u32 = 32;
@@ -56,39 +61,61 @@ static VOCABULARY: Vocabulary = Vocabulary {
     mnemonic: |text| split_word(line::split_guard(text).1).0,
 };
 
-pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
-    let lines: Vec<_> = document.rows_of(section).map(|row| (row.line, Line::parse(row.text))).collect();
-    let mut builder = Builder::new(section, &VOCABULARY, WAVE_SIZE);
-    let controls = control::read_all(&mut builder, &lines, set);
-    builder.kernel.shows_scheduling = controls.iter().any(Option::is_some);
-    let mut controls = controls.into_iter();
-    let mut first_without_control = None;
-    for (number, line) in &lines {
+pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+    let all_lines = document.rows_of(section).map(|row| (row.line, Line::parse(row.text)));
+    let numbering =
+        LazyCell::new(|| Numbering::detect(all_lines.clone().filter_map(|(_, line)| line.statement?.notation), set));
+    let mut builder = Builder::new(decoder, section, set, &VOCABULARY, WAVE_SIZE);
+    builder.kernel.shows_scheduling = false;
+    let mut bundles = Bundles::default();
+    let (mut first_without_control, mut first_ambiguous) = (None, None);
+    let mut lines = all_lines.clone().peekable();
+    while let Some((number, line)) = lines.next() {
         if let Some(label) = line.label {
-            builder.label(label, *number);
+            builder.label(label, number);
         }
         if let Some((file, line)) = line.source {
             builder.source(file, line);
         }
+        let bundled = (set == InstructionSet::Maxwell).then(|| bundles.follow(&line));
         let Some(statement) = &line.statement else { continue };
-        let control = controls.next().flatten();
-        first_without_control = first_without_control.or(control.is_none().then_some(*number));
-        builder.instruction(*number, statement.text, statement.address, |builder| {
-            // Maxwell spends a fourth word on control for every three instructions.
-            builder.current().size = if set == InstructionSet::Maxwell { 11 } else { 16 };
-            if let Some(control) = control {
-                control.apply(builder);
-            } else if statement.notation.is_some() {
-                return Err(Fault::Unreadable("its control code is not valid".into()));
+        let control = match statement.notation {
+            Some(code) => {
+                first_ambiguous = first_ambiguous.or((!control::is_cuassembler(code)).then_some(number));
+                ControlCode::from_notation(code, *numbering)
             }
-            semantics::describe(builder, statement.text, set)?;
-            if let Some(targets) = statement.targets.filter(|_| builder.current().flow == Flow::Indirect) {
-                targets
-                    .split(',')
-                    .for_each(|label| builder.link(LinkKind::Case, Destination::Label(label.trim().into())));
-            }
-            Ok(())
-        });
+            None => bundled.unwrap_or_else(|| control::from_second_word(&line, &mut lines)),
+        };
+        builder.kernel.shows_scheduling |= control.is_some();
+        first_without_control = first_without_control.or(control.is_none().then_some(number));
+        // Reuse flags are still to be added where registers have names.
+        let is_plain = document.mapped.is_none()
+            && statement.targets.is_none()
+            && (control.is_some() || statement.notation.is_none());
+        let context = is_plain.then(|| control.map_or(0, ControlCode::key));
+        builder.instruction(
+            Written { line: number, text: statement.text, address: statement.address, context },
+            |builder| {
+                // Maxwell spends a fourth word on control for every three instructions.
+                builder.current().size = if set == InstructionSet::Maxwell { 11 } else { 16 };
+                if let Some(control) = control {
+                    control.apply(builder);
+                } else if statement.notation.is_some() {
+                    return Err(Fault::Unreadable("its control code is not valid".into()));
+                }
+                semantics::describe(builder, statement.text, set)?;
+                if let Some(targets) = statement.targets.filter(|_| builder.current().flow == Flow::Indirect) {
+                    targets
+                        .split(',')
+                        .for_each(|label| builder.link(LinkKind::Case, Destination::Label(label.trim().into())));
+                }
+                Ok(())
+            },
+        );
+    }
+    if let Some(line) = first_ambiguous.filter(|_| *numbering == Numbering::TuringAs) {
+        let message = "control codes read as TuringAs and Triton print them: a decimal wait mask, barriers from 0";
+        builder.diagnose(Code::Dialect, line, message);
     }
     if let Some(line) = first_without_control {
         let message = if builder.kernel.shows_scheduling {

@@ -4,17 +4,25 @@ use std::collections::HashMap;
 
 use warpwave_ir::{BlockShape, Declared};
 
-use super::line::Line;
-use crate::builder::split_word;
-use crate::document::{Document, Row};
+use super::line::{Line, is_dump_row};
+use crate::document::Row;
+use crate::text::split_word;
 use crate::{ReadError, Section, Vendor};
 
 const OLDEST_TARGET: u32 = 50;
 
-pub(crate) fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadError> {
+pub(crate) fn find_kernels<'d>(rows: impl Iterator<Item = Row<'d>>) -> Result<Vec<Section>, ReadError> {
     let mut scan = Scan::default();
-    for row in document.rows() {
-        if scan.header(&row).is_none() {
+    for row in rows {
+        if let Some(open) =
+            scan.sections.last_mut().filter(|it| it.has_code() && !scan.is_closed && is_plain_code(row.text))
+        {
+            open.bytes.end = row.end;
+        } else if !row.text.is_empty()
+            && !row.text.starts_with(';')
+            && scan.header(&row).is_none()
+            && !is_other_directive(row.text)
+        {
             scan.code(&row);
         }
     }
@@ -30,6 +38,15 @@ pub(crate) fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadErro
     }
     scan.sections.retain(|section| !is_too_old(&section));
     Ok(scan.sections)
+}
+
+/// Data sections have addresses too, but neither machine words nor semicolons.
+fn is_plain_code(text: &str) -> bool {
+    is_dump_row(text) && text.ends_with("*/")
+}
+
+fn is_other_directive(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'.', b'a'..=b'z', ..]) && !text.contains(':')
 }
 
 /// What the next numbers in an nvdisasm data section mean.
@@ -72,7 +89,7 @@ impl<'d> Scan<'d> {
             let (key, value) = comment.split_once(':')?;
             return self.maxas_header(&key.trim().to_ascii_lowercase(), value.trim(), row);
         }
-        if let Some((_, name)) = text.split_once("nvinfo : EIATTR_") {
+        if let Some((_, name)) = text.strip_prefix("//").and_then(|comment| comment.split_once("nvinfo : EIATTR_")) {
             self.attribute = match name.trim() {
                 "REGCOUNT" => Attribute::Registers,
                 "FRAME_SIZE" => Attribute::FrameSize,

@@ -11,8 +11,9 @@ use super::operand::{self, Field, Named};
 use super::widths::{self, Widths};
 use super::{CARRY, MATRIX_GROUPS, WAVE_SIZE, integer, matrix};
 use crate::InstructionSet;
-use crate::builder::{Builder, Fault, split_commas, split_word};
+use crate::builder::{Builder, Fault};
 use crate::link::{Destination, LinkKind};
+use crate::text::{split_commas, split_word};
 
 const PREDICATES: u8 = 7;
 

@@ -1,7 +1,7 @@
 //! The code that an LLVM test expects, in its FileCheck comments.
 
-use crate::builder::split_word;
 use crate::document::Document;
+use crate::text::split_word;
 
 /// One document for each RUN line that expects other code, or code for another target.
 pub(super) fn expected_code(document: &Document) -> Vec<Document<'static>> {

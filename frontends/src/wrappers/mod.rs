@@ -22,7 +22,8 @@ pub(crate) fn peel(text: &str) -> Result<Vec<Document<'_>>, ReadError> {
 /// The parts of a file, with every wrapper off but a patch.
 pub(crate) fn around_patches(text: &str) -> Result<impl Iterator<Item = Document<'_>>, ReadError> {
     let document = with_plain_spacing(text);
-    if let Some(row) = document.rows().find(|row| row.end - row.start > LONGEST_LINE) {
+    let may_be_long = document.text.as_bytes().chunks_exact(LONGEST_LINE / 2).any(|chunk| !chunk.contains(&b'\n'));
+    if let Some(row) = document.rows().take_while(|_| may_be_long).find(|row| row.end - row.start > LONGEST_LINE) {
         return Err(ReadError::at(row.line, format!("this line is longer than the limit of {LONGEST_LINE} bytes")));
     }
     Ok(fenced_blocks(unquoted(document)).into_iter().map(without_gutter))
@@ -31,7 +32,8 @@ pub(crate) fn around_patches(text: &str) -> Result<impl Iterator<Item = Document
 /// Web pages hand out no-break spaces, concatenated files hold byte-order marks, and some tools end lines with CR.
 fn with_plain_spacing(text: &str) -> Document<'_> {
     let is_odd_space = |c: char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
-    let has_lone_return = || text.match_indices('\r').any(|(at, _)| !text[at + 1..].starts_with(['\n', '\r']));
+    let has_lone_return =
+        || memchr::memchr_iter(b'\r', text.as_bytes()).any(|at| !text[at + 1..].starts_with(['\n', '\r']));
     let mut document = Document::whole(text);
     if !text.is_ascii() && text.contains(is_odd_space) {
         document = Document::whole(text.replace(is_odd_space, " "));
@@ -43,7 +45,7 @@ fn with_plain_spacing(text: &str) -> Document<'_> {
 }
 
 fn unquoted(document: Document) -> Document {
-    if document.rows().any(|row| row.text.starts_with('>')) {
+    if document.rows_with(">").any(|text| text.starts_with('>')) {
         document.map(|text| text.trim_start_matches(['>', ' ', '\t']))
     } else {
         document

@@ -4,8 +4,7 @@ use crate::document::Document;
 
 /// The same code as `cuobjdump` would lay it out. Anything else comes back as it is.
 pub(super) fn as_listing(document: Document) -> Document {
-    let is_header = |text: &str| text.contains("Address") && columns(&cells(text)).is_some();
-    if !document.text.contains("Address") || !document.rows().any(|row| is_header(row.text)) {
+    if !document.rows_with("Address").any(|text| text.contains("Source") && columns(&cells(text)).is_some()) {
         return document;
     }
     let mut listing = Document::empty();
@@ -26,7 +25,11 @@ pub(super) fn as_listing(document: Document) -> Document {
 }
 
 fn cells(line: &str) -> csv::StringRecord {
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).trim(csv::Trim::All).from_reader(line.as_bytes());
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .trim(csv::Trim::All)
+        .buffer_capacity(256)
+        .from_reader(line.as_bytes());
     reader.records().next().and_then(Result::ok).unwrap_or_default()
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use plotters::style::RGBColor;
 use warpwave_analysis::findings::{Cause, KernelReport};
+use warpwave_ir::Category;
 
 use super::canvas::{Area, LABEL_SIZE, Page, SMALL_SIZE, Swatch, text_width};
 use super::panel::AXIS_HEIGHT;
@@ -24,7 +25,7 @@ pub(super) fn cycles(subjects: &Subjects) -> Drawing {
     let bars = Bars {
         title: "Where the hot loop's cycles go",
         axis: "Share of the cycles in one iteration",
-        series: Cause::ALL.map(series).into(),
+        series: Cause::ALL.iter().copied().map(series).collect(),
         figure_title: "FMA utilization",
         figure: |kernel| {
             let region = &kernel.hot_region;
@@ -37,14 +38,15 @@ pub(super) fn cycles(subjects: &Subjects) -> Drawing {
     };
     let rows = |kernel: &KernelReport| {
         Cause::ALL
-            .map(|cause| {
+            .iter()
+            .map(|&cause| {
                 [
                     data::word(cause),
                     kernel.hot_region.spent_on(cause).to_string(),
                     format!("{:.6}", share(kernel, cause)),
                 ]
             })
-            .into()
+            .collect()
     };
     Drawing { svg: bars.draw(subjects), csv: subjects.csv(["cause", "cycles", "share"], rows) }
 }
@@ -55,8 +57,8 @@ pub(super) fn mix(subjects: &Subjects) -> Drawing {
     };
     let categories: BTreeSet<_> =
         subjects.kernels.iter().flat_map(|kernel| kernel.hot_region.mix.keys().copied()).collect();
-    let series = |category| Series {
-        name: words::category(category).into(),
+    let series = |category: Category| Series {
+        name: category.to_string(),
         colour: theme::of_category(category),
         shares: subjects.kernels.iter().map(|it| share(it, category)).collect(),
     };

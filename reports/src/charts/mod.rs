@@ -126,7 +126,7 @@ impl<'a> Subjects<'a> {
         let given: Vec<_> = self.labels.iter().flatten().map(|label| (*label).clone()).collect();
         let of_length = |length| match given.is_empty() {
             true => names::short(&self.kernels, length),
-            false => given.iter().map(|label| names::shorten(label, &given, length)).collect(),
+            false => given.iter().map(|label| names::Names::new(&given).shorten(label, length)).collect(),
         };
         let starred = |names: Vec<String>| {
             names

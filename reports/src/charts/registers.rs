@@ -75,11 +75,8 @@ fn plot_staircase(canvas: &Canvas, cell: Area, kernel: &KernelReport) -> String 
         resources.allocated_vector_registers
     };
     canvas.dot(panel.at(registers.min(most).into(), occupancy.waves_per_simd), 5, VERMILION);
-    let limit = if occupancy.limiter == Limiter::Waves {
-        "full".into()
-    } else {
-        format!("limit: {}", words::limiter(occupancy.limiter))
-    };
+    let limit =
+        if occupancy.limiter == Limiter::Waves { "full".into() } else { format!("limit: {}", occupancy.limiter) };
     format!(
         "{}{} at {registers}; {limit}",
         if occupancy.is_upper_bound { "up to " } else { "" },

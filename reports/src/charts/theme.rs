@@ -73,7 +73,7 @@ pub(super) fn of_cause(cause: Cause) -> RGBColor {
         Cause::GlobalMemory => VERMILION,
         Cause::ConstantMemory => PURPLE,
         Cause::Barriers => DARK_GREY,
-        Cause::Branches => LIGHT_GREY,
+        _ => LIGHT_GREY,
     }
 }
 
@@ -89,7 +89,7 @@ pub(super) fn of_category(category: Category) -> RGBColor {
         Category::ConstantMemory => PURPLE,
         Category::Control => DARK_GREY,
         Category::Wait => LIGHT_GREY,
-        Category::Unknown => WINE,
+        _ => WINE,
     }
 }
 
@@ -98,7 +98,7 @@ pub(super) fn of_activity(activity: Activity, theme: Theme) -> RGBColor {
         Activity::Fma => BLUE,
         Activity::OtherWork => ORANGE,
         Activity::Stall(cause) => of_cause(cause),
-        Activity::Ready => theme.rule(),
+        _ => theme.rule(),
     }
 }
 

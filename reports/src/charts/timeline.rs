@@ -34,7 +34,7 @@ fn name(activity: Activity) -> String {
         Activity::Fma => "FMA".into(),
         Activity::OtherWork => "other instruction".into(),
         Activity::Stall(cause) => cause.to_string(),
-        Activity::Ready => "ready, pipe taken".into(),
+        _ => "ready, pipe taken".into(),
     }
 }
 

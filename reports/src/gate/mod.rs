@@ -14,7 +14,8 @@ use warpwave_analysis::findings::KernelReport;
 use warpwave_analysis::gate::{Change, Finding, KernelVerdict, Outcome, Remedy, Verdict};
 
 use crate::grid::Markup;
-use crate::{data, names, words};
+use crate::names::Names;
+use crate::{data, words};
 
 const NAME_WIDTH: usize = 48;
 const LONGEST_TITLE: usize = 1000;
@@ -107,6 +108,7 @@ fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
     let has_baseline = kernels.iter().any(|kernel| kernel.change.is_some());
     let figure = |fraction: Option<f64>| fraction.map_or("-".into(), |it| format!("~{}", words::percent(it)));
     let all_names: Vec<_> = kernels.iter().map(|kernel| demangled(&kernel.name)).collect();
+    let among = Names::new(&all_names);
     let row = |(kernel, name): (&&KernelVerdict, &String)| {
         let outcome = match kernel.outcome {
             Outcome::Fail => "FAIL",
@@ -116,7 +118,7 @@ fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
             Outcome::Unchecked => "not checked",
         };
         [
-            names::shorten(name, &all_names, NAME_WIDTH),
+            among.shorten(name, NAME_WIDTH),
             kernel.target.clone(),
             outcome.into(),
             data::word(kernel.change),
@@ -140,7 +142,7 @@ fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
 }
 
 fn title(kernel: &KernelVerdict) -> String {
-    format!("{} on {}", names::shorten(&demangled(&kernel.name), &[], LONGEST_TITLE), kernel.target)
+    format!("{} on {}", Names::default().shorten(&demangled(&kernel.name), LONGEST_TITLE), kernel.target)
 }
 
 fn label(finding: &Finding) -> &'static str {

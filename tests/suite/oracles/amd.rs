@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use warpwave_ir::{Category, Class, Instruction};
+use warpwave_ir::{Category, Class, Instruction, InstructionId};
 
 use super::{targets, tool};
 use crate::support::*;
@@ -110,7 +110,7 @@ fn every_mnemonic_of_the_disassembler_is_classified() {
         let mut unknown = 0;
         for (name, text) in &instructions {
             let kernel = &decode(&format!("k:\nv_mov_b32 v0, v0\n{text}\ns_mov_b32 s0, s0\ns_endpgm"), &target)[0];
-            let instruction = &kernel.instructions[1];
+            let instruction = &kernel[InstructionId(1)];
             unknown += usize::from(instruction.class == Class::Unknown);
             if must_be(name).is_some_and(|holds| !holds(instruction)) {
                 faults.push(format!("{target}: {text} is {:?}", instruction.class));

@@ -73,7 +73,7 @@ impl Tally {
             }
             self.compare_edges(kernel, &line, &edges, graph);
             // nvdisasm goes by the calling convention at a call, and keeps the stack pointer live throughout.
-            if kernel.instructions.iter().any(|it| matches!(it.flow, Flow::Call(_))) {
+            if kernel.instructions().any(|it| matches!(it.flow, Flow::Call(_))) {
                 continue;
             }
             for pair in
@@ -93,15 +93,16 @@ impl Tally {
 
     fn compare_operands<'l>(&mut self, kernel: &Kernel, line: &impl Fn(u32) -> &'l str) {
         // nvdisasm marks both halves of a dual-issued pair with the registers of both.
-        let issues = kernel.instructions.chunk_by(|first, _| line(first.line).contains("{  "));
-        for issue in issues.filter(|issue| issue.iter().all(|it| it.flow == Flow::Next)) {
-            let instruction = &issue[0];
+        let code: Vec<_> = kernel.code.iter().map(|it| it.line).zip(kernel.instructions()).collect();
+        let issues = code.chunk_by(|first, _| line(first.0).contains("{  "));
+        for issue in issues.filter(|issue| issue.iter().all(|(_, it)| it.flow == Flow::Next)) {
+            let (number, instruction) = issue[0];
             let own = |is_read: bool| {
-                let operands = issue.iter().flat_map(|it| kernel.operands_of(it));
+                let operands = issue.iter().flat_map(|(_, it)| kernel.operands_of(it));
                 let vector = operands.filter(|it| it.is_read() == is_read && it.first().file == RegisterFile::Vector);
                 vector.flat_map(|it| it.registers()).map(|it| it.index).collect::<BTreeSet<_>>()
             };
-            let theirs = ["vx", "^x"].map(|marks| marked(line(instruction.line), marks));
+            let theirs = ["vx", "^x"].map(|marks| marked(line(number), marks));
             self.instructions += issue.len();
             // From sm_100 on, nvdisasm leaves the fourth channel of a texture fetch unmarked.
             let lacks_channel =
@@ -132,19 +133,19 @@ impl Tally {
         }
         let span = |end: &str| spans[end.split(':').next().unwrap()];
         let arrows = cluster.lines().filter_map(|it| it.split_once(" -> ")).filter(|(from, _)| from.starts_with('"'));
-        let pairs = kernel.instructions.windows(2).filter(|pair| line(pair[0].line).contains("{  "));
+        let pairs = kernel.code.windows(2).filter(|pair| line(pair[0].line).contains("{  "));
         let pairs: BTreeMap<_, _> =
             pairs.map(|pair| (address(line(pair[0].line)), address(line(pair[1].line)))).collect();
         let end_of_pair = |address| pairs.get(&address).copied().unwrap_or(address);
         let theirs: BTreeSet<_> =
             arrows.filter_map(|(from, to)| Some((end_of_pair(span(from)?.1), span(to)?.0))).collect();
         let last = spans.values().flatten().map(|span| span.1).max().unwrap();
-        for pair in kernel.instructions.windows(2) {
+        for (pair, instruction) in kernel.code.windows(2).zip(kernel.instructions()) {
             let [from, next] = [pair[0].line, pair[1].line].map(|number| address(line(number)));
             let targets =
                 |edges: &BTreeSet<(u32, u32)>| edges.range((from, 0)..(from + 1, 0)).map(|it| it.1).collect::<Vec<_>>();
             let (own, theirs) = (targets(own), targets(&theirs));
-            let agrees = match pair[0].flow {
+            let agrees = match instruction.flow {
                 _ if from > last => true,
                 Flow::Call(_) | Flow::Return => true,
                 Flow::Next => theirs.iter().all(|&to| to == next),
@@ -152,7 +153,7 @@ impl Tally {
             };
             self.edges += theirs.len();
             if !agrees {
-                self.faults.push(format!("`{}` leads to {theirs:x?}, not {own:x?}", kernel.text_of(&pair[0])));
+                self.faults.push(format!("`{}` leads to {theirs:x?}, not {own:x?}", kernel.text_of(instruction)));
             }
         }
     }

@@ -1,52 +1,14 @@
-//! `analyze`: the verdict on each kernel, on one screen.
+//! The rows of a verdict.
 
 use warpwave_analysis::findings::{
-    BlockSizeSource, Cause, Chain, Estimate, HotRegion, KernelReport, Limiter, OccupancyStep, RegionKind, Spills,
-    Traffic,
+    Cause, Chain, HotRegion, KernelReport, Limiter, OccupancyStep, RegionKind, Spills, Traffic,
 };
-
 use warpwave_ir::{Code, Source};
 
-use crate::grid::{self, Markup, PAGE_WIDTH};
 use crate::words::{self, count, cycles, joined, number};
 
 /// A topic, its headline figure, and what stands behind that.
 pub(crate) type Row = (&'static str, String, String);
-
-pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
-    kernels.iter().map(|kernel| screen(kernel, markup)).collect::<Vec<_>>().join("\n")
-}
-
-pub(crate) fn title(kernel: &KernelReport) -> String {
-    format!(
-        "{}   {}   {} of {}{}",
-        warpwave_analysis::demangled(&kernel.name),
-        kernel.target,
-        words::region(&kernel.hot_region),
-        kernel.file,
-        Source::aside(&kernel.hot_region.source)
-    )
-}
-
-fn screen(kernel: &KernelReport, markup: Markup) -> String {
-    let table = match markup {
-        Markup::Text => {
-            let rows = rows(kernel);
-            let taken = 24 + rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
-            let wrap = |detail: &str| words::wrapped(detail, "", PAGE_WIDTH.saturating_sub(taken).max(40));
-            grid::columns(
-                rows.into_iter().map(|(topic, figure, detail)| vec![topic.into(), figure, wrap(&detail)]).collect(),
-            )
-        }
-        Markup::Markdown => {
-            let rows = [("Metric", "Value".into(), "Detail".into())].into_iter().chain(rows(kernel));
-            markup.table(rows.map(|(topic, figure, detail)| vec![topic.into(), figure, detail]).collect(), None)
-        }
-    };
-    let notes: String = kernel.diagnostics.iter().map(|it| markup.item(&words::diagnostic(&kernel.file, it))).collect();
-    let parts = [markup.heading(&title(kernel)), table, markup.paragraph(&assumptions(kernel)), notes];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
-}
 
 pub(crate) fn rows(kernel: &KernelReport) -> Vec<Row> {
     let region = &kernel.hot_region;
@@ -111,8 +73,7 @@ fn mix(region: &HotRegion) -> Row {
     let mut others: Vec<_> =
         region.mix.iter().filter(|(category, _)| **category != warpwave_ir::Category::Fma).collect();
     others.sort_by_key(|(_, amount)| std::cmp::Reverse(**amount));
-    let parts: Vec<_> =
-        others.iter().map(|(category, amount)| format!("{amount} {}", words::category(**category))).collect();
+    let parts: Vec<_> = others.iter().map(|(category, amount)| format!("{amount} {category}")).collect();
     ("Other work", count((region.instructions - region.fma_instructions) as f64, "instruction"), parts.join(", "))
 }
 
@@ -298,7 +259,7 @@ fn occupancy(kernel: &KernelReport) -> Row {
         Limiter::Waves => "full".into(),
         Limiter::SharedMemory => format!("limited by {} bytes of shared memory", occupancy.shared_bytes_counted),
         Limiter::ScalarRegisters => format!("limited by {} scalar registers", kernel.resources.scalar_registers),
-        other => format!("limited by {}", words::limiter(other)),
+        other => format!("limited by {}", other.to_string()),
     };
     let step = |step: OccupancyStep| {
         let (noun, now) = match step.resource {
@@ -318,41 +279,4 @@ fn occupancy(kernel: &KernelReport) -> Row {
     let needed = format!("hiding latency takes ~{}", count(kernel.hot_region.chains.waves_to_hide_latency, "wave"));
     let figure = format!("{} waves/SIMD", words::waves(kernel));
     ("Occupancy", figure, joined([Some(limit), occupancy.gain.map(step), occupancy.loss.map(step), Some(needed)]))
-}
-
-pub(crate) fn assumptions(kernel: &KernelReport) -> String {
-    let (region, occupancy) = (&kernel.hot_region, &kernel.occupancy);
-    let levels = &region.by_memory_level;
-    let figure = |estimate: Estimate| match estimate.fma_utilization.filter(|_| region.flops > 0) {
-        Some(fraction) => words::utilization(Some(fraction)),
-        None => format!("~{} cycles", cycles(estimate.cycles)),
-    };
-    let mut sentences = vec![
-        words::assumptions(&[kernel]),
-        format!("With loads from L1: {}; from DRAM: {}.", figure(levels.l1), figure(levels.dram)),
-    ];
-    if region.skipped_instructions > 0 {
-        sentences.push(format!(
-            "Branches go the way with more FMA work, which leaves out {}.",
-            count(region.skipped_instructions as f64, "instruction")
-        ));
-    }
-    if region.waves != occupancy.waves_per_simd {
-        sentences.push(format!("Simulated with {} per SIMD.", count(region.waves, "wave")));
-    }
-    match (occupancy.block_size_source, occupancy.block_size) {
-        (BlockSizeSource::LaunchBound, Some(size)) => sentences.push(format!("Block size {size} is the launch bound.")),
-        (BlockSizeSource::Unknown, _) => sentences.push("The block size is not known: give --block-size.".into()),
-        _ => {}
-    }
-    if kernel.resources.shared_bytes.is_none() {
-        let least = Some(occupancy.shared_bytes_counted)
-            .filter(|&bytes| bytes > 0)
-            .map(|bytes| format!(" (offsets reach {bytes} bytes)"));
-        sentences.push(format!(
-            "The amount of shared memory is not declared{}: give --shared-bytes.",
-            least.unwrap_or_default()
-        ));
-    }
-    sentences.join(" ")
 }

@@ -1,0 +1,57 @@
+//! What to change.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use warpwave_ir::Source;
+
+use super::{HotRegion, findings, words};
+
+findings! {
+    /// A change, and the estimate if it removed its cause wholly and cost nothing else.
+    pub struct Advice {
+        pub kind: AdviceKind,
+        pub action: String,
+        pub lines: Vec<u32>,
+        pub source: Option<Source>,
+        pub cycles: f64,
+        pub fma_utilization: Option<f64>,
+    }
+}
+
+words! {
+    #[non_exhaustive]
+    pub enum AdviceKind {
+        RemoveSharedConflicts,
+        RemoveRegisterConflicts,
+        RemoveSpills,
+        PairFmas,
+        FewerRegisters,
+        LessSharedMemory,
+        SplitChain,
+        CoverWaits,
+        FewerSharedLoads,
+        FewerGlobalLoads,
+        LessOverhead,
+    }
+}
+
+impl Advice {
+    /// The action with its place: `pair or pack the 256 v_fmac that issue singly (lines 120-380)`.
+    pub fn describe(&self) -> String {
+        let lines = match self.lines[..] {
+            [] => return self.action.clone(),
+            [line] => format!("line {line}"),
+            [first, .., last] => format!("lines {first}-{last}"),
+        };
+        format!("{} ({lines}{})", self.action, self.source.as_ref().map(|it| format!(", {it}")).unwrap_or_default())
+    }
+
+    /// `~50% -> up to ~97%`
+    pub fn price(&self, now: &HotRegion) -> String {
+        let percent = |fraction: f64| format!("~{:.*}%", usize::from(fraction < 0.0995), 100.0 * fraction);
+        match now.fma_utilization.zip(self.fma_utilization) {
+            Some((before, after)) => format!("{} -> up to {}", percent(before), percent(after)),
+            None => format!("~{:.0} -> down to ~{:.0} cycles", now.cycles, self.cycles),
+        }
+    }
+}

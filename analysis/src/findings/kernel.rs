@@ -1,0 +1,177 @@
+//! A kernel as a whole.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use warpwave_ir::{Diagnostic, Severity};
+
+use super::{Advice, Detail, HotRegion, findings, words};
+use crate::code::Comparable;
+use crate::gate::Digest;
+
+findings! {
+    /// All that was found about one kernel.
+    pub struct KernelReport {
+        pub name: String,
+        pub file: String,
+        pub line: u32,
+        pub target: String,
+        /// The timings that the target's model was compared with; null where it has not been checked against hardware.
+        pub checked_against: Option<String>,
+        pub device: DeviceFacts,
+        pub wave_size: u32,
+        pub instructions: u64,
+        pub unknown_instructions: u64,
+        pub resources: Resources,
+        pub occupancy: Occupancy,
+        /// Every loop, in code order.
+        pub loops: Vec<LoopFacts>,
+        pub hot_region: HotRegion,
+        /// Over the whole kernel; null where the listing does not show its waits.
+        pub wait_check: Option<WaitCheck>,
+        /// The changes that are worth most, the best first. Null unless it was asked for.
+        pub advice: Option<Vec<Advice>>,
+        pub diagnostics: Vec<Diagnostic>,
+        /// `None` unless it was asked for.
+        #[serde(skip)]
+        pub detail: Option<Box<Detail>>,
+        #[serde(skip)]
+        pub(crate) digest: Option<Box<Digest>>,
+        /// The whole kernel, for comparing.
+        #[serde(skip)]
+        pub(crate) code: Option<Box<Comparable>>,
+        /// For each trip count in the settings, whether this kernel has the loop that it names.
+        #[serde(skip)]
+        pub(crate) used_trips: Vec<bool>,
+    }
+
+    /// Missing waits and short stalls give wrong results, and are among the kernel's diagnostics.
+    #[derive(Default)]
+    pub struct WaitCheck {
+        pub missing_waits: u64,
+        pub short_stalls: u64,
+        pub unfinished_stores: u64,
+        pub strict_waits: u64,
+        pub idle_waits: u64,
+        /// The first few of each of the last three kinds, those in the hot region first.
+        pub remarks: Vec<Diagnostic>,
+    }
+
+    pub struct DeviceFacts {
+        pub id: String,
+        pub name: String,
+        pub memory_gb_per_s: f64,
+    }
+
+    pub struct Resources {
+        /// Per lane, accumulator registers included.
+        pub vector_registers: u32,
+        /// False where the listing has no metadata and the figure is the highest register named plus 1.
+        pub vector_registers_declared: bool,
+        /// What occupancy goes by.
+        pub allocated_vector_registers: u32,
+        pub peak_live_registers: u32,
+        pub peak_live_line: u32,
+        pub scalar_registers: u32,
+        /// Per workgroup, static and dynamic; null where the kernel uses some and the amount is not known.
+        pub shared_bytes: Option<u32>,
+        pub scratch_bytes: Option<u32>,
+        /// Loads and stores of per-thread scratch memory, in the whole kernel.
+        pub spills: Spills,
+    }
+
+    #[derive(Copy, Default)]
+    pub struct Spills {
+        pub loads: u64,
+        pub stores: u64,
+    }
+
+    pub struct Occupancy {
+        pub waves_per_simd: f64,
+        pub max_waves_per_simd: u32,
+        pub limiter: Limiter,
+        pub block_size: Option<u32>,
+        pub block_size_source: BlockSizeSource,
+        /// The shared memory counted per workgroup: a lower bound where `resources.shared_bytes` is null.
+        pub shared_bytes_counted: u32,
+        /// The block size or the shared memory is not known, so the real figure may be lower.
+        pub is_upper_bound: bool,
+        /// The nearest change that gives more waves.
+        pub gain: Option<OccupancyStep>,
+        /// The nearest change that gives fewer.
+        pub loss: Option<OccupancyStep>,
+    }
+
+    #[derive(Copy)]
+    pub struct OccupancyStep {
+        /// Registers or shared memory.
+        pub resource: Limiter,
+        /// Registers per lane, or bytes per workgroup.
+        pub amount: u32,
+        pub waves_per_simd: f64,
+    }
+
+    /// Counts for one pass of a loop's body along the assumed path, inner loops once.
+    pub struct LoopFacts {
+        pub label: Option<String>,
+        pub first_line: u32,
+        pub last_line: u32,
+        /// 1 for an outermost loop.
+        pub depth: u32,
+        /// Known only for inner loops, whose counts weigh in their enclosing loop.
+        pub trips: Option<u32>,
+        pub instructions: u64,
+        pub fma_instructions: u64,
+        pub flops: u64,
+    }
+}
+
+words! {
+    #[non_exhaustive]
+    pub enum Limiter {
+        /// The SIMD has no more wave slots.
+        Waves,
+        Registers,
+        SharedMemory,
+        ScalarRegisters,
+        Workgroups,
+        Barriers,
+        /// The slots that are left do not hold another whole workgroup.
+        BlockSize,
+    }
+
+    #[non_exhaustive]
+    pub enum BlockSizeSource {
+        Given,
+        Declared,
+        /// The largest size that the kernel was compiled for.
+        LaunchBound,
+        Unknown,
+    }
+}
+
+impl KernelReport {
+    /// The diagnostics that put the figures in doubt.
+    pub fn doubts(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Doubt)
+    }
+}
+
+impl Spills {
+    pub fn total(self) -> u64 {
+        self.loads + self.stores
+    }
+}
+
+impl std::fmt::Display for Limiter {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::Waves => "wave slots",
+            Self::Registers => "registers",
+            Self::SharedMemory => "shared memory",
+            Self::ScalarRegisters => "scalar registers",
+            Self::Workgroups => "workgroup slots",
+            Self::Barriers => "barriers",
+            Self::BlockSize => "block size",
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! The hot region: what it holds.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use warpwave_ir::{Category, DataType, Source, Unit};
+use warpwave_models::MemoryLevel;
+
+use super::{Bottleneck, Bound, ByMemoryLevel, Cause, Chains, Spills, findings, words};
+
+findings! {
+    /// All counts and cycles are for one wave and one iteration.
+    pub struct HotRegion {
+        pub kind: RegionKind,
+        pub label: Option<String>,
+        pub first_line: u32,
+        pub last_line: u32,
+        /// The source line that most of its instructions come from; null where the listing has no source locations.
+        pub source: Option<Source>,
+        pub instructions: u64,
+        pub fma_instructions: u64,
+        pub flops: u64,
+        pub fma_density: f64,
+        /// Instructions on branches that the assumed path does not take.
+        pub skipped_instructions: u64,
+        pub mix: BTreeMap<Category, u64>,
+        /// Most FLOPs first. Utilization is for the first.
+        pub work: Vec<WorkShare>,
+        pub shared_memory: SharedMemory,
+        pub global_memory: GlobalMemory,
+        pub spills: Spills,
+        pub reuse: Reuse,
+        pub chains: Chains,
+        /// Estimated SIMD time, with `waves` waves resident and global loads served from `memory`.
+        pub cycles: f64,
+        pub waves: f64,
+        pub memory: MemoryLevel,
+        /// Null where the model has no peak for the work, or the listing does not show how much it is.
+        pub fma_utilization: Option<f64>,
+        /// The whole device at boost clock, if it ran nothing but this loop.
+        pub tflops: Option<f64>,
+        pub peak_tflops: Option<f64>,
+        pub bottleneck: Bottleneck,
+        /// Sums to `cycles`.
+        pub budget: BTreeMap<Cause, f64>,
+        /// Lower bounds on `cycles`, worked out without simulation; the highest first.
+        pub bounds: Vec<Bound>,
+        pub by_memory_level: ByMemoryLevel,
+    }
+
+    pub struct WorkShare {
+        pub unit: Unit,
+        pub data_type: DataType,
+        pub instructions: u64,
+        pub flops: u64,
+    }
+
+    #[derive(Default)]
+    pub struct Traffic {
+        pub loads: u64,
+        pub stores: u64,
+        /// Requested by the wave; null where an instruction does not show its size.
+        pub bytes: Option<u64>,
+        pub flops_per_byte: Option<f64>,
+    }
+
+    pub struct SharedMemory {
+        #[serde(flatten)]
+        pub traffic: Traffic,
+        /// 1 is conflict-free. Null where there is no access, or where no conflict was found and some address is not known.
+        pub worst_conflict: Option<u32>,
+        pub conflicts: Vec<Conflict>,
+        /// The accesses whose addresses could not be worked out. They are charged no conflict.
+        pub unknown_lines: Vec<u32>,
+    }
+
+    /// A shared-memory access with a bank conflict, in its worst iteration.
+    pub struct Conflict {
+        pub line: u32,
+        pub mnemonic: String,
+        pub source: Option<Source>,
+        /// The most different words that a group of lanes needs from one bank.
+        pub ways: u32,
+        pub passes: u32,
+        pub passes_without_conflict: u32,
+    }
+
+    pub struct GlobalMemory {
+        #[serde(flatten)]
+        pub traffic: Traffic,
+        /// The most that one access touches, of those whose stride is known.
+        pub most_cache_lines: Option<u32>,
+        pub scattered: Vec<Scattered>,
+        /// The accesses whose stride is not known.
+        pub unknown_lines: Vec<u32>,
+    }
+
+    /// A global access that touches more cache lines than its bytes would fill.
+    pub struct Scattered {
+        pub line: u32,
+        pub mnemonic: String,
+        pub source: Option<Source>,
+        pub cache_lines: u32,
+        pub cache_lines_if_dense: u32,
+    }
+
+    pub struct Reuse {
+        /// Null where the chip has no reuse cache that code controls.
+        pub cache_hits: Option<u64>,
+        /// Null where the chip has no register banks that can conflict.
+        pub bank_conflicts: Option<u64>,
+        pub bank_conflicts_without_cache: Option<u64>,
+        /// Vector register operands of ALU instructions: what `cache_hits` is a share of.
+        pub operand_reads: u64,
+        /// Registers that carry a sum of products from one iteration to the next.
+        pub accumulators: u32,
+        /// Multiply-adds per lane for each 32-bit register that a load writes.
+        pub fmas_per_loaded_register: Option<f64>,
+    }
+}
+
+words! {
+    #[non_exhaustive]
+    pub enum RegionKind {
+        Loop,
+        /// The end of a listing that is cut off, taken as a loop body.
+        Truncated,
+        StraightLine,
+        /// Chosen with `--lines`, and taken as a loop body.
+        Lines,
+    }
+}
+
+impl HotRegion {
+    pub fn spent_on(&self, cause: Cause) -> f64 {
+        self.budget.get(&cause).copied().unwrap_or_default()
+    }
+}
+
+/// `FP32`, `FP16 matrix`.
+impl std::fmt::Display for WorkShare {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            out,
+            "{}{}",
+            format!("{:?}", self.data_type).to_uppercase(),
+            if self.unit == Unit::Matrix { " matrix" } else { "" }
+        )
+    }
+}
+
+impl std::fmt::Display for RegionKind {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::Loop => "hot loop",
+            Self::Truncated => "cut-off loop",
+            Self::StraightLine => "no loop",
+            Self::Lines => "chosen code",
+        })
+    }
+}

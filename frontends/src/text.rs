@@ -1,0 +1,55 @@
+//! Small helpers for taking lines apart.
+
+/// Control characters stop here, so that no report has to think about them.
+pub(crate) fn printable(text: &str) -> impl Iterator<Item = char> {
+    let is_hidden = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.chars().map(move |c| if is_hidden(c) { char::REPLACEMENT_CHARACTER } else { c })
+}
+
+/// The start of some text from the listing, fit for a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 60;
+    printable(text).take(LENGTH).chain(text.chars().nth(LENGTH).map(|_| '…')).collect()
+}
+
+/// Splits at commas that are outside brackets, and trims the parts.
+pub(crate) fn split_commas(text: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0usize;
+    let is_separator = move |c: char| {
+        match c {
+            '[' | '(' | '{' => depth += 1,
+            ']' | ')' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    };
+    let is_empty = text.trim_ascii().is_empty();
+    text.split(is_separator).map(str::trim_ascii).filter(move |_| !is_empty)
+}
+
+/// The first word and the rest.
+pub(crate) fn split_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
+    (word, rest.trim_ascii_start())
+}
+
+/// The characters of a name in assembly.
+pub(crate) const fn is_symbol_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$')
+}
+
+static IS_SYMBOL: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 128 {
+        table[byte] = is_symbol_char(byte as u8 as char);
+        byte += 1;
+    }
+    table
+};
+
+/// The name that the text starts with, which may be empty, and the rest.
+pub(crate) fn split_symbol(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().position(|byte| !IS_SYMBOL[usize::from(byte)]).unwrap_or(text.len()))
+}

@@ -1,0 +1,53 @@
+//! The orders that `--sort` offers.
+
+use clap::ValueEnum;
+
+use crate::findings::KernelReport;
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Order {
+    /// As in the listings
+    #[default]
+    File,
+    Name,
+    /// Lowest first
+    Utilization,
+    /// Most first
+    Cycles,
+    /// Lowest first
+    Density,
+    /// Most first
+    Registers,
+    /// Most in the loop first
+    Spills,
+    /// Fewest first
+    Waves,
+    /// Worst shared-memory conflict first
+    Conflicts,
+}
+
+impl Order {
+    /// Ties stay in file order, and what is not known comes last.
+    pub fn sort(self, kernels: &mut [KernelReport], is_reversed: bool) {
+        let key: fn(&KernelReport) -> Option<f64> = match self {
+            Self::File | Self::Name => {
+                if matches!(self, Self::Name) {
+                    kernels.sort_by_cached_key(|kernel| warpwave_analysis::demangled(&kernel.name));
+                }
+                if is_reversed {
+                    kernels.reverse();
+                }
+                return;
+            }
+            Self::Utilization => |it| it.hot_region.fma_utilization,
+            Self::Cycles => |it| Some(-it.hot_region.cycles),
+            Self::Density => |it| Some(it.hot_region.fma_density),
+            Self::Registers => |it| Some(-f64::from(it.resources.vector_registers)),
+            Self::Spills => |it| Some(-(it.hot_region.spills.total() as f64)),
+            Self::Waves => |it| Some(it.occupancy.waves_per_simd),
+            Self::Conflicts => |it| it.hot_region.shared_memory.worst_conflict.map(|ways| -f64::from(ways)),
+        };
+        let place = |kernel: &KernelReport| key(kernel).map_or(f64::INFINITY, |it| if is_reversed { -it } else { it });
+        kernels.sort_by(|a, b| place(a).total_cmp(&place(b)));
+    }
+}

@@ -1,0 +1,53 @@
+//! Reads the values of options.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::arguments::CheckFormat;
+use crate::Place;
+
+pub fn format_and_file(text: &str) -> Result<(CheckFormat, PathBuf), String> {
+    let (format, file) = text
+        .split_once('=')
+        .filter(|(_, file)| !matches!(*file, "" | "-"))
+        .ok_or("expected a format and a file, such as sarif=out.sarif")?;
+    Ok((CheckFormat::from_str(format, true)?, file.into()))
+}
+
+pub fn line_range(text: &str) -> Result<RangeInclusive<u32>, String> {
+    let (first, last) = text.split_once("..").or(text.split_once(['-', ':'])).unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected two line numbers in rising order, such as 120-380".into()),
+    }
+}
+
+pub fn trip_count(text: &str) -> Result<(Place, u32), String> {
+    let parsed = text.rsplit_once('=').and_then(|(place, count)| Some((place.parse().ok()?, count.parse().ok()?)));
+    parsed
+        .filter(|(_, count)| *count > 0)
+        .ok_or_else(|| "expected a label or line number and a count, such as .LBB0_2=8".into())
+}
+
+pub fn size(text: &str) -> Result<(u32, Option<u32>), String> {
+    let pixels = |text: &str, least| text.trim().parse().ok().filter(|pixels| (least..=4000).contains(pixels));
+    let size = match text.split_once(['x', 'X']) {
+        Some((width, height)) => pixels(width, 480).zip(pixels(height, 200).map(Some)),
+        None => pixels(text, 480).map(|width| (width, None)),
+    };
+    size.ok_or_else(|| {
+        "expected a width from 480 to 4000 and perhaps a height from 200 to 4000, such as 1200x600".into()
+    })
+}
+
+pub fn symbol(text: &str) -> Result<(String, i64), String> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    let value = value.strip_prefix("0x").map_or(value.parse(), |hex| i64::from_str_radix(hex, 16));
+    value
+        .ok()
+        .filter(|_| !name.is_empty())
+        .map(|value| (name.into(), value))
+        .ok_or_else(|| "expected a name and a whole number, such as UNROLL=8".into())
+}
