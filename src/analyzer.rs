@@ -1,6 +1,7 @@
 //! From a listing's text to reports, across all cores.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use warpwave_analysis::findings::KernelReport;
@@ -69,6 +70,8 @@ pub struct Analyzer {
     launches: Vec<Launch>,
     symbols: Vec<(String, i64)>,
     include_folders: Option<Vec<PathBuf>>,
+    /// Those that no thread is using.
+    decoders: Mutex<Vec<Decoder>>,
 }
 
 impl Analyzer {
@@ -83,6 +86,7 @@ impl Analyzer {
             launches: options.launches,
             symbols: options.symbols,
             include_folders: options.include_folders,
+            decoders: Mutex::default(),
         })
     }
 
@@ -104,18 +108,21 @@ impl Analyzer {
         let jobs =
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
         progress(Progress::Found { kernels: jobs.len() });
-        let analyze = |decoder: &mut Decoder, job: Job| {
+        let analyze = |job: Job| {
+            let decoders = || self.decoders.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut decoder = decoders().pop().unwrap_or_default();
             let section = job.section.clone().with_wave_size(self.settings.wave_size);
-            let mut kernel = listing.decode(decoder, &section, job.target.instruction_set);
+            let mut kernel = listing.decode(&mut decoder, &section, job.target.instruction_set);
             kernel.diagnostics.extend(job.caveat);
             let machine = &job.target.machine;
             let settings = self.settings_for(&kernel.name, &machine.model.target, launch);
             let report = warpwave_analysis::analyze(&kernel, file, machine, &settings, needs);
             decoder.recycle(kernel);
+            decoders().push(decoder);
             progress(Progress::DoneOne);
             report
         };
-        Ok(jobs.into_par_iter().map_init(Decoder::default, analyze).flatten_iter().collect())
+        Ok(jobs.into_par_iter().filter_map(analyze).collect())
     }
 
     /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.

@@ -43,6 +43,7 @@ impl Demand {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct OperandCache {
     /// For each slot and bank, the (wave, register) tags it holds, the latest first.
     tags: Vec<u32>,

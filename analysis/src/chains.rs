@@ -74,7 +74,7 @@ impl<'a> Weighted<'a> {
                 let time =
                     times[edge.producer].0 + f64::from(delay) - if edge.is_carried() { best.cycles } else { 0.0 };
                 if time > times[edge.consumer].0 + TOLERANCE {
-                    times[edge.consumer] = (time, Some(index));
+                    times[edge.consumer] = (time, Some(index as u32));
                     has_changed = true;
                 }
             }
@@ -89,12 +89,15 @@ impl<'a> Weighted<'a> {
     }
 
     /// Each step has one chosen edge at most, so following them finds every cycle among them.
-    fn slowest_cycle(&self, chosen: &[(f64, Option<usize>)]) -> Option<Path> {
-        let edge_into = |step: usize| chosen[step].1.map(|index| self.edges[index]);
+    fn slowest_cycle(&self, chosen: &[(f64, Option<u32>)]) -> Option<Path> {
+        let edge_into = |step: usize| chosen[step].1.map(|index| self.edges[index as usize]);
         let mut walk_of = vec![None; chosen.len()];
         let mut slowest: Option<Path> = None;
-        for walk in 0..chosen.len() {
-            let mut at = Some(walk);
+        // Every cycle has a carried edge.
+        for walk in
+            (0..chosen.len() as u32).filter(|&step| edge_into(step as usize).is_some_and(|it| it.0.is_carried()))
+        {
+            let mut at = Some(walk as usize);
             while let Some(step) = at.filter(|&step| walk_of[step].is_none()) {
                 walk_of[step] = Some(walk);
                 at = edge_into(step).map(|(edge, _)| edge.producer);
@@ -197,9 +200,12 @@ pub(crate) struct RunningSum(Vec<u64>);
 
 impl RunningSum {
     pub fn new(per_step: impl Iterator<Item = u32>) -> Self {
-        let mut sums = vec![0];
-        per_step.for_each(|value| sums.push(sums[sums.len() - 1] + u64::from(value)));
-        Self(sums)
+        let mut sum = 0;
+        let add = |value: u32| {
+            sum += u64::from(value);
+            sum
+        };
+        Self([0].into_iter().chain(per_step.map(add)).collect())
     }
 
     /// The sum over the steps before this position, which may lie in a later iteration.

@@ -62,9 +62,10 @@ impl Dependence {
 pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Dependence> {
     let length = region.trace.len();
     let step_at = |position: usize| position.checked_sub(length).unwrap_or(position);
-    let mut last_write = vec![None; Register::COUNT];
-    let mut guarded_writes: Vec<Vec<(Guard, usize)>> = vec![Vec::new(); Register::COUNT];
-    let mut found: Vec<Dependence> = Vec::new();
+    let mut last_write = [None::<u32>; Register::COUNT];
+    // Stays empty until there is a guarded write.
+    let mut guarded_writes: Vec<Vec<(Guard, usize)>> = Vec::new();
+    let mut found: Vec<Dependence> = Vec::with_capacity(2 * length);
     // The pass before the one that is recorded leaves the values that the loop carries.
     for position in if region.repeats() { 0 } else { length }..2 * length {
         let consumer = step_at(position);
@@ -73,8 +74,7 @@ pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Depende
         for operand in kernel.operands_of(instruction).iter().filter(|operand| position >= length && operand.is_read())
         {
             for register in operand.registers() {
-                let guarded = guarded_writes[register.dense()].iter().map(|(_, at)| *at);
-                for written_at in last_write[register.dense()].into_iter().chain(guarded) {
+                let mut depend_on = |written_at: usize| {
                     let (producer, distance) = (step_at(written_at), position - written_at);
                     let is_chain = operand.role == Role::Addend
                         && instruction.class.is_matrix()
@@ -93,15 +93,23 @@ pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Depende
                             through: Through::Register(register, used_as),
                         }),
                     }
+                };
+                last_write[register.dense()].into_iter().for_each(|at| depend_on(at as usize));
+                if let Some(guarded) = guarded_writes.get(register.dense()) {
+                    guarded.iter().for_each(|(_, at)| depend_on(*at));
                 }
             }
         }
-        for register in kernel.writes_of(instruction) {
-            let guarded = &mut guarded_writes[register.dense()];
-            guarded.retain(|(earlier, _)| instruction.guard.is_some_and(|guard| guard != *earlier));
-            match instruction.guard {
-                Some(guard) => guarded.push((guard, position)),
-                None => last_write[register.dense()] = Some(position),
+        for written in kernel.operands_of(instruction).iter().filter(|operand| !operand.is_read()) {
+            let Some(guard) = instruction.guard else {
+                last_write[written.dense()].fill(Some(position as u32));
+                guarded_writes.get_mut(written.dense()).into_iter().flatten().for_each(Vec::clear);
+                continue;
+            };
+            guarded_writes.resize(Register::COUNT, Vec::new());
+            for guarded in &mut guarded_writes[written.dense()] {
+                guarded.retain(|(earlier, _)| guard != *earlier);
+                guarded.push((guard, position));
             }
         }
     }

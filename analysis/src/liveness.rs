@@ -1,6 +1,7 @@
 //! Live vector and accumulator registers at each instruction.
 
-use fixedbitset::FixedBitSet;
+use std::collections::BTreeSet;
+
 use warpwave_ir::{Flow, Instruction, InstructionId, Kernel, Register};
 
 use crate::flow::{BlockId, Graph};
@@ -8,48 +9,12 @@ use crate::flow::{BlockId, Graph};
 /// For each instruction, the most registers that hold a needed value just before or just after it.
 /// `next` is the code that is taken to follow the last instruction of a listing that is cut off.
 pub(crate) fn live_registers(kernel: &Kernel, graph: &Graph, next: &[InstructionId]) -> Vec<u32> {
-    let flow_of = |block: BlockId| kernel[graph[block].last()].flow;
-    let after_calls: Vec<_> =
-        graph.ids().skip(1).filter(|block| matches!(flow_of(BlockId(block.0 - 1)), Flow::Call(Some(_)))).collect();
-    let empty = FixedBitSet::with_capacity(Register::PER_LANE_COUNT);
-    let mut at_cut = Live::new(empty.clone());
+    let mut at_cut = Live::default();
     next.iter().rev().for_each(|&id| _ = at_cut.step_back(kernel, &kernel[id]));
-    let live_out = |block: BlockId, live_in: &[FixedBitSet]| {
-        let successors = if flow_of(block) == Flow::Return { &after_calls[..] } else { &[] };
-        let mut live = if block.index() + 1 == graph.blocks.len() { at_cut.set.clone() } else { empty.clone() };
-        successors
-            .iter()
-            .chain(&graph[block].successors)
-            .for_each(|successor| live.union_with(&live_in[successor.index()]));
-        live
-    };
-
-    // Each block's effect on the set, so that the fixed point does not walk instructions.
-    let summarise = |block: BlockId| {
-        let (mut read, mut overwritten) = (Live::new(empty.clone()), empty.clone());
-        for instruction in graph[block].instructions(kernel).rev() {
-            read.step_back(kernel, instruction);
-            overwritten.extend(per_lane(kernel.writes_of(instruction)).filter(|_| instruction.guard.is_none()));
-        }
-        (read.set, overwritten)
-    };
-    let effects: Vec<_> = graph.ids().map(summarise).collect();
-    let mut live_in = vec![empty.clone(); graph.blocks.len()];
-    let mut has_changed = true;
-    while std::mem::take(&mut has_changed) {
-        for &block in graph.order.iter().rev() {
-            let (read, overwritten) = &effects[block.index()];
-            let mut live = live_out(block, &live_in);
-            live.difference_with(overwritten);
-            live.union_with(read);
-            has_changed |= live != live_in[block.index()];
-            live_in[block.index()] = live;
-        }
-    }
-
+    let live_out = live_out_of_blocks(kernel, graph, at_cut.set);
     let mut counts = vec![0; kernel.code.len()];
-    for block in graph.ids() {
-        let mut live = Live::new(live_out(block, &live_in));
+    for (block, set) in graph.ids().zip(live_out) {
+        let mut live = Live { count: set.iter().map(|word| word.count_ones()).sum(), set };
         for id in graph[block].ids().rev() {
             counts[id.index()] = live.step_back(kernel, &kernel[id]);
         }
@@ -57,34 +22,82 @@ pub(crate) fn live_registers(kernel: &Kernel, graph: &Graph, next: &[Instruction
     counts
 }
 
+fn live_out_of_blocks(kernel: &Kernel, graph: &Graph, at_cut: Set) -> Vec<Set> {
+    // Each block's effect on the set, so that the fixed point does not walk instructions.
+    let summarise = |block: BlockId| {
+        let (mut read, mut overwritten) = (Set::default(), Set::default());
+        for instruction in graph[block].instructions(kernel) {
+            per_lane(kernel, instruction, true, |word, bit| read[word] |= bit & !overwritten[word]);
+            if instruction.guard.is_none() {
+                per_lane(kernel, instruction, false, |word, bit| overwritten[word] |= bit);
+            }
+        }
+        (read, overwritten)
+    };
+    let effects: Vec<_> = graph.ids().map(summarise).collect();
+    let flow_of = |block: BlockId| kernel[graph[block].last()].flow;
+    let returns: Vec<_> = graph.order.iter().copied().filter(|&block| flow_of(block) == Flow::Return).collect();
+    let mut after_any_call = Set::default();
+    let mut live_out = vec![Set::default(); graph.blocks.len()];
+    live_out[graph.blocks.len() - 1] = at_cut;
+    let mut pending: BTreeSet<_> = graph.order.iter().map(|&block| (graph.rank(block), block)).collect();
+    while let Some((_, block)) = pending.pop_last() {
+        let (read, overwritten) = &effects[block.index()];
+        let live_in = std::array::from_fn(|word| read[word] | live_out[block.index()][word] & !overwritten[word]);
+        let follows_call = block.0 > 0 && matches!(flow_of(BlockId(block.0 - 1)), Flow::Call(Some(_)));
+        let returning = if follows_call && grows(&mut after_any_call, &live_in) { &returns[..] } else { &[] };
+        for &earlier in graph[block].predecessors.iter().chain(returning) {
+            if grows(&mut live_out[earlier.index()], &live_in) {
+                pending.insert((graph.rank(earlier), earlier));
+            }
+        }
+    }
+    live_out
+}
+
+/// A bit for each per-lane register, by [`Register::dense`].
+type Set = [u64; Register::PER_LANE_COUNT / 64];
+
+/// Adds `more`, and returns whether any of it is new.
+fn grows(set: &mut Set, more: &Set) -> bool {
+    let before = *set;
+    set.iter_mut().zip(more).for_each(|(own, more)| *own |= more);
+    *set != before
+}
+
+#[derive(Default)]
 struct Live {
-    set: FixedBitSet,
+    set: Set,
     count: u32,
 }
 
 impl Live {
-    fn new(set: FixedBitSet) -> Self {
-        Self { count: set.count_ones(..) as u32, set }
-    }
-
     /// Moves to before the instruction, and returns the registers that it needs room for.
+    #[inline]
     fn step_back(&mut self, kernel: &Kernel, instruction: &Instruction) -> u32 {
         let mut after = self.count;
-        for register in per_lane(kernel.writes_of(instruction)) {
-            if !self.set[register] {
+        per_lane(kernel, instruction, false, |word, bit| {
+            if self.set[word] & bit == 0 {
                 after += 1;
             } else if instruction.guard.is_none() {
-                self.set.remove(register);
+                self.set[word] &= !bit;
                 self.count -= 1;
             }
-        }
-        for register in per_lane(kernel.reads_of(instruction)) {
-            self.count += u32::from(!self.set.put(register));
-        }
+        });
+        per_lane(kernel, instruction, true, |word, bit| {
+            self.count += u32::from(self.set[word] & bit == 0);
+            self.set[word] |= bit;
+        });
         after.max(self.count)
     }
 }
 
-fn per_lane(registers: impl Iterator<Item = Register>) -> impl Iterator<Item = usize> {
-    registers.filter(|register| register.file.is_per_lane()).map(Register::dense)
+/// Visits the word and bit of each per-lane register that the instruction reads, or else writes.
+#[inline]
+fn per_lane(kernel: &Kernel, instruction: &Instruction, is_read: bool, mut visit: impl FnMut(usize, u64)) {
+    for operand in kernel.operands_of(instruction) {
+        if operand.is_read() == is_read && operand.first().file.is_per_lane() {
+            operand.dense().for_each(|register| visit(register / 64, 1 << (register % 64)));
+        }
+    }
 }

@@ -1,6 +1,5 @@
 //! Looks up what each instruction of the hot region costs on the model.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use warpwave_ir::{Category, Class, Effect, Flow, Instruction, InstructionId, Kernel, Space, Work};
@@ -159,7 +158,8 @@ struct Pricer<'a> {
     kernel: &'a Kernel,
     model: &'a Model,
     priced: Priced,
-    costs: BTreeMap<Class, NumberedCost<'a>>,
+    /// By class, for those that the region has.
+    costs: [Option<NumberedCost<'a>>; Class::COUNT],
     /// The shadows that some instruction of the region casts.
     shadows: Vec<(usize, &'a Shadow)>,
     /// The matrix pipe, if the region uses it.
@@ -168,6 +168,8 @@ struct Pricer<'a> {
     /// The share of code lines that miss the instruction cache.
     miss_rate: f64,
     missed_lines: f64,
+    /// With its cycles at the peak. A loop has few kinds.
+    latest_work: (Option<Work>, Option<f64>),
 }
 
 impl<'a> Pricer<'a> {
@@ -189,6 +191,13 @@ impl<'a> Pricer<'a> {
         }
         let numbered =
             |cost: &'a Cost| cost.uses.iter().map(|(name, cycles)| (pipe_number(model, name), cycles)).collect();
+        let mut costs = [const { None }; Class::COUNT];
+        for class in region.trace.iter().map(|&id| kernel[id].class) {
+            costs[class as usize].get_or_insert_with(|| {
+                let cost = model.classes.get(&class).unwrap_or_else(|| &model.classes[&Class::Unknown]);
+                (cost, numbered(cost))
+            });
+        }
         let slot = model.issue.slot.as_ref().map(|name| pipe_number(model, name));
         Self {
             kernel,
@@ -197,10 +206,10 @@ impl<'a> Pricer<'a> {
                 steps: Vec::with_capacity(region.trace.len()),
                 resources,
                 slot,
-                claims: Vec::new(),
+                claims: Vec::with_capacity(2 * region.trace.len()),
                 reads: Vec::new(),
             },
-            costs: model.classes.iter().map(|(&class, cost)| (class, (cost, numbered(cost)))).collect(),
+            costs,
             shadows,
             busy_matrix_pipe: model
                 .matrix
@@ -211,6 +220,7 @@ impl<'a> Pricer<'a> {
             bank_pipe: model.shared_memory.as_ref().map(|shared| pipe_number(model, &shared.pipe)),
             miss_rate: if region.repeats() { miss_rate(kernel, region, model) } else { 0.0 },
             missed_lines: 0.0,
+            latest_work: (None, None),
         }
     }
 
@@ -218,13 +228,14 @@ impl<'a> Pricer<'a> {
     fn add(&mut self, id: InstructionId, next: InstructionId, is_main: bool, bank_passes: u32) {
         let (instruction, model) = (&self.kernel[id], self.model);
         let turn = model.issue.turn.get();
-        let (cost, uses) = self.costs.get(&instruction.class).unwrap_or_else(|| &self.costs[&Class::Unknown]);
+        let (cost, uses) = self.costs[instruction.class as usize].as_ref().expect("the instruction is of the region");
         let bytes = instruction.access.map_or(0, |access| access.bytes.into());
 
-        let peak_cycles = instruction
-            .work
-            .filter(|work| work.flops > 0)
-            .and_then(|work| Some(f64::from(work.flops) / model.peak(work)?));
+        if let Some(work) = instruction.work.filter(|work| Some(*work) != self.latest_work.0) {
+            self.latest_work =
+                (Some(work), model.peak(work).filter(|_| work.flops > 0).map(|peak| f64::from(work.flops) / peak));
+        }
+        let peak_cycles = instruction.work.and(self.latest_work.1);
         // One pass cannot do more work than the peak allows.
         let is_single_pass = instruction.class.is_matrix()
             || model.issue.single_pass_classes.contains(&instruction.class) && peak_cycles.is_none_or(|it| it <= 1.0);
@@ -299,7 +310,13 @@ impl<'a> Pricer<'a> {
     /// Returns the cycles in the matrix pipe.
     fn claim_matrix(&self, instruction: &Instruction, claims: &mut Vec<Claim>) -> u32 {
         let matrix = &self.model.matrix;
-        let shared_pipes = self.costs.get(&Class::SharedLoad).into_iter().flat_map(|(_, uses)| uses).map(|it| it.0);
+        let shared_pipes = self
+            .model
+            .classes
+            .get(&Class::SharedLoad)
+            .into_iter()
+            .flat_map(|cost| cost.uses.keys())
+            .map(|name| pipe_number(self.model, name));
         let shared_pipe = shared_pipes.max_by_key(|&resource| self.priced.resources[resource].shared_by);
         if let (Some(access), Some(rate), Some(resource)) =
             (instruction.access, matrix.shared_bytes_per_cycle, shared_pipe)
@@ -358,14 +375,14 @@ impl<'a> Pricer<'a> {
     fn fetch_delay(&mut self, instruction: &Instruction, id: InstructionId, next: InstructionId) -> u32 {
         let cache = &self.model.instruction_cache;
         self.missed_lines += self.miss_rate * f64::from(instruction.size) / f64::from(cache.line_bytes.get());
-        let misses = self.missed_lines.floor();
-        self.missed_lines -= misses;
+        let misses = self.missed_lines as u32;
+        self.missed_lines -= f64::from(misses);
         let is_taken = match instruction.flow {
             Flow::Jump(target) => target == next && (next.0 != id.0 + 1 || instruction.guard.is_none()),
             Flow::Indirect | Flow::Call(_) => true,
             _ => false,
         };
-        misses as u32 * cache.miss_cycles + if is_taken { self.model.issue.taken_branch } else { 0 }
+        misses * cache.miss_cycles + if is_taken { self.model.issue.taken_branch } else { 0 }
     }
 }
 

@@ -8,7 +8,7 @@ use warpwave_models::{MemoryLevel, Model};
 use crate::dependence::Dependence;
 use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, Timeline, rounded};
 use crate::pricing::Priced;
-use crate::simulation::{self, Budget, CAUSES, Effort, Program, Setup};
+use crate::simulation::{Budget, CAUSES, Program, Setup, Steady};
 
 /// A pipe that is busy for this share of the time is what sets the pace.
 const SATURATED: f64 = 0.8;
@@ -46,22 +46,23 @@ impl Experiment<'_> {
             cycles: rounded(cycles, 2),
             fma_utilization: peak_cycles.map(|peak| rounded(peak / cycles, 6)),
         };
-        let (simulated, lost) = simulation::account(&program, self.setup(self.memory));
-        let exact = self.with_fewer_waves(&program, self.memory, simulated).max(floor);
+        let mut runs = self.simulate(&program);
+        let exact = mean(&runs, |steady| steady.cycles).max(floor);
+        let cycles = estimate(exact).cycles;
+        let budget = self.budget(cycles, runs[0].1.lost_cycles());
+        let spent = total(&budget);
+        // Faster loads cannot help a loop that is at its bound, or that never stands still for them.
+        let can_gain = exact > 1.002 * floor && spent[Cause::GlobalMemory as usize] > 0.0;
         let at = |level: MemoryLevel| {
-            // No faster memory can help a loop that is at its bound.
-            if level == self.memory || !program.waits_for_memory || level < self.memory && exact < 1.002 * floor {
+            if level == self.memory || !program.waits_for_memory || level < self.memory && !can_gain {
                 return estimate(exact);
             }
             // A slower memory can win by a hair through a luckier order of waves. That is noise, not a finding.
-            let other = self.simulate(&program, level).max(floor);
+            let other = mean(&runs, |steady| steady.cycles_with(level)).max(floor);
             estimate(if level > self.memory { other.max(exact) } else { other.min(exact) })
         };
-        let cycles = estimate(exact).cycles;
-        let lone_wave = Setup { waves: 1, effort: Effort::ASIDE, ..self.setup(self.memory) };
-        let lone_wave_cycles =
-            if self.waves == 1.0 { cycles } else { rounded(simulation::cycles(&program, lone_wave), 2) };
-        let budget = self.budget(cycles, lost);
+        let lone_wave = || rounded(Steady::of_lone_wave(&program, self.setup()).cycles, 2);
+        let lone_wave_cycles = if self.waves == 1.0 { cycles } else { lone_wave() };
 
         let pipes =
             loads.iter().filter_map(|&(resource, load)| Some((self.priced.resources[resource].name.as_deref()?, load)));
@@ -78,7 +79,7 @@ impl Experiment<'_> {
                 l2: at(MemoryLevel::L2),
                 dram: at(MemoryLevel::Dram),
             },
-            bottleneck: self.bottleneck(cycles, &total(&budget), &loads),
+            bottleneck: self.bottleneck(cycles, &spent, &loads),
             budget,
             bounds,
             lone_wave_cycles,
@@ -90,7 +91,7 @@ impl Experiment<'_> {
     /// The estimate alone.
     pub fn cycles(&self) -> f64 {
         let program = self.program();
-        self.simulate(&program, self.memory).max(self.floor(&program))
+        mean(&self.simulate(&program), |steady| steady.cycles).max(self.floor(&program))
     }
 
     /// A window of the simulation can end a hair under a bound that no real run can beat.
@@ -99,38 +100,24 @@ impl Experiment<'_> {
     }
 
     pub fn timeline(&self, waits: &[Dependence]) -> Timeline {
-        simulation::timeline(&self.program(), self.setup(self.memory), waits)
+        Steady::new(&self.program(), self.setup()).timeline(waits)
     }
 
     fn program(&self) -> Program<'_> {
         Program::new(self.kernel, self.priced, self.model, self.dependences)
     }
 
-    fn setup(&self, memory: MemoryLevel) -> Setup {
-        Setup {
-            memory,
-            waves: self.waves.ceil() as usize,
-            group_size: self.group_size,
-            effort: if memory == self.memory { Effort::MAIN } else { Effort::ASIDE },
-        }
+    fn setup(&self) -> Setup {
+        Setup { memory: self.memory, waves: self.waves.ceil() as usize, group_size: self.group_size }
     }
 
-    fn simulate(&self, program: &Program, memory: MemoryLevel) -> f64 {
-        self.with_fewer_waves(program, memory, simulation::cycles(program, self.setup(memory)))
-    }
-
-    /// With a fractional occupancy some SIMDs have one wave less than the others, and their rates add up.
-    fn with_fewer_waves(&self, program: &Program, memory: MemoryLevel, cycles: f64) -> f64 {
-        let (fewer, share_with_more) = (self.waves.floor() as usize, self.waves.fract());
-        if share_with_more == 0.0 {
-            return cycles;
-        }
-        let slower_rate = if fewer == 0 {
-            0.0
-        } else {
-            1.0 / simulation::cycles(program, Setup { waves: fewer, ..self.setup(memory) })
-        };
-        1.0 / (share_with_more / cycles + (1.0 - share_with_more) * slower_rate)
+    /// With a fractional occupancy some SIMDs have one wave less than the others. Each kind comes with its share.
+    fn simulate<'p>(&self, program: &'p Program) -> Vec<(f64, Steady<'p>)> {
+        let share_with_fewer = self.waves.ceil() - self.waves;
+        let kinds = [(1.0 - share_with_fewer, self.waves.ceil()), (share_with_fewer, self.waves.floor())];
+        let busy = kinds.into_iter().filter(|&(share, waves)| share > 0.0 && waves > 0.0);
+        busy.map(|(share, waves)| (share, Steady::new(program, Setup { waves: waves as usize, ..self.setup() })))
+            .collect()
     }
 
     /// The multiply-adds' own time is exact. The rest is shared out as the simulation saw it.
@@ -197,6 +184,11 @@ impl Experiment<'_> {
             _ => None,
         }
     }
+}
+
+/// The SIMDs' rates add up.
+fn mean(runs: &[(f64, Steady)], cycles: impl Fn(&Steady) -> f64) -> f64 {
+    1.0 / runs.iter().map(|(share, steady)| share / cycles(steady)).sum::<f64>()
 }
 
 pub(crate) fn total<'b>(budgets: impl IntoIterator<Item = &'b Budget>) -> [f64; CAUSES] {

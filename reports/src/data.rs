@@ -1,10 +1,11 @@
 //! Output for programs: JSON and CSV.
 
-use std::io::{self, Write};
+use std::io;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::ser::{Formatter, PrettyFormatter};
 use warpwave_analysis::findings::KernelReport;
 
 /// Fields may be added within a version, but none is renamed or removed.
@@ -32,10 +33,25 @@ pub(crate) fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("results have only string keys") + "\n"
 }
 
-/// A library's JSON is about as large as its listing, so it is not held in memory.
-pub fn write_kernels_json(kernels: &[KernelReport], mut out: impl Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut out, &Versioned { schema_version: SCHEMA_VERSION, body: Kernels { kernels } })?;
-    writeln!(out)
+/// The JSON for kernels comes in pieces, which can be made in parallel and need not all be in memory: this, then
+/// [`kernel_json`] for each with commas between, then [`KERNELS_JSON_END`].
+pub fn kernels_json_start() -> String {
+    let empty = json(Kernels { kernels: &[] });
+    empty.trim_end_matches(|c| c != '[').into()
+}
+
+pub const KERNELS_JSON_END: &str = "\n  ]\n}\n";
+
+pub fn kernel_json(kernel: &KernelReport) -> Vec<u8> {
+    // Two arrays that are open already give the indentation of the kernel's place.
+    let mut formatter = PrettyFormatter::new();
+    let mut text = Vec::with_capacity(1 << 13);
+    let written = (0..2).try_for_each(|_| formatter.begin_array(&mut io::sink())).and_then(|()| {
+        formatter.begin_array_value(&mut text, true)?;
+        Ok(kernel.serialize(&mut serde_json::Serializer::with_formatter(&mut text, formatter))?)
+    });
+    written.expect("results have only string keys");
+    text
 }
 
 /// Column names, each with its place in a kernel's JSON.

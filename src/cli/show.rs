@@ -1,9 +1,11 @@
 //! The commands that print what was found.
 
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::findings::KernelReport;
 use anyhow::Result;
+use rayon::prelude::*;
 use warpwave_analysis::Needs;
 use warpwave_analysis::gate::Problem;
 use warpwave_models::Catalog;
@@ -46,9 +48,21 @@ fn print_kernels(batch: &Batch, format: Format, page: fn(&[KernelReport], Markup
         Format::Table => files::print(page(&batch.kernels, Markup::Text))?,
         Format::Markdown => files::print(page(&batch.kernels, Markup::Markdown))?,
         Format::Csv => files::print(data::kernels_csv(&batch.kernels))?,
-        Format::Json => files::print_with(|out| data::write_kernels_json(&batch.kernels, out))?,
+        Format::Json => files::print_with(|out| write_json(&batch.kernels, out))?,
     }
     Ok(batch.report_faults())
+}
+
+/// A library's JSON is about as large as its listing, so only a part of it is held at a time.
+fn write_json(kernels: &[KernelReport], out: &mut impl Write) -> io::Result<()> {
+    let mut before = data::kernels_json_start();
+    for part in kernels.chunks(256) {
+        for text in part.par_iter().map(data::kernel_json).collect::<Vec<_>>() {
+            out.write_all(std::mem::replace(&mut before, ",".into()).as_bytes())?;
+            out.write_all(&text)?;
+        }
+    }
+    out.write_all(data::KERNELS_JSON_END.as_bytes())
 }
 
 pub fn annotate(arguments: &Show) -> Result<Status> {

@@ -9,12 +9,19 @@ use crate::flow::{BlockId, Graph, Structure};
 
 /// Loops on the way settle in about as many rounds as they are deep.
 const MOST_ROUNDS: usize = 12;
+/// Each loop on the way keeps a copy of all registers.
+const MOST_LOOPS: usize = 256;
 
-/// `None` where the start cannot be reached, or the loops on the way do not settle.
+/// `None` where the start cannot be reached, or the loops on the way are too many or do not settle.
 pub(super) fn state_at(wave: &mut Wave, structure: &Structure, start: InstructionId, repeats: bool) -> Option<State> {
     let graph = &structure.graph;
     let goal = graph.block_of(start);
     let leads_to_goal = blocks_before(graph, goal);
+    let on_the_way = || graph.ids().filter(|block| leads_to_goal[block.index()]);
+    let is_header = |&block: &BlockId| graph[block].predecessors.iter().any(|&it| graph.descends_from(it, block));
+    if on_the_way().filter(is_header).count() > MOST_LOOPS || on_the_way().any(|it| structure.is_in_too_deep_loop(it)) {
+        return None;
+    }
     // A loop with no code before it was cut out of its kernel.
     let entry = wave.at_entry(start.0 > 0 || !repeats);
     // What the loops' back edges have brought so far.
@@ -31,7 +38,7 @@ pub(super) fn state_at(wave: &mut Wave, structure: &Structure, start: Instructio
             if !leads_to_goal[block.index()] {
                 continue;
             }
-            if graph[block].predecessors.iter().any(|&it| graph.descends_from(it, block)) {
+            if is_header(&block) {
                 let settled = from_latches.entry(block).or_insert_with(|| state.clone());
                 settled.merge(&state, true);
                 state = State { splits: state.splits, ..settled.clone() };

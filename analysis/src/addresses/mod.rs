@@ -6,6 +6,8 @@ mod passes;
 mod value;
 mod wave;
 
+use std::hash::Hasher;
+
 use fixedbitset::FixedBitSet;
 pub(crate) use passes::Spread;
 use rustc_hash::FxHashMap;
@@ -61,15 +63,17 @@ pub(crate) fn touches(
     let iterations = if region.repeats() { (MOST_STEPS / steps.len()).clamp(2, MOST_ITERATIONS) } else { 1 };
     let mut goes_on = run.iterate(0..region.trace.len(), true);
     let written: Vec<_> = steps.iter().flat_map(|&step| kernel.writes_of(&kernel[region.trace[step]])).collect();
-    let outlook = |run: &Run| {
-        (run.wave.arithmetic.surprises, Vec::from_iter(written.iter().map(|&it| run.state.get(it).pattern)))
-    };
-    for _ in 1..iterations {
-        // An iteration that only adds and scales, and leaves the same patterns behind, is like all later ones.
-        goes_on = goes_on && {
-            let before = outlook(&run);
-            run.iterate(steps.iter().copied(), false) && outlook(&run) != before
-        };
+    let patterns = |run: &Run| Vec::from_iter(written.iter().map(|&register| run.state.get(register).pattern));
+    let mut earlier = vec![(patterns(&run), std::mem::take(&mut run.wave.arithmetic.trail).finish())];
+    while goes_on && earlier.len() < iterations {
+        run.wave.arithmetic.surprises = 0;
+        goes_on = run.iterate(steps.iter().copied(), false);
+        let own = (patterns(&run), std::mem::take(&mut run.wave.arithmetic.trail).finish());
+        // Nothing new can follow an iteration that leaves known patterns behind, and has only added and scaled, or has
+        // done all else as an earlier one did.
+        let is_plain = run.wave.arithmetic.surprises == 0 && earlier.last().is_some_and(|last| last.0 == own.0);
+        goes_on &= !is_plain && !earlier.contains(&own);
+        earlier.push(own);
     }
     run.tallies.iter().map(Tally::touch).collect()
 }

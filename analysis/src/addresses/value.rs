@@ -1,7 +1,9 @@
 //! An integer in each lane of a wave: what is known of it, and arithmetic on that.
 
+use std::hash::Hash;
+
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 use warpwave_ir::IntegerOp;
 
 use crate::integer;
@@ -13,7 +15,7 @@ const MOST_PATTERNS: usize = 1 << 15;
 pub(super) type Lanes = [u32; MOST_LANES];
 
 /// `pattern[lane] + offset + u`, where `u` is not known but is the same in every lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Value {
     /// An index into [`Arithmetic`]'s table. A pattern is 0 in the first lane, and pattern 0 in all of them.
     pub pattern: u32,
@@ -110,11 +112,13 @@ pub(super) struct Arithmetic {
     patterns: IndexSet<Lanes, FxBuildHasher>,
     /// Counts the results whose pattern may depend on more than the patterns of their inputs.
     pub surprises: usize,
+    /// A hash of the inputs to all operations other than sums and products, as far as their results are known.
+    pub trail: FxHasher,
 }
 
 impl Arithmetic {
     pub fn new() -> Self {
-        Self { patterns: IndexSet::from_iter([[0; MOST_LANES]]), surprises: 0 }
+        Self { patterns: IndexSet::from_iter([[0; MOST_LANES]]), surprises: 0, trail: FxHasher::default() }
     }
 
     /// Without the unknown part. `None` where the lanes' differences are not known.
@@ -133,7 +137,9 @@ impl Arithmetic {
     pub fn apply(&mut self, op: IntegerOp, inputs @ [a, b, c]: [Value; 3]) -> Value {
         let result = self.result(op, inputs);
         let is_linear = matches!(op, IntegerOp::Add | IntegerOp::MultiplyAdd | IntegerOp::ShiftLeftAdd);
-        self.surprises += usize::from(!is_linear && !result.is_unknown() && !inputs.iter().all(|it| it.is_uniform()));
+        if !is_linear {
+            self.note(inputs, result);
+        }
         // Enough to see through indices that are packed into one register.
         let assumed = match op {
             _ if result.is_unknown() || a.assumed | b.assumed | c.assumed == 0 => 0,
@@ -144,6 +150,15 @@ impl Arithmetic {
             _ => u32::MAX,
         };
         Value { assumed, ..result }
+    }
+
+    /// For an operation that may give another pattern in the next iteration.
+    pub fn note(&mut self, inputs: [Value; 3], result: Value) {
+        let is_uniform = inputs.iter().all(|it| it.is_uniform());
+        if !result.is_unknown() && (!is_uniform || result.open != u32::MAX) {
+            self.surprises += usize::from(!is_uniform);
+            inputs.hash(&mut self.trail);
+        }
     }
 
     fn result(&mut self, op: IntegerOp, [a, b, c]: [Value; 3]) -> Value {

@@ -211,7 +211,9 @@ impl<'k> Wave<'k> {
         let has_fixed_factor = matches!(b, Term::Constant(_))
             || matches!((a, computation.op), (Term::Constant(_), IntegerOp::MultiplyAdd));
         let scales_pattern = scales && !has_fixed_factor && !(terms[0].is_uniform() && terms[1].is_uniform());
-        self.arithmetic.surprises += usize::from(scales_pattern && !result.is_unknown());
+        if scales_pattern {
+            self.arithmetic.note(terms, result);
+        }
         result
     }
 

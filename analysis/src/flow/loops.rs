@@ -7,15 +7,20 @@ use super::{BlockId, Graph};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct LoopId(pub usize);
 
+/// A loop with more levels of loops inside it is only listed. That keeps every pass linear in the depth of a nest.
+pub(crate) const MOST_LEVELS: u32 = 16;
+
 pub(crate) struct Loop {
     pub header: BlockId,
     /// The blocks that jump back to the header.
     pub latches: Vec<BlockId>,
-    /// Those of inner loops included, in the graph's order.
+    /// In the graph's order. Those of inner loops are included, unless the loop is too deep.
     pub blocks: Vec<BlockId>,
     pub parent: Option<LoopId>,
     pub children: Vec<LoopId>,
     pub has_second_entry: bool,
+    /// 1 for an innermost loop.
+    levels: u32,
 }
 
 pub(crate) struct Forest {
@@ -27,40 +32,51 @@ pub(crate) struct Forest {
 impl Forest {
     pub fn new(graph: &Graph) -> Self {
         let mut forest = Self { loops: Vec::new(), innermost: vec![None; graph.blocks.len()] };
-        let mut outermost = forest.innermost.clone();
+        // For each block, the header of a loop around it. Following these leads to the outermost one found so far.
+        let mut leaders: Vec<_> = graph.ids().collect();
+        // For each loop, the blocks outside it that lead into it.
+        let mut entries: Vec<Vec<BlockId>> = Vec::new();
         for &header in graph.order.iter().rev() {
             let closes_loop = |block: &BlockId| graph.descends_from(*block, header);
-            let latches: Vec<_> = graph[header].predecessors.iter().copied().filter(closes_loop).collect();
+            let (latches, mut outside): (Vec<_>, Vec<_>) =
+                graph[header].predecessors.iter().copied().partition(closes_loop);
             if latches.is_empty() {
                 continue;
             }
             let id = LoopId(forest.loops.len());
             let mut pending = latches.clone();
-            let mut found = Loop {
-                header,
-                latches,
-                blocks: vec![header],
-                parent: None,
-                children: Vec::new(),
-                has_second_entry: false,
-            };
-            (forest.innermost[header.index()], outermost[header.index()]) = (Some(id), Some(id));
+            let (blocks, children) = (vec![header], Vec::new());
+            let mut found =
+                Loop { header, latches, blocks, parent: None, children, has_second_entry: false, levels: 1 };
+            forest.innermost[header.index()] = Some(id);
             while let Some(block) = pending.pop() {
                 if !closes_loop(&block) {
                     found.has_second_entry = true;
+                    outside.push(block);
                     continue;
                 }
-                match outermost[block.index()].replace(id) {
-                    Some(owner) if owner == id => continue,
-                    Some(inner) if forest.loops[inner.0].parent.replace(id).is_none() => found.children.push(inner),
-                    Some(_) => {}
-                    None => forest.innermost[block.index()] = Some(id),
+                let leader = outermost(&mut leaders, block);
+                if leader == header {
+                    continue;
                 }
-                found.blocks.push(block);
-                pending.extend(&graph[block].predecessors);
+                leaders[leader.index()] = header;
+                if let Some(inner) = forest.innermost[leader.index()] {
+                    forest.loops[inner.0].parent = Some(id);
+                    found.levels = found.levels.max(forest[inner].levels + 1);
+                    found.children.push(inner);
+                    pending.append(&mut entries[inner.0]);
+                } else {
+                    forest.innermost[leader.index()] = Some(id);
+                    found.blocks.push(leader);
+                    pending.extend(&graph[leader].predecessors);
+                }
+            }
+            if !found.is_too_deep() {
+                found.blocks.extend(found.children.iter().flat_map(|&inner| &forest[inner].blocks));
             }
             found.blocks.sort_by_key(|&block| graph.rank(block));
             forest.loops.push(found);
+            entries.push(outside);
         }
         forest
     }
@@ -78,7 +94,19 @@ impl Forest {
     }
 }
 
+fn outermost(leaders: &mut [BlockId], mut block: BlockId) -> BlockId {
+    while leaders[block.index()] != block {
+        leaders[block.index()] = leaders[leaders[block.index()].index()];
+        block = leaders[block.index()];
+    }
+    block
+}
+
 impl Loop {
+    pub fn is_too_deep(&self) -> bool {
+        self.levels > MOST_LEVELS
+    }
+
     pub fn contains(&self, graph: &Graph, block: BlockId) -> bool {
         self.blocks.binary_search_by_key(&graph.rank(block), |&own| graph.rank(own)).is_ok()
     }

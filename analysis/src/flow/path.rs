@@ -54,7 +54,7 @@ impl Add for Counts {
     }
 }
 
-/// One pass from a loop's header to its back edge.
+/// One pass from a loop's header to its back edge. A loop that is too deep has no path, and all its code counts.
 pub(crate) struct Pass {
     pub blocks: Vec<BlockId>,
     /// With each inner loop once.
@@ -99,6 +99,13 @@ impl Paths {
         let of_blocks = graph.blocks.iter().map(|block| Counts::of(kernel, block.ids())).collect();
         let mut paths = Self { of_blocks, passes: Vec::new() };
         for id in forest.ids() {
+            if forest[id].is_too_deep() {
+                let own = forest[id].blocks.iter().map(|block| paths.of_blocks[block.index()]);
+                let inner = forest[id].children.iter().map(|&inner| paths.pass(inner).counts);
+                let counts = own.chain(inner).fold(Counts::default(), Add::add);
+                paths.passes.push(Pass { blocks: Vec::new(), counts });
+                continue;
+            }
             let blocks =
                 paths.best(kernel, graph, forest, &forest[id].blocks, |block| forest[id].latches.contains(&block));
             let counts =
@@ -177,7 +184,8 @@ impl Paths {
             let along = |path: &[BlockId]| self.total(&pieces(graph, forest, path, trips), |inner| known[inner.0]);
             let own_paths = trips.get(&id).into_iter().flat_map(|trips| &trips.paths);
             let all_trips = own_paths.fold(Counts::default(), |sum, (path, times)| sum.plus(along(path), *times));
-            known.push([along(&self.pass(id).blocks), all_trips]);
+            let pass = if forest[id].is_too_deep() { self.pass(id).counts } else { along(&self.pass(id).blocks) };
+            known.push([pass, all_trips]);
         }
         known.into_iter().map(|[pass, _]| pass).collect()
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Severity};
 
-use super::loops::{Forest, LoopId};
+use super::loops::{Forest, LoopId, MOST_LEVELS};
 use super::path::{Counts, KnownTrips, Paths, Trips};
 use super::{BlockId, Graph, trips};
 use crate::findings::{LoopFacts, RegionKind};
@@ -39,6 +39,8 @@ pub(crate) struct Structure<'k> {
     forest: Forest,
     paths: Paths,
     trips: KnownTrips,
+    /// The first and last line of each loop.
+    lines: Vec<(u32, u32)>,
 }
 
 impl<'k> Structure<'k> {
@@ -46,7 +48,13 @@ impl<'k> Structure<'k> {
         let graph = Graph::new(kernel);
         let forest = Forest::new(&graph);
         let paths = Paths::new(kernel, &graph, &forest);
-        let mut structure = Self { kernel, graph, forest, paths, trips: BTreeMap::new() };
+        let mut lines: Vec<(u32, u32)> = Vec::new();
+        for own in forest.ids().map(|id| &forest[id]) {
+            let ends = own.blocks.iter().flat_map(|&block| [graph[block].first(), graph[block].last()]);
+            let inner = own.children.iter().map(|inner| lines[inner.0]);
+            lines.push(inner.fold(line_range(kernel, ends), |all, own| (all.0.min(own.0), all.1.max(own.1))));
+        }
+        let mut structure = Self { kernel, graph, forest, paths, trips: BTreeMap::new(), lines };
         if structure.forest.ids().any(|id| structure.forest[id].parent.is_some()) {
             structure.trips = trips::derive(kernel, &structure.graph, &structure.forest, &structure.paths);
         }
@@ -60,6 +68,10 @@ impl<'k> Structure<'k> {
         self.find(place).is_some()
     }
 
+    pub fn is_in_too_deep_loop(&self, block: BlockId) -> bool {
+        self.forest.innermost(block).is_some_and(|id| self.forest[id].is_too_deep())
+    }
+
     /// The blocks of the innermost loop around `from`, if an edge to `to` leaves it.
     pub fn loop_left(&self, from: BlockId, to: BlockId) -> Option<&[BlockId]> {
         let own = &self.forest[self.forest.innermost(from)?];
@@ -71,7 +83,7 @@ impl<'k> Structure<'k> {
         let describe = |id: LoopId| {
             let depth = self.forest[id].parent.map_or(1, |parent| depths[&parent] + 1);
             depths.insert(id, depth);
-            let (first_line, last_line) = self.lines_of(id);
+            let (first_line, last_line) = self.lines[id.0];
             let Counts { instructions, fma_instructions, flops, .. } = self.paths.pass(id).counts;
             let trips = self.trips.get(&id).map(|trips| trips.count);
             LoopFacts {
@@ -143,7 +155,13 @@ impl<'k> Structure<'k> {
             if is_too_long {
                 diagnostics.push(self.too_long(id, "only its inner loops are candidates for the hot region"));
             }
-            is_counted.push(is_known && !is_too_long);
+            is_counted.push(is_known && !is_too_long && !self.forest[id].is_too_deep());
+        }
+        if let Some(id) = self.forest.ids().rev().find(|&id| self.forest[id].is_too_deep()) {
+            let message = format!(
+                "this nest is more than {MOST_LEVELS} loops deep, so only the inner {MOST_LEVELS} levels are candidates for the hot region"
+            );
+            diagnostics.push(Diagnostic::new(Code::NestTooLong, self.lines[id.0].0, message));
         }
         let is_widest =
             |id: &LoopId| is_counted[id.0] && self.forest[*id].parent.is_none_or(|parent| !is_counted[parent.0]);
@@ -163,7 +181,7 @@ impl<'k> Structure<'k> {
         }
         if self.forest[id].has_second_entry {
             let message = "the hot loop can be entered in more than one place; it is read from the first entry";
-            diagnostics.push(Diagnostic::new(Code::IrregularLoop, self.lines_of(id).0, message));
+            diagnostics.push(Diagnostic::new(Code::IrregularLoop, self.lines[id.0].0, message));
         }
         let trace = self.paths.unroll(
             &self.graph,
@@ -188,7 +206,7 @@ impl<'k> Structure<'k> {
     fn too_long(&self, id: LoopId, consequence: &str) -> Diagnostic {
         let message =
             format!("one iteration of this nest runs more than {LONGEST_NEST} instructions, so {consequence}");
-        Diagnostic::new(Code::NestTooLong, self.lines_of(id).0, message)
+        Diagnostic::new(Code::NestTooLong, self.lines[id.0].0, message)
     }
 
     fn straight_line(&self) -> Region {
@@ -212,7 +230,7 @@ impl<'k> Structure<'k> {
     }
 
     fn find(&self, place: &Place) -> Option<LoopId> {
-        match place {
+        let found = match place {
             Place::Label(name) => {
                 let label = self
                     .kernel
@@ -221,21 +239,13 @@ impl<'k> Structure<'k> {
                     .find(|it| it.name == *name && it.target.index() < self.kernel.code.len())?;
                 self.forest.innermost(self.graph.block_of(label.target))
             }
-            Place::Line(line) => {
-                self.forest.ids().find(|&id| (self.lines_of(id).0..=self.lines_of(id).1).contains(line))
-            }
-        }
+            Place::Line(line) => self.forest.ids().find(|&id| (self.lines[id.0].0..=self.lines[id.0].1).contains(line)),
+        };
+        found.filter(|&id| !self.forest[id].is_too_deep())
     }
 
     fn label_of(&self, id: LoopId) -> Option<String> {
         self.kernel.labels_at(self.graph[self.forest[id].header].first()).last().map(|label| label.name.clone())
-    }
-
-    fn lines_of(&self, id: LoopId) -> (u32, u32) {
-        line_range(
-            self.kernel,
-            self.forest[id].blocks.iter().flat_map(|&it| [self.graph[it].first(), self.graph[it].last()]),
-        )
     }
 }
 

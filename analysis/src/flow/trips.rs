@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::Kernel;
+use fixedbitset::FixedBitSet;
+use warpwave_ir::{Kernel, Register};
 
 use super::loops::{Forest, LoopId};
 use super::path::{KnownTrips, Paths, Trips};
@@ -11,17 +12,23 @@ use super::{BlockId, Graph};
 
 /// A loop that has not ended after this many instructions counts as one of unknown length.
 const MOST_STEPS: usize = 1_000_000;
+/// Where a kernel has many inner loops, they share this many instructions, and each gets at least a few trips.
+const MOST_STEPS_IN_KERNEL: usize = 8 * MOST_STEPS;
+const FEWEST_TRIPS: usize = 4;
 
 /// The trips of each inner loop, where they are known.
 pub(super) fn derive(kernel: &Kernel, graph: &Graph, forest: &Forest, paths: &Paths) -> KnownTrips {
-    let mut runner = Runner { kernel, graph, forest, paths, unknowns: Unknowns::default() };
+    let is_counted = |&id: &LoopId| {
+        forest[id].parent.is_some_and(|parent| !forest[parent].is_too_deep()) && !forest[id].has_second_entry
+    };
+    let most_steps = MOST_STEPS.min(MOST_STEPS_IN_KERNEL / forest.ids().filter(is_counted).count().max(1));
+    let written = written_registers(kernel, graph, forest);
+    let mut runner = Runner { kernel, graph, forest, paths, written, most_steps, unknowns: Unknowns::default() };
     let mut trips = BTreeMap::new();
     let mut entries = BTreeMap::new();
     for &block in &graph.order {
         let mut values = entries.remove(&graph.rank(block)).unwrap_or_else(|| Values::unknown(&mut runner.unknowns));
-        if let Some(id) =
-            forest.headed_by(block).filter(|&id| forest[id].parent.is_some() && !forest[id].has_second_entry)
-        {
+        if let Some(id) = forest.headed_by(block).filter(is_counted) {
             trips.extend(runner.count(id, values.clone()).map(|count| (id, count)));
         }
         runner.run_block(block, &mut values, None);
@@ -32,6 +39,19 @@ pub(super) fn derive(kernel: &Kernel, graph: &Graph, forest: &Forest, paths: &Pa
     trips
 }
 
+/// For each loop.
+fn written_registers(kernel: &Kernel, graph: &Graph, forest: &Forest) -> Vec<FixedBitSet> {
+    let mut written: Vec<_> = forest.ids().map(|_| FixedBitSet::with_capacity(Register::COUNT)).collect();
+    for (block, id) in graph.ids().filter_map(|block| Some((block, forest.innermost(block)?))) {
+        let results = graph[block].instructions(kernel).flat_map(|instruction| kernel.writes_of(instruction));
+        results.for_each(|register| written[id.0].insert(register.dense()));
+    }
+    for (id, parent) in forest.ids().filter_map(|id| Some((id, forest[id].parent?))) {
+        written[parent.0] = &written[parent.0] | &written[id.0];
+    }
+    written
+}
+
 /// The values on entry to the blocks that have been reached, in the graph's order.
 type Entries = BTreeMap<std::cmp::Reverse<u32>, Values>;
 
@@ -40,6 +60,8 @@ struct Runner<'a> {
     graph: &'a Graph,
     forest: &'a Forest,
     paths: &'a Paths,
+    written: Vec<FixedBitSet>,
+    most_steps: usize,
     unknowns: Unknowns,
 }
 
@@ -47,8 +69,7 @@ impl Runner<'_> {
     /// What any loop but `counted` writes is unknown from its header on.
     fn run_block(&mut self, block: BlockId, values: &mut Values, counted: Option<LoopId>) {
         if let Some(id) = self.forest.headed_by(block).filter(|&id| Some(id) != counted) {
-            let instructions = self.forest[id].blocks.iter().flat_map(|&own| self.graph[own].instructions(self.kernel));
-            instructions.flat_map(|it| self.kernel.writes_of(it)).for_each(|it| values.forget(it, &mut self.unknowns));
+            self.written[id.0].ones().for_each(|register| values.forget(register, &mut self.unknowns));
         }
         for instruction in self.graph[block].instructions(self.kernel) {
             values.execute(self.kernel, instruction, &mut self.unknowns);
@@ -67,7 +88,7 @@ impl Runner<'_> {
         let length: usize = counted.blocks.iter().map(|&block| graph[block].ids().count()).sum();
         // The blocks that each trip can reach and those it can end in, with how often in a row that is so.
         let mut reach: Vec<([Vec<BlockId>; 2], u32)> = Vec::new();
-        for count in 1..=(MOST_STEPS / length.max(16)) as u32 {
+        for count in 1..=(self.most_steps / length.max(16)).max(FEWEST_TRIPS) as u32 {
             let mut entries = Entries::from([(graph.rank(counted.header), values)]);
             let (mut reached, mut leaving) = (Vec::new(), Vec::new());
             for &block in &counted.blocks {

@@ -40,8 +40,9 @@ impl Values {
         Self((0..Register::COUNT).map(|_| unknowns.fresh()).collect())
     }
 
-    pub fn forget(&mut self, register: Register, unknowns: &mut Unknowns) {
-        self.0[register.dense()] = unknowns.fresh();
+    /// Takes [`Register::dense`].
+    pub fn forget(&mut self, register: usize, unknowns: &mut Unknowns) {
+        self.0[register] = unknowns.fresh();
     }
 
     /// Keeps what holds on both paths.
@@ -56,10 +57,14 @@ impl Values {
     }
 
     pub fn execute(&mut self, kernel: &Kernel, instruction: &Instruction, unknowns: &mut Unknowns) {
+        if instruction.guard.is_none() && kernel.computations_of(instruction).is_empty() {
+            let results = kernel.operands_of(instruction).iter().filter(|operand| !operand.is_read());
+            return results.for_each(|operand| self.0[operand.dense()].fill_with(|| unknowns.fresh()));
+        }
         let Some(results) = Reader(|register| Some(self.0[register.dense()])).results(kernel, instruction) else {
             return;
         };
-        kernel.writes_of(instruction).for_each(|register| self.forget(register, unknowns));
+        kernel.writes_of(instruction).for_each(|register| self.forget(register.dense(), unknowns));
         results.into_iter().for_each(|(register, value)| self.0[register.dense()] = value);
     }
 }
@@ -79,6 +84,9 @@ impl Constants {
     }
 
     pub fn execute(&mut self, kernel: &Kernel, instruction: &Instruction) {
+        if self.0.is_empty() && kernel.computations_of(instruction).is_empty() {
+            return;
+        }
         let Some(results) = self.reader().results(kernel, instruction) else { return };
         self.0.retain(|(own, _)| kernel.writes_of(instruction).all(|written| written != *own));
         let flags = results.into_iter().filter(|(register, _)| !register.file.is_per_lane());

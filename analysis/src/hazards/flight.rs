@@ -101,6 +101,16 @@ impl<'a> Rules<'a> {
         }
     }
 
+    /// Most of a kernel: it waits for nothing, starts nothing and changes no condition.
+    pub fn is_plain_arithmetic(&self, instruction: &Instruction) -> bool {
+        let sets_condition = |operand: &Operand| !operand.is_read() && !operand.first().file.is_per_lane();
+        instruction.work.is_some()
+            && instruction.waits.range().is_empty()
+            && instruction.signals.range().is_empty()
+            && matches!(self.finish[instruction.class as usize], Finish::OnTime)
+            && !self.kernel.operands_of(instruction).iter().any(sets_condition)
+    }
+
     fn signals(&self, instruction: &Instruction) -> impl Iterator<Item = &Signal> {
         self.kernel.signals_of(instruction).iter().filter(|signal| usize::from(signal.counter.0) < COUNTERS)
     }

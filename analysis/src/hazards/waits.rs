@@ -68,6 +68,12 @@ impl Walk<'_> {
                 *flight = Flight::unseen();
                 continue;
             }
+            let touches_held = |held: &[bool]| {
+                kernel.operands_of(instruction).iter().any(|it| it.dense().any(|register| held[register]))
+            };
+            if rules.is_plain_arithmetic(instruction) && !touches_held(&self.held) {
+                continue;
+            }
             let in_flight = flight.pending.len();
             for wait in rules.waits(instruction) {
                 self.judge(flight, wait, id, graph[block].last());
@@ -76,7 +82,7 @@ impl Walk<'_> {
             if flight.pending.len() < in_flight {
                 self.refresh(flight);
             }
-            if kernel.operands_of(instruction).iter().any(|operand| self.held[operand.dense()].contains(&true)) {
+            if touches_held(&self.held) {
                 self.find_collision(flight, id);
             }
             if instruction.class == Class::Barrier && instruction.control.is_none() {

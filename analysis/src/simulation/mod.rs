@@ -18,25 +18,29 @@ use warpwave_models::MemoryLevel;
 use crate::dependence::Dependence;
 use crate::findings::Timeline;
 
+/// A window of this many instructions is long enough, however few rounds it has.
+const LONGEST_WINDOW: usize = 16_000;
 /// A round of more instructions than this is its own mean, and is measured once.
 const LONGEST_ROUND: usize = 60_000;
 
-/// How long a simulation may run, in instructions, and when it has settled.
+/// How long a simulation runs. A round is as many iterations as there are waves.
 #[derive(Clone, Copy)]
-pub(crate) struct Effort {
-    /// Short loops take many iterations to fill their queues.
+struct Effort {
+    /// In instructions: short loops take many iterations to fill their queues.
     shortest_window: usize,
-    /// Where the pace keeps wandering, the answer is its mean up to a window of this length.
-    longest_window: usize,
-    /// Two windows in a row that agree this well are the steady state.
+    /// Where the pace keeps wandering, the answer is its mean up to a window of this many rounds and instructions.
+    enough: (usize, usize),
+    /// Two windows in a row that agree this well are the steady state. Longer ones that agree less well give their mean.
     tolerance: f64,
 }
 
 impl Effort {
     /// For the figure that is compared and gated on.
-    pub const MAIN: Self = Self { shortest_window: 400, longest_window: 8000, tolerance: 0.002 };
+    const MAIN: Self = Self { shortest_window: 400, enough: (8, 1600), tolerance: 0.002 };
     /// For the figures beside it.
-    pub const ASIDE: Self = Self { shortest_window: 200, longest_window: 1000, tolerance: 0.005 };
+    const ASIDE: Self = Self { shortest_window: 200, enough: (4, 400), tolerance: 0.005 };
+    /// A wave that meets no other settles at once.
+    const ALONE: Self = Self { shortest_window: 50, ..Self::ASIDE };
 }
 
 /// What one simulation is run with.
@@ -45,70 +49,86 @@ pub(crate) struct Setup {
     pub memory: MemoryLevel,
     pub waves: usize,
     pub group_size: usize,
-    pub effort: Effort,
 }
 
-/// Cycles per iteration per wave.
-pub(crate) fn cycles(program: &Program, setup: Setup) -> f64 {
-    settle(program, &mut Simd::new(program, setup), setup.effort)
+/// A SIMD that has reached its steady state.
+pub(crate) struct Steady<'a> {
+    simd: Simd<'a>,
+    /// Per iteration per wave.
+    pub cycles: f64,
 }
 
-/// The same and, for each step, the cycles in which the main pipe did no multiply-adds, in proportion.
-pub(crate) fn account(program: &Program, setup: Setup) -> (f64, Vec<Budget>) {
-    let mut simd = Simd::new(program, setup);
-    let cycles = settle(program, &mut simd, setup.effort);
-    let mut ledger = Ledger::new(program.priced, &simd);
-    let mut iterations = setup.waves * setup.effort.shortest_window.div_ceil(setup.waves * program.ops.len());
-    while iterations > 0 {
-        let (wave, time) = simd.select();
-        ledger.share_idle_time(time, &simd);
-        let issue = simd.issue_run(wave, time);
-        iterations -= usize::from(issue.step + 1 == program.ops.len());
-        ledger.record(&issue);
+impl<'a> Steady<'a> {
+    pub fn new(program: &'a Program<'a>, setup: Setup) -> Self {
+        Self::settled(Simd::new(program, setup), Effort::MAIN, None)
     }
-    (cycles, ledger.into_lost())
-}
 
-/// One iteration in the steady state, with a link for each of the waits.
-pub(crate) fn timeline(program: &Program, setup: Setup, waits: &[Dependence]) -> Timeline {
-    let mut simd = Simd::new(program, setup);
-    settle(program, &mut simd, setup.effort);
-    recorder::record(program, &mut simd, waits)
-}
+    pub fn of_lone_wave(program: &'a Program<'a>, setup: Setup) -> Self {
+        Self::settled(Simd::new(program, Setup { waves: 1, ..setup }), Effort::ALONE, None)
+    }
 
-/// Measures over windows that double in length until the pace is steady.
-fn settle(program: &Program, simd: &mut Simd, effort: Effort) -> f64 {
-    let (waves, length) = (simd.waves(), program.ops.len());
-    let (bound, pipe) = program.bound(waves as f64);
-    let progress = program.progress(pipe);
-    // Gives the time, and the iterations done. Waves stand at different places, so their progress is measured in the
-    // work that sets the pace.
-    let mut run_window = |rounds: usize| {
-        let mut iterations = rounds * waves;
+    /// The cycles if, from here on, loads came from another level.
+    pub fn cycles_with(&self, memory: MemoryLevel) -> f64 {
+        Self::settled(self.simd.with_memory(memory), Effort::ASIDE, Some(self.cycles)).cycles
+    }
+
+    /// For each step, the cycles in which the main pipe did no multiply-adds, in proportion.
+    pub fn lost_cycles(&mut self) -> Vec<Budget> {
+        let simd = &mut self.simd;
+        let (waves, length) = (simd.waves(), simd.program.ops.len());
+        let mut ledger = Ledger::new(simd.program.priced, simd);
+        let mut iterations = waves * Effort::MAIN.shortest_window.div_ceil(waves * length);
         while iterations > 0 {
             let (wave, time) = simd.select();
-            iterations -= usize::from(simd.issue_run(wave, time).step + 1 == length);
-            simd.pass_idle_steps(wave);
+            ledger.share_idle_time(time, simd);
+            let issue = simd.issue_run(wave, time);
+            iterations -= usize::from(issue.step + 1 == length);
+            ledger.record(&issue);
         }
-        let done: u64 = simd.positions().map(|position| progress.before(position)).sum();
-        let queued = pipe.map_or(0, |pipe| simd.backlog(pipe));
-        (simd.now() as f64, (done as f64 - queued as f64) / progress.before(length) as f64)
-    };
-    let pace = |from: (f64, f64), to: (f64, f64)| (to.0 - from.0) / (to.1 - from.1).max(f64::MIN_POSITIVE);
-    let mut rounds = effort.shortest_window.div_ceil(waves * length);
-    let mut marks = [run_window(rounds); 2];
-    let mut previous = f64::INFINITY;
-    loop {
-        let end = run_window(rounds);
-        let cycles = pace(marks[1], end);
-        if (cycles / previous - 1.0).abs() < effort.tolerance && cycles > bound * (1.0 - effort.tolerance) {
-            return cycles;
-        }
-        if rounds * waves * length >= effort.longest_window && (previous.is_finite() || waves * length > LONGEST_ROUND)
-        {
-            return pace(marks[0], end);
-        }
-        (marks, rounds) = ([marks[1], end], if previous.is_finite() { 2 * rounds } else { rounds });
-        previous = cycles;
+        ledger.into_lost()
+    }
+
+    /// One iteration, with a link for each of the waits.
+    pub fn timeline(mut self, waits: &[Dependence]) -> Timeline {
+        recorder::record(self.simd.program, &mut self.simd, waits)
+    }
+
+    /// Measures over windows that double in length until the pace is steady. The first window is not measured.
+    fn settled(mut simd: Simd<'a>, effort: Effort, mut previous: Option<f64>) -> Self {
+        let (waves, length) = (simd.waves(), simd.program.ops.len());
+        let (bound, pipe) = simd.program.bound(waves as f64);
+        let progress = simd.program.progress(pipe);
+        // Gives the time, and the iterations done. Waves stand at different places, so their progress is measured in
+        // the work that sets the pace.
+        let mut run_window = |rounds: usize| {
+            simd.run(rounds * waves);
+            let done: u64 = simd.positions().map(|position| progress.before(position)).sum();
+            let queued = pipe.map_or(0, |pipe| simd.backlog(pipe));
+            (simd.now() as f64, (done as f64 - queued as f64) / progress.before(length) as f64)
+        };
+        let pace = |from: (f64, f64), to: (f64, f64)| (to.0 - from.0) / (to.1 - from.1).max(f64::MIN_POSITIVE);
+        let rounds_in = |instructions: usize| instructions.div_ceil(waves * length);
+        let mut rounds = rounds_in(effort.shortest_window);
+        let most_rounds = effort.enough.0.max(rounds_in(effort.enough.1)).min(rounds_in(LONGEST_WINDOW));
+        let mut marks = [run_window(rounds); 2];
+        let (mut is_first, mut tolerance) = (true, effort.tolerance);
+        let cycles = loop {
+            let end = run_window(rounds);
+            let cycles = pace(marks[1], end);
+            let change = previous.map_or(f64::INFINITY, |previous| (cycles / previous - 1.0).abs());
+            let is_possible = cycles > bound * (1.0 - effort.tolerance);
+            if is_possible && change < effort.tolerance {
+                break cycles;
+            }
+            let is_long_enough = rounds >= most_rounds && (!is_first || waves * length > LONGEST_ROUND);
+            if is_long_enough || is_possible && change < tolerance {
+                break pace(marks[0], end);
+            }
+            (marks, previous) = ([marks[1], end], Some(cycles));
+            if !std::mem::take(&mut is_first) {
+                (rounds, tolerance) = (2 * rounds, 4.0 * tolerance);
+            }
+        };
+        Self { simd, cycles }
     }
 }

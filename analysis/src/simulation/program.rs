@@ -10,6 +10,9 @@ use crate::dependence::{Dependence, Through};
 use crate::findings::Cause;
 use crate::pricing::{Claim, Priced, Step};
 
+/// Fewer steps are quicker to issue one by one.
+pub(super) const SHORTEST_RUN: u32 = 3;
+
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub distance: u32,
@@ -23,15 +26,27 @@ pub(super) struct Edge {
 /// What the scheduler needs to know of a step.
 #[derive(Clone)]
 pub(super) struct Op {
-    /// Names the set of pipes that must be able to take it.
-    pub need: u16,
+    /// Names the set of pipes that must be able to take it. There are only a few for each class.
+    pub need: u8,
     /// The same where it shares the issue slot of the step before.
-    pub need_in_pair: u16,
+    pub need_in_pair: u8,
     pub edges: Range<u32>,
     /// How many steps from this one on only take turns in one pipe, and keep it busy.
     pub run: u32,
     /// It needs nothing that waves compete for.
     pub is_idle: bool,
+    pub stride: Option<Stride>,
+}
+
+/// A step that only takes a turn in one pipe, with the idle steps after it, where none of them nor the next step waits
+/// for anything. Most steps are of this kind, and the simulator takes them in one go.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    pub pipe: u8,
+    pub busy: u32,
+    pub steps: u32,
+    pub hold: u32,
+    pub next_need: u8,
 }
 
 pub(crate) struct Program<'a> {
@@ -40,8 +55,7 @@ pub(crate) struct Program<'a> {
     pub(super) ops: Vec<Op>,
     pub(super) edges: Vec<Edge>,
     /// For each resource, the needs that it is a part of.
-    pub(super) needs_with: Vec<Vec<u16>>,
-    pub(super) need_count: usize,
+    pub(super) needs_with: Vec<Vec<u8>>,
     /// The cycles per iteration that each named pipe is busy for.
     pub pipe_loads: Vec<(usize, f64)>,
     /// The cycles that one wave needs to issue an iteration, with nothing to wait for.
@@ -63,7 +77,6 @@ impl<'a> Program<'a> {
             ops: Vec::with_capacity(priced.steps.len()),
             edges: Vec::new(),
             needs_with: vec![Vec::new(); priced.resources.len()],
-            need_count: 0,
             pipe_loads: loads
                 .into_iter()
                 .enumerate()
@@ -125,7 +138,7 @@ impl<'a> Program<'a> {
             needs.iter().position(|&known| known == set).unwrap_or_else(|| {
                 needs.push(set);
                 needs.len() - 1
-            }) as u16
+            }) as u8
         };
         let mut start = 0;
         for (index, step) in priced.steps.iter().enumerate() {
@@ -133,13 +146,19 @@ impl<'a> Program<'a> {
             let (claims, need) = (priced.claims_of(step), need_of(priced.claims_of(step)));
             // The issue slot is a step's first claim.
             let need_in_pair = if step.is_paired && priced.slot.is_some() { need_of(&claims[1..]) } else { need };
-            self.ops.push(Op { need, need_in_pair, edges: start as u32..end as u32, run: 1, is_idle: false });
+            self.ops.push(Op {
+                need,
+                need_in_pair,
+                edges: start as u32..end as u32,
+                run: 1,
+                is_idle: false,
+                stride: None,
+            });
             start = end;
         }
         for (resource, own) in self.needs_with.iter_mut().enumerate() {
-            own.extend((0..needs.len() as u16).filter(|&need| needs[usize::from(need)] >> resource & 1 == 1));
+            own.extend((0..needs.len() as u8).filter(|&need| needs[usize::from(need)] >> resource & 1 == 1));
         }
-        self.need_count = needs.len();
     }
 
     /// Where nothing but age decides between waves, steps that need no pipe concern only their own wave, and a wave
@@ -174,6 +193,30 @@ impl<'a> Program<'a> {
             if own.is_some() && own == next && self.ops[index + 1].edges.is_empty() {
                 self.ops[index].run += self.ops[index + 1].run;
             }
+        }
+        self.find_strides();
+    }
+
+    fn find_strides(&mut self) {
+        let (priced, turn) = (self.priced, self.model.issue.turn.get());
+        for (index, step) in priced.steps.iter().enumerate() {
+            let &[Claim { resource, cycles, .. }] = priced.claims_of(step) else { continue };
+            if priced.resources[resource].queue > 0
+                || step.class == Class::Barrier
+                || self.ops[index].run >= SHORTEST_RUN
+            {
+                continue;
+            }
+            let is_passed = |(op, step): &(&Op, &Step)| {
+                op.is_idle && op.edges.is_empty() && step.class.category() == Category::Wait
+            };
+            let idle = self.ops[index + 1..].iter().zip(&priced.steps[index + 1..]).take_while(is_passed).count();
+            let Some(next) = self.ops.get(index + 1 + idle).filter(|op| op.edges.is_empty() && !op.is_idle) else {
+                continue;
+            };
+            let hold = priced.steps[index..=index + idle].iter().map(|step| step.hold.next_multiple_of(turn)).sum();
+            self.ops[index].stride =
+                Some(Stride { pipe: resource as u8, busy: cycles, steps: 1 + idle as u32, hold, next_need: next.need });
         }
     }
 

@@ -1,7 +1,9 @@
 //! The scheduler: which wave issues next, when, and what that sets in motion.
 
 use warpwave_ir::Class;
+use warpwave_models::MemoryLevel;
 
+use super::program::{SHORTEST_RUN, Stride};
 use super::units::{Pipe, RegisterFile, Time};
 use super::{Program, Setup};
 use crate::findings::Cause;
@@ -43,13 +45,14 @@ struct Wave {
 struct Contender {
     /// When the wave itself could issue; [`NEVER`] at a barrier.
     free_at: Time,
-    need: u16,
+    need: u8,
     /// Priority, then age. Lower goes first.
     rank: u16,
 }
 
+#[derive(Clone)]
 pub(super) struct Simd<'a> {
-    program: &'a Program<'a>,
+    pub program: &'a Program<'a>,
     memory: usize,
     waves: Vec<Wave>,
     contenders: Vec<Contender>,
@@ -59,7 +62,7 @@ pub(super) struct Simd<'a> {
     group_size: usize,
     pipes: Vec<Pipe>,
     /// When all the pipes of each need can take an instruction.
-    needs_met_at: Vec<Time>,
+    needs_met_at: [Time; 256],
     registers: Option<RegisterFile>,
     /// When each of a limited number of stall counters is free.
     stall_counters: Vec<Time>,
@@ -75,7 +78,7 @@ fn rank(priority: u8, place: usize) -> u16 {
 }
 
 impl<'a> Simd<'a> {
-    pub fn new(program: &'a Program<'a>, Setup { memory, waves, group_size, .. }: Setup) -> Self {
+    pub fn new(program: &'a Program<'a>, Setup { memory, waves, group_size }: Setup) -> Self {
         let wave = Wave {
             step: 0,
             position: 0,
@@ -99,13 +102,33 @@ impl<'a> Simd<'a> {
             ring,
             group_size: group_size.max(1),
             pipes: program.priced.resources.iter().map(|resource| Pipe::new(resource.queue)).collect(),
-            needs_met_at: vec![0; program.need_count],
+            needs_met_at: [0; 256],
             registers: program.model.banks.as_ref().map(RegisterFile::new),
             stall_counters: vec![0; counters.unwrap_or(0)],
             turn_mask: Time::from(program.model.issue.turn.get()) - 1,
             now: 0,
             current: 0,
             current_yields: false,
+        }
+    }
+
+    pub fn with_memory(&self, memory: MemoryLevel) -> Self {
+        Self { memory: memory as usize, ..self.clone() }
+    }
+
+    /// Runs until the waves have ended this many iterations among them, and announces nothing.
+    pub fn run(&mut self, mut iterations: usize) {
+        let ops = &self.program.ops[..];
+        while iterations > 0 {
+            let (index, time) = self.select();
+            let Wave { step, operands_at, .. } = self.waves[index];
+            match ops[step].stride {
+                Some(stride) if operands_at <= time => self.take_stride(index, time, stride),
+                _ => {
+                    iterations -= usize::from(self.issue_run(index, time).step + 1 == ops.len());
+                    self.pass_idle_steps(index);
+                }
+            }
         }
     }
 
@@ -157,7 +180,7 @@ impl<'a> Simd<'a> {
     }
 
     /// The wave that can issue soonest. Ties go by priority, then by the chip's policy.
-    #[inline]
+    #[inline(always)]
     pub fn select(&self) -> (usize, Time) {
         let floor = self.on_turn(self.now.max(self.stall_counters.iter().copied().min().unwrap_or(0)));
         let key = |it: &Contender| {
@@ -186,10 +209,10 @@ impl<'a> Simd<'a> {
 
     /// Takes what `select` gave. If the step opens a run, it issues as much of the run as no older wave interrupts,
     /// and announces the last step of that.
-    #[inline]
+    #[inline(always)]
     pub fn issue_run(&mut self, index: usize, selected: Time) -> Issue {
         let (first, run) = (self.waves[index].step, self.program.ops[self.waves[index].step].run);
-        if run < 3 || self.waves[index].operands_at > selected {
+        if run < SHORTEST_RUN || self.waves[index].operands_at > selected {
             return self.issue(index, selected);
         }
         // A wave of another group can leave its barrier at any time.
@@ -212,8 +235,8 @@ impl<'a> Simd<'a> {
     }
 
     /// Takes a wave past the steps that concern no other wave, such as waits and no-ops. They are not announced.
-    #[inline]
-    pub fn pass_idle_steps(&mut self, index: usize) {
+    #[inline(always)]
+    fn pass_idle_steps(&mut self, index: usize) {
         while self.program.ops[self.waves[index].step].is_idle
             && self.waves[index].run_interval == 0
             && self.contenders[index].free_at != NEVER
@@ -226,7 +249,7 @@ impl<'a> Simd<'a> {
     /// Takes what `select` gave.
     #[inline(always)]
     pub fn issue(&mut self, index: usize, selected: Time) -> Issue {
-        let (program, priced) = (self.program, self.program.priced);
+        let priced = self.program.priced;
         let (number, operands_at) = (self.waves[index].step, self.waves[index].operands_at);
         let step = &priced.steps[number];
         let shares_slot = step.is_paired && index == self.current && priced.slot.is_some() && selected == self.now;
@@ -241,12 +264,7 @@ impl<'a> Simd<'a> {
         let issued = read.max(operands_at);
         let mut started = issued;
         for claim in &priced.claims_of(step)[usize::from(shares_slot)..] {
-            started = self.pipes[claim.resource].take(issued, started, claim.cycles);
-            let accepts_at = self.on_turn(self.pipes[claim.resource].accepts_at);
-            for &need in &program.needs_with[claim.resource] {
-                let met_at = &mut self.needs_met_at[usize::from(need)];
-                *met_at = accepts_at.max(*met_at);
-            }
+            started = self.occupy(claim.resource, issued, started, claim.cycles);
         }
         if let Some(counter) = self.stall_counters.iter_mut().min() {
             *counter = issued + Time::from(step.stall);
@@ -258,6 +276,30 @@ impl<'a> Simd<'a> {
             self.arrive(index, issued);
         }
         Issue { step: number, ends_run: false, read, issued, started }
+    }
+
+    #[inline(always)]
+    fn take_stride(&mut self, index: usize, now: Time, stride: Stride) {
+        self.occupy(stride.pipe.into(), now, now, stride.busy);
+        let (wave, contender) = (&mut self.waves[index], &mut self.contenders[index]);
+        self.starts[index * self.ring + (wave.position & (self.ring - 1))] = now;
+        (wave.position, wave.step) = (wave.position + stride.steps as usize, wave.step + stride.steps as usize);
+        (wave.held_until, wave.ready_at, wave.operands_at, wave.run_interval) =
+            (now + Time::from(stride.hold), 0, 0, 0);
+        (contender.free_at, contender.need) = (wave.held_until, stride.next_need);
+        self.now = now;
+    }
+
+    /// See [`Pipe::take`].
+    #[inline(always)]
+    fn occupy(&mut self, pipe: usize, issued: Time, arrives: Time, cycles: u32) -> Time {
+        let started = self.pipes[pipe].take(issued, arrives, cycles);
+        let accepts_at = self.on_turn(self.pipes[pipe].accepts_at);
+        for &need in &self.program.needs_with[pipe] {
+            let met_at = &mut self.needs_met_at[usize::from(need)];
+            *met_at = accepts_at.max(*met_at);
+        }
+        started
     }
 
     fn on_turn(&self, time: Time) -> Time {

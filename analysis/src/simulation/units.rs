@@ -7,6 +7,7 @@ use crate::banks::{OperandCache, Read};
 pub(super) type Time = u64;
 
 /// Serves one instruction at a time, in order, with a queue in front.
+#[derive(Clone)]
 pub(super) struct Pipe {
     /// When its queue runs empty.
     pub free_at: Time,
@@ -24,6 +25,7 @@ impl Pipe {
 
     /// Occupies the pipe for an instruction that issues at `issued` and has passed earlier queues by `arrives`.
     /// Returns when it has passed this one.
+    #[inline]
     pub fn take(&mut self, issued: Time, arrives: Time, cycles: u32) -> Time {
         if self.starts.is_empty() {
             self.accepts_at = self.accepts_at.max(issued + Time::from(cycles));
@@ -38,6 +40,7 @@ impl Pipe {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct RegisterFile {
     cache: OperandCache,
     window: Time,

@@ -57,7 +57,7 @@ fn needs_expansion(document: &Document, surroundings: &Surroundings) -> bool {
         }
         _ => rest.starts_with('=') || word.contains('=') && word.starts_with(is_symbol_char),
     };
-    let marks = [".set", ".equ", ".macro", ".rep", ".irp", ".if", ".include", "="];
+    let marks = [".set", ".equ", ".macro", ".rep", ".i", "="];
     (!surroundings.symbols.is_empty()
         || marks.iter().any(|mark| document.rows_with(mark).map(split_word).any(is_assembler_language)))
         && (super::has_code(document) || document.rows_with(".include").any(|text| text.starts_with(".include")))

@@ -20,6 +20,10 @@ pub(super) struct Comments {
 }
 
 impl Comments {
+    pub fn is_inside_block(&self) -> bool {
+        self.in_block
+    }
+
     /// The code, and the comment that ends the line.
     #[inline]
     pub fn split<'a>(&mut self, mut text: &'a str) -> (Cow<'a, str>, &'a str) {

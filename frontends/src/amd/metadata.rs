@@ -9,7 +9,7 @@ use super::expression;
 /// Takes in one `.amdhsa_` directive, or one field of an `.amd_kernel_code_t`.
 pub(super) fn header_field(declared: &mut Declared, key: &str, text: &str) {
     let Some(value) = number(text) else { return };
-    match key.trim_start_matches(".amdhsa_") {
+    match key.strip_prefix(".amdhsa_").unwrap_or(key) {
         "next_free_vgpr" => declared.allocated_vector_registers = Some(value),
         "workitem_vgpr_count" => declared.vector_registers = Some(value).filter(|&count| count > 0),
         "granulated_workitem_vgpr_count" | "compute_pgm_rsrc1_vgprs" => {

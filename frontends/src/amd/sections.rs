@@ -21,8 +21,10 @@ pub(crate) fn find_kernels(document: &Document) -> Vec<Section> {
     let mut scan = Scan { has_ended: true, ..Scan::default() };
     let mut comments = Comments::default();
     for row in document.rows().filter(|row| !crate::sass::is_dump_row(row.text)) {
-        let (code, comment) = comments.split(row.text);
-        scan.line(&row, code.trim_ascii(), comment);
+        if comments.is_inside_block() || !(row.text.starts_with(';') || scan.takes_plain_instruction(&row)) {
+            let (code, comment) = comments.split(row.text);
+            scan.line(&row, code.trim_ascii(), comment);
+        }
     }
     scan.into_sections()
 }
@@ -65,6 +67,19 @@ struct Scan {
 }
 
 impl Scan {
+    /// Most rows are vector instructions inside a kernel, and need no closer look here.
+    fn takes_plain_instruction(&mut self, row: &Row) -> bool {
+        let is_plain = (row.text.starts_with("v_") || row.text.starts_with("ds_"))
+            && memchr::memchr3(b':', b'=', b'*', row.text.as_bytes()).is_none();
+        match (self.pieces.last_mut(), &self.block) {
+            (Some(piece), Block::None) if is_plain && piece.is_unmistakable && !self.has_ended => {
+                piece.section.bytes.end = row.end;
+                true
+            }
+            _ => false,
+        }
+    }
+
     fn line(&mut self, row: &Row, code: &str, comment: &str) {
         if let Block::Metadata(metadata) = &mut self.block {
             if code.starts_with(".end_") {

@@ -53,7 +53,7 @@ fn unquoted(document: Document) -> Document {
 }
 
 fn fenced_blocks(document: Document) -> Vec<Document> {
-    if !document.text.contains("```") {
+    if document.rows_with("```").next().is_none() {
         return vec![document];
     }
     // Text between fences is kept too, as its own document: a stray fence must not hide code.

@@ -1,0 +1,82 @@
+//! Large listings, made from the corpus or from nothing.
+
+const AMD: &str = include_str!("../../tests/corpus/listings/sgemm.gfx906.s");
+const SASS: &str = include_str!("../../tests/corpus/listings/sgemm.sm_86.cuobjdump.txt");
+const TARGET: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"\n";
+
+/// The loop of the 8x8 SGEMM alone, as llvm-mca needs it.
+pub fn one_loop() -> String {
+    let mut lines = AMD.lines().skip_while(|line| !line.starts_with(".LBB2_2:"));
+    let body = lines.by_ref().take_while(|line| !line.contains("s_cbranch")).collect::<Vec<_>>().join("\n");
+    format!("{TARGET}k:\n{body}\ns_cbranch_vccnz .LBB2_2\ns_endpgm\n")
+}
+
+/// Three kernels for each copy. No two copies have the same loops.
+pub fn amd_library(copies: usize, renames_registers: bool) -> String {
+    let once_only = ["__hip_cuid", "amdgpu.max_num", "amdgcn_target", "code_object_version"];
+    let lines = AMD.lines().take_while(|line| !line.contains(".amdgpu_metadata"));
+    let lines: Vec<_> = lines.filter(|line| !once_only.iter().any(|it| line.contains(it))).collect();
+    let mut library = TARGET.to_owned();
+    for copy in 0..copies {
+        for line in &lines {
+            let is_renamed = renames_registers && line.trim_start().starts_with("v_fma");
+            let line = if is_renamed { with_other_factors(line, copy) } else { (*line).into() };
+            library += &line.replace("sgemm_", &format!("sgemm{copy}_")).replace(".L", &format!(".L{copy}"));
+            library += "\n";
+            if line.contains("Inner Loop Header") {
+                library.extend([0, 3, 6, 9].map(|shift| format!("\ts_nop {}\n", copy >> shift & 7)));
+            }
+        }
+    }
+    library
+}
+
+/// Takes the factors of a multiply-add from among the accumulators, which no load writes.
+fn with_other_factors(line: &str, copy: usize) -> String {
+    let mut fields: Vec<_> = line.split(", ").map(str::to_owned).collect();
+    for (field, shift) in fields[1..3].iter_mut().zip([copy, copy / 60]) {
+        if let Some(number) = field.strip_prefix('v').and_then(|it| it.parse::<usize>().ok()).filter(|&it| it > 66) {
+            *field = format!("v{}", 3 + (number + shift) % 60);
+        }
+    }
+    fields.join(", ")
+}
+
+/// Three kernels for each copy, as cuobjdump prints a library.
+pub fn sass_library(copies: usize) -> String {
+    (0..copies).map(|copy| SASS.replace("sgemm_", &format!("sgemm{copy}_"))).collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Row,
+    Nest,
+    Branches,
+    Varied,
+}
+
+/// About 200 instructions for each part.
+pub fn huge_kernel(shape: Shape, parts: usize) -> String {
+    let work = |part: usize| {
+        let multiply_add = |at: usize| match (shape, 200 * part + at) {
+            (Shape::Varied, number) => {
+                let [sum, left, right] = [number % 64, 64 + number / 64 % 128, 64 + number / 8192];
+                format!("\tv_fma_f32 v{sum}, v{left}, v{right}, v{sum}\n")
+            }
+            _ => format!("\tv_fmac_f32_e32 v{}, v{}, v{}\n", 1 + at % 63, 64 + at % 8, 96 + at / 8 % 8),
+        };
+        "\tds_read_b32 v70, v0\n\ts_waitcnt lgkmcnt(0)\n".to_owned() + &(0..196).map(multiply_add).collect::<String>()
+    };
+    let branch = |label: usize| format!("\ts_cmp_lt_u32 s0, s1\n\ts_cbranch_scc1 .L{label}\n");
+    let code: String = match shape {
+        Shape::Row | Shape::Varied => (0..parts).map(|it| format!(".L{it}:\n{}{}", work(it), branch(it))).collect(),
+        Shape::Nest => {
+            (0..parts).map(|it| format!(".L{it}:\n{}", work(it))).chain((0..parts).rev().map(branch)).collect()
+        }
+        Shape::Branches => {
+            let skipped = (1..=parts).map(|it| format!("{}{}.L{it}:\n", branch(it), work(it)));
+            [".L0:\n".into()].into_iter().chain(skipped).chain([branch(0)]).collect()
+        }
+    };
+    format!("{TARGET}huge:\n{code}\ts_endpgm\n")
+}
