@@ -5,11 +5,11 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use warpwave_ir::{
     Class, Code, Computation, Diagnostic, Effect, Flow, Guard, Instruction, InstructionId, IntegerOp, Kernel, Label,
-    Occurrence, Operand, Register, Role, Signal, Span, Tables, Term, Vocabulary, Wait,
+    Occurrence, Operand, Register, Role, Signal, Span, Tables, Term, Vocabulary, Wait, printable,
 };
 
 use crate::link::{self, Destination, Link, LinkKind};
-use crate::text::{excerpt, printable};
+use crate::text::excerpt;
 use crate::{InstructionSet, Section};
 
 /// After this many faulty lines in one kernel, the rest are only counted.
@@ -83,7 +83,7 @@ impl<'d> Builder<'d> {
             decoder.known.clear();
         }
         let kernel = Kernel {
-            name: printable(&section.name).collect(),
+            name: printable(&section.name),
             line: section.line,
             wave_size,
             declared: section.declared.clone(),
@@ -115,12 +115,12 @@ impl<'d> Builder<'d> {
     }
 
     pub fn label(&mut self, name: &str, line: u32) {
-        self.kernel.labels.push(Label { name: printable(name).collect(), line, target: self.next_id() });
+        self.kernel.labels.push(Label { name: printable(name), line, target: self.next_id() });
     }
 
     /// The instructions from here on come from this source line.
     pub fn source(&mut self, file: &str, line: u32) {
-        self.kernel.sources.mark(self.next_id(), &printable(file).collect::<String>(), line);
+        self.kernel.sources.mark(self.next_id(), &printable(file), line);
     }
 
     /// Adds an instruction. `describe` fills it in, unless one that is written alike has been seen.
@@ -297,7 +297,7 @@ fn push_words(arena: &mut String, text: &str) -> Span {
         if word.bytes().all(|byte| byte.is_ascii_graphic()) {
             arena.push_str(word)
         } else {
-            arena.extend(printable(word))
+            arena.push_str(&printable(word))
         }
     }
     Span { start: start as u32, end: arena.len() as u32 }

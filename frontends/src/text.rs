@@ -1,17 +1,11 @@
 //! Small helpers for taking lines apart.
 
-/// Control characters stop here, so that no report has to think about them.
-pub(crate) fn printable(text: &str) -> impl Iterator<Item = char> {
-    let is_hidden = |c: char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    text.chars().map(move |c| if is_hidden(c) { char::REPLACEMENT_CHARACTER } else { c })
-}
+use warpwave_ir::printable;
 
 /// The start of some text from the listing, fit for a message.
 pub(crate) fn excerpt(text: &str) -> String {
     const LENGTH: usize = 60;
-    printable(text).take(LENGTH).chain(text.chars().nth(LENGTH).map(|_| '…')).collect()
+    printable(&String::from_iter(text.chars().take(LENGTH).chain(text.chars().nth(LENGTH).map(|_| '…'))))
 }
 
 /// Splits at commas that are outside brackets, and trims the parts.

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use warpwave_ir::HaltedWave;
+use warpwave_ir::printable;
 
 use crate::document::Document;
-use crate::text::{excerpt, printable, split_word};
+use crate::text::{excerpt, split_word};
 use crate::{ReadError, wrappers};
 
 const SHADER_ALIGNMENT: u64 = 256;
@@ -109,7 +110,7 @@ fn window_line(text: &str) -> Option<((u64, u64), u64, u32, Text)> {
     let text = match text {
         ";;" => Text::Continuation,
         "" | "..." => Text::Missing,
-        _ => Text::Instruction(printable(text).collect()),
+        _ => Text::Instruction(printable(text)),
     };
     Some(((hex(space)?, hex(base)?.checked_add(hex(offset)?)?), hex(offset)?, hex(value)? as u32, text))
 }

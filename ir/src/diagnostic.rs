@@ -86,7 +86,10 @@ impl Code {
     }
 }
 
-/// Text from outside, made fit for a message: it can neither start a new line nor steer a terminal.
-pub fn on_one_line(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+/// Text from outside, made fit to show: it can neither start a new line, steer a terminal, nor reorder what follows.
+pub fn printable(text: &str) -> String {
+    let is_hidden = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.replace(is_hidden, "\u{fffd}")
 }

@@ -8,7 +8,7 @@ use crate::{Analyzer, Code, Options};
 use anyhow::{Result, bail, ensure};
 use warpwave_analysis::Needs;
 use warpwave_analysis::gate::{Baseline, Gate, Outcome, Policy, Problem, Verdict, may_fail_on_speed};
-use warpwave_ir::on_one_line;
+use warpwave_ir::printable;
 use warpwave_models::Catalog;
 use warpwave_reports::gate as reports;
 
@@ -171,7 +171,7 @@ fn listings(arguments: &Check, policy: &Policy, base: &Path) -> Result<(Vec<Path
 /// This run's command line, with `option` in place of any earlier value and without the outputs meant for CI.
 fn command_with(option: &str) -> String {
     let dropped = ["--format", "--output", "-o", option.split('=').next().unwrap_or_default()];
-    let mut words = std::env::args_os().skip(1).map(|word| on_one_line(&word.to_string_lossy()));
+    let mut words = std::env::args_os().skip(1).map(|word| printable(&word.to_string_lossy()));
     let mut kept = vec!["warpwave".to_owned()];
     while let Some(word) = words.next() {
         if word == "--" {

@@ -6,13 +6,13 @@ use std::io::{self, BufWriter, Read, StdoutLock, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use warpwave_ir::on_one_line;
+use warpwave_ir::printable;
 
 /// Offsets into a listing are 32 bits wide.
 const LARGEST_INPUT: u64 = 2 << 30;
 
 pub fn name_of(path: &Path) -> String {
-    if path == Path::new("-") { "<stdin>".into() } else { on_one_line(&path.to_string_lossy()) }
+    if path == Path::new("-") { "<stdin>".into() } else { printable(&path.to_string_lossy()) }
 }
 
 /// Hands the text of a file, or of standard input, to `use_text`.
@@ -113,5 +113,5 @@ pub fn print_with(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<(
 
 /// Writes to standard error. Messages can quote input, so control characters are taken out.
 pub fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{}", message.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}"));
+    let _ = writeln!(io::stderr(), "{}", message.split('\n').map(printable).collect::<Vec<_>>().join("\n"));
 }

@@ -21,10 +21,15 @@ pub fn model_files(paths: &[PathBuf]) -> Result<Vec<(String, String)>> {
 
 pub fn options(shared: &Shared) -> Result<Options> {
     let shared = shared.clone();
-    let mut options = Options::default();
-    options.models = model_files(&shared.model)?;
-    (options.target, options.devices, options.kernels) = (shared.target, shared.device, shared.kernel);
-    (options.symbols, options.include_folders) = (shared.define, Some(shared.include));
+    let mut options = Options {
+        models: model_files(&shared.model)?,
+        target: shared.target,
+        devices: shared.device,
+        kernels: shared.kernel,
+        symbols: shared.define,
+        include_folders: Some(shared.include),
+        ..Options::default()
+    };
     let settings = &mut options.settings;
     (settings.block_size, settings.shared_bytes, settings.waves) =
         (shared.block_size, shared.shared_bytes, shared.waves);

@@ -21,6 +21,13 @@ fn conflict(target: &str, before: &str, body: &str) -> Option<u32> {
 }
 
 #[test]
+fn a_stride_that_changes_with_the_iteration_is_followed() {
+    // The stride is 1 word in the first four iterations, and then 2, 4 and 8.
+    let body = "s_lshr_b32 s5, s4, 2 / s_and_b32 s5, s5, 3 / v_lshlrev_b32 v2, s5, v1 / ds_read_b32 v3, v2 / s_add_u32 s4, s4, 1 / s_cmp_lt_u32 s4, s0";
+    assert_eq!(conflict("gfx906", "s_mov_b32 s4, 0 / v_lshlrev_b32 v1, 2, v0", body), Some(8));
+}
+
+#[test]
 fn a_stride_conflicts_by_what_it_shares_with_the_bank_count() {
     for (words, ways) in [(0, 1), (1, 1), (2, 2), (12, 4), (32, 32), (33, 1)] {
         let bytes = 4 * words;

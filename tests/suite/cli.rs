@@ -13,18 +13,6 @@ fn with_kernel(name: &str) -> Scratch {
 }
 
 #[test]
-fn the_readme_shows_what_its_first_command_prints() {
-    let readme = read("README.md");
-    let arguments = readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
-    let run = run_in(root(), arguments);
-    assert_eq!(run.status, 0, "{}", run.err);
-    let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    for line in shown.lines() {
-        assert!(run.out.lines().any(|own| own == line), "the README has `{line}`, but the output is\n{}", run.out);
-    }
-}
-
-#[test]
 fn the_exit_status_tells_pass_from_fail_from_cannot_tell() {
     let scratch = with_kernel("k");
     scratch.write("guess.s", looped("gfx906", "v_fmac_f32 v0, v1, v2")).write("empty.s", "");

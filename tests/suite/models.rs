@@ -57,12 +57,26 @@ fn geforce_halves_the_tensor_peak_with_fp32_accumulation() {
 
 #[test]
 fn a_target_can_be_added_by_a_model_file_alone() {
+    // Half of gfx906's FP32 rate, under a name that the program has never seen.
     let model = "target: gfx999\nparent: gfx906\nclasses:\n  fp32: {uses: {valu: 8}, latency: 8, source: assumed}\n";
-    let kernel = kernel_with("gfx999", &looped("gfx999", &numbered("v_fmac_f32 v#, v1, v2", 8..40)), |options| {
-        options.models = vec![("my.yaml".into(), model.into())]
-    });
-    assert_near(kernel.hot_region.fma_utilization.unwrap(), 0.5, 0.01);
-    assert_eq!(kernel.checked_against, None);
+    let code = looped("gfx999", &numbered("v_fmac_f32 v#, v1, v2", 8..40));
+    let scratch = Scratch::new();
+    scratch.write("my.yaml", model).write("k.s", format!(".amdgcn_target \"amdgcn-amd-amdhsa--gfx999\"\n{code}"));
+    assert!(scratch.run("analyze k.s").err.contains("no model for target `gfx999`"));
+
+    let kernel = &scratch.run("analyze k.s --model my.yaml --format json").json()["kernels"][0];
+    assert_near(kernel["hot_region"]["fma_utilization"].as_f64().unwrap(), 0.5, 0.01);
+    assert!(kernel["target"] == "gfx999" && kernel["checked_against"].is_null());
+    for (command, status) in [
+        ("check k.s --min-fma-utilization 49", 0),
+        ("check k.s --min-fma-utilization 51", 1),
+        ("annotate k.s", 0),
+        ("diff k.s k.s", 0),
+        ("report k.s -o k.html", 0),
+        ("models gfx999", 0),
+    ] {
+        assert_eq!(scratch.run(&format!("{command} --model my.yaml")).status, status, "{command}");
+    }
 }
 
 #[test]

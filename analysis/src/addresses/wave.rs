@@ -79,10 +79,10 @@ impl<'k> Wave<'k> {
         let count = shape.map_or(u32::MAX, BlockShape::threads).min(kernel.wave_size).clamp(1, MOST_LANES as u32);
         let mut arithmetic = Arithmetic::new();
         // Lanes that do not exist repeat the others, so they never make a value look less uniform than it is.
-        let mut ids = [[0; MOST_LANES]; 3];
+        let mut ids = [[0; 3]; MOST_LANES];
         let mut thread = [0; 3];
-        for lane in 0..MOST_LANES {
-            (0..3).for_each(|axis| ids[axis][lane] = thread[axis]);
+        for (lane, own) in ids.iter_mut().enumerate() {
+            *own = thread;
             thread = match thread {
                 _ if (lane as u32 + 1).is_multiple_of(count) => [0; 3],
                 [x, y, z] if x + 1 < width => [x + 1, y, z],
@@ -90,7 +90,7 @@ impl<'k> Wave<'k> {
                 [.., z] => [0, 0, z + 1],
             };
         }
-        let mut threads = ids.map(|lanes| arithmetic.value(lanes, 0));
+        let mut threads = [0, 1, 2].map(|axis| arithmetic.value(by_lane(|lane| ids[lane][axis]), 0));
         if shape.is_none_or(|it| it.0[0] == it.threads()) && kernel.declared.block_shape.is_none() {
             threads[1..].iter_mut().for_each(|index| index.assumed = 0x3ff);
         }

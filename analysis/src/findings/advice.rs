@@ -48,9 +48,11 @@ impl Advice {
 
     /// `~50% -> up to ~97%`
     pub fn price(&self, now: &HotRegion) -> String {
-        let percent = |fraction: f64| format!("~{:.*}%", usize::from(fraction < 0.0995), 100.0 * fraction);
         match now.fma_utilization.zip(self.fma_utilization) {
-            Some((before, after)) => format!("{} -> up to {}", percent(before), percent(after)),
+            Some((before, after)) => {
+                let decimals = usize::from(before < 0.0995 || after - before < 0.02);
+                format!("~{:.decimals$}% -> up to ~{:.decimals$}%", 100.0 * before, 100.0 * after)
+            }
             None => format!("~{:.0} -> down to ~{:.0} cycles", now.cycles, self.cycles),
         }
     }

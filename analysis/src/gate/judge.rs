@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{Code, on_one_line};
+use warpwave_ir::{Code, printable};
 
 use super::baseline::Entry;
 use super::policy::{Rule, Scope};
@@ -185,8 +185,8 @@ impl Gate<'_> {
         )];
         self.waive(&mut findings, entry);
         KernelVerdict {
-            name: on_one_line(&entry.name),
-            target: on_one_line(&entry.target),
+            name: printable(&entry.name),
+            target: printable(&entry.target),
             file: self.baseline.map(|(file, _)| file.into()).unwrap_or_default(),
             line: 1,
             outcome: findings[0].outcome,
@@ -278,7 +278,7 @@ impl Gate<'_> {
     fn against_baseline(&self, outcome: Outcome, line: u32, message: String) -> Finding {
         let outcome = if self.updates_baseline { Outcome::Pass } else { outcome };
         let remedy = (outcome != Outcome::Pass).then(|| Remedy::Command((self.command_with)("--update-baseline")));
-        Finding { remedy, ..Finding::new(Check::Baseline, outcome, line, on_one_line(&message)) }
+        Finding { remedy, ..Finding::new(Check::Baseline, outcome, line, printable(&message)) }
     }
 
     fn waive(&self, findings: &mut [Finding], kernel: &Entry) {

@@ -18,17 +18,17 @@ use warpwave_models::MemoryLevel;
 use crate::dependence::Dependence;
 use crate::findings::Timeline;
 
-/// A window of this many instructions is long enough, however few rounds it has.
-const LONGEST_WINDOW: usize = 16_000;
-/// A round of more instructions than this is its own mean, and is measured once.
-const LONGEST_ROUND: usize = 60_000;
+/// A window of this many instructions is long enough, however few iterations it has.
+const LONGEST_WINDOW: usize = 60_000;
+/// In iterations of any wave.
+const LONGEST_ACCOUNT: usize = 30;
 
 /// How long a simulation runs. A round is as many iterations as there are waves.
 #[derive(Clone, Copy)]
 struct Effort {
     /// In instructions: short loops take many iterations to fill their queues.
     shortest_window: usize,
-    /// Where the pace keeps wandering, the answer is its mean up to a window of this many rounds and instructions.
+    /// Where the pace keeps wandering, the answer is its mean up to a window of this many iterations and instructions.
     enough: (usize, usize),
     /// Two windows in a row that agree this well are the steady state. Longer ones that agree less well give their mean.
     tolerance: f64,
@@ -36,9 +36,9 @@ struct Effort {
 
 impl Effort {
     /// For the figure that is compared and gated on.
-    const MAIN: Self = Self { shortest_window: 400, enough: (8, 1600), tolerance: 0.002 };
+    const MAIN: Self = Self { shortest_window: 400, enough: (100, 1600), tolerance: 0.002 };
     /// For the figures beside it.
-    const ASIDE: Self = Self { shortest_window: 200, enough: (4, 400), tolerance: 0.005 };
+    const ASIDE: Self = Self { shortest_window: 200, enough: (16, 400), tolerance: 0.005 };
     /// A wave that meets no other settles at once.
     const ALONE: Self = Self { shortest_window: 50, ..Self::ASIDE };
 }
@@ -56,6 +56,8 @@ pub(crate) struct Steady<'a> {
     simd: Simd<'a>,
     /// Per iteration per wave.
     pub cycles: f64,
+    /// In the last window.
+    rounds: usize,
 }
 
 impl<'a> Steady<'a> {
@@ -77,7 +79,11 @@ impl<'a> Steady<'a> {
         let simd = &mut self.simd;
         let (waves, length) = (simd.waves(), simd.program.ops.len());
         let mut ledger = Ledger::new(simd.program.priced, simd);
-        let mut iterations = waves * Effort::MAIN.shortest_window.div_ceil(waves * length);
+        let mut iterations = waves
+            * self
+                .rounds
+                .min(LONGEST_ACCOUNT.div_ceil(waves))
+                .max(Effort::MAIN.shortest_window.div_ceil(waves * length));
         while iterations > 0 {
             let (wave, time) = simd.select();
             ledger.share_idle_time(time, simd);
@@ -109,9 +115,10 @@ impl<'a> Steady<'a> {
         let pace = |from: (f64, f64), to: (f64, f64)| (to.0 - from.0) / (to.1 - from.1).max(f64::MIN_POSITIVE);
         let rounds_in = |instructions: usize| instructions.div_ceil(waves * length);
         let mut rounds = rounds_in(effort.shortest_window);
-        let most_rounds = effort.enough.0.max(rounds_in(effort.enough.1)).min(rounds_in(LONGEST_WINDOW));
+        let most_rounds =
+            effort.enough.0.div_ceil(waves).max(rounds_in(effort.enough.1)).min(rounds_in(LONGEST_WINDOW));
         let mut marks = [run_window(rounds); 2];
-        let (mut is_first, mut tolerance) = (true, effort.tolerance);
+        let mut is_first = true;
         let cycles = loop {
             let end = run_window(rounds);
             let cycles = pace(marks[1], end);
@@ -120,15 +127,16 @@ impl<'a> Steady<'a> {
             if is_possible && change < effort.tolerance {
                 break cycles;
             }
-            let is_long_enough = rounds >= most_rounds && (!is_first || waves * length > LONGEST_ROUND);
-            if is_long_enough || is_possible && change < tolerance {
+            let is_long_enough = rounds >= most_rounds && (!is_first || waves * length > LONGEST_WINDOW);
+            let is_near = is_possible && change < effort.tolerance * (rounds * waves) as f64 / 12.0;
+            if is_long_enough || is_near {
                 break pace(marks[0], end);
             }
             (marks, previous) = ([marks[1], end], Some(cycles));
             if !std::mem::take(&mut is_first) {
-                (rounds, tolerance) = (2 * rounds, 4.0 * tolerance);
+                rounds *= 2;
             }
         };
-        Self { simd, cycles }
+        Self { simd, cycles, rounds }
     }
 }

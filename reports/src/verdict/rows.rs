@@ -259,7 +259,7 @@ fn occupancy(kernel: &KernelReport) -> Row {
         Limiter::Waves => "full".into(),
         Limiter::SharedMemory => format!("limited by {} bytes of shared memory", occupancy.shared_bytes_counted),
         Limiter::ScalarRegisters => format!("limited by {} scalar registers", kernel.resources.scalar_registers),
-        other => format!("limited by {}", other.to_string()),
+        other => format!("limited by {other}"),
     };
     let step = |step: OccupancyStep| {
         let (noun, now) = match step.resource {

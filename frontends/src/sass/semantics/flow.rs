@@ -1,0 +1,80 @@
+//! Where an instruction goes, and what it waits for.
+
+use warpwave_ir::{Counter, Effect, Flow, Signal, Wait};
+
+use crate::builder::{Builder, Fault};
+use crate::link::{Destination, LinkKind};
+use crate::sass::operand::{self};
+use crate::sass::{CARRY, MATRIX_GROUPS};
+
+use super::{Parsed, add_guard};
+
+impl Parsed<'_> {
+    pub(super) fn add_flow(&self, builder: &mut Builder, original: &str) -> Result<(), Fault> {
+        let destination = || {
+            let last = original.rsplit([' ', '\t', ',']).next().filter(|_| !self.fields.is_empty());
+            let last = last.ok_or_else(Fault::missing_operand)?;
+            Ok(match operand::integer(last) {
+                Some(address) => Destination::Address(address as u64),
+                None => Destination::Label(last.trim_matches(['`', '(', ')']).into()),
+            })
+        };
+        // Maxwell's SYNC, BRK and CONT go where the matching SSY, PBK or PCNT said.
+        let stack = |names: [&str; 3]| names.iter().position(|name| *name == self.mnemonic.base).map(|it| it as u8);
+        if let Some(stack) = stack(["SSY", "PBK", "PCNT"]) {
+            builder.link(LinkKind::Push(stack), destination()?);
+        } else if let Some(stack) = stack(["SYNC", "BRK", "CONT"]) {
+            builder.link(LinkKind::Jump, Destination::Pushed(stack));
+        }
+        match self.mnemonic.base {
+            "BRA" | "JMP" => builder.link(LinkKind::Jump, destination()?),
+            "CAL" | "JCAL" | "CALL" if self.mnemonic.has("ABS") => builder.current().flow = Flow::Call(None),
+            "CAL" | "JCAL" | "CALL" => builder.link(LinkKind::Call, destination()?),
+            "BRX" | "BRXU" | "JMX" | "JMXU" => builder.current().flow = Flow::Indirect,
+            "RET" => builder.current().flow = Flow::Return,
+            "EXIT" | "KIL" | "KILL" => builder.current().flow = Flow::Exit,
+            _ => return Ok(()),
+        }
+        let first = self.fields.first();
+        if let Some(condition) = first.filter(|field| field.is_predicate()) {
+            add_guard(builder, *condition)?;
+        } else if first.is_some_and(|field| field.text.starts_with("CC."))
+            || self.mnemonic.has_any(&["DIV", "CONV", "ANY"])
+        {
+            // These depend on state that has no name of its own.
+            builder.guard(CARRY, false);
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_waits(&self, builder: &mut Builder) -> Result<(), Fault> {
+        if self.mnemonic.base == "LDGDEPBAR" {
+            builder.current().effect = Effect::Commit;
+            if builder.current().control.is_none() {
+                builder.signal(Signal::finished(Counter(0)));
+            }
+        } else if self.mnemonic.base == "DEPBAR" || self.mnemonic.has("DEPBAR") {
+            let scoreboard = |digit: &str| digit.trim().parse().ok().filter(|&it| it < MATRIX_GROUPS.0).map(Counter);
+            for (index, field) in self.fields.iter().enumerate() {
+                let unreadable = || Fault::operand(field.text);
+                if let Some(list) = field.text.strip_prefix('{') {
+                    for digit in list.trim_end_matches('}').split(',') {
+                        builder.wait(Wait { counter: scoreboard(digit).ok_or_else(unreadable)?, at_most: 0 });
+                    }
+                } else if index == 0 {
+                    let counter = if field.text == "GSB0" {
+                        Some(MATRIX_GROUPS)
+                    } else {
+                        field.text.strip_prefix("SB").and_then(scoreboard)
+                    };
+                    let at_most = self.fields.get(1).and_then(|it| u8::try_from(operand::integer(it.text)?).ok());
+                    builder.wait(Wait {
+                        counter: counter.ok_or_else(unreadable)?,
+                        at_most: at_most.ok_or_else(Fault::missing_operand)?,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+}
