@@ -51,8 +51,8 @@ impl Experiment<'_> {
         let cycles = estimate(exact).cycles;
         let budget = self.budget(cycles, runs[0].1.lost_cycles());
         let spent = total(&budget);
-        // Faster loads cannot help a loop that is at its bound, or that never stands still for them.
-        let can_gain = exact > 1.002 * floor && spent[Cause::GlobalMemory as usize] > 0.0;
+        // Faster loads cannot help a loop that is at its bound, or that hardly stands still for them.
+        let can_gain = exact > 1.002 * floor && spent[Cause::GlobalMemory as usize] > 0.001 * exact;
         let at = |level: MemoryLevel| {
             if level == self.memory || !program.waits_for_memory || level < self.memory && !can_gain {
                 return estimate(exact);

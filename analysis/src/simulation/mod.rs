@@ -20,8 +20,8 @@ use crate::findings::Timeline;
 
 /// A window of this many instructions is long enough, however few iterations it has.
 const LONGEST_WINDOW: usize = 60_000;
-/// In iterations of any wave.
-const LONGEST_ACCOUNT: usize = 30;
+/// The cycle budget is taken over at most this many rounds.
+const LONGEST_ACCOUNT: usize = 4;
 
 /// How long a simulation runs. A round is as many iterations as there are waves.
 #[derive(Clone, Copy)]
@@ -79,11 +79,8 @@ impl<'a> Steady<'a> {
         let simd = &mut self.simd;
         let (waves, length) = (simd.waves(), simd.program.ops.len());
         let mut ledger = Ledger::new(simd.program.priced, simd);
-        let mut iterations = waves
-            * self
-                .rounds
-                .min(LONGEST_ACCOUNT.div_ceil(waves))
-                .max(Effort::MAIN.shortest_window.div_ceil(waves * length));
+        let fewest_rounds = Effort::MAIN.shortest_window.div_ceil(waves * length);
+        let mut iterations = waves * (self.rounds / 2).min(LONGEST_ACCOUNT).max(fewest_rounds);
         while iterations > 0 {
             let (wave, time) = simd.select();
             ledger.share_idle_time(time, simd);
@@ -128,7 +125,7 @@ impl<'a> Steady<'a> {
                 break cycles;
             }
             let is_long_enough = rounds >= most_rounds && (!is_first || waves * length > LONGEST_WINDOW);
-            let is_near = is_possible && change < effort.tolerance * (rounds * waves) as f64 / 12.0;
+            let is_near = is_possible && change < effort.tolerance * rounds.min(8) as f64;
             if is_long_enough || is_near {
                 break pace(marks[0], end);
             }
