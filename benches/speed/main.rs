@@ -24,7 +24,7 @@ fn main() -> Result<()> {
         Ok(folder.path().join(name))
     };
     let assemble = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-filetype=null"];
-    let simulate = ["llvm-mca-22", "-mtriple=amdgcn", "-mcpu=gfx906"];
+    let simulate = ["llvm-mca-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx906"];
     let gate = [env!("CARGO_BIN_EXE_warpwave"), "check", "--min-fma-utilization", "1"];
 
     println!("| Input | Peer | warpwave | Peer's time | Times faster |\n|---|---|--:|--:|--:|");

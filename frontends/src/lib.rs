@@ -27,6 +27,8 @@ use warpwave_ir::{Code, Declared, Diagnostic, Kernel, Severity};
 /// Far above any real instruction or mangled name.
 pub const LONGEST_LINE: usize = 1 << 20;
 
+const WORTH_A_THREAD: usize = 1 << 20;
+
 /// A fault that makes the whole input unreadable.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
@@ -107,14 +109,21 @@ pub struct Listing<'t> {
 impl<'t> Listing<'t> {
     /// Finds the kernels in a file's text. There is at least one.
     pub fn read(text: &'t str, surroundings: &Surroundings) -> Result<Self, ReadError> {
-        let mut listing = Self { documents: Vec::new(), sections: Vec::new() };
-        for document in wrappers::peel(text)? {
-            let document = amd::expand(sass::resolve_names(document)?, surroundings)?;
-            let mut found = amd::find_kernels(&document);
-            found.extend(sass::find_kernels(document.rows_outside(&found))?);
-            found.sort_by_key(|section| section.bytes.start);
-            listing.sections.extend(found.into_iter().map(|it| Section { document: listing.documents.len(), ..it }));
-            listing.documents.push(document);
+        // Most large files have nothing around their kernels, so those are looked for while that is made sure of.
+        let (documents, mut if_plain) = std::thread::scope(|scope| {
+            let search = || find_kernels(&Document::whole(text));
+            let early =
+                (text.len() > WORTH_A_THREAD).then(|| std::thread::Builder::new().spawn_scoped(scope, search).ok());
+            let unwrap = |document| amd::expand(sass::resolve_names(document)?, surroundings);
+            let documents =
+                wrappers::peel(text).and_then(|all| all.into_iter().map(unwrap).collect::<Result<Vec<_>, _>>());
+            (documents, early.flatten().and_then(|thread| thread.join().ok()))
+        });
+        let mut listing = Self { documents: documents?, sections: Vec::new() };
+        for (index, document) in listing.documents.iter().enumerate() {
+            let found =
+                if_plain.take_if(|_| std::ptr::eq(&*document.text, text)).unwrap_or_else(|| find_kernels(document))?;
+            listing.sections.extend(found.into_iter().map(|section| Section { document: index, ..section }));
         }
         if listing.sections.is_empty() {
             return Err(ReadError { line: None, message: why_no_kernel(text).into() });
@@ -153,6 +162,13 @@ impl<'t> Listing<'t> {
         }
         kernel
     }
+}
+
+fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadError> {
+    let mut found = amd::find_kernels(document);
+    found.extend(sass::find_kernels(document.rows_outside(&found))?);
+    found.sort_by_key(|section| section.bytes.start);
+    Ok(found)
 }
 
 fn guess<'a>(vendor: Vendor, lines: impl Iterator<Item = &'a str>) -> InstructionSet {
