@@ -7,6 +7,7 @@ use crate::dependence::{Dependence, Through};
 use crate::findings::{Advice, AdviceKind, Cause, HotRegion, KernelReport, Limiter, rounded};
 use crate::flow::Region;
 use crate::pricing::{Priced, Step};
+use crate::registers::BankOutcome;
 use crate::timing::Experiment;
 
 const MOST_ADVICE: usize = 3;
@@ -18,8 +19,9 @@ const LEAST_SPEEDUP_BY_LESS_WORK: f64 = 1.1;
 pub(crate) struct Evidence<'a> {
     pub experiment: &'a Experiment<'a>,
     pub region: &'a Region,
-    /// For each step.
+    /// For each step, like `banks`.
     pub touches: &'a [Option<Touch>],
+    pub banks: &'a [BankOutcome],
     /// The dependences that a reader would call waits.
     pub waits: &'a [Dependence],
 }
@@ -146,7 +148,12 @@ impl Lab<'_> {
     }
 
     fn register_conflicts(&self) -> Option<Trial> {
-        let reads_banks = |_, step: &Step| self.hot.spent_on(Cause::BankConflicts) > 0.0 && step.is_main;
+        // Where no instruction has a conflict of its own, neighbours or other waves bring them about.
+        let has_own = self.evidence.banks.iter().any(|outcome| outcome.conflict);
+        let reads_banks = |index: usize, step: &Step| {
+            self.hot.spent_on(Cause::BankConflicts) > 0.0
+                && if has_own { self.evidence.banks[index].conflict } else { step.is_main }
+        };
         let mut trial = self.trial(
             AdviceKind::RemoveRegisterConflicts,
             self.select(reads_banks),
@@ -193,15 +200,9 @@ impl Lab<'_> {
                 format!("shared memory from {} to {} bytes", report.occupancy.shared_bytes_counted, gain.amount),
             ),
             _ => {
-                let used = Some(report.resources.vector_registers).filter(|&used| used > gain.amount);
-                (
-                    AdviceKind::FewerRegisters,
-                    format!(
-                        "registers from {} to {}",
-                        used.unwrap_or(report.resources.allocated_vector_registers),
-                        gain.amount
-                    ),
-                )
+                // A compiler pads the allocation up to a limit that something else has set.
+                let used = Some(report.resources.vector_registers).filter(|&used| used > gain.amount)?;
+                (AdviceKind::FewerRegisters, format!("registers from {used} to {}", gain.amount))
             }
         };
         let trial = self.trial(kind, vec![0], &format!("cut {what}, for {} waves per SIMD", gain.waves_per_simd))?;
@@ -246,7 +247,15 @@ impl Lab<'_> {
         if self.steps.iter().any(|step| step.wait_cause() == cause && on_recurrence(self.kernel.line_of(step.id))) {
             return None;
         }
+        // Moving a shared load above the barrier that guards it would be a race.
+        let follows_barrier = |&load: &usize| {
+            let before = self.steps[..load].iter().rev().take_while(|step| !step.is_main);
+            cause == Cause::SharedMemory && before.into_iter().any(|step| step.class == Class::Barrier)
+        };
         let action = match only_worst {
+            _ if loads.iter().all(follows_barrier) => {
+                "add a buffer, so that the {} can run an iteration ahead of the barrier".into()
+            }
             true => format!("issue the {{}} earlier, or prefetch it, to cover the wait at line {}", worst.line),
             false => "issue the {} earlier, or prefetch them, to cover their waits".into(),
         };

@@ -66,10 +66,12 @@ impl<'a> Study<'a> {
     }
 
     pub fn advice(&self, report: &KernelReport) -> Vec<Advice> {
+        let Context { kernel, region, machine, .. } = self.context;
         let evidence = advice::Evidence {
             experiment: &self.experiment(),
-            region: self.context.region,
+            region,
             touches: &self.touches,
+            banks: &registers::reuse(kernel, region, &self.priced, &machine.model).1,
             waits: &self.waits,
         };
         advice::advise(report, &evidence)

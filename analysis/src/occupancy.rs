@@ -189,7 +189,7 @@ impl<'m> Footprint<'m> {
         };
         let fills_slots = by_slots * size == limits.max_waves.get() * self.simds();
         // On a tie the first is named.
-        let candidates = [
+        let mut candidates = [
             (by_slots, if fills_slots { Limiter::Waves } else { Limiter::BlockSize }),
             (
                 if registers_fit { in_groups(limits.registers / self.width() / allocated) } else { 0 },
@@ -203,6 +203,10 @@ impl<'m> Footprint<'m> {
             ),
             (limits.barriers.and_then(|pool| pool.checked_div(self.barriers)).unwrap_or(u32::MAX), Limiter::Barriers),
         ];
+        // A compiler pads the registers up to what shared memory allows anyway.
+        if allocated > self.used_registers.next_multiple_of(self.register_granule()) {
+            candidates.swap(1, 2);
+        }
         candidates.into_iter().min_by_key(|(groups, _)| *groups).unwrap_or(candidates[0])
     }
 }

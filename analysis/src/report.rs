@@ -10,6 +10,8 @@ use crate::hot_region::{Context, Study};
 use crate::occupancy::Footprint;
 use crate::{Place, Settings, hazards, liveness, mix};
 
+const MOST_SKIPPED_TEXTS: usize = 5;
+
 /// What a command needs beside the findings that the settings ask for.
 #[derive(Clone, Copy)]
 pub struct Needs<'a> {
@@ -134,6 +136,13 @@ fn waves_to_simulate(
         let message = format!("one workgroup needs more {need} than this target allows, so the kernel cannot launch");
         diagnostics.push(Diagnostic::new(Code::CannotLaunch, kernel.line, message));
     }
+    if let Some((size, bound)) =
+        occupancy.block_size.zip(kernel.declared.max_block_size).filter(|(size, bound)| size > bound && *bound > 0)
+    {
+        let message =
+            format!("a block of {size} threads is taken as given, but the kernel was compiled for at most {bound}");
+        diagnostics.push(Diagnostic::new(Code::BlockExceedsBound, kernel.line, message));
+    }
     let Some(asked) = settings.waves.map(|waves| f64::from(waves.clamp(1, warpwave_models::Residency::MOST_WAVES)))
     else {
         return if resident == 0.0 { 1.0 } else { resident };
@@ -171,6 +180,18 @@ fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, diagnostics:
     if let Some(call) = first(&|it| matches!(it.flow, Flow::Call(_))) {
         report(Code::CallInLoop, call, "is in the hot region, and the code that it calls is not counted");
     }
+    // Text around the hot region is most likely just that.
+    let (first_line, last_line) = region.line_range(kernel);
+    let mut places_left = MOST_SKIPPED_TEXTS;
+    diagnostics.retain_mut(|it| {
+        if it.code != Code::SkippedText {
+            return true;
+        }
+        it.severity = Severity::Doubt;
+        let is_kept = places_left > 0 && (first_line..last_line).contains(&it.line);
+        places_left -= usize::from(is_kept);
+        is_kept
+    });
     let unknown: std::collections::BTreeSet<_> =
         region.trace.iter().filter(|&&id| kernel[id].class == Class::Unknown).map(|&id| kernel.line_of(id)).collect();
     let mut is_announced = false;

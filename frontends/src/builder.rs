@@ -8,9 +8,10 @@ use warpwave_ir::{
     Occurrence, Operand, Register, Role, Signal, Span, Tables, Term, Vocabulary, Wait, printable,
 };
 
+use crate::document::Row;
 use crate::link::{self, Destination, Link, LinkKind};
 use crate::text::excerpt;
-use crate::{InstructionSet, Section};
+use crate::{InstructionSet, Section, gaps};
 
 /// After this many faulty lines in one kernel, the rest are only counted.
 const MOST_LINE_FAULTS: usize = 20;
@@ -60,6 +61,7 @@ pub(crate) struct Builder<'d> {
     addresses: Vec<Option<u64>>,
     links: Vec<Link>,
     faults: usize,
+    needs_preprocessor: bool,
 }
 
 /// An instruction as it stands in the listing.
@@ -107,6 +109,7 @@ impl<'d> Builder<'d> {
             addresses: Vec::new(),
             links: Vec::new(),
             faults: 0,
+            needs_preprocessor: false,
         }
     }
 
@@ -225,6 +228,17 @@ impl<'d> Builder<'d> {
 
     pub fn diagnose(&mut self, code: Code, line: u32, message: impl Into<String>) {
         self.kernel.diagnostics.push(Diagnostic::new(code, line, message));
+    }
+
+    /// Looks at a row that holds no instruction. `prose` is its text without comments, if it is nothing else.
+    pub fn skip(&mut self, row: &Row, prose: Option<&str>) {
+        if let Some(diagnostic) = gaps::preprocessor_line(row) {
+            self.kernel
+                .diagnostics
+                .extend((!std::mem::replace(&mut self.needs_preprocessor, true)).then_some(diagnostic));
+        }
+        let is_inside = !self.kernel.code.is_empty();
+        self.kernel.diagnostics.extend(prose.filter(|_| is_inside).and_then(|text| gaps::skipped_text(text, row.line)));
     }
 
     pub fn finish(mut self) -> Kernel {

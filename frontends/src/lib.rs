@@ -6,6 +6,7 @@
 mod amd;
 mod builder;
 mod document;
+mod gaps;
 mod hunks;
 mod instruction_set;
 mod link;

@@ -40,6 +40,8 @@ pub enum Code {
     Truncated,
     UnknownInstruction,
     UnreadableLine,
+    SkippedText,
+    NeedsPreprocessor,
     UnresolvedBranch,
     Fragment,
     DamagedText,
@@ -54,6 +56,7 @@ pub enum Code {
     IrregularLoop,
     NestTooLong,
     CannotLaunch,
+    BlockExceedsBound,
     WavesExceedOccupancy,
     AssumedBlockShape,
     MissingWait,
@@ -76,6 +79,7 @@ impl Code {
             | Self::IdleWait
             | Self::UnfinishedStore => Severity::Note,
             Self::GuessedTarget
+            | Self::NeedsPreprocessor
             | Self::Fragment
             | Self::NotOnTarget
             | Self::UnknownMatrixShape

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use warpwave_analysis::demangled;
 use warpwave_analysis::findings::KernelReport;
 use warpwave_ir::{Diagnostic, Severity};
 
 use crate::grid::Markup;
-use crate::{names, words};
+use crate::names::Names;
+use crate::words;
 
 const NAME_WIDTH: usize = 36;
 /// Of each kind of warning, this many are spelt out.
@@ -30,12 +32,17 @@ const COLUMNS: [Column; 9] = [
 
 pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
     let kernels: Vec<_> = kernels.iter().collect();
-    let header = ["Kernel"].into_iter().chain(COLUMNS.map(|(name, _)| name)).map(str::to_owned).collect();
-    let row = |(kernel, name): (&&KernelReport, String)| {
+    let has_many_files = kernels.iter().any(|kernel| kernel.file != kernels[0].file);
+    let file: Option<Column> = has_many_files.then_some(("File", |it| it.file.clone()));
+    let columns = || file.into_iter().chain(COLUMNS);
+    let header = ["Kernel"].into_iter().chain(columns().map(|(name, _)| name)).map(str::to_owned).collect();
+    let full: Vec<_> = kernels.iter().map(|kernel| demangled(&kernel.name)).collect();
+    let names = Names::new(&full);
+    let row = |(kernel, name): (&&KernelReport, &String)| {
         let mark = if warnings(kernel).next().is_some() { " !" } else { "" };
-        [name + mark].into_iter().chain(COLUMNS.iter().map(|(_, value)| value(kernel))).collect()
+        [names.shorten(name, NAME_WIDTH) + mark].into_iter().chain(columns().map(|(_, value)| value(kernel))).collect()
     };
-    let rows = kernels.iter().zip(names::short(&kernels, NAME_WIDTH)).map(row);
+    let rows = kernels.iter().zip(&full).map(row);
     let notes = notes(&kernels);
     let legend = [
         format!("{}. Figures with ~ are estimates for the hot loop.", words::count(kernels.len() as f64, "kernel")),
@@ -46,7 +53,7 @@ pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
         false => ".",
     };
     let parts = [
-        markup.table([header].into_iter().chain(rows).collect(), Some(3)),
+        markup.table([header].into_iter().chain(rows).collect(), Some(3 + usize::from(has_many_files))),
         markup.paragraph(&format!(
             "{}{bounds}{} {} --sort orders the rows; --kernel NAME or --full shows whole verdicts, with advice.",
             legend.join(" "),

@@ -88,7 +88,7 @@ pub struct Analyze {
     #[arg(long)]
     pub full: bool,
     /// Add advice to the JSON, as screens have it; this takes several more simulations
-    #[arg(long)]
+    #[arg(long, conflicts_with = "summary")]
     pub advice: bool,
     #[command(flatten)]
     pub sorting: Sorting,
@@ -155,6 +155,7 @@ pub struct Check {
 pub struct Diff {
     /// A listing or a folder; alone, a unified diff of listings
     pub old: PathBuf,
+    /// A listing or a folder
     pub new: Option<PathBuf>,
     /// Do not count the renaming of registers as a change
     #[arg(long)]
@@ -205,7 +206,8 @@ pub struct Report {
 
 #[derive(Args)]
 pub struct Captions {
-    #[arg(long)]
+    /// In place of the default title
+    #[arg(long, value_name = "TEXT")]
     pub title: Option<String>,
     /// A name to show for a kernel; give one for each, in the order of `analyze`
     #[arg(long, value_name = "TEXT")]
@@ -268,10 +270,10 @@ pub struct Shared {
     #[arg(long, value_name = "LANES", value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|text| text.parse::<u32>()))]
     pub wave_size: Option<u32>,
     /// Also look here for the files that AMD assembly includes; may be repeated
-    #[arg(short = 'I', value_name = "FOLDER")]
+    #[arg(short = 'I', long, value_name = "FOLDER")]
     pub include: Vec<PathBuf>,
     /// Define a symbol for AMD assembly; may be repeated
-    #[arg(short = 'D', value_name = "NAME[=N]", value_parser = symbol)]
+    #[arg(short = 'D', long, value_name = "NAME[=N]", value_parser = symbol)]
     pub define: Vec<(String, i64)>,
     /// Where global loads find their data [default: l2]
     #[arg(long, value_enum, ignore_case = true)]

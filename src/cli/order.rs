@@ -45,7 +45,11 @@ impl Order {
             Self::Registers => |it| Some(-f64::from(it.resources.vector_registers)),
             Self::Spills => |it| Some(-(it.hot_region.spills.total() as f64)),
             Self::Waves => |it| Some(it.occupancy.waves_per_simd),
-            Self::Conflicts => |it| it.hot_region.shared_memory.worst_conflict.map(|ways| -f64::from(ways)),
+            Self::Conflicts => |it| match &it.hot_region.shared_memory {
+                // It may be anything, so it stands between those with a conflict and those with none.
+                shared if shared.worst_conflict.is_none() && !shared.unknown_lines.is_empty() => Some(-1.5),
+                shared => shared.worst_conflict.map(|ways| -f64::from(ways)),
+            },
         };
         let place = |kernel: &KernelReport| key(kernel).map_or(f64::INFINITY, |it| if is_reversed { -it } else { it });
         kernels.sort_by(|a, b| place(a).total_cmp(&place(b)));

@@ -28,6 +28,19 @@ fn a_stride_that_changes_with_the_iteration_is_followed() {
 }
 
 #[test]
+fn an_address_made_under_a_guard_is_known_under_the_same_guard_only() {
+    let before = "LDG R1, [R8]; / ISETP.LT.AND P0, PT, R0, 0x10, PT; / ISETP.LT.AND P1, PT, R0, 0x18, PT;";
+    let made = "@P0 SHF.L.U32 R1, R0, 0x3, RZ; / @P0 SHF.L.U32 R1, R1, 0x4, RZ;";
+    // Sixteen lanes, 32 words apart.
+    assert_eq!(conflict("sm_86", before, &format!("{made} / @P0 LDS R2, [R1];")), Some(16));
+    for access in
+        ["LDS", "@P1 LDS", "@!P0 LDS", "ISETP.LT.AND P0, PT, R0, 0x18, PT; / @P0 LDS", "LDG R1, [R8]; / @P0 LDS"]
+    {
+        assert_eq!(conflict("sm_86", before, &format!("{made} / {access} R2, [R1];")), None, "{access}");
+    }
+}
+
+#[test]
 fn a_stride_conflicts_by_what_it_shares_with_the_bank_count() {
     for (words, ways) in [(0, 1), (1, 1), (2, 2), (12, 4), (32, 32), (33, 1)] {
         let bytes = 4 * words;

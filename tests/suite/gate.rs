@@ -184,7 +184,7 @@ fn each_rule_passes_at_its_limit_and_fails_past_it() {
         ("a", "min_waves: #", "3", "3.5"),
         ("a", "max_registers: #", "72", "71"),
         ("a", "max_loop_spills: #", "1", "0"),
-        ("n", "max_bank_conflicts: #", "1", "0"),
+        ("n", "max_register_conflicts: #", "1", "0"),
         ("a", "opcodes: [{pattern: V_FMAC, min: #}]", "64", "65"),
         ("a", "opcodes: [{pattern: '*_dword', max: #}]", "2", "1"),
     ] {

@@ -198,3 +198,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_line_that_may_hide_code_is_a_doubt() {
+    for (target, fma) in [
+        ("gfx906", "v_fmac_f32 v0, v1, v2"),
+        ("sm_86", "FFMA R0, R1, R2, R0;"),
+        ("sm_50", "--:-:-:-:6 FFMA R0, R1, R2, R0;"),
+    ] {
+        let doubts = |between: &str| {
+            let kernel = kernel(target, &looped(target, &format!("{fma}\n{between}\n{fma}")));
+            kernel.doubts().map(|doubt| (doubt.code, doubt.line)).collect::<Vec<_>>()
+        };
+        for text in ["FMA(0,1)", "mainloop", "LoadTile acc, ptr", "...", "[... 200 more lines ...]", "<snip>"] {
+            assert_eq!(doubts(text), [(Code::SkippedText, 4)], "{target}: {text}");
+        }
+        assert_eq!(doubts("#ifdef FAST\n#else\n#endif"), [(Code::NeedsPreprocessor, 4)]);
+        for text in ["Why is this here, and not above?", "# if it fits", "// FMA(0,1)", ""] {
+            assert_eq!(doubts(text), [], "{target}: {text}");
+        }
+    }
+}
+
+#[test]
+fn colours_change_nothing() {
+    let plain = read(corpus("sgemm.gfx906.s"));
+    let coloured = plain.replace("v_", "\x1b[01;31m\x1b[Kv_\x1b[m\x1b[K");
+    assert_eq!(analyze(&coloured), analyze(&plain));
+}

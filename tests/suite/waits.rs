@@ -213,3 +213,24 @@ fn removing_a_needed_wait_from_the_corpus_is_noticed() {
         assert!(2 * needed > outcomes.len() && 100 * found >= 95 * needed);
     }
 }
+
+#[test]
+fn in_a_loop_the_first_use_after_the_load_is_named() {
+    let body = "v_mov_b32 v1, 0\nglobal_load_dword v1, v[2:3], off\nv_fmac_f32 v0, v1, v1";
+    let kernel = kernel("gfx906", &looped("gfx906", body));
+    assert_eq!(Vec::from_iter(kernel.diagnostics.iter().map(|it| (it.code, it.line))), [(Code::MissingWait, 5)]);
+}
+
+#[test]
+fn a_baseline_does_not_reward_a_dropped_wait() {
+    let code = looped("gfx906", "global_load_dword v1, v[2:3], off\ns_waitcnt vmcnt(0)\nv_fmac_f32 v0, v1, v1");
+    let scratch = Scratch::new();
+    let check = |options: &str| scratch.run(&format!("check k.s --target gfx906 {options}"));
+    scratch.write("k.s", &code);
+    assert_eq!(check("--baseline b.json --update-baseline").status, 0);
+    scratch.write("k.s", code.replace("s_waitcnt vmcnt(0)\n", ""));
+    let run = check("--baseline b.json");
+    assert!(run.status == 1 && run.out.contains("rose from 0 to 1") && !run.out.contains("helped"), "{}", run.out);
+    let run = check("--min-fma-utilization 1");
+    assert!(run.status == 0 && run.out.contains("wait for vmcnt(0) first"), "{}", run.out);
+}

@@ -31,6 +31,7 @@ pub(super) fn state_at(wave: &mut Wave, structure: &Structure, start: Instructio
         let (mut arrival, mut has_changed) = (None, false);
         for &block in &graph.order {
             let Some(mut state) = waiting.remove(&block) else { continue };
+            wave.join_other_paths();
             if block == goal {
                 let own = arrival.insert(state.clone());
                 graph[block].ids().take_while(|&id| id < start).for_each(|id| wave.execute(own, id));
@@ -38,6 +39,7 @@ pub(super) fn state_at(wave: &mut Wave, structure: &Structure, start: Instructio
             if !leads_to_goal[block.index()] {
                 continue;
             }
+            wave.join_other_paths();
             if is_header(&block) {
                 let settled = from_latches.entry(block).or_insert_with(|| state.clone());
                 settled.merge(&state, true);

@@ -50,6 +50,7 @@ pub(crate) fn touches(
     let Some(state) = approach::state_at(&mut wave, structure, region.trace[0], region.repeats()) else {
         return unknown;
     };
+    wave.join_other_paths();
     let mut run = Run {
         wave,
         state,
@@ -202,6 +203,7 @@ impl Run<'_> {
             && matches!(self.wave.kernel[at].flow, Flow::Jump(target) if id >= target)
         {
             self.wave.forget_written(&mut self.state, at, id);
+            self.wave.join_other_paths();
             self.state.splits.pop();
         }
     }
@@ -211,7 +213,7 @@ impl Run<'_> {
             Address::Unknown => return None,
             Address::Uniform => (Value::constant(0), 1),
             Address::Register(register, scale) => {
-                (Some(self.state.get(register)).filter(|it| !it.is_unknown())?, scale)
+                (Some(self.wave.seen_under(&self.state, guard, register)).filter(|it| !it.is_unknown())?, scale)
             }
         };
         let guarded = guard.map(|guard| self.wave.condition(&self.state, guard)).map(|it| self.wave.lanes_where(it));

@@ -8,6 +8,7 @@ use super::value::{Arithmetic, Lanes, MOST_LANES, Value, by_lane};
 
 /// Deeper than real code nests its conditions.
 const MOST_SPLITS: usize = 32;
+const MOST_GUARDED: usize = 32;
 
 /// A place where the lanes parted, and have not met again.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,6 +72,8 @@ pub(super) struct Wave<'k> {
     threads: [Value; 3],
     /// The lanes that the block fills.
     pub lanes: u64,
+    /// What the latest guarded instructions wrote, which is all that a later one under the same guard can see.
+    guarded: Vec<(Guard, Register, Value)>,
 }
 
 impl<'k> Wave<'k> {
@@ -94,7 +97,7 @@ impl<'k> Wave<'k> {
         if shape.is_none_or(|it| it.0[0] == it.threads()) && kernel.declared.block_shape.is_none() {
             threads[1..].iter_mut().for_each(|index| index.assumed = 0x3ff);
         }
-        Self { kernel, arithmetic, shape, threads, lanes: u64::MAX >> (64 - count) }
+        Self { kernel, arithmetic, shape, threads, lanes: u64::MAX >> (64 - count), guarded: Vec::new() }
     }
 
     pub fn at_entry(&mut self, is_launched: bool) -> State {
@@ -114,6 +117,59 @@ impl<'k> Wave<'k> {
     pub fn execute(&mut self, state: &mut State, id: InstructionId) {
         let kernel = self.kernel;
         let instruction = &kernel[id];
+        if instruction.guard.is_none() && self.guarded.is_empty() {
+            return self.run(state, id);
+        }
+        let mut fresh = Vec::new();
+        if let Some(guard) = instruction.guard.filter(|_| !kernel.computations_of(instruction).is_empty()) {
+            let in_all_lanes: Vec<_> = kernel.reads_of(instruction).map(|it| (it, state.get(it))).collect();
+            for &(register, _) in &in_all_lanes {
+                state.registers[register.dense()] = self.seen_under(state, Some(guard), register);
+            }
+            fresh.extend(
+                self.results(state, instruction)
+                    .into_iter()
+                    .flatten()
+                    .map(|(register, value)| (guard, register, value)),
+            );
+            in_all_lanes.into_iter().for_each(|(register, value)| state.registers[register.dense()] = value);
+        }
+        self.run(state, id);
+        self.guarded.drain(..self.guarded.len().saturating_sub(MOST_GUARDED));
+        let is_written = |register| kernel.writes_of(instruction).any(|own| own == register);
+        self.guarded.retain(|&(guard, register, _)| !is_written(register) && !is_written(guard.register));
+        self.guarded.extend(fresh.into_iter().filter(|(guard, ..)| !is_written(guard.register)));
+        if instruction.flow != Flow::Next || instruction.class == Class::Unknown {
+            self.join_other_paths();
+        }
+    }
+
+    /// Call this where a wave may also come from elsewhere.
+    pub fn join_other_paths(&mut self) {
+        self.guarded.clear();
+    }
+
+    /// A register's value, right at least in the lanes where the guard holds.
+    pub fn seen_under(&self, state: &State, guard: Option<Guard>, register: Register) -> Value {
+        let own = self.guarded.iter().find(|it| (Some(it.0), it.1) == (guard, register));
+        own.map_or(state.get(register), |it| it.2)
+    }
+
+    fn results(&mut self, state: &mut State, instruction: &Instruction) -> [Option<(Register, Value)>; 2] {
+        let mut results = [None; 2];
+        for computation in self.kernel.computations_of(instruction) {
+            let value = self.evaluate(state, computation);
+            match computation.result.is_temporary() {
+                true => state.registers[computation.result.dense()] = value,
+                false => results = [Some((computation.result, value)), results[0]],
+            }
+        }
+        results
+    }
+
+    fn run(&mut self, state: &mut State, id: InstructionId) {
+        let kernel = self.kernel;
+        let instruction = &kernel[id];
         if is_inert(instruction) {
             let results = kernel.operands_of(instruction).iter().filter(|operand| !operand.is_read());
             return results.for_each(|operand| state.registers[operand.dense()].fill(Value::UNKNOWN));
@@ -121,14 +177,7 @@ impl<'k> Wave<'k> {
         if instruction.class == Class::Unknown || instruction.flow == Flow::Call(None) {
             return state.forget_all();
         }
-        let mut results = [None; 2];
-        for computation in kernel.computations_of(instruction) {
-            let value = self.evaluate(state, computation);
-            match computation.result.is_temporary() {
-                true => state.registers[computation.result.dense()] = value,
-                false => results = [Some((computation.result, value)), results[0]],
-            }
-        }
+        let results = self.results(state, instruction);
         self.change_lanes(state, id);
         let otherwise = self.uncomputed(state, id);
         let condition = instruction.guard.map(|guard| self.condition(state, guard));

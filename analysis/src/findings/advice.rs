@@ -41,6 +41,7 @@ impl Advice {
         let lines = match self.lines[..] {
             [] => return self.action.clone(),
             [line] => format!("line {line}"),
+            [first, last] if last > first + 2 => format!("lines {first} and {last}"),
             [first, .., last] => format!("lines {first}-{last}"),
         };
         format!("{} ({lines}{})", self.action, self.source.as_ref().map(|it| format!(", {it}")).unwrap_or_default())

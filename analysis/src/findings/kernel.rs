@@ -52,6 +52,8 @@ findings! {
         pub unfinished_stores: u64,
         pub strict_waits: u64,
         pub idle_waits: u64,
+        /// Asynchronous copies to shared memory. Whether their data is waited for is not checked.
+        pub unchecked_copies: u64,
         /// The first few of each of the last three kinds, those in the hot region first.
         pub remarks: Vec<Diagnostic>,
     }

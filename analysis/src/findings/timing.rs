@@ -122,7 +122,7 @@ impl std::fmt::Display for Cause {
             Self::FmaAtPeak => "FMA at peak",
             Self::FmaBelowPeak => "FMA below peak rate",
             Self::OtherWork => "other work",
-            Self::BankConflicts => "bank conflicts",
+            Self::BankConflicts => "register banks",
             Self::Dependences => "dependences",
             Self::SharedMemory => "shared memory",
             Self::GlobalMemory => "global memory",

@@ -30,12 +30,14 @@ pub(super) struct Entry {
     pub fma_instructions: u64,
     /// The most that one instruction runs in an iteration: above 1 where there is an inner loop.
     pub inner_trips: u32,
-    pub registers: u32,
+    pub vector_registers: u32,
     pub shared_bytes: Option<u32>,
-    pub waves: f64,
+    pub waves_per_simd: f64,
     pub loop_spills: u64,
     pub bank_conflicts: Option<u64>,
     pub shared_conflict: Option<u32>,
+    /// Short stalls included.
+    pub missing_waits: Option<u64>,
     /// In whole cycles; parts that round to nothing are left out.
     pub budget: BTreeMap<Cause, u64>,
     /// The cycles that each kind of wait leaves exposed in one iteration.
@@ -75,12 +77,13 @@ impl Entry {
                 .map(|line| line.executions)
                 .max()
                 .unwrap_or(1),
-            registers: kernel.resources.vector_registers,
+            vector_registers: kernel.resources.vector_registers,
             shared_bytes: kernel.resources.shared_bytes,
-            waves: kernel.occupancy.waves_per_simd,
+            waves_per_simd: kernel.occupancy.waves_per_simd,
             loop_spills: region.spills.total(),
             bank_conflicts: region.reuse.bank_conflicts,
             shared_conflict: region.shared_memory.worst_conflict,
+            missing_waits: kernel.wait_check.as_ref().map(|check| check.missing_waits + check.short_stalls),
             budget: region
                 .budget
                 .iter()

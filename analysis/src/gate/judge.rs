@@ -134,6 +134,11 @@ impl Gate<'_> {
             (None, _) => (Change::New, None),
         };
         findings.extend(finding);
+        if is_checked && own_rules.iter().all(|rule| rule.max_missing_waits.is_none()) {
+            let finding = self.missing_waits(old, entry, kernel);
+            change = if finding.as_ref().is_some_and(|it| it.outcome == Outcome::Fail) { Change::Hurt } else { change };
+            findings.extend(finding);
+        }
         let overrides = kernel.diagnostics.iter().filter(|it| is_checked && it.code == Code::TargetOverridden);
         findings.extend(overrides.map(|it| Finding::new(Check::Doubt, Outcome::Pass, it.line, it.message.clone())));
         let doubts = kernel.doubts().filter(|_| is_checked);
@@ -164,6 +169,24 @@ impl Gate<'_> {
             baseline_fma_utilization: old.and_then(|old| old.fma_utilization),
             findings,
         }
+    }
+
+    /// Dropping a wait makes a kernel faster and wrong. So a new one fails against a baseline, and any is mentioned.
+    fn missing_waits(&self, old: Option<&Entry>, new: &Entry, kernel: &KernelReport) -> Option<Finding> {
+        let found = rules::missing_waits(0, kernel).filter(|finding| finding.outcome == Outcome::Fail)?;
+        let count = new.missing_waits?;
+        let finding = match old.filter(|old| old.code != new.code).and_then(|old| old.missing_waits) {
+            Some(before) if count > before => {
+                let message = format!("the count of missing waits and short stalls rose from {before} to {count}");
+                self.against_baseline(Outcome::Fail, found.line, message)
+            }
+            _ => {
+                let message =
+                    format!("the count of missing waits and short stalls is {count}; `max_missing_waits` gates on it");
+                Finding::new(Check::MaxMissingWaits, Outcome::Pass, found.line, message)
+            }
+        };
+        Some(Finding { reasons: found.reasons, ..finding })
     }
 
     /// The failures that have no remedy yet are those under `floor`. One command accepts them all.

@@ -98,7 +98,7 @@ words! {
         MinWaves,
         MaxRegisters,
         MaxLoopSpills,
-        MaxBankConflicts,
+        MaxRegisterConflicts,
         MaxSharedConflict,
         MaxMissingWaits,
         Opcodes,

@@ -77,7 +77,7 @@ pub struct Rule {
     pub(super) max_loop_spills: Option<u64>,
     /// Register bank conflicts per iteration.
     #[serde(deserialize_with = "given")]
-    pub(super) max_bank_conflicts: Option<u64>,
+    pub(super) max_register_conflicts: Option<u64>,
     /// The worst shared-memory bank conflict in the loop; 1 allows none.
     #[serde(deserialize_with = "given")]
     pub(super) max_shared_conflict: Option<NonZeroU32>,
@@ -151,7 +151,7 @@ impl Rule {
             self.min_waves.is_some(),
             self.max_registers.is_some(),
             self.max_loop_spills.is_some(),
-            self.max_bank_conflicts.is_some(),
+            self.max_register_conflicts.is_some(),
             self.max_shared_conflict.is_some(),
             self.max_missing_waits.is_some(),
             !self.opcodes.is_empty(),

@@ -107,17 +107,17 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
     add(has_grown(old.loop_spills, new.loop_spills), &|| {
         format!("spills in the loop rose from {} to {}{}", old.loop_spills, new.loop_spills, at(|it| it.is_spill))
     });
-    add(new.waves < old.waves, &|| {
+    add(new.waves_per_simd < old.waves_per_simd, &|| {
         let cause = match (kernel.occupancy.limiter, old.shared_bytes.zip(new.shared_bytes)) {
             (Limiter::SharedMemory, Some((old, new))) if new > old => {
                 format!("shared memory rose from {old} to {new} bytes, so ")
             }
-            _ if new.registers > old.registers => {
-                format!("registers rose from {} to {}, so ", old.registers, new.registers)
+            _ if new.vector_registers > old.vector_registers => {
+                format!("registers rose from {} to {}, so ", old.vector_registers, new.vector_registers)
             }
             _ => String::new(),
         };
-        format!("{cause}waves fell from {} to {}", old.waves, new.waves)
+        format!("{cause}waves fell from {} to {}", old.waves_per_simd, new.waves_per_simd)
     });
     let (old_others, new_others) =
         (old.instructions.saturating_sub(old.fma_instructions), new.instructions - new.fma_instructions);

@@ -75,20 +75,21 @@ pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
             places(kernel, |line| line.is_spill).map(|at| format!("they are at {at}")).into_iter().collect(),
         ));
     }
-    if let Some((most, own)) = rule.max_bank_conflicts.zip(region.reuse.bank_conflicts).filter(|(most, own)| own > most)
+    if let Some((most, own)) =
+        rule.max_register_conflicts.zip(region.reuse.bank_conflicts).filter(|(most, own)| own > most)
     {
         let message = format!("register bank conflicts are {own}, over the maximum of {most}");
         findings.push(failure(
-            Check::MaxBankConflicts,
+            Check::MaxRegisterConflicts,
             message,
             places(kernel, |line| line.bank_conflict).map(|at| format!("they are at {at}")).into_iter().collect(),
         ));
     }
-    if rule.max_bank_conflicts.is_some() && region.reuse.bank_conflicts.is_none() {
+    if rule.max_register_conflicts.is_some() && region.reuse.bank_conflicts.is_none() {
         findings.push(finding(
-            Check::MaxBankConflicts,
+            Check::MaxRegisterConflicts,
             Outcome::Pass,
-            "max_bank_conflicts does not apply: this chip's registers have no banks that conflict".into(),
+            "max_register_conflicts does not apply: this chip's registers have no banks that conflict".into(),
             Vec::new(),
         ));
     }
@@ -114,6 +115,7 @@ fn shared_conflict(most: u32, kernel: &KernelReport) -> Option<Finding> {
     if let Some(worst) = over.iter().rev().max_by_key(|conflict| conflict.ways) {
         let message = format!("shared memory has a {}-way bank conflict, over the maximum of {most}", worst.ways);
         let at = places(kernel, |line| u32::from(line.shared_conflict) > most)
+            .filter(|_| over.len() > 1 || worst.source.is_some())
             .map(|at| format!("it is at {at}{}", Source::aside(&worst.source)));
         return Some(Finding { reasons: at.into_iter().collect(), ..finding(Outcome::Fail, worst.line, message) });
     }
@@ -124,7 +126,7 @@ fn shared_conflict(most: u32, kernel: &KernelReport) -> Option<Finding> {
     Some(finding(Outcome::CannotTell, *shared.unknown_lines.first()?, message))
 }
 
-fn missing_waits(most: u64, kernel: &KernelReport) -> Option<Finding> {
+pub(super) fn missing_waits(most: u64, kernel: &KernelReport) -> Option<Finding> {
     const MOST_REASONS: usize = 4;
     let finding = |outcome, line, message| Finding::new(Check::MaxMissingWaits, outcome, line, message);
     let count = kernel.wait_check.as_ref().map(|check| check.missing_waits + check.short_stalls);
@@ -132,7 +134,7 @@ fn missing_waits(most: u64, kernel: &KernelReport) -> Option<Finding> {
         let faults = kernel.diagnostics.iter().filter(|it| matches!(it.code, Code::MissingWait | Code::ShortStall));
         let reasons =
             faults.clone().take(MOST_REASONS).map(|it| format!("{}:{}: {}", kernel.file, it.line, it.message));
-        let message = format!("missing waits and short stalls are {count}, over the maximum of {most}");
+        let message = format!("the count of missing waits and short stalls is {count}, over the maximum of {most}");
         return Some(Finding {
             reasons: reasons.collect(),
             ..finding(Outcome::Fail, faults.map(|it| it.line).next()?, message)

@@ -4,7 +4,7 @@ mod flight;
 mod stalls;
 mod waits;
 
-use warpwave_ir::{Code, Diagnostic, InstructionId, Kernel};
+use warpwave_ir::{Class, Code, Diagnostic, InstructionId, Kernel};
 use warpwave_models::Model;
 
 use crate::findings::WaitCheck;
@@ -37,7 +37,8 @@ pub(crate) fn check(
     let mut faults = waits::check(&rules, graph);
     faults.extend(stalls::check(&rules, model));
     faults.sort_by_key(|fault| (!(hot.0..=hot.1).contains(&kernel.line_of(fault.at)), fault.at));
-    let mut counts = WaitCheck::default();
+    let unchecked_copies = kernel.instructions().filter(|it| it.class == Class::AsyncCopy).count() as u64;
+    let mut counts = WaitCheck { unchecked_copies, ..WaitCheck::default() };
     for Fault { code, at, message, .. } in faults {
         let count = match code {
             Code::MissingWait => &mut counts.missing_waits,

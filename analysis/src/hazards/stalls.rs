@@ -135,7 +135,7 @@ impl Checker<'_> {
             };
             let elapsed = Some(now - write.at).filter(|&elapsed| elapsed < u64::from(needed))?;
             let message = format!(
-                "{} is read {elapsed} cycles after the {} at line {}, which needs at least {needed}; the hardware does not wait",
+                "{} is read after only {elapsed} of the {needed} or more cycles that the {} at line {} needs; the hardware does not wait",
                 (kernel.vocabulary.register_name)(register),
                 kernel.mnemonic_of(producer),
                 kernel.line_of(write.by),

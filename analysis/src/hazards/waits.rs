@@ -31,9 +31,12 @@ pub(super) fn check(rules: &Rules, graph: &Graph) -> Vec<Fault> {
             pending.extend(has_changed.then(|| (graph.rank(next), next)));
         }
     }
+    // One wait mends all faults of one cause, if it stands before the first of them that a wave comes to.
+    let mut faults: Vec<_> = faults.into_values().flatten().collect();
+    faults.sort_by_key(|fault| (Some(fault.at) <= fault.cause, fault.at));
     let mut reported = BTreeSet::new();
-    let is_new = |fault: &Fault| fault.cause.is_none_or(|cause| reported.insert((fault.code, cause)));
-    faults.into_values().flatten().filter(is_new).collect()
+    faults.retain(|fault| fault.cause.is_none_or(|cause| reported.insert((fault.code, cause))));
+    faults
 }
 
 fn along_edge(rules: &Rules, graph: &Graph, flight: &Flight, from: BlockId, to: BlockId) -> Flight {
@@ -104,7 +107,13 @@ impl Walk<'_> {
         let mut collisions =
             flight.pending.iter().rev().filter_map(|it| Some((it, self.rules.collision(it, &kernel[at])?)));
         let Some((pending, (register, is_read))) = collisions.next() else { return };
-        if self.faults.iter().rev().take(REACH).any(|it| it.cause == Some(pending.id)) {
+        if self
+            .faults
+            .iter()
+            .rev()
+            .take(REACH)
+            .any(|it| it.cause == Some(pending.id) && (it.at > pending.id) == (at > pending.id))
+        {
             return;
         }
         let message = format!(

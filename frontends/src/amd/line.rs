@@ -140,7 +140,7 @@ fn body<'a>(text: &'a str, (name, rest): (&'a str, &'a str)) -> Body<'a> {
     let is_word = rest.is_empty() || arguments.len() < rest.len();
     let has_register = || arguments.split([',', ' ']).take(3).any(operand::is_plain_register);
     match arguments.strip_prefix('=') {
-        _ if name.is_empty() || name.starts_with("R_AMDGPU_") => Body::Nothing,
+        _ if name.is_empty() || name.starts_with("...") || name.starts_with("R_AMDGPU_") => Body::Nothing,
         Some(value) if !value.starts_with('=') => Body::Assignment(name, value.trim_ascii()),
         _ if !is_word => {
             if name.contains('_') && Family::of(name).is_some() {

@@ -107,9 +107,13 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
             Body::Data(text) => {
                 builder.instruction(written(text, None), |_| Err(Fault::Unreadable("it is raw machine code".into())))
             }
-            _ => sources::location(&line, &section.source_files)
-                .into_iter()
-                .for_each(|(file, line)| builder.source(file, line)),
+            other => {
+                let is_prose = matches!(other, Body::Nothing) && line.label_text.is_empty();
+                builder.skip(&row, is_prose.then_some(&code));
+                if let Some((file, line)) = sources::location(&line, &section.source_files) {
+                    builder.source(file, line);
+                }
+            }
         }
     }
     builder.finish()

@@ -7,6 +7,8 @@ use warpwave_ir::{Control, Counter, Release, Signal, Wait};
 use super::line::Line;
 use crate::InstructionSet;
 use crate::builder::Builder;
+use crate::document::Row;
+use crate::gaps;
 
 const SCOREBOARDS: u8 = 6;
 const FIELD_BITS: u64 = 21;
@@ -57,9 +59,15 @@ impl Bundles {
 /// From Volta on, the code is in an instruction's second word. Takes the lines up to that word.
 pub(super) fn from_second_word<'a>(
     line: &Line,
-    rest: &mut Peekable<impl Iterator<Item = (u32, Line<'a>)>>,
+    rest: &mut Peekable<impl Iterator<Item = (Row<'a>, Line<'a>)>>,
 ) -> Option<ControlCode> {
-    let is_filler = |(_, next): &(u32, Line)| next.statement.is_none() && next.label.is_none() && next.source.is_none();
+    let is_filler = |(row, next): &(Row, Line)| {
+        let is_harmless = || gaps::preprocessor_line(row).or(gaps::skipped_text(row.text, row.line)).is_none();
+        next.statement.is_none()
+            && next.label.is_none()
+            && next.source.is_none()
+            && (next.word.is_some() || is_harmless())
+    };
     let later_words = std::iter::from_fn(|| rest.next_if(is_filler)).filter_map(|(_, next)| next.word);
     line.word.into_iter().chain(later_words).nth(1).map(|word| ControlCode::from_bits(word >> VOLTA_SHIFT))
 }

@@ -62,7 +62,7 @@ static VOCABULARY: Vocabulary = Vocabulary {
 };
 
 pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Section, set: InstructionSet) -> Kernel {
-    let all_lines = document.rows_of(section).map(|row| (row.line, Line::parse(row.text)));
+    let all_lines = document.rows_of(section).map(|row| (row, Line::parse(row.text)));
     let numbering =
         LazyCell::new(|| Numbering::detect(all_lines.clone().filter_map(|(_, line)| line.statement?.notation), set));
     let mut builder = Builder::new(decoder, section, set, &VOCABULARY, WAVE_SIZE);
@@ -70,7 +70,8 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
     let mut bundles = Bundles::default();
     let (mut first_without_control, mut first_ambiguous) = (None, None);
     let mut lines = all_lines.clone().peekable();
-    while let Some((number, line)) = lines.next() {
+    while let Some((row, line)) = lines.next() {
+        let number = row.line;
         if let Some(label) = line.label {
             builder.label(label, number);
         }
@@ -78,7 +79,11 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
             builder.source(file, line);
         }
         let bundled = (set == InstructionSet::Maxwell).then(|| bundles.follow(&line));
-        let Some(statement) = &line.statement else { continue };
+        let Some(statement) = &line.statement else {
+            let code = row.text.split(['/', '#']).next();
+            builder.skip(&row, code.filter(|_| line.label.is_none()));
+            continue;
+        };
         let control = match statement.notation {
             Some(code) => {
                 first_ambiguous = first_ambiguous.or((!control::is_cuassembler(code)).then_some(number));

@@ -26,7 +26,7 @@ pub(crate) fn around_patches(text: &str) -> Result<impl Iterator<Item = Document
     if let Some(row) = document.rows().take_while(|_| may_be_long).find(|row| row.end - row.start > LONGEST_LINE) {
         return Err(ReadError::at(row.line, format!("this line is longer than the limit of {LONGEST_LINE} bytes")));
     }
-    Ok(fenced_blocks(unquoted(document)).into_iter().map(without_gutter))
+    Ok(fenced_blocks(unquoted(without_colours(document))).into_iter().map(without_gutter))
 }
 
 /// Web pages hand out no-break spaces, concatenated files hold byte-order marks, and some tools end lines with CR.
@@ -42,6 +42,18 @@ fn with_plain_spacing(text: &str) -> Document<'_> {
         document = Document::whole(document.text.replace("\r\n", "\n").replace('\r', "\n"));
     }
     document
+}
+
+fn without_colours(document: Document) -> Document {
+    if memchr::memchr(0x1b, document.text.as_bytes()).is_none() {
+        return document;
+    }
+    // Row by row, so that a sequence with no end cannot swallow code.
+    let mut plain = Document::like(&document);
+    for row in document.rows() {
+        plain.push(row.line, &anstream::adapter::strip_str(document.untrimmed(&row)).to_string());
+    }
+    plain
 }
 
 fn unquoted(document: Document) -> Document {

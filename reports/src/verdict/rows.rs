@@ -122,8 +122,11 @@ fn shared_banks(region: &HotRegion) -> Option<Row> {
             it.passes_without_conflict
         )
     });
-    let detail =
-        joined([Some(accesses(&shared.traffic)), worst, not_worked_out(&shared.unknown_lines, &shared.traffic)]);
+    let detail = joined([
+        Some(accesses(&shared.traffic) + ", in a block's first wave"),
+        worst,
+        not_worked_out(&shared.unknown_lines, &shared.traffic),
+    ]);
     Some(("Shared conflicts", words::shared_conflict(shared)?, detail))
 }
 
@@ -157,6 +160,7 @@ fn wait_check(kernel: &KernelReport) -> Option<Row> {
     };
     let detail = joined([
         Some("in the whole kernel".into()),
+        (check.unchecked_copies > 0).then(|| "asynchronous copies are not checked".into()),
         remark(check.unfinished_stores, Code::UnfinishedStore, "with a store unfinished at a barrier"),
         remark(check.strict_waits, Code::StrictWait, "stricter than needed"),
         remark(check.idle_waits, Code::IdleWait, "for nothing"),
