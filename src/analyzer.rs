@@ -1,16 +1,20 @@
 //! From a listing's text to reports, across all cores.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use warpwave_analysis::findings::KernelReport;
 use warpwave_analysis::gate::{Launch, Scope};
 use warpwave_analysis::{BlockSize, Needs, Pattern, Selection, Settings};
 use warpwave_frontends::{Decoder, Listing, Surroundings};
+use warpwave_ir::Kernel;
 
 use crate::includes;
-use crate::targets::{Job, Targets};
+use crate::targets::{Job, Target, Targets};
+
+/// A kernel of more instructions than this can need more memory than its listing does.
+const LONG_KERNEL: usize = 50_000;
 
 /// Start from `Options::default()` and set the fields that you need.
 #[derive(Clone, Debug, Default)]
@@ -47,14 +51,20 @@ pub enum Error {
     Options(String),
 }
 
-/// One listing to analyse.
+/// What to do with one listing.
 pub(crate) struct Request<'a> {
     pub file: &'a str,
-    pub text: &'a str,
     /// The block size and dynamic shared memory, for what the options leave open.
     pub launch: Option<(BlockSize, u32)>,
     pub needs: Needs<'a>,
     pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+/// What is left to do when the listing's text is no longer needed.
+pub(crate) struct Unfinished {
+    reports: Vec<Option<KernelReport>>,
+    /// Long kernels that make up much of the listing, each with its place among the reports.
+    waiting: Vec<(usize, Kernel, Arc<Target>)>,
 }
 
 pub(crate) enum Progress {
@@ -93,13 +103,12 @@ impl Analyzer {
     /// The reports on the selected kernels, in file order. `file` names the text, and is where `.include` looks first.
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
         let needs = Needs { advice: &|_| self.settings.advice, ..Needs::NONE };
-        self.analyze_request(&Request { file, text, launch: None, needs, progress: &|_| () })
+        let request = Request { file, launch: None, needs, progress: &|_| () };
+        Ok(self.finish(&request, self.begin(&request, text)?))
     }
 
-    pub(crate) fn analyze_request(
-        &self,
-        &Request { file, text, launch, needs, progress }: &Request,
-    ) -> Result<Vec<KernelReport>, Error> {
+    pub(crate) fn begin(&self, request: &Request, text: &str) -> Result<Unfinished, Error> {
+        let &Request { file, progress, .. } = request;
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
         let include = |name: &str| includes::read(name, Path::new(file), self.include_folders.as_deref());
         let listing = Listing::read(text, &Surroundings { symbols: &self.symbols, include: &include })
@@ -108,21 +117,43 @@ impl Analyzer {
         let jobs =
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
         progress(Progress::Found { kernels: jobs.len() });
-        let analyze = |job: Job| {
+        let waiting = Mutex::new(Vec::new());
+        let analyze = |(place, job): (usize, Job)| {
             let decoders = || self.decoders.lock().unwrap_or_else(PoisonError::into_inner);
             let mut decoder = decoders().pop().unwrap_or_default();
             let section = job.section.clone().with_wave_size(self.settings.wave_size);
             let mut kernel = listing.decode(&mut decoder, &section, job.target.instruction_set);
             kernel.diagnostics.extend(job.caveat);
-            let machine = &job.target.machine;
-            let settings = self.settings_for(&kernel.name, &machine.model.target, launch);
-            let report = warpwave_analysis::analyze(&kernel, file, machine, &settings, needs);
+            if kernel.code.len() > LONG_KERNEL && 4 * section.bytes() > text.len() {
+                waiting.lock().unwrap_or_else(PoisonError::into_inner).push((place, kernel, job.target));
+                return None;
+            }
+            let report = self.report(request, &kernel, &job.target);
             decoder.recycle(kernel);
             decoders().push(decoder);
-            progress(Progress::DoneOne);
             report
         };
-        Ok(jobs.into_par_iter().filter_map(analyze).collect())
+        let reports = jobs.into_par_iter().enumerate().map(analyze).collect();
+        Ok(Unfinished { reports, waiting: waiting.into_inner().unwrap_or_else(PoisonError::into_inner) })
+    }
+
+    #[expect(clippy::filter_map_identity, reason = "unlike `flatten`, it needs no second vector")]
+    pub(crate) fn finish(
+        &self,
+        request: &Request,
+        Unfinished { mut reports, waiting }: Unfinished,
+    ) -> Vec<KernelReport> {
+        let late =
+            waiting.into_par_iter().map(|(place, kernel, target)| (place, self.report(request, &kernel, &target)));
+        late.collect::<Vec<_>>().into_iter().for_each(|(place, report)| reports[place] = report);
+        reports.into_iter().filter_map(|report| report).collect()
+    }
+
+    fn report(&self, request: &Request, kernel: &Kernel, Target { machine, .. }: &Target) -> Option<KernelReport> {
+        let settings = self.settings_for(&kernel.name, &machine.model.target, request.launch);
+        let report = warpwave_analysis::analyze(kernel, request.file, machine, &settings, request.needs);
+        (request.progress)(Progress::DoneOne);
+        report
     }
 
     /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.

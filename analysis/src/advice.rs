@@ -1,12 +1,13 @@
 //! Advice with a price: the simulation is run again with one cause of lost time taken away.
 
-use warpwave_ir::{Category, Class, Kernel, Space, Unit};
+use rustc_hash::FxHashSet;
+use warpwave_ir::{Category, Class, InstructionId, Kernel, Space, Unit};
 
-use crate::addresses::Touch;
-use crate::dependence::{Dependence, Through};
+use crate::addresses::Touches;
+use crate::dependence::{Dependence, Dependences, Through};
 use crate::findings::{Advice, AdviceKind, Cause, HotRegion, KernelReport, Limiter, rounded};
 use crate::flow::Region;
-use crate::pricing::{Priced, Step};
+use crate::pricing::{Priced, Step, Steps};
 use crate::registers::BankOutcome;
 use crate::timing::Experiment;
 
@@ -19,21 +20,27 @@ const LEAST_SPEEDUP_BY_LESS_WORK: f64 = 1.1;
 pub(crate) struct Evidence<'a> {
     pub experiment: &'a Experiment<'a>,
     pub region: &'a Region,
-    /// For each step, like `banks`.
-    pub touches: &'a [Option<Touch>],
+    pub touches: &'a Touches,
+    /// For each step.
     pub banks: &'a [BankOutcome],
     /// The dependences that a reader would call waits.
     pub waits: &'a [Dependence],
 }
 
 /// A change, and the simulation's inputs once it is made.
-struct Trial {
+struct Trial<'a> {
     kind: AdviceKind,
     action: String,
-    steps: Vec<usize>,
+    steps: Vec<u32>,
     priced: Priced,
-    dependences: [Vec<Dependence>; 2],
+    is_dropped: Option<Filter<'a>>,
     waves: f64,
+}
+
+type Filter<'a> = Box<dyn Fn(&Dependence) -> bool + 'a>;
+
+fn indices(steps: &[u32]) -> impl DoubleEndedIterator<Item = usize> {
+    steps.iter().map(|&step| step as usize)
 }
 
 /// The changes that are worth most, the best first.
@@ -44,10 +51,10 @@ pub(crate) fn advise(report: &KernelReport, evidence: &Evidence) -> Vec<Advice> 
     }
     let lab = Lab { evidence, kernel, steps: &evidence.experiment.priced.steps, hot };
     let price = |trial: Trial| {
-        let dependences = [&trial.dependences[0][..], &trial.dependences[1][..]];
+        let dependences = Dependences { is_dropped: trial.is_dropped.as_deref(), ..evidence.experiment.dependences };
         let cycles =
             Experiment { priced: &trial.priced, dependences, waves: trial.waves, ..*evidence.experiment }.cycles();
-        let ids = || trial.steps.iter().map(|&step| lab.steps[step].id);
+        let ids = || indices(&trial.steps).map(|step| lab.id(step));
         let mut lines: Vec<_> = ids().map(|id| kernel.line_of(id)).collect();
         lines.sort_unstable();
         lines.dedup();
@@ -64,14 +71,14 @@ pub(crate) fn advise(report: &KernelReport, evidence: &Evidence) -> Vec<Advice> 
         }
     };
     let plain = [
-        lab.shared_conflicts(),
-        lab.register_conflicts(),
-        lab.spills(),
-        lab.pairing(),
-        lab.occupancy(report),
-        lab.chain(),
+        lab.shared_conflicts().map(price),
+        lab.register_conflicts().map(price),
+        lab.spills().map(price),
+        lab.pairing().map(price),
+        lab.occupancy(report).map(price),
+        lab.chain().map(price),
     ];
-    let mut advice: Vec<_> = plain.into_iter().flatten().map(price).collect();
+    let mut advice: Vec<_> = plain.into_iter().flatten().collect();
     for cause in [Cause::GlobalMemory, Cause::SharedMemory, Cause::ConstantMemory] {
         // One wait is a smaller job than all of them, so it is named where it brings most of their gain.
         let [one, all] = [true, false].map(|only_worst| lab.covered_waits(cause, only_worst).map(price));
@@ -80,9 +87,12 @@ pub(crate) fn advise(report: &KernelReport, evidence: &Evidence) -> Vec<Advice> 
     }
     advice.retain(|it| hot.cycles / it.cycles >= LEAST_SPEEDUP);
     let best = advice.iter().map(|it| it.cycles).fold(hot.cycles, f64::min);
-    let less_work = [lab.fewer_loads(Space::Shared), lab.fewer_loads(Space::Global), lab.less_overhead()];
-    advice
-        .extend(less_work.into_iter().flatten().map(price).filter(|it| best / it.cycles >= LEAST_SPEEDUP_BY_LESS_WORK));
+    let less_work = [
+        lab.fewer_loads(Space::Shared).map(price),
+        lab.fewer_loads(Space::Global).map(price),
+        lab.less_overhead().map(price),
+    ];
+    advice.extend(less_work.into_iter().flatten().filter(|it| best / it.cycles >= LEAST_SPEEDUP_BY_LESS_WORK));
     advice.sort_by(|a, b| a.cycles.total_cmp(&b.cycles));
     advice.truncate(MOST_ADVICE);
     advice
@@ -91,20 +101,33 @@ pub(crate) fn advise(report: &KernelReport, evidence: &Evidence) -> Vec<Advice> 
 struct Lab<'a> {
     evidence: &'a Evidence<'a>,
     kernel: &'a Kernel,
-    steps: &'a [Step],
+    steps: &'a Steps,
     hot: &'a HotRegion,
 }
 
 impl Lab<'_> {
-    fn select(&self, test: impl Fn(usize, &Step) -> bool) -> Vec<usize> {
-        (0..self.steps.len()).filter(|&index| test(index, &self.steps[index])).collect()
+    fn id(&self, step: usize) -> InstructionId {
+        self.evidence.region.trace[step]
+    }
+
+    fn line(&self, step: usize) -> u32 {
+        self.kernel.line_of(self.id(step))
+    }
+
+    fn select(&self, test: impl Fn(usize, &Step) -> bool) -> Vec<u32> {
+        self.steps
+            .iter()
+            .enumerate()
+            .filter(|&(index, step)| test(index, step))
+            .map(|(index, _)| index as u32)
+            .collect()
     }
 
     /// A trial that changes nothing yet. `None` where there are no steps to change. In the action, `{}` stands for
     /// how many instructions there are and of what kind.
-    fn trial(&self, kind: AdviceKind, steps: Vec<usize>, action: &str) -> Option<Trial> {
+    fn trial(&self, kind: AdviceKind, steps: Vec<u32>, action: &str) -> Option<Trial<'_>> {
         let experiment = self.evidence.experiment;
-        let mut ids: Vec<_> = steps.iter().map(|&step| self.steps[step].id).collect();
+        let mut ids: Vec<_> = indices(&steps).map(|step| self.id(step)).collect();
         ids.sort_unstable();
         ids.dedup();
         let brief = |id| (self.kernel.vocabulary.in_brief)(self.kernel.mnemonic_of(&self.kernel[id]));
@@ -116,38 +139,39 @@ impl Lab<'_> {
             action: action.replace("{}", &what),
             steps,
             priced: experiment.priced.clone(),
-            dependences: experiment.dependences.map(<[_]>::to_vec),
+            is_dropped: None,
             waves: experiment.waves,
         })
     }
 
-    fn without(&self, kind: AdviceKind, steps: Vec<usize>, action: &str, every: usize) -> Option<Trial> {
+    fn without(&self, kind: AdviceKind, steps: Vec<u32>, action: &str, every: usize) -> Option<Trial<'_>> {
         let mut trial = self.trial(kind, steps, action)?;
-        trial.steps.iter().rev().skip(every - 1).step_by(every).for_each(|&step| trial.priced.leave_out(step));
+        trial.priced.leave_out(indices(&trial.steps).rev().skip(every - 1).step_by(every));
         Some(trial)
     }
 
-    fn shared_conflicts(&self) -> Option<Trial> {
-        let touches = self.evidence.touches;
-        let steps = self.select(|index, _| touches[index].is_some_and(|it| it.worst.conflict > 1));
-        let worst = steps.iter().filter_map(|&step| touches[step]).map(|it| it.worst.conflict).max()?;
+    fn shared_conflicts(&self) -> Option<Trial<'_>> {
+        let conflicts = || self.evidence.touches.0.iter().filter(|(_, touch)| touch.worst.conflict > 1);
+        let worst = conflicts().map(|(_, touch)| touch.worst.conflict).max()?;
+        let steps = conflicts().map(|(step, _)| *step).collect();
         let mut trial = self.trial(
             AdviceKind::RemoveSharedConflicts,
             steps,
             &format!("pad or swizzle away the {worst}-way bank conflict of the {{}}"),
         )?;
-        let spread = touches.iter().map(|it| it.map(|it| Touch { mean_count: it.worst.least, ..it }));
+        let mut spread = self.evidence.touches.clone();
+        spread.0.iter_mut().for_each(|(_, touch)| touch.mean_count = touch.worst.least);
         trial.priced = Priced::new(
             self.kernel,
             self.evidence.region,
             self.evidence.experiment.model,
             self.hot.work.first(),
-            &spread.collect::<Vec<_>>(),
+            &spread,
         );
         Some(trial)
     }
 
-    fn register_conflicts(&self) -> Option<Trial> {
+    fn register_conflicts(&self) -> Option<Trial<'_>> {
         // Where no instruction has a conflict of its own, neighbours or other waves bring them about.
         let has_own = self.evidence.banks.iter().any(|outcome| outcome.conflict);
         let reads_banks = |index: usize, step: &Step| {
@@ -163,34 +187,38 @@ impl Lab<'_> {
         Some(trial)
     }
 
-    fn spills(&self) -> Option<Trial> {
-        let spills = self.select(|_, step| self.kernel[step.id].access.is_some_and(|it| it.space == Space::Local));
+    fn spills(&self) -> Option<Trial<'_>> {
+        let spills =
+            self.select(|index, _| self.kernel[self.id(index)].access.is_some_and(|it| it.space == Space::Local));
         self.without(AdviceKind::RemoveSpills, spills, "keep in registers what is spilled through the {}", 1)
     }
 
     /// Two multiply-adds can share an instruction if they are equally far along their chains.
-    fn pairing(&self) -> Option<Trial> {
+    fn pairing(&self) -> Option<Trial<'_>> {
         let mut depths = vec![0; self.steps.len()];
-        for edge in self.evidence.experiment.dependences[0].iter().filter(|edge| !edge.is_carried()) {
-            depths[edge.consumer] =
-                depths[edge.consumer].max(depths[edge.producer] + usize::from(self.steps[edge.producer].is_main));
-        }
+        self.evidence.experiment.dependences.registers.for_each(|edge| {
+            if !edge.is_carried() {
+                let depth = depths[edge.producer] + u32::from(self.steps[edge.producer].is_main);
+                depths[edge.consumer] = depth.max(depths[edge.consumer]);
+            }
+        });
         let is_vector = self.hot.work.first()?.unit == Unit::Vector;
         let mut singles = self.select(|_, step| {
             is_vector && step.is_main && step.peak_cycles.is_some_and(|peak| 2.0 * peak == f64::from(step.interval))
         });
-        singles.sort_by_key(|&step| depths[step]);
-        let pairs = singles.chunk_by(|&a, &b| depths[a] == depths[b]).flat_map(|peers| peers.chunks_exact(2));
+        singles.sort_unstable_by_key(|&step| (depths[step as usize], step));
+        let pairs =
+            singles.chunk_by(|&a, &b| depths[a as usize] == depths[b as usize]).flat_map(|peers| peers.chunks_exact(2));
         let mut trial = self.trial(
             AdviceKind::PairFmas,
             pairs.flatten().copied().collect(),
             "pair or pack the {} that issue singly",
         )?;
-        trial.steps.iter().step_by(2).for_each(|&step| trial.priced.ride_along(step));
+        trial.priced.ride_along(indices(&trial.steps).step_by(2));
         Some(trial)
     }
 
-    fn occupancy(&self, report: &KernelReport) -> Option<Trial> {
+    fn occupancy(&self, report: &KernelReport) -> Option<Trial<'_>> {
         let gain = report.occupancy.gain.filter(|_| self.hot.waves == report.occupancy.waves_per_simd)?;
         let (kind, what) = match gain.resource {
             Limiter::SharedMemory if report.resources.shared_bytes.is_none() => return None,
@@ -209,7 +237,7 @@ impl Lab<'_> {
         Some(Trial { waves: gain.waves_per_simd, steps: Vec::new(), ..trial })
     }
 
-    fn chain(&self) -> Option<Trial> {
+    fn chain(&self) -> Option<Trial<'_>> {
         let lines = &self
             .hot
             .chains
@@ -217,17 +245,21 @@ impl Lab<'_> {
             .as_ref()
             .filter(|_| self.hot.chains.recurrence_cycles / self.hot.waves > 0.8 * self.hot.cycles)?
             .lines;
-        let links = self.select(|_, step| step.is_main && lines.binary_search(&self.kernel.line_of(step.id)).is_ok());
+        let links = self.select(|index, step| step.is_main && lines.binary_search(&self.line(index)).is_ok());
         let mut trial =
             self.trial(AdviceKind::SplitChain, links, "split the chain of the {} over several accumulators")?;
-        trial.dependences[0].retain(|edge| !(self.steps[edge.producer].is_main && self.steps[edge.consumer].is_main));
-        trial.steps.iter().for_each(|&step| trial.priced.drop_stall(step, self.evidence.experiment.model));
+        trial.is_dropped = Some(Box::new(|edge| {
+            matches!(edge.through, Through::Register(..))
+                && self.steps[edge.producer].is_main
+                && self.steps[edge.consumer].is_main
+        }));
+        trial.priced.drop_stalls(indices(&trial.steps), self.evidence.experiment.model);
         Some(trial)
     }
 
-    fn covered_waits(&self, cause: Cause, only_worst: bool) -> Option<Trial> {
+    fn covered_waits(&self, cause: Cause, only_worst: bool) -> Option<Trial<'_>> {
         let worst = self.hot.chains.waits.iter().find(|wait| wait.cause == cause && self.hot.spent_on(cause) > 0.0)?;
-        let is_chosen = |edge: &Dependence| {
+        let is_chosen = move |edge: &Dependence| {
             let is_load = matches!(
                 self.steps[edge.producer].class,
                 Class::GlobalLoad
@@ -238,19 +270,25 @@ impl Lab<'_> {
             );
             is_load
                 && self.steps[edge.producer].wait_cause() == cause
-                && (!only_worst || self.kernel.line_of(self.steps[edge.consumer].id) == worst.line)
+                && (!only_worst || self.line(edge.consumer) == worst.line)
         };
         // A load whose address comes from the last one cannot be issued any earlier.
-        let on_recurrence = |line: u32| self.hot.chains.recurrence.iter().any(|chain| chain.lines.contains(&line));
+        let on_recurrence: FxHashSet<_> = self.hot.chains.recurrence.iter().flat_map(|it| it.lines.clone()).collect();
         let loads: Vec<_> =
-            self.evidence.waits.iter().filter(|edge| is_chosen(edge)).map(|edge| edge.producer).collect();
-        if self.steps.iter().any(|step| step.wait_cause() == cause && on_recurrence(self.kernel.line_of(step.id))) {
+            self.evidence.waits.iter().filter(|edge| is_chosen(edge)).map(|edge| edge.producer as u32).collect();
+        if self
+            .steps
+            .iter()
+            .enumerate()
+            .any(|(at, it)| it.wait_cause() == cause && on_recurrence.contains(&self.line(at)))
+        {
             return None;
         }
         // Moving a shared load above the barrier that guards it would be a race.
-        let follows_barrier = |&load: &usize| {
-            let before = self.steps[..load].iter().rev().take_while(|step| !step.is_main);
-            cause == Cause::SharedMemory && before.into_iter().any(|step| step.class == Class::Barrier)
+        let follows_barrier = |&load: &u32| {
+            let mut before = (0..load as usize).rev().map(|step| &self.steps[step]);
+            cause == Cause::SharedMemory
+                && before.find(|step| step.is_main || step.class == Class::Barrier).is_some_and(|step| !step.is_main)
         };
         let action = match only_worst {
             _ if loads.iter().all(follows_barrier) => {
@@ -261,15 +299,16 @@ impl Lab<'_> {
         };
         let mut trial = self.trial(AdviceKind::CoverWaits, loads, &action)?;
         let is_forced = |edge: &Dependence| matches!(edge.through, Through::Counter { is_written: false, .. });
-        trial.dependences.iter_mut().for_each(|edges| edges.retain(|edge| is_forced(edge) || !is_chosen(edge)));
+        trial.is_dropped = Some(Box::new(move |edge| !is_forced(edge) && is_chosen(edge)));
         Some(trial)
     }
 
-    fn fewer_loads(&self, space: Space) -> Option<Trial> {
-        let is_load = |step: &Step| {
-            self.kernel[step.id].access.is_some_and(|it| it.space == space && !it.is_store) && !step.is_main
+    fn fewer_loads(&self, space: Space) -> Option<Trial<'_>> {
+        let is_load = |index: usize, step: &Step| {
+            self.kernel[self.id(index)].access.is_some_and(|it| it.space == space && !it.is_store) && !step.is_main
         };
-        let loads = Some(self.select(|_, step| self.hot.flops > 0 && is_load(step))).filter(|loads| loads.len() > 1)?;
+        let loads = Some(self.select(|index, step| self.hot.flops > 0 && is_load(index, step)))
+            .filter(|loads| loads.len() > 1)?;
         match space {
             Space::Shared => self.without(
                 AdviceKind::FewerSharedLoads,
@@ -286,9 +325,9 @@ impl Lab<'_> {
         }
     }
 
-    fn less_overhead(&self) -> Option<Trial> {
-        let overhead = self.select(|_, step| {
-            self.hot.flops > 0 && matches!(self.kernel[step.id].category(), Category::Integer | Category::Scalar)
+    fn less_overhead(&self) -> Option<Trial<'_>> {
+        let overhead = self.select(|index, _| {
+            self.hot.flops > 0 && matches!(self.kernel[self.id(index)].category(), Category::Integer | Category::Scalar)
         });
         self.without(AdviceKind::LessOverhead, overhead, "hoist or unroll away the integer work and moves in the {}", 1)
     }

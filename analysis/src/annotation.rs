@@ -49,7 +49,7 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
     let [shared, global] = [Space::Shared, Space::Global].map(|space| evidence.accesses.by_instruction(space));
     let mut annotate = |id: InstructionId, steps: &[usize]| {
         let instruction = &kernel[id];
-        let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(step).is_ok());
+        let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(&(*step as u32)).is_ok());
         let mut budget = timing::by_cause(timing::total(steps.iter().map(|&step| &evidence.budget[step])));
         budget.retain(|_, cycles| *cycles > 0.0);
         AnnotatedLine {
@@ -62,7 +62,7 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
             executions: steps.len() as u32,
             budget,
             live_registers: evidence.live[id.index()],
-            cache_hits: evidence.banks[steps[0]].hits,
+            cache_hits: evidence.banks[steps[0]].hits.into(),
             bank_conflict: steps.iter().any(|&step| evidence.banks[step].conflict),
             shared_conflict: shared.get(&id).and_then(|spread| Some(spread.as_ref()?.conflict)),
             cache_lines: global.get(&id).and_then(|spread| Some(spread.as_ref()?.count)),

@@ -2,29 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::{Kernel, Register};
+use warpwave_ir::{Class, InstructionId, Kernel, Register};
 use warpwave_models::{MemoryLevel, Model};
 
-use crate::dependence::{Dependence, Through};
+use crate::dependence::{Dependence, RegisterFlow, Through, Use};
 use crate::findings::{Chain, WaitFacts};
-use crate::pricing::Priced;
+use crate::pricing::{Priced, Step};
 
 /// A chain of steps and its length in cycles: per iteration for a recurrence.
 #[derive(Default)]
 pub(crate) struct Path {
     pub cycles: f64,
-    pub steps: Vec<usize>,
+    pub steps: Vec<u32>,
     register: Option<Register>,
 }
 
 impl Path {
-    pub fn describe(&self, kernel: &Kernel, priced: &Priced) -> Option<Chain> {
-        let instructions = || self.steps.iter().map(|&step| &kernel[priced.steps[step].id]);
+    pub fn describe(&self, kernel: &Kernel, trace: &[InstructionId]) -> Option<Chain> {
+        let ids = || self.steps.iter().map(|&step| trace[step as usize]);
         let mut counts = BTreeMap::new();
-        instructions().for_each(|instruction| *counts.entry(kernel.mnemonic_of(instruction)).or_insert(0) += 1);
+        ids().for_each(|id| *counts.entry(kernel.mnemonic_of(&kernel[id])).or_insert(0) += 1);
         let (mnemonic, mnemonic_count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
         Some(Chain {
-            lines: self.steps.iter().map(|&step| kernel.line_of(priced.steps[step].id)).collect(),
+            lines: ids().map(|id| kernel.line_of(id)).collect(),
             mnemonic: mnemonic.into(),
             mnemonic_count,
             register: self.register.map(kernel.vocabulary.register_name),
@@ -32,103 +32,106 @@ impl Path {
     }
 }
 
-/// Register dependences with their delays, sorted by consumer.
-pub(crate) struct Weighted<'a> {
-    edges: Vec<(&'a Dependence, u32)>,
-    latencies: Vec<u32>,
+/// When a step can start, and the dependence that decides it: its distance, register and use.
+#[derive(Clone, Copy, Default)]
+struct Start {
+    time: f64,
+    after: Option<(u32, Register, Use)>,
 }
 
-impl<'a> Weighted<'a> {
-    pub fn new(dependences: &'a [Dependence], priced: &Priced, model: &Model, memory: MemoryLevel) -> Self {
-        Self {
-            edges: dependences.iter().map(|dependence| (dependence, dependence.delay(priced, model, memory))).collect(),
-            latencies: priced.steps.iter().map(|step| step.latency(model, memory)).collect(),
-        }
-    }
+/// Register dependences with their delays.
+pub(crate) struct Weighted<'a> {
+    pub flow: &'a RegisterFlow<'a>,
+    pub priced: &'a Priced,
+    pub model: &'a Model,
+    pub memory: MemoryLevel,
+}
 
+impl Weighted<'_> {
     pub fn critical_path(&self) -> Path {
-        let mut starts = vec![(0u64, None); self.latencies.len()];
-        for &(edge, delay) in self.edges.iter().filter(|(edge, _)| !edge.is_carried()) {
-            let start = starts[edge.producer].0 + u64::from(delay);
-            if start > starts[edge.consumer].0 {
-                starts[edge.consumer] = (start, Some(edge));
-            }
-        }
-        let end_of = |step: &usize| starts[*step].0 + u64::from(self.latencies[*step]);
-        let Some(last) = (0..starts.len()).max_by_key(end_of) else { return Path::default() };
-        let mut steps: Vec<_> =
-            std::iter::successors(Some(last), |&step| starts[step].1.map(|edge| edge.producer)).collect();
+        let mut starts = vec![Start::default(); self.priced.steps.len()];
+        self.relax(&mut starts, f64::INFINITY);
+        let latencies = self.priced.steps.map(|step| step.latency(self.model, self.memory));
+        let ends = starts.iter().zip(latencies).map(|(start, latency)| start.time as u64 + u64::from(latency));
+        let Some((last, cycles)) = ends.enumerate().max_by_key(|(_, end)| *end) else { return Path::default() };
+        let back = std::iter::successors(Some(last), |&step| edge_into(&starts, step).map(|edge| edge.producer));
+        let mut steps: Vec<_> = back.map(|step| step as u32).collect();
         steps.reverse();
-        Path { cycles: end_of(&last) as f64, steps, register: starts[last].1.and_then(register_of) }
+        Path { cycles: cycles as f64, steps, register: starts[last].after.map(|(_, register, _)| register) }
     }
 
     /// The cycle with the most latency per iteration. Each round looks for a cycle that beats the best so far: with
     /// that pace taken off every carried edge, such a cycle gains time on each lap and shows up among the best edges.
     pub fn recurrence(&self) -> Path {
-        const TOLERANCE: f64 = 1e-6;
         let mut best = Path::default();
-        let mut times = vec![(0.0, None); self.latencies.len()];
-        loop {
-            let mut has_changed = false;
-            for (index, &(edge, delay)) in self.edges.iter().enumerate() {
-                let time =
-                    times[edge.producer].0 + f64::from(delay) - if edge.is_carried() { best.cycles } else { 0.0 };
-                if time > times[edge.consumer].0 + TOLERANCE {
-                    times[edge.consumer] = (time, Some(index as u32));
-                    has_changed = true;
-                }
-            }
-            if !has_changed {
-                return best;
-            }
-            if let Some(slower) = self.slowest_cycle(&times).filter(|cycle| cycle.cycles > best.cycles) {
+        let mut starts = vec![Start::default(); self.priced.steps.len()];
+        while self.relax(&mut starts, best.cycles) {
+            if let Some(slower) = self.slowest_cycle(&starts).filter(|cycle| cycle.cycles > best.cycles) {
                 best = slower;
-                times.fill((0.0, None));
+                starts.fill(Start::default());
             }
         }
+        best
+    }
+
+    /// Moves each step's start to after its producers, where an iteration takes `pace`. Returns whether any moved.
+    fn relax(&self, starts: &mut [Start], pace: f64) -> bool {
+        const TOLERANCE: f64 = 1e-6;
+        let mut has_changed = false;
+        self.flow.for_each(|edge| {
+            let time = starts[edge.producer].time + self.delay(edge) - if edge.is_carried() { pace } else { 0.0 };
+            if time > starts[edge.consumer].time + TOLERANCE
+                && let Through::Register(register, used_as) = edge.through
+            {
+                starts[edge.consumer] = Start { time, after: Some((edge.distance as u32, register, used_as)) };
+                has_changed = true;
+            }
+        });
+        has_changed
+    }
+
+    fn delay(&self, edge: &Dependence) -> f64 {
+        edge.delay(self.priced, self.model, self.memory).into()
     }
 
     /// Each step has one chosen edge at most, so following them finds every cycle among them.
-    fn slowest_cycle(&self, chosen: &[(f64, Option<u32>)]) -> Option<Path> {
-        let edge_into = |step: usize| chosen[step].1.map(|index| self.edges[index as usize]);
-        let mut walk_of = vec![None; chosen.len()];
+    fn slowest_cycle(&self, chosen: &[Start]) -> Option<Path> {
+        const UNSEEN: u32 = u32::MAX;
+        let edge_into = |step: usize| edge_into(chosen, step);
+        let mut walk_of = vec![UNSEEN; chosen.len()];
         let mut slowest: Option<Path> = None;
         // Every cycle has a carried edge.
-        for walk in
-            (0..chosen.len() as u32).filter(|&step| edge_into(step as usize).is_some_and(|it| it.0.is_carried()))
-        {
-            let mut at = Some(walk as usize);
-            while let Some(step) = at.filter(|&step| walk_of[step].is_none()) {
-                walk_of[step] = Some(walk);
-                at = edge_into(step).map(|(edge, _)| edge.producer);
+        for walk in (0..chosen.len()).filter(|&step| edge_into(step).is_some_and(|it| it.is_carried())) {
+            let mut at = Some(walk);
+            while let Some(step) = at.filter(|&step| walk_of[step] == UNSEEN) {
+                walk_of[step] = walk as u32;
+                at = edge_into(step).map(|edge| edge.producer);
             }
-            let Some(start) = at.filter(|&step| walk_of[step] == Some(walk)) else { continue };
+            let Some(start) = at.filter(|&step| walk_of[step] == walk as u32) else { continue };
             let cycle = || {
-                std::iter::successors(edge_into(start), |(edge, _)| {
+                std::iter::successors(edge_into(start), |edge| {
                     edge_into(edge.producer).filter(|_| edge.producer != start)
                 })
             };
-            let laps = cycle().filter(|(edge, _)| edge.is_carried()).count();
-            let cycles = cycle().map(|(_, delay)| f64::from(delay)).sum::<f64>() / laps as f64;
+            let laps = cycle().filter(Dependence::is_carried).count();
+            let cycles = cycle().map(|edge| self.delay(&edge)).sum::<f64>() / laps as f64;
             if slowest.as_ref().is_none_or(|known| cycles > known.cycles) {
-                let mut steps: Vec<_> = cycle().map(|(edge, _)| edge.consumer).collect();
+                let mut steps: Vec<_> = cycle().map(|edge| edge.consumer as u32).collect();
                 steps.sort_unstable();
-                slowest = Some(Path {
-                    cycles,
-                    steps,
-                    register: cycle().find(|(edge, _)| edge.is_carried()).and_then(|it| register_of(it.0)),
-                });
+                let carried = cycle().find(Dependence::is_carried).and_then(|edge| chosen[edge.consumer].after);
+                slowest = Some(Path { cycles, steps, register: carried.map(|(_, register, _)| register) });
             }
         }
         slowest
     }
 }
 
-fn register_of(dependence: &Dependence) -> Option<Register> {
-    match dependence.through {
-        Through::Register(register, _) => Some(register),
-        Through::Counter { .. } => None,
-    }
+/// A register's value is at most one iteration old.
+fn edge_into(starts: &[Start], consumer: usize) -> Option<Dependence> {
+    let (distance, register, used_as) = starts[consumer].after?;
+    let distance = distance as usize;
+    let producer = consumer.checked_sub(distance).unwrap_or(consumer + starts.len() - distance);
+    Some(Dependence { consumer, producer, distance, through: Through::Register(register, used_as) })
 }
 
 /// The dependences that a reader would call waits: those written in the code, or, where the listing does not show
@@ -136,16 +139,18 @@ fn register_of(dependence: &Dependence) -> Option<Register> {
 pub(crate) fn visible_waits(
     kernel: &Kernel,
     priced: &Priced,
-    registers: &[Dependence],
+    registers: &RegisterFlow,
     counters: &[Dependence],
 ) -> Vec<Dependence> {
     let is_visible = |dependence: &&Dependence| matches!(dependence.through, Through::Counter { wait, is_written: true, .. } if !kernel.vocabulary.counters[usize::from(wait.counter.0)].is_hint);
     let mut first_uses: BTreeMap<usize, Dependence> = BTreeMap::new();
-    for dependence in
-        registers.iter().filter(|it| !kernel.shows_scheduling && priced.steps[it.producer].class.is_memory())
-    {
-        let first = first_uses.entry(dependence.producer).or_insert(*dependence);
-        *first = if dependence.distance < first.distance { *dependence } else { *first };
+    if !kernel.shows_scheduling {
+        registers.for_each(|dependence| {
+            if priced.steps[dependence.producer].class.is_memory() {
+                let first = first_uses.entry(dependence.producer).or_insert(*dependence);
+                *first = if dependence.distance < first.distance { *dependence } else { *first };
+            }
+        });
     }
     counters.iter().filter(is_visible).copied().chain(first_uses.into_values()).collect()
 }
@@ -153,46 +158,43 @@ pub(crate) fn visible_waits(
 /// Each wait with the producer that it is least covered from; the least covered waits first.
 pub(crate) fn cover(
     kernel: &Kernel,
+    trace: &[InstructionId],
     priced: &Priced,
     waits: &[Dependence],
     model: &Model,
     memory: MemoryLevel,
 ) -> Vec<WaitFacts> {
-    let issuing = RunningSum::new(priced.steps.iter().map(|step| step.hold));
-    let multiplying = RunningSum::new(
-        priced
-            .steps
-            .iter()
-            .map(|step| if step.is_main && step.class != warpwave_ir::Class::MatrixAsync { step.interval } else { 0 }),
-    );
-    let mut worst: BTreeMap<_, (i64, WaitFacts)> = BTreeMap::new();
-    for dependence in waits {
-        let (producer, consumer) = (&priced.steps[dependence.producer], &priced.steps[dependence.consumer]);
-        let latency = dependence.delay(priced, model, memory);
-        let covering_cycles = issuing.across(dependence).max(multiplying.across(dependence));
-        let slack = covering_cycles as i64 - i64::from(latency);
-        if worst.get(&consumer.id).is_some_and(|(known, _)| *known <= slack) {
-            continue;
-        }
+    let across_waits = |figure: fn(&Step) -> u32| {
+        let sums = RunningSum::new(priced.steps.map(figure));
+        waits.iter().map(|wait| sums.across(wait)).collect::<Vec<_>>()
+    };
+    let issuing = across_waits(|step| step.hold);
+    let multiplying = across_waits(|it| if it.is_main && it.class != Class::MatrixAsync { it.interval } else { 0 });
+    let covering = |index: usize| issuing[index].max(multiplying[index]);
+    let slack = |index: usize| covering(index) as i64 - i64::from(waits[index].delay(priced, model, memory));
+    let mut worst: Vec<_> =
+        waits.iter().enumerate().map(|(index, wait)| (trace[wait.consumer], slack(index), index)).collect();
+    worst.sort_unstable();
+    worst.dedup_by_key(|(consumer, ..)| *consumer);
+    worst.sort_unstable_by_key(|&(consumer, slack, _)| (slack, consumer));
+    let describe = |(consumer, slack, index): (InstructionId, i64, usize)| {
+        let (dependence, producer) = (&waits[index], trace[waits[index].producer]);
         let wait = if let Through::Counter { wait, .. } = dependence.through { Some(wait) } else { None };
-        let facts = WaitFacts {
-            line: kernel.line_of(consumer.id),
+        WaitFacts {
+            line: kernel.line_of(consumer),
             counter: wait.map(|wait| kernel.vocabulary.counters[usize::from(wait.counter.0)].name.into()),
             at_most: wait.map_or(0, |wait| wait.at_most.into()),
-            producer_line: kernel.line_of(producer.id),
-            producer_mnemonic: kernel.mnemonic_of(&kernel[producer.id]).into(),
-            producer_source: kernel.sources.at(producer.id),
-            cause: producer.wait_cause(),
-            latency,
+            producer_line: kernel.line_of(producer),
+            producer_mnemonic: kernel.mnemonic_of(&kernel[producer]).into(),
+            producer_source: kernel.sources.at(producer),
+            cause: priced.steps[dependence.producer].wait_cause(),
+            latency: dependence.delay(priced, model, memory),
             covering_instructions: dependence.distance as u64 - 1,
-            covering_cycles,
+            covering_cycles: covering(index),
             exposed_cycles: (-slack).max(0) as u64,
-        };
-        worst.insert(consumer.id, (slack, facts));
-    }
-    let mut waits: Vec<_> = worst.into_values().collect();
-    waits.sort_by_key(|(slack, _)| *slack);
-    waits.into_iter().map(|(_, facts)| facts).collect()
+        }
+    };
+    worst.into_iter().map(describe).collect()
 }
 
 /// Sums a figure over any stretch of the repeating region.

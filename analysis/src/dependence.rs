@@ -58,19 +58,75 @@ impl Dependence {
     }
 }
 
-/// True dependences, sorted by consumer. A guarded write adds to the values that a read may see; others replace them.
-pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Dependence> {
+/// The region's true dependences through registers.
+pub(crate) struct RegisterFlow<'a> {
+    kernel: &'a Kernel,
+    region: &'a Region,
+    /// In a long region they would take more memory than all else, so there they are found anew for each use.
+    kept: Option<Vec<Dependence>>,
+}
+
+impl<'a> RegisterFlow<'a> {
+    const MOST_STEPS_KEPT: usize = 20_000;
+
+    pub fn new(kernel: &'a Kernel, region: &'a Region) -> Self {
+        let kept = (region.trace.len() <= Self::MOST_STEPS_KEPT).then(|| {
+            let mut all = Vec::with_capacity(3 * region.trace.len());
+            through_registers(kernel, region, &mut |own| all.extend_from_slice(own));
+            all
+        });
+        Self { kernel, region, kept }
+    }
+
+    /// In the order of their consumers.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(&Dependence)) {
+        match &self.kept {
+            Some(all) => all.iter().for_each(visit),
+            None => through_registers(self.kernel, self.region, &mut |own| own.iter().for_each(&mut visit)),
+        }
+    }
+}
+
+/// Those through registers and those through counters, but for the ones that a trial takes away.
+#[derive(Clone, Copy)]
+pub(crate) struct Dependences<'a> {
+    pub registers: &'a RegisterFlow<'a>,
+    pub counters: &'a [Dependence],
+    pub is_dropped: Option<&'a dyn Fn(&Dependence) -> bool>,
+}
+
+impl Dependences<'_> {
+    /// In the order of their consumers.
+    pub fn for_each(self, mut visit: impl FnMut(&Dependence)) {
+        let mut offer = |own: &Dependence| {
+            if !self.is_dropped.is_some_and(|is_dropped| is_dropped(own)) {
+                visit(own);
+            }
+        };
+        let mut counters = self.counters.iter().peekable();
+        self.registers.for_each(|own| {
+            while let Some(earlier) = counters.next_if(|it| it.consumer < own.consumer) {
+                offer(earlier);
+            }
+            offer(own);
+        });
+        counters.for_each(offer);
+    }
+}
+
+/// Hands over each step's dependences. A guarded write adds to the values that a read may see; others replace them.
+fn through_registers(kernel: &Kernel, region: &Region, take: &mut impl FnMut(&[Dependence])) {
     let length = region.trace.len();
     let step_at = |position: usize| position.checked_sub(length).unwrap_or(position);
     let mut last_write = [None::<u32>; Register::COUNT];
     // Stays empty until there is a guarded write.
     let mut guarded_writes: Vec<Vec<(Guard, usize)>> = Vec::new();
-    let mut found: Vec<Dependence> = Vec::with_capacity(2 * length);
+    let mut found: Vec<Dependence> = Vec::new();
     // The pass before the one that is recorded leaves the values that the loop carries.
     for position in if region.repeats() { 0 } else { length }..2 * length {
         let consumer = step_at(position);
         let instruction = &kernel[region.trace[consumer]];
-        let start = found.len();
         for operand in kernel.operands_of(instruction).iter().filter(|operand| position >= length && operand.is_read())
         {
             for register in operand.registers() {
@@ -84,7 +140,7 @@ pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Depende
                         _ if is_chain => Use::Accumulation,
                         _ => Use::Operand,
                     };
-                    match found[start..].iter_mut().find(|known| known.distance == distance) {
+                    match found.iter_mut().find(|known| known.distance == distance) {
                         Some(Dependence { through: Through::Register(_, known), .. }) => *known = used_as.max(*known),
                         _ => found.push(Dependence {
                             consumer,
@@ -100,10 +156,14 @@ pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Depende
                 }
             }
         }
+        take(&found);
+        found.clear();
         for written in kernel.operands_of(instruction).iter().filter(|operand| !operand.is_read()) {
             let Some(guard) = instruction.guard else {
-                last_write[written.dense()].fill(Some(position as u32));
-                guarded_writes.get_mut(written.dense()).into_iter().flatten().for_each(Vec::clear);
+                written.dense().for_each(|register| last_write[register] = Some(position as u32));
+                if let Some(guarded) = guarded_writes.get_mut(written.dense()) {
+                    guarded.iter_mut().for_each(Vec::clear);
+                }
                 continue;
             };
             guarded_writes.resize(Register::COUNT, Vec::new());
@@ -113,7 +173,6 @@ pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Depende
             }
         }
     }
-    found
 }
 
 /// For each wait, the last instruction of each class that it needs finished. Sorted by consumer.
@@ -124,22 +183,22 @@ pub(crate) fn through_counters(kernel: &Kernel, region: &Region) -> Vec<Dependen
     let is_copy = |step: &usize| kernel[region.trace[*step]].class == Class::AsyncCopy;
     // As a position, where this iteration starts at `length`.
     let mut last_copy = (0..length).rev().find(is_copy).filter(|_| region.repeats());
-    for (step, instruction) in region.trace.iter().map(|&id| &kernel[id]).enumerate() {
+    for (step, instruction) in region.instructions(kernel).enumerate() {
         last_copy = if is_copy(&step) { Some(length + step) } else { last_copy };
         for &wait in kernel.waits_of(instruction) {
-            events[usize::from(wait.counter.0)].push(Event::Wait { step, wait, is_written: true });
+            events[usize::from(wait.counter.0)].push(Event::Wait { step: step as u32, wait, is_written: true });
         }
         for signal in kernel.signals_of(instruction) {
             let Counter(index) = signal.counter;
             let own = &mut events[usize::from(index)];
             if let Some(capacity) = counters[usize::from(index)].capacity {
                 own.push(Event::Wait {
-                    step,
+                    step: step as u32,
                     wait: Wait { counter: signal.counter, at_most: capacity - signal.amount },
                     is_written: false,
                 });
             }
-            let position = last_copy.filter(|_| instruction.effect == Effect::Commit).unwrap_or(length + step);
+            let position = last_copy.filter(|_| instruction.effect == Effect::Commit).unwrap_or(length + step) as u32;
             own.extend(std::iter::repeat_n(Event::Signal { position, release: signal.release }, signal.amount.into()));
         }
     }
@@ -150,8 +209,8 @@ pub(crate) fn through_counters(kernel: &Kernel, region: &Region) -> Vec<Dependen
 
 #[derive(Clone, Copy)]
 enum Event {
-    Signal { position: usize, release: Release },
-    Wait { step: usize, wait: Wait, is_written: bool },
+    Signal { position: u32, release: Release },
+    Wait { step: u32, wait: Wait, is_written: bool },
 }
 
 /// Plays one counter's events until its queue is the same after each iteration, and returns that iteration's waits.
@@ -167,11 +226,11 @@ fn drain(kernel: &Kernel, region: &Region, events: &[Event]) -> Vec<Dependence> 
         for &event in events {
             match event {
                 Event::Signal { position, release } => {
-                    queue.push_back((base + position, release));
+                    queue.push_back((base + position as usize, release));
                     queue.drain(..queue.len().saturating_sub(DEEPEST_QUEUE));
                 }
                 Event::Wait { step, wait, is_written } => {
-                    let start = found.len();
+                    let (step, start) = (step as usize, found.len());
                     for (position, release) in queue.drain(..queue.len().saturating_sub(wait.at_most.into())).rev() {
                         let producer = position % length;
                         let is_covered = |later: &Dependence| {

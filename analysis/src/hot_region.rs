@@ -1,11 +1,11 @@
 //! Runs the passes over the hot region, and keeps what advice needs to run them again.
 
-use warpwave_ir::{BlockShape, Code, Diagnostic, Instruction, Kernel, Space};
+use warpwave_ir::{BlockShape, Code, Diagnostic, Kernel, Space};
 use warpwave_models::Machine;
 
 use crate::annotation::{self, Evidence};
 use crate::chains::{self, Weighted};
-use crate::dependence::{self, Dependence};
+use crate::dependence::{self, Dependence, Dependences, RegisterFlow};
 use crate::findings::{Advice, Chains, Detail, HotRegion, KernelReport, WorkShare, rounded};
 use crate::flow::{Region, Structure};
 use crate::gate::Digest;
@@ -34,12 +34,10 @@ impl Context<'_> {
 
 pub(crate) struct Study<'a> {
     context: Context<'a>,
-    instructions: Vec<&'a Instruction>,
     work: Vec<WorkShare>,
-    /// For each step.
-    touches: Vec<Option<addresses::Touch>>,
+    touches: addresses::Touches,
     priced: Priced,
-    by_register: Vec<Dependence>,
+    by_register: RegisterFlow<'a>,
     by_counter: Vec<Dependence>,
     waits: Vec<Dependence>,
 }
@@ -47,20 +45,19 @@ pub(crate) struct Study<'a> {
 impl<'a> Study<'a> {
     pub fn new(context: Context<'a>) -> Self {
         let Context { kernel, machine, structure, region, .. } = context;
-        let instructions: Vec<_> = region.trace.iter().map(|&id| &kernel[id]).collect();
-        let work = mix::work(&instructions);
+        let work = mix::work(region.instructions(kernel));
         let touches = addresses::touches(kernel, structure, region, &machine.model, context.block_shape());
         let priced = Priced::new(kernel, region, &machine.model, work.first(), &touches);
-        let by_register = dependence::through_registers(kernel, region);
+        let by_register = RegisterFlow::new(kernel, region);
         let by_counter = dependence::through_counters(kernel, region);
         let waits = chains::visible_waits(kernel, &priced, &by_register, &by_counter);
-        Self { context, instructions, work, touches, priced, by_register, by_counter, waits }
+        Self { context, work, touches, priced, by_register, by_counter, waits }
     }
 
     /// Says so where addresses were worked out for a one-dimensional block, and the code expects more.
     pub fn shape_caveat(&self) -> Option<Diagnostic> {
-        let mut steps = self.context.region.trace.iter().zip(&self.touches);
-        let (&id, _) = steps.find(|(_, touch)| touch.is_some_and(|it| it.assumes_shape))?;
+        let &(step, _) = self.touches.0.iter().find(|(_, touch)| touch.assumes_shape)?;
+        let id = self.context.region.trace[step as usize];
         let message = "this address uses more than one thread index, but is worked out for a one-dimensional block; give a shape, such as --block-size 16x16";
         Some(Diagnostic::new(Code::AssumedBlockShape, self.context.kernel.line_of(id), message))
     }
@@ -83,7 +80,7 @@ impl<'a> Study<'a> {
             kernel,
             priced: &self.priced,
             model: &machine.model,
-            dependences: [&self.by_register, &self.by_counter],
+            dependences: Dependences { registers: &self.by_register, counters: &self.by_counter, is_dropped: None },
             waves,
             group_size: footprint.group_waves_per_simd() as usize,
             memory: settings.memory,
@@ -93,24 +90,25 @@ impl<'a> Study<'a> {
     /// `live` has the live registers at each instruction of the kernel.
     pub fn findings(&self, live: &[u32], is_for_gate: bool) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
         let Context { kernel, machine, settings, region, waves, .. } = self.context;
-        let Self { instructions, work, priced, waits, .. } = self;
+        let Self { work, priced, waits, .. } = self;
+        let (instructions, length) = (|| region.instructions(kernel), region.trace.len());
         let (model, memory, experiment) = (&machine.model, settings.memory, self.experiment());
         let (flops, fma_instructions) =
             (work.iter().map(|it| it.flops).sum(), work.iter().map(|it| it.instructions).sum());
-        let traffic = |space| mix::traffic(instructions, space, kernel.wave_size, flops);
+        let traffic = |space| mix::traffic(instructions(), space, kernel.wave_size, flops);
         let accesses = Accesses { kernel, trace: &region.trace, touches: &self.touches };
         let (reuse, banks) = registers::reuse(kernel, region, priced, model);
-        let weighted = Weighted::new(&self.by_register, priced, model, memory);
+        let weighted = Weighted { flow: &self.by_register, priced, model, memory };
         let (recurrence, critical_path) = (weighted.recurrence(), weighted.critical_path());
-        let timing = experiment.run(recurrence.cycles);
-        let is_work_known = instructions.iter().all(|it| it.work.is_none_or(|work| work.flops > 0));
+        let timing = experiment.run(recurrence.cycles, settings.detail || is_for_gate);
+        let is_work_known = instructions().all(|it| it.work.is_none_or(|work| work.flops > 0));
         let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0 && is_work_known);
         let tflops = |cycles: f64| Some(rounded(model.tflops(&machine.device, work.first()?.flops as f64 / cycles), 3));
 
         let evidence = Evidence {
             trace: &region.trace,
             accesses: &accesses,
-            budget: &timing.budget,
+            budget: &timing.budget.by_step,
             banks: &banks,
             live,
             waits,
@@ -127,22 +125,22 @@ impl<'a> Study<'a> {
             first_line,
             last_line,
             source: kernel.sources.most_common(region.trace.iter().copied()),
-            instructions: instructions.len() as u64,
+            instructions: length as u64,
             fma_instructions,
             flops,
-            fma_density: rounded(fma_instructions as f64 / instructions.len() as f64, 6),
+            fma_density: rounded(fma_instructions as f64 / length as f64, 6),
             skipped_instructions: region.skipped,
-            mix: mix::by_category(instructions),
+            mix: mix::by_category(instructions()),
             shared_memory: accesses.shared(traffic(Space::Shared)),
             global_memory: accesses.global(traffic(Space::Global)),
-            spills: mix::spills(instructions.iter().copied()),
+            spills: mix::spills(instructions()),
             reuse,
             chains: Chains {
                 recurrence_cycles: rounded(recurrence.cycles, 2),
-                recurrence: recurrence.describe(kernel, priced),
+                recurrence: recurrence.describe(kernel, &region.trace),
                 critical_path_cycles: critical_path.cycles as u64,
-                critical_path: critical_path.describe(kernel, priced),
-                waits: chains::cover(kernel, priced, waits, model, memory),
+                critical_path: critical_path.describe(kernel, &region.trace),
+                waits: chains::cover(kernel, &region.trace, priced, waits, model, memory),
                 lone_wave_cycles: timing.lone_wave_cycles,
                 waves_to_hide_latency: timing.waves_to_hide_latency,
             },
@@ -153,7 +151,7 @@ impl<'a> Study<'a> {
             tflops: peak_cycles.and_then(|_| tflops(timing.estimate.cycles)),
             peak_tflops: peak_cycles.and_then(tflops),
             bottleneck: timing.bottleneck,
-            budget: timing::by_cause(timing::total(&timing.budget)),
+            budget: timing::by_cause(timing.budget.total),
             bounds: timing.bounds,
             by_memory_level: timing.by_memory_level,
             work: work.clone(),
@@ -162,12 +160,12 @@ impl<'a> Study<'a> {
     }
 
     fn detail(&self, evidence: &Evidence) -> Detail {
-        let Context { kernel, settings, structure, footprint, .. } = self.context;
+        let Context { kernel, settings, structure, region, footprint, .. } = self.context;
         let in_brief = |instruction| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(instruction)).into();
         Detail {
             lines: annotation::lines(kernel, evidence),
             blocks: structure.graph.describe(kernel),
-            schedule: self.instructions.iter().copied().map(in_brief).collect(),
+            schedule: region.instructions(kernel).map(in_brief).collect(),
             live_registers: kernel.code.iter().map(|it| it.line).zip(evidence.live.iter().copied()).collect(),
             staircase: footprint.staircase(),
             timeline: settings.timeline.then(|| self.experiment().timeline(&self.waits)),

@@ -4,23 +4,22 @@ use std::collections::BTreeMap;
 
 use warpwave_ir::{InstructionId, Kernel, Space};
 
-use crate::addresses::{Spread, Touch};
+use crate::addresses::{Spread, Touches};
 use crate::findings::{Conflict, GlobalMemory, Scattered, SharedMemory, Traffic};
 
 pub(crate) struct Accesses<'a> {
     pub kernel: &'a Kernel,
     pub trace: &'a [InstructionId],
-    /// For each step.
-    pub touches: &'a [Option<Touch>],
+    pub touches: &'a Touches,
 }
 
 impl Accesses<'_> {
     /// Each instruction once, at its worst. `None` where any of its executions is not known.
     pub fn by_instruction(&self, space: Space) -> BTreeMap<InstructionId, Option<Spread>> {
         let mut spreads = BTreeMap::new();
-        for (&id, touch) in self.trace.iter().zip(self.touches) {
+        for (step, &id) in self.trace.iter().enumerate() {
             if self.kernel[id].access.is_some_and(|access| access.space == space) {
-                let own = touch.map(|it| it.worst);
+                let own = self.touches.at(step).map(|it| it.worst);
                 let known: &mut Option<Spread> = spreads.entry(id).or_insert(own);
                 *known = known.zip(own).map(|(a, b)| std::cmp::max_by_key(a, b, |it| (it.conflict, it.count)));
             }

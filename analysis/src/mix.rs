@@ -6,31 +6,44 @@ use warpwave_ir::{Category, Instruction, Space};
 
 use crate::findings::{Spills, Traffic, WorkShare, rounded};
 
-pub(crate) fn by_category(instructions: &[&Instruction]) -> BTreeMap<Category, u64> {
+pub(crate) fn by_category<'k>(instructions: impl Iterator<Item = &'k Instruction>) -> BTreeMap<Category, u64> {
     let mut mix = BTreeMap::new();
-    instructions.iter().for_each(|instruction| *mix.entry(instruction.category()).or_default() += 1);
+    runs(instructions.map(Instruction::category)).for_each(|(own, count)| *mix.entry(own).or_default() += count);
     mix
 }
 
+/// Each stretch of equal items as one, with its length.
+pub(crate) fn runs<T: PartialEq>(items: impl Iterator<Item = T>) -> impl Iterator<Item = (T, u64)> {
+    let mut items = items.peekable();
+    std::iter::from_fn(move || {
+        let first = items.next()?;
+        let more = std::iter::from_fn(|| items.next_if_eq(&first)).count();
+        Some((first, 1 + more as u64))
+    })
+}
+
 /// Most FLOPs first.
-pub(crate) fn work(instructions: &[&Instruction]) -> Vec<WorkShare> {
+pub(crate) fn work<'k>(instructions: impl Iterator<Item = &'k Instruction>) -> Vec<WorkShare> {
     let mut shares = BTreeMap::new();
-    for work in instructions.iter().filter_map(|instruction| instruction.work) {
+    for (work, count) in runs(instructions.filter_map(|instruction| instruction.work)) {
         let (unit, data_type) = (work.unit(), work.data_type);
         let share = shares.entry((unit, data_type)).or_insert(WorkShare { unit, data_type, instructions: 0, flops: 0 });
-        share.instructions += 1;
-        share.flops += u64::from(work.flops);
+        share.instructions += count;
+        share.flops += count * u64::from(work.flops);
     }
     let mut shares: Vec<_> = shares.into_values().collect();
     shares.sort_by_key(|share| std::cmp::Reverse(share.flops));
     shares
 }
 
-pub(crate) fn traffic(instructions: &[&Instruction], space: Space, lanes: u32, flops: u64) -> Traffic {
+pub(crate) fn traffic<'k>(
+    instructions: impl Iterator<Item = &'k Instruction>,
+    space: Space,
+    lanes: u32,
+    flops: u64,
+) -> Traffic {
     let mut traffic = Traffic { bytes: Some(0), ..Traffic::default() };
-    for access in
-        instructions.iter().filter_map(|instruction| instruction.access).filter(|access| access.space == space)
-    {
+    for access in instructions.filter_map(|instruction| instruction.access).filter(|access| access.space == space) {
         *if access.is_store { &mut traffic.stores } else { &mut traffic.loads } += 1;
         traffic.bytes =
             traffic.bytes.filter(|_| access.bytes > 0).map(|sum| sum + u64::from(access.bytes) * u64::from(lanes));

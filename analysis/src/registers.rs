@@ -12,7 +12,7 @@ use crate::pricing::Priced;
 /// How one instruction fares in the register file.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct BankOutcome {
-    pub hits: u32,
+    pub hits: u8,
     pub conflict: bool,
 }
 
@@ -24,21 +24,22 @@ pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &M
         let Some(banks) = &model.banks else { return vec![BankOutcome::default(); priced.steps.len()] };
         let mut cache = OperandCache::new(cache);
         if region.repeats() {
-            priced.steps.iter().for_each(|step| _ = cache.serve(0, priced.reads_of(step)));
+            (0..priced.steps.len()).for_each(|step| _ = cache.serve(0, priced.reads_at(step)));
         }
-        let outcome = |step| {
-            let demand = cache.serve(0, priced.reads_of(step));
+        let outcome = |(step, instruction)| {
+            let demand = cache.serve(0, priced.reads_at(step));
             // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
-            let is_wide = kernel.operands_of(&kernel[step.id]).iter().any(|it| it.slot.is_some() && it.count() > 1);
-            let allowed = banks.reads_without_conflict.max(if is_wide { step.interval.max(3) } else { 0 });
-            BankOutcome { hits: if is_flagged { demand.hits.into() } else { 0 }, conflict: demand.busiest() > allowed }
+            let is_wide = kernel.operands_of(instruction).iter().any(|it| it.slot.is_some() && it.count() > 1);
+            let allowed =
+                banks.reads_without_conflict.max(if is_wide { priced.steps[step].interval.max(3) } else { 0 });
+            BankOutcome { hits: if is_flagged { demand.hits } else { 0 }, conflict: demand.busiest() > allowed }
         };
-        priced.steps.iter().map(outcome).collect()
+        region.instructions(kernel).enumerate().map(outcome).collect()
     };
     let conflicts = |outcomes: &[BankOutcome]| outcomes.iter().filter(|outcome| outcome.conflict).count() as u64;
     let per_step = outcomes(cache);
 
-    let instructions = || region.trace.iter().map(|&id| &kernel[id]);
+    let instructions = || region.instructions(kernel);
     let loaded = instructions()
         .filter(|it| it.access.is_some() && it.work.is_none())
         .flat_map(|it| kernel.writes_of(it))
@@ -61,7 +62,7 @@ pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &M
 fn accumulators(kernel: &Kernel, region: &Region) -> u32 {
     let mut added_to = FixedBitSet::with_capacity(Register::COUNT);
     let mut written = added_to.clone();
-    for instruction in region.trace.iter().map(|&id| &kernel[id]) {
+    for instruction in region.instructions(kernel) {
         let addends = kernel.operands_of(instruction).iter().filter(|operand| operand.role == Role::Addend);
         for register in addends.flat_map(|operand| operand.registers()) {
             let is_carried = if region.repeats() {

@@ -1,6 +1,6 @@
 //! Runs the passes over one kernel and puts their findings together.
 
-use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity};
+use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity, Work};
 use warpwave_models::{Machine, Model};
 
 use crate::code::{self, Comparable};
@@ -161,9 +161,11 @@ fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, diagnostics:
         let message = format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id]));
         diagnostics.push(Diagnostic::new(code, kernel.line_of(id), message));
     };
-    if let Some(foreign) =
-        first(&|it| !model.classes.contains_key(&it.class) || it.work.is_some_and(|work| model.peak(work).is_none()))
-    {
+    let mut kinds = mix::runs(region.instructions(kernel).map(|it| (it.class, it.work))).map(|(kind, _)| kind);
+    let is_foreign = |(class, work): &(Class, Option<Work>)| {
+        !model.classes.contains_key(class) || work.is_some_and(|work| model.peak(work).is_none())
+    };
+    if let Some(foreign) = kinds.find(is_foreign).and_then(|kind| first(&|it| (it.class, it.work) == kind)) {
         report(
             Code::NotOnTarget,
             foreign,

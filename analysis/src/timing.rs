@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use warpwave_ir::Kernel;
 use warpwave_models::{MemoryLevel, Model};
 
-use crate::dependence::Dependence;
+use crate::dependence::{Dependence, Dependences};
 use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, Timeline, rounded};
 use crate::pricing::Priced;
-use crate::simulation::{Budget, CAUSES, Program, Setup, Steady};
+use crate::simulation::{Budget, CAUSES, Program, Setup, Spent, Steady};
 
 /// A pipe that is busy for this share of the time is what sets the pace.
 const SATURATED: f64 = 0.8;
@@ -18,8 +18,7 @@ pub(crate) struct Experiment<'a> {
     pub kernel: &'a Kernel,
     pub priced: &'a Priced,
     pub model: &'a Model,
-    /// Through registers and through counters.
-    pub dependences: [&'a [Dependence]; 2],
+    pub dependences: Dependences<'a>,
     pub waves: f64,
     pub group_size: usize,
     pub memory: MemoryLevel,
@@ -28,8 +27,7 @@ pub(crate) struct Experiment<'a> {
 pub(crate) struct Timing {
     pub estimate: Estimate,
     pub by_memory_level: ByMemoryLevel,
-    /// For each step. All of it sums to the cycles.
-    pub budget: Vec<Budget>,
+    pub budget: Spent,
     pub bottleneck: Bottleneck,
     pub bounds: Vec<Bound>,
     pub lone_wave_cycles: f64,
@@ -37,7 +35,7 @@ pub(crate) struct Timing {
 }
 
 impl Experiment<'_> {
-    pub fn run(&self, recurrence_cycles: f64) -> Timing {
+    pub fn run(&self, recurrence_cycles: f64, is_by_step: bool) -> Timing {
         let program = self.program();
         let loads: Vec<_> = program.pipe_loads.iter().copied().filter(|(_, load)| *load > 0.0).collect();
         let busiest = loads.iter().map(|(_, load)| *load).fold(0.0, f64::max);
@@ -49,8 +47,8 @@ impl Experiment<'_> {
         let mut runs = self.simulate(&program);
         let exact = mean(&runs, |steady| steady.cycles).max(floor);
         let cycles = estimate(exact).cycles;
-        let budget = self.budget(cycles, runs[0].1.lost_cycles());
-        let spent = total(&budget);
+        let budget = self.budget(cycles, runs[0].1.lost_cycles(is_by_step));
+        let spent = budget.total;
         // Faster loads cannot help a loop that is at its bound, or that hardly stands still for them.
         let can_gain = exact > 1.002 * floor && spent[Cause::GlobalMemory as usize] > 0.001 * exact;
         let at = |level: MemoryLevel| {
@@ -121,21 +119,21 @@ impl Experiment<'_> {
     }
 
     /// The multiply-adds' own time is exact. The rest is shared out as the simulation saw it.
-    fn budget(&self, cycles: f64, mut budget: Vec<Budget>) -> Vec<Budget> {
+    fn budget(&self, cycles: f64, mut budget: Spent) -> Spent {
         let steps = &self.priced.steps;
-        let multiplying: f64 = steps.iter().filter(|step| step.is_main).map(|step| f64::from(step.interval)).sum();
-        let seen: f64 = total(&budget).iter().sum();
-        let rest = (cycles - multiplying).max(0.0);
-        let scale = if seen > 0.0 { rest / seen } else { 0.0 };
-        budget.as_flattened_mut().iter_mut().for_each(|lost| *lost *= scale as f32);
-        if seen == 0.0 {
-            budget[steps.len() - 1][Cause::Dependences as usize] = rest as f32;
+        let main = || steps.iter().enumerate().filter(|(_, step)| step.is_main);
+        let multiplying = main().map(|(_, step)| u64::from(step.interval)).sum::<u64>() as f64;
+        let (seen, rest) = (budget.total.iter().sum::<f64>(), (cycles - multiplying).max(0.0));
+        match seen > 0.0 {
+            true => budget.scale(rest / seen),
+            false => budget.add(steps.len() - 1, Cause::Dependences, rest),
         }
-        for (own, step) in budget.iter_mut().zip(steps).filter(|(_, step)| step.is_main) {
-            let interval = f64::from(step.interval) * (cycles / multiplying).min(1.0);
+        let share = (cycles / multiplying).min(1.0);
+        for (index, step) in main() {
+            let interval = f64::from(step.interval) * share;
             let at_peak = step.peak_cycles.unwrap_or(0.0).min(interval);
-            own[Cause::FmaAtPeak as usize] = at_peak as f32;
-            own[Cause::FmaBelowPeak as usize] = (interval - at_peak) as f32;
+            budget.add(index, Cause::FmaAtPeak, at_peak);
+            budget.add(index, Cause::FmaBelowPeak, interval - at_peak);
         }
         budget
     }
@@ -171,10 +169,10 @@ impl Experiment<'_> {
     /// The kind of memory that takes most of a pipe's time, if it is a memory pipe.
     fn bandwidth_of(&self, resource: usize) -> Option<Bottleneck> {
         let mut users = [0; CAUSES];
-        for step in &self.priced.steps {
+        for (step, count) in self.priced.steps.counted() {
             // Apart from its own pipe, a matrix instruction only queues for shared memory.
             let cause = if step.class.is_matrix() { Cause::SharedMemory } else { step.wait_cause() };
-            users[cause as usize] += u64::from(self.priced.demand(step, resource));
+            users[cause as usize] += u64::from(count) * u64::from(self.priced.demand(step, resource));
         }
         match Cause::ALL.iter().copied().max_by_key(|&cause| users[cause as usize])? {
             _ if self.priced.resources[resource].queue == 0 => None,

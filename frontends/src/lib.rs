@@ -89,6 +89,11 @@ impl Section {
         self
     }
 
+    /// The size of its text.
+    pub fn bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
     fn has_code(&self) -> bool {
         !self.bytes.is_empty()
     }

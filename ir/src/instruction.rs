@@ -98,7 +98,7 @@ impl Guard {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Control {
     /// Cycles to this wave's next issue, as encoded. The model says what 0 and the top values mean.
     pub stall: u8,

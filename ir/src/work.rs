@@ -27,7 +27,7 @@ pub enum Unit {
 }
 
 /// The multiply-add work of one wave in one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Work {
     /// Two per multiply-add. Zero where the listing does not show the shape.
     pub flops: u32,
@@ -46,7 +46,7 @@ impl Work {
 }
 
 /// What the cost of a matrix instruction depends on, apart from its FLOPs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MatrixShape {
     pub rows: u8,
     /// Several independent small products in one instruction.

@@ -65,17 +65,9 @@ impl Batch {
         let bar = Bar::new();
         let analyze = |input: &Input| {
             let name = files::name_of(&input.path);
-            let launch = input.launch;
-            match files::with_listing(&input.path, |text| {
-                analyzer.analyze_request(&Request {
-                    file: &name,
-                    text,
-                    launch,
-                    needs,
-                    progress: &|step| bar.show(step),
-                })
-            }) {
-                Ok(Ok(kernels)) => Ok(kernels),
+            let request = Request { file: &name, launch: input.launch, needs, progress: &|step| bar.show(step) };
+            match files::with_listing(&input.path, |text| analyzer.begin(&request, text)) {
+                Ok(Ok(unfinished)) => Ok(analyzer.finish(&request, unfinished)),
                 Ok(Err(Error::Listing { line: None, .. })) if input.may_be_other_text => Ok(Vec::new()),
                 Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),
                 Ok(Err(other)) => Err(Problem::new(None, None, other.to_string())),

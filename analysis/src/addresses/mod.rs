@@ -34,21 +34,31 @@ pub(crate) struct Touch {
     pub assumes_shape: bool,
 }
 
-/// For each step of the region, if it is a shared or global access whose addresses could be worked out.
+/// The shared and global accesses whose addresses could be worked out, each with its step, in order.
+#[derive(Clone, Default)]
+pub(crate) struct Touches(pub Vec<(u32, Touch)>);
+
+impl Touches {
+    pub fn at(&self, step: usize) -> Option<Touch> {
+        self.0.binary_search_by_key(&(step as u32), |(own, _)| *own).ok().map(|index| self.0[index].1)
+    }
+}
+
 pub(crate) fn touches(
     kernel: &Kernel,
     structure: &Structure,
     region: &Region,
     model: &Model,
     shape: Option<BlockShape>,
-) -> Vec<Option<Touch>> {
-    let unknown = vec![None; region.trace.len()];
-    if !region.trace.iter().any(|&id| followed_access(&kernel[id]).is_some()) {
-        return unknown;
+) -> Touches {
+    let accesses = region.instructions(kernel).zip(0..).filter(|(it, _)| followed_access(it).is_some());
+    let tallies: Vec<_> = accesses.map(|(_, step)| (step, Tally::default())).collect();
+    if tallies.is_empty() {
+        return Touches::default();
     }
     let mut wave = Wave::new(kernel, shape);
     let Some(state) = approach::state_at(&mut wave, structure, region.trace[0], region.repeats()) else {
-        return unknown;
+        return Touches::default();
     };
     wave.join_other_paths();
     let mut run = Run {
@@ -58,17 +68,19 @@ pub(crate) fn touches(
         trace: &region.trace,
         loop_condition: loop_condition(kernel, &region.trace),
         known: FxHashMap::default(),
-        tallies: vec![Tally::default(); unknown.len()],
+        tallies,
     };
     let steps = steps_that_matter(kernel, &region.trace);
     let iterations = if region.repeats() { (MOST_STEPS / steps.len()).clamp(2, MOST_ITERATIONS) } else { 1 };
     let mut goes_on = run.iterate(0..region.trace.len(), true);
-    let written: Vec<_> = steps.iter().flat_map(|&step| kernel.writes_of(&kernel[region.trace[step]])).collect();
-    let patterns = |run: &Run| Vec::from_iter(written.iter().map(|&register| run.state.get(register).pattern));
+    let steps = || steps.iter().map(|&step| step as usize);
+    let mut written = FixedBitSet::with_capacity(Register::COUNT);
+    steps().for_each(|step| mark_written(kernel, &kernel[region.trace[step]], &mut written));
+    let patterns = |run: &Run| Vec::from_iter(written.ones().map(|register| run.state.registers[register].pattern));
     let mut earlier = vec![(patterns(&run), std::mem::take(&mut run.wave.arithmetic.trail).finish())];
     while goes_on && earlier.len() < iterations {
         run.wave.arithmetic.surprises = 0;
-        goes_on = run.iterate(steps.iter().copied(), false);
+        goes_on = run.iterate(steps(), false);
         let own = (patterns(&run), std::mem::take(&mut run.wave.arithmetic.trail).finish());
         // Nothing new can follow an iteration that leaves known patterns behind, and has only added and scaled, or has
         // done all else as an earlier one did.
@@ -76,7 +88,11 @@ pub(crate) fn touches(
         goes_on &= !is_plain && !earlier.contains(&own);
         earlier.push(own);
     }
-    run.tallies.iter().map(Tally::touch).collect()
+    Touches(run.tallies.iter().filter_map(|(step, tally)| Some((*step, tally.touch()?))).collect())
+}
+
+fn mark_written(kernel: &Kernel, instruction: &Instruction, written: &mut FixedBitSet) {
+    kernel.writes_of(instruction).for_each(|register| written.insert(register.dense()));
 }
 
 fn followed_access(instruction: &Instruction) -> Option<Access> {
@@ -90,15 +106,15 @@ fn loop_condition(kernel: &Kernel, trace: &[InstructionId]) -> Option<(usize, Gu
 }
 
 /// After one iteration, what multiply-adds write is unknown. They need to run again only where they undo other work.
-fn steps_that_matter(kernel: &Kernel, trace: &[InstructionId]) -> Vec<usize> {
+fn steps_that_matter(kernel: &Kernel, trace: &[InstructionId]) -> Vec<u32> {
     let mut computed = FixedBitSet::with_capacity(Register::COUNT);
     let others = trace
         .iter()
         .map(|&id| &kernel[id])
         .filter(|it| !is_inert(it) && (!it.class.is_memory() || it.class == Class::ConstantLoad));
-    computed.extend(others.flat_map(|it| kernel.writes_of(it)).map(Register::dense));
+    others.for_each(|it| mark_written(kernel, it, &mut computed));
     let matters = |it: &Instruction| !is_inert(it) || kernel.writes_of(it).any(|register| computed[register.dense()]);
-    (0..trace.len()).filter(|&step| matters(&kernel[trace[step]])).collect()
+    (0..trace.len() as u32).filter(|&step| matters(&kernel[trace[step as usize]])).collect()
 }
 
 #[derive(Clone, Copy, Default)]
@@ -141,7 +157,8 @@ struct Run<'a> {
     /// The step that decides whether the loop goes on, and what holds in the lanes that do.
     loop_condition: Option<(usize, Guard)>,
     known: FxHashMap<Case, Option<Spread>>,
-    tallies: Vec<Tally>,
+    /// For each access, with its step.
+    tallies: Vec<(u32, Tally)>,
 }
 
 impl Run<'_> {
@@ -150,13 +167,16 @@ impl Run<'_> {
         let kernel = self.wave.kernel;
         let outer_splits = self.state.splits.len();
         let mut keeps_to_path = true;
+        let mut next_tally = 0;
         for step in steps {
             let id = self.trace[step];
             self.rejoin(id, outer_splits);
             if let Some(access) = followed_access(&kernel[id]) {
                 let spread = self.spread(access, kernel[id].guard);
-                self.tallies[step].add(spread);
-                self.tallies[step].assumes_shape |=
+                next_tally += self.tallies[next_tally..].iter().take_while(|(own, _)| *own < step as u32).count();
+                let (_, tally) = &mut self.tallies[next_tally];
+                tally.add(spread);
+                tally.assumes_shape |=
                     matches!(access.address, Address::Register(it, _) if self.state.get(it).assumed != 0);
             }
             self.wave.execute(&mut self.state, id);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Severity};
+use warpwave_ir::{Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity};
 
 use super::loops::{Forest, LoopId, MOST_LEVELS};
 use super::path::{Counts, KnownTrips, Paths, Trips};
@@ -26,6 +26,10 @@ impl Region {
     /// Whether an iteration's results reach the next.
     pub fn repeats(&self) -> bool {
         self.kind != RegionKind::StraightLine
+    }
+
+    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = &'k Instruction> + Clone {
+        self.trace.iter().map(|&id| &kernel[id])
     }
 
     pub fn line_range(&self, kernel: &Kernel) -> (u32, u32) {

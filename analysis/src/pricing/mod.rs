@@ -2,13 +2,13 @@
 
 mod pricer;
 
-use pricer::Pricer;
-use std::ops::Range;
+use std::ops::{Index, Range};
 
-use warpwave_ir::{Class, InstructionId, Kernel, Space, Work};
+use pricer::Pricer;
+use warpwave_ir::{Class, Kernel, Space};
 use warpwave_models::{MemoryLevel, Model};
 
-use crate::addresses::Touch;
+use crate::addresses::Touches;
 use crate::banks::Read;
 use crate::findings::{Cause, WorkShare};
 use crate::flow::Region;
@@ -32,13 +32,13 @@ pub(crate) struct Claim {
     pub waits: bool,
 }
 
-/// One execution of an instruction.
+/// What one execution of an instruction costs.
 #[derive(Clone)]
 pub(crate) struct Step {
-    pub id: InstructionId,
     pub class: Class,
     claims: Range<u32>,
-    reads: Range<u32>,
+    /// How many registers it reads through the banks.
+    pub reads: u32,
     /// The longest time in any pipe.
     pub interval: u32,
     /// Cycles to the wave's next issue.
@@ -59,6 +59,7 @@ pub(crate) struct Step {
     pub peak_cycles: Option<f64>,
     /// Can issue in the slot of the instruction before it.
     pub is_paired: bool,
+    pub has_control: bool,
     pub yields: bool,
     pub priority: Option<u8>,
 }
@@ -76,34 +77,82 @@ impl Step {
     pub fn wait_cause(&self) -> Cause {
         if self.class.is_memory() { self.queue_cause } else { Cause::Dependences }
     }
+
+    fn stop_issuing(&mut self) {
+        (self.claims, self.reads, self.interval, self.hold, self.stall) = (0..0, 0, 0, 0, 0);
+        (self.is_paired, self.yields) = (false, false);
+    }
+}
+
+/// The steps of one iteration. However long it is, they are of a few kinds, and each kind is stored once.
+#[derive(Clone, Default)]
+pub(crate) struct Steps {
+    pub kinds: Vec<Step>,
+    kind_of: Vec<u32>,
+}
+
+impl Steps {
+    pub fn len(&self) -> usize {
+        self.kind_of.len()
+    }
+
+    pub fn kind_of(&self, index: usize) -> usize {
+        self.kind_of[index] as usize
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Step> {
+        self.kind_of.iter().map(|&kind| &self.kinds[kind as usize])
+    }
+
+    /// A figure for each step, worked out once for each kind.
+    pub fn map<T: Copy>(&self, figure: impl FnMut(&Step) -> T) -> impl Iterator<Item = T> {
+        let figures: Vec<_> = self.kinds.iter().map(figure).collect();
+        self.kind_of.iter().map(move |&kind| figures[kind as usize])
+    }
+
+    /// Each kind that occurs, and how often.
+    pub fn counted(&self) -> impl Iterator<Item = (&Step, u32)> {
+        let mut counts = vec![0; self.kinds.len()];
+        self.kind_of.iter().for_each(|&kind| counts[kind as usize] += 1);
+        self.kinds.iter().zip(counts).filter(|(_, count)| *count > 0)
+    }
+
+    fn change(&mut self, indices: impl Iterator<Item = usize>, change: impl Fn(&mut Step)) {
+        let before = self.kinds.len();
+        self.kinds.extend_from_within(..);
+        self.kinds[before..].iter_mut().for_each(change);
+        indices.for_each(|index| self.kind_of[index] = (self.kind_of(index) % before + before) as u32);
+    }
+}
+
+impl Index<usize> for Steps {
+    type Output = Step;
+
+    #[inline]
+    fn index(&self, index: usize) -> &Step {
+        &self.kinds[self.kind_of(index)]
+    }
 }
 
 #[derive(Clone)]
 pub(crate) struct Priced {
-    pub steps: Vec<Step>,
+    pub steps: Steps,
     pub resources: Vec<Resource>,
     /// The resource that every instruction needs to issue, on chips that have one.
     pub slot: Option<usize>,
     claims: Vec<Claim>,
     reads: Vec<Read>,
+    /// For each step, on chips with register banks.
+    first_reads: Vec<u32>,
 }
 
 impl Priced {
-    pub fn new(
-        kernel: &Kernel,
-        region: &Region,
-        model: &Model,
-        main: Option<&WorkShare>,
-        touches: &[Option<Touch>],
-    ) -> Self {
-        let mut pricer = Pricer::new(kernel, region, model);
+    pub fn new(kernel: &Kernel, region: &Region, model: &Model, main: Option<&WorkShare>, touches: &Touches) -> Self {
+        let mut pricer = Pricer::new(kernel, region, model, main);
         for (index, &id) in region.trace.iter().enumerate() {
             let next = *region.trace.get(index + 1).unwrap_or(&region.trace[0]);
-            let is_main =
-                |work: Work| main.is_some_and(|main| (main.unit, main.data_type) == (work.unit(), work.data_type));
-            let is_shared = kernel[id].access.is_some_and(|access| access.space == Space::Shared);
-            let bank_passes = touches[index].filter(|_| is_shared).map_or(0, |it| it.mean_count);
-            pricer.add(id, next, kernel[id].work.is_some_and(is_main), bank_passes);
+            let shared = kernel[id].access.filter(|access| access.space == Space::Shared);
+            pricer.add(id, next, shared.and_then(|_| touches.at(index)).map_or(0, |it| it.mean_count));
         }
         pricer.priced
     }
@@ -112,8 +161,10 @@ impl Priced {
         &self.claims[step.claims.start as usize..step.claims.end as usize]
     }
 
-    pub fn reads_of(&self, step: &Step) -> &[Read] {
-        &self.reads[step.reads.start as usize..step.reads.end as usize]
+    /// Only for chips with register banks.
+    #[inline]
+    pub fn reads_at(&self, index: usize) -> &[Read] {
+        &self.reads[self.first_reads[index] as usize..][..self.steps[index].reads as usize]
     }
 
     /// The cycles for which a step must have a resource to itself. The second half of a pair needs no issue slot.
@@ -124,32 +175,33 @@ impl Priced {
 
     /// What the main work would take at the data-sheet peak, if that is known.
     pub fn peak_cycles(&self) -> Option<f64> {
-        self.steps.iter().filter(|step| step.is_main).try_fold(0.0, |sum, step| Some(sum + step.peak_cycles?))
+        let mut main = self.steps.counted().filter(|(step, _)| step.is_main);
+        main.try_fold(0.0, |sum, (step, count)| Some(sum + f64::from(count) * step.peak_cycles?))
     }
 }
 
 /// Changes for asking "what if".
 impl Priced {
-    /// The step is done within another's instruction. Its result takes as long as before.
-    pub fn ride_along(&mut self, index: usize) {
-        let step = &mut self.steps[index];
-        (step.claims, step.reads, step.interval, step.hold, step.stall) = (0..0, 0..0, 0, 0, 0);
-        (step.is_paired, step.yields) = (false, false);
+    /// The steps are done within others' instructions. Their results take as long as before.
+    pub fn ride_along(&mut self, indices: impl Iterator<Item = usize>) {
+        self.steps.change(indices, Step::stop_issuing);
     }
 
-    pub fn leave_out(&mut self, index: usize) {
-        self.ride_along(index);
-        let step = &mut self.steps[index];
-        (step.latency, step.memory, step.release) = (0, None, 0);
+    pub fn leave_out(&mut self, indices: impl Iterator<Item = usize>) {
+        self.steps.change(indices, |step| {
+            step.stop_issuing();
+            (step.latency, step.memory, step.release) = (0, None, 0);
+        });
     }
 
-    pub fn drop_stall(&mut self, index: usize, model: &Model) {
-        let step = &mut self.steps[index];
-        step.stall = step.stall.min(model.issue.turn.get());
-        step.hold = step.hold.min(step.stall.max(step.interval));
+    pub fn drop_stalls(&mut self, indices: impl Iterator<Item = usize>, model: &Model) {
+        self.steps.change(indices, |step| {
+            step.stall = step.stall.min(model.issue.turn.get());
+            step.hold = step.hold.min(step.stall.max(step.interval));
+        });
     }
 
     pub fn forget_banks(&mut self) {
-        self.steps.iter_mut().for_each(|step| step.reads = 0..0);
+        self.steps.kinds.iter_mut().for_each(|step| step.reads = 0);
     }
 }

@@ -1,37 +1,54 @@
 //! Looks up what each instruction costs.
 
-use warpwave_ir::{Category, Class, Effect, Flow, Instruction, InstructionId, Kernel, Space, Work};
-use warpwave_models::{Cost, Cycles, MemoryLevel, Model, Shadow};
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+use warpwave_ir::{Category, Class, Control, Effect, Flow, Instruction, InstructionId, Kernel, Role, Space, Work};
+use warpwave_models::{Banks, Cost, MemoryLevel, Model, Shadow};
 
-use crate::banks::{self};
-use crate::findings::Cause;
+use super::{Claim, Priced, Resource, Step, Steps};
+use crate::banks;
+use crate::findings::{Cause, WorkShare};
 use crate::flow::Region;
 
-use super::{Claim, Priced, Resource, Step};
-
-/// A class's cost, with its pipes as resource numbers.
-type NumberedCost<'a> = (&'a Cost, Vec<(usize, &'a Cycles)>);
+/// All that a step's cost depends on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Kind {
+    class: Class,
+    work: Option<Work>,
+    /// With the bytes for each lane.
+    access: Option<(Space, u16)>,
+    control: Option<Control>,
+    idle_turns: Option<u16>,
+    priority: Option<u8>,
+    widest_factor: u32,
+    reads: u32,
+    /// 0 where the addresses are not known: the class's own cost is the best case.
+    bank_passes: u32,
+    fetch_delay: u32,
+    is_paired: bool,
+}
 
 pub(super) struct Pricer<'a> {
     kernel: &'a Kernel,
     model: &'a Model,
+    main: Option<&'a WorkShare>,
     pub priced: Priced,
-    /// By class, for those that the region has.
-    costs: [Option<NumberedCost<'a>>; Class::COUNT],
+    known: FxHashMap<Kind, u32>,
+    /// Most steps are of the kind of the one before.
+    latest: Option<(Kind, u32)>,
+    /// By form: where its register reads start, and how many they are.
+    known_reads: FxHashMap<u32, (u32, u32)>,
     /// The shadows that some instruction of the region casts.
     shadows: Vec<(usize, &'a Shadow)>,
     /// The matrix pipe, if the region uses it.
     busy_matrix_pipe: Option<usize>,
-    bank_pipe: Option<usize>,
     /// The share of code lines that miss the instruction cache.
     miss_rate: f64,
     missed_lines: f64,
-    /// With its cycles at the peak. A loop has few kinds.
-    latest_work: (Option<Work>, Option<f64>),
 }
 
 impl<'a> Pricer<'a> {
-    pub fn new(kernel: &'a Kernel, region: &Region, model: &'a Model) -> Self {
+    pub fn new(kernel: &'a Kernel, region: &Region, model: &'a Model, main: Option<&'a WorkShare>) -> Self {
         let pipes = model.pipes.iter().map(|(name, pipe)| Resource {
             name: Some(name.clone()),
             queue: pipe.queue.into(),
@@ -41,72 +58,98 @@ impl<'a> Pricer<'a> {
         });
         let mut resources: Vec<_> = pipes.collect();
         let mut shadows = Vec::new();
-        for shadow in
-            model.matrix.shadows.iter().filter(|it| region.trace.iter().any(|&id| casts(it, kernel, &kernel[id])))
-        {
+        let is_cast =
+            |shadow: &&Shadow| region.instructions(kernel).any(|it| casts(shadow, it.work, widest_factor(kernel, it)));
+        for shadow in model.matrix.shadows.iter().filter(is_cast) {
             shadows.push((resources.len(), shadow));
             resources.push(Resource { name: None, queue: 0, shared_by: 1, holds_wave: false, per_wave: true });
         }
-        let numbered =
-            |cost: &'a Cost| cost.uses.iter().map(|(name, cycles)| (pipe_number(model, name), cycles)).collect();
-        let mut costs = [const { None }; Class::COUNT];
-        for class in region.trace.iter().map(|&id| kernel[id].class) {
-            costs[class as usize].get_or_insert_with(|| {
-                let cost = model.classes.get(&class).unwrap_or_else(|| &model.classes[&Class::Unknown]);
-                (cost, numbered(cost))
-            });
-        }
-        let slot = model.issue.slot.as_ref().map(|name| pipe_number(model, name));
+        let matrix_pipe = model.matrix.pipe.as_ref();
         Self {
             kernel,
             model,
+            main,
             priced: Priced {
-                steps: Vec::with_capacity(region.trace.len()),
+                steps: Steps { kinds: Vec::new(), kind_of: Vec::with_capacity(region.trace.len()) },
                 resources,
-                slot,
-                claims: Vec::with_capacity(2 * region.trace.len()),
+                slot: model.issue.slot.as_ref().map(|name| pipe_number(model, name)),
+                claims: Vec::new(),
                 reads: Vec::new(),
+                first_reads: Vec::new(),
             },
-            costs,
+            known: FxHashMap::default(),
+            latest: None,
+            known_reads: FxHashMap::default(),
             shadows,
-            busy_matrix_pipe: model
-                .matrix
-                .pipe
-                .as_ref()
-                .filter(|_| region.trace.iter().any(|&id| kernel[id].class.is_matrix()))
+            busy_matrix_pipe: matrix_pipe
+                .filter(|_| region.instructions(kernel).any(|it| it.class.is_matrix()))
                 .map(|name| pipe_number(model, name)),
-            bank_pipe: model.shared_memory.as_ref().map(|shared| pipe_number(model, &shared.pipe)),
             miss_rate: if region.repeats() { miss_rate(kernel, region, model) } else { 0.0 },
             missed_lines: 0.0,
-            latest_work: (None, None),
         }
     }
 
-    /// `bank_passes` is 0 where the addresses are not known: the class's own cost is the best case.
-    pub fn add(&mut self, id: InstructionId, next: InstructionId, is_main: bool, bank_passes: u32) {
+    pub fn add(&mut self, id: InstructionId, next: InstructionId, bank_passes: u32) {
         let (instruction, model) = (&self.kernel[id], self.model);
-        let turn = model.issue.turn.get();
-        let (cost, uses) = self.costs[instruction.class as usize].as_ref().expect("the instruction is of the region");
-        let bytes = instruction.access.map_or(0, |access| access.bytes.into());
+        let previous = self.latest.map(|(_, number)| &self.priced.steps.kinds[number as usize]);
+        let kind = Kind {
+            is_paired: model.issue.dual_issue && previous.is_some_and(|it| it.hold == 0 && !it.is_paired),
+            class: instruction.class,
+            work: instruction.work,
+            access: instruction.access.map(|access| (access.space, access.bytes)),
+            control: instruction.control,
+            idle_turns: if let Effect::Idle(turns) = instruction.effect { Some(turns) } else { None },
+            priority: if let Effect::Priority(priority) = instruction.effect { Some(priority) } else { None },
+            widest_factor: widest_factor(self.kernel, instruction),
+            reads: model.banks.as_ref().map_or(0, |banks| self.add_reads(id, banks)),
+            bank_passes,
+            fetch_delay: self.fetch_delay(instruction, id, next),
+        };
+        let known = self.latest.filter(|(latest, _)| *latest == kind).map(|(_, number)| number);
+        let number = known.or_else(|| self.known.get(&kind).copied()).unwrap_or_else(|| {
+            let (step, number) = (self.price(kind), self.priced.steps.kinds.len() as u32);
+            self.priced.steps.kinds.push(step);
+            self.known.insert(kind, number);
+            number
+        });
+        self.latest = Some((kind, number));
+        self.priced.steps.kind_of.push(number);
+    }
 
-        if let Some(work) = instruction.work.filter(|work| Some(*work) != self.latest_work.0) {
-            self.latest_work =
-                (Some(work), model.peak(work).filter(|_| work.flops > 0).map(|peak| f64::from(work.flops) / peak));
-        }
-        let peak_cycles = instruction.work.and(self.latest_work.1);
+    /// Returns how many they are.
+    fn add_reads(&mut self, id: InstructionId, banks: &Banks) -> u32 {
+        let (kernel, reads) = (self.kernel, &mut self.priced.reads);
+        let (first, count) = *self.known_reads.entry(kernel.code[id.index()].form).or_insert_with(|| {
+            let first = reads.len();
+            reads.extend(banks::reads_of(kernel.operands_of(&kernel[id]), banks));
+            (first as u32, (reads.len() - first) as u32)
+        });
+        self.priced.first_reads.push(first);
+        count
+    }
+
+    fn price(&mut self, instruction: Kind) -> Step {
+        let model = self.model;
+        let turn = model.issue.turn.get();
+        let cost = model.classes.get(&instruction.class).unwrap_or_else(|| &model.classes[&Class::Unknown]);
+        let bytes = instruction.access.map_or(0, |(_, bytes)| bytes.into());
+        let peak_cycles =
+            instruction.work.filter(|work| work.flops > 0).and_then(|it| Some(f64::from(it.flops) / model.peak(it)?));
         // One pass cannot do more work than the peak allows.
         let is_single_pass = instruction.class.is_matrix()
             || model.issue.single_pass_classes.contains(&instruction.class) && peak_cycles.is_none_or(|it| it <= 1.0);
         let passes = if is_single_pass { 1 } else { (self.kernel.wave_size / model.residency.wave_size).max(1) };
 
-        let (first_claim, first_read) = (self.priced.claims.len() as u32, self.priced.reads.len() as u32);
+        let first_claim = self.priced.claims.len() as u32;
         let mut claims = std::mem::take(&mut self.priced.claims);
         claims.extend(self.priced.slot.map(|resource| Claim { resource, cycles: turn, waits: true }));
         let mut latency = cost.latency.at(bytes);
-        for &(resource, cycles) in uses {
+        for (name, cycles) in &cost.uses {
+            let resource = pipe_number(model, name);
+            let has_banks = model.shared_memory.as_ref().is_some_and(|shared| shared.pipe == *name);
             let pipe = &self.priced.resources[resource];
             let passes = if pipe.per_wave { 1 } else { passes };
-            let busy = (cycles.at(bytes) * passes).max(if Some(resource) == self.bank_pipe { bank_passes } else { 0 });
+            let busy = (cycles.at(bytes) * passes).max(if has_banks { instruction.bank_passes } else { 0 });
             claims.push(Claim { resource, cycles: busy.saturating_mul(pipe.shared_by), waits: true });
             latency = latency.max(cost.latency.at(bytes) + busy - cycles.at(bytes));
         }
@@ -125,17 +168,13 @@ impl<'a> Pricer<'a> {
         latency = matrix_cycles.map_or(latency, |cycles| accumulate_latency.max(cycles + latency));
         let release = cost.release;
         self.priced.claims = claims;
-        if let Some(banks) = &model.banks {
-            self.priced.reads.extend(banks::reads_of(self.kernel.operands_of(instruction), banks));
-        }
 
-        let stall = self.stall(instruction);
-        let redirect = self.fetch_delay(instruction, id, next);
-        self.priced.steps.push(Step {
-            id,
+        let (stall, redirect) = (self.stall(instruction), instruction.fetch_delay);
+        let is_main = |(work, main): (Work, &WorkShare)| (main.unit, main.data_type) == (work.unit(), work.data_type);
+        Step {
             class: instruction.class,
             claims: first_claim..self.priced.claims.len() as u32,
-            reads: first_read..self.priced.reads.len() as u32,
+            reads: instruction.reads,
             interval,
             hold: stall.max(busy.unwrap_or(0)) + redirect,
             stall,
@@ -153,20 +192,20 @@ impl<'a> Pricer<'a> {
             },
             latency,
             memory: (instruction.class.category() == Category::GlobalMemory)
-                .then(|| instruction.access.filter(|access| access.space == Space::Local).map(|_| MemoryLevel::L1)),
+                .then(|| instruction.access.filter(|(space, _)| *space == Space::Local).map(|_| MemoryLevel::L1)),
             accumulate_latency,
             release,
-            is_main,
+            is_main: instruction.work.zip(self.main).is_some_and(is_main),
             peak_cycles,
-            is_paired: model.issue.dual_issue
-                && self.priced.steps.last().is_some_and(|last| last.hold == 0 && !last.is_paired),
+            is_paired: instruction.is_paired,
+            has_control: instruction.control.is_some(),
             yields: instruction.control.is_some_and(|control| control.yields),
-            priority: if let Effect::Priority(priority) = instruction.effect { Some(priority) } else { None },
-        });
+            priority: instruction.priority,
+        }
     }
 
     /// Returns the cycles in the matrix pipe.
-    fn claim_matrix(&self, instruction: &Instruction, claims: &mut Vec<Claim>) -> u32 {
+    fn claim_matrix(&self, instruction: Kind, claims: &mut Vec<Claim>) -> u32 {
         let matrix = &self.model.matrix;
         let shared_pipes = self
             .model
@@ -176,10 +215,10 @@ impl<'a> Pricer<'a> {
             .flat_map(|cost| cost.uses.keys())
             .map(|name| pipe_number(self.model, name));
         let shared_pipe = shared_pipes.max_by_key(|&resource| self.priced.resources[resource].shared_by);
-        if let (Some(access), Some(rate), Some(resource)) =
+        if let (Some((_, bytes)), Some(rate), Some(resource)) =
             (instruction.access, matrix.shared_bytes_per_cycle, shared_pipe)
         {
-            let cycles = (u32::from(access.bytes) * self.kernel.wave_size * self.priced.resources[resource].shared_by)
+            let cycles = (u32::from(bytes) * self.kernel.wave_size * self.priced.resources[resource].shared_by)
                 .div_ceil(rate.get());
             claims.push(Claim { resource, cycles, waits: true });
         }
@@ -193,13 +232,13 @@ impl<'a> Pricer<'a> {
         cycles
     }
 
-    fn claim_shadows(&self, instruction: &Instruction, cost: &Cost, interval: u32, claims: &mut Vec<Claim>) {
+    fn claim_shadows(&self, instruction: Kind, cost: &Cost, interval: u32, claims: &mut Vec<Claim>) {
         for &(resource, shadow) in &self.shadows {
             let is_blocked = || {
                 shadow.blocks_classes.contains(&instruction.class)
                     || shadow.blocks_pipe.as_ref().is_some_and(|it| cost.uses.contains_key(it))
             };
-            if casts(shadow, self.kernel, instruction) {
+            if casts(shadow, instruction.work, instruction.widest_factor) {
                 claims.push(Claim {
                     resource,
                     cycles: shadow.cycles + if shadow.from_end { interval } else { 0 },
@@ -212,10 +251,10 @@ impl<'a> Pricer<'a> {
     }
 
     /// The cycles that the code itself puts between this issue and the wave's next.
-    fn stall(&self, instruction: &Instruction) -> u32 {
+    fn stall(&self, instruction: Kind) -> u32 {
         let issue = &self.model.issue;
         let turn = issue.turn.get();
-        match (instruction.control, instruction.effect) {
+        match (instruction.control, instruction.idle_turns) {
             // A yield bars the wave from the very next turn.
             (Some(control), _) if control.yields => u32::from(control.stall).max(2 * turn),
             (Some(control), _) => {
@@ -224,7 +263,7 @@ impl<'a> Pricer<'a> {
                     None => u32::from(control.stall).max(if issue.dual_issue { 0 } else { turn }),
                 }
             }
-            (None, Effect::Idle(turns)) => u32::from(turns) * turn,
+            (None, Some(turns)) => u32::from(turns) * turn,
             (None, _) if instruction.class == Class::Hint => 0,
             (None, _) => turn,
         }
@@ -232,9 +271,12 @@ impl<'a> Pricer<'a> {
 
     fn fetch_delay(&mut self, instruction: &Instruction, id: InstructionId, next: InstructionId) -> u32 {
         let cache = &self.model.instruction_cache;
-        self.missed_lines += self.miss_rate * f64::from(instruction.size) / f64::from(cache.line_bytes.get());
-        let misses = self.missed_lines as u32;
-        self.missed_lines -= f64::from(misses);
+        let mut misses = 0;
+        if self.miss_rate > 0.0 {
+            self.missed_lines += self.miss_rate * f64::from(instruction.size) / f64::from(cache.line_bytes.get());
+            misses = self.missed_lines as u32;
+            self.missed_lines -= f64::from(misses);
+        }
         let is_taken = match instruction.flow {
             Flow::Jump(target) => target == next && (next.0 != id.0 + 1 || instruction.guard.is_none()),
             Flow::Indirect | Flow::Call(_) => true,
@@ -248,22 +290,27 @@ fn pipe_number(model: &Model, name: &str) -> usize {
     model.pipes.keys().position(|own| own == name).expect("a model's pipe names are checked when it is loaded")
 }
 
-fn casts(shadow: &Shadow, kernel: &Kernel, instruction: &Instruction) -> bool {
-    let Some(work) = instruction.work.filter(|work| work.matrix.is_some()) else { return false };
-    let factors = kernel.operands_of(instruction).iter().filter(|operand| operand.role == warpwave_ir::Role::Source);
-    let widest = factors.filter(|operand| operand.first().file.is_per_lane()).map(|operand| operand.count()).max();
-    (shadow.types.is_empty() || shadow.types.contains(&work.data_type))
-        && widest.unwrap_or(0) >= shadow.factor_registers
+fn casts(shadow: &Shadow, work: Option<Work>, widest_factor: u32) -> bool {
+    let is_of_type = |work: Work| shadow.types.is_empty() || shadow.types.contains(&work.data_type);
+    work.is_some_and(|work| work.matrix.is_some() && is_of_type(work)) && widest_factor >= shadow.factor_registers
+}
+
+/// In registers. 0 for all but matrix instructions.
+fn widest_factor(kernel: &Kernel, instruction: &Instruction) -> u32 {
+    if instruction.work.is_none_or(|work| work.matrix.is_none()) {
+        return 0;
+    }
+    let factors = kernel.operands_of(instruction).iter().filter(|operand| operand.role == Role::Source);
+    factors.filter(|operand| operand.first().file.is_per_lane()).map(|operand| operand.count()).max().unwrap_or(0)
 }
 
 /// In a set-associative cache, each line past the capacity makes one set lose all its lines on every pass.
 fn miss_rate(kernel: &Kernel, region: &Region, model: &Model) -> f64 {
-    let mut distinct = region.trace.clone();
-    distinct.sort_unstable();
-    distinct.dedup();
-    let bytes: f64 = distinct.iter().map(|&id| f64::from(kernel[id].size)).sum();
+    let mut is_seen = FixedBitSet::with_capacity(kernel.code.len());
+    let distinct = region.trace.iter().filter(|id| !is_seen.put(id.index()));
+    let bytes = distinct.map(|&id| u64::from(kernel[id].size)).sum::<u64>() as f64;
     let excess = (bytes - f64::from(model.instruction_cache.bytes)).max(0.0);
     // Inner loops miss only on their first trip.
-    let first_trips = distinct.len() as f64 / region.trace.len() as f64;
+    let first_trips = is_seen.count_ones(..) as f64 / region.trace.len() as f64;
     (excess * f64::from(model.instruction_cache.ways + 1) / bytes).min(1.0) * first_trips
 }

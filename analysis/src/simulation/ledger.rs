@@ -13,18 +13,40 @@ pub(crate) const CAUSES: usize = Cause::ALL.len();
 /// Cycles by [`Cause`].
 pub(crate) type Budget = [f32; CAUSES];
 
+/// The cycles of one iteration.
+pub(crate) struct Spent {
+    pub total: [f64; CAUSES],
+    /// Empty unless it is asked for.
+    pub by_step: Vec<Budget>,
+}
+
+impl Spent {
+    #[inline]
+    pub fn add(&mut self, step: usize, cause: Cause, cycles: f64) {
+        self.total[cause as usize] += cycles;
+        if let Some(own) = self.by_step.get_mut(step) {
+            own[cause as usize] += cycles as f32;
+        }
+    }
+
+    pub fn scale(&mut self, factor: f64) {
+        self.total.iter_mut().for_each(|cycles| *cycles *= factor);
+        self.by_step.as_flattened_mut().iter_mut().for_each(|cycles| *cycles *= factor as f32);
+    }
+}
+
 pub(super) struct Ledger<'a> {
     priced: &'a Priced,
-    /// How long each step keeps the main work from issuing.
+    /// How long each kind of step keeps the main work from issuing.
     blocks_main: Vec<u32>,
     accounted_until: Time,
-    lost: Vec<Budget>,
+    lost: Spent,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(priced: &'a Priced, simd: &Simd) -> Self {
+    pub fn new(priced: &'a Priced, simd: &Simd, is_by_step: bool) -> Self {
         let mut is_needed = vec![false; priced.resources.len()];
-        for claim in priced.steps.iter().filter(|step| step.is_main).flat_map(|step| priced.claims_of(step)) {
+        for claim in priced.steps.kinds.iter().filter(|step| step.is_main).flat_map(|step| priced.claims_of(step)) {
             is_needed[claim.resource] |= claim.waits && priced.resources[claim.resource].queue == 0;
         }
         let blocks_main = |step: &Step| {
@@ -33,9 +55,12 @@ impl<'a> Ledger<'a> {
         };
         Self {
             priced,
-            blocks_main: priced.steps.iter().map(blocks_main).collect(),
+            blocks_main: priced.steps.kinds.iter().map(blocks_main).collect(),
             accounted_until: simd.main_work_ends_at(),
-            lost: vec![[0.0; CAUSES]; priced.steps.len()],
+            lost: Spent {
+                total: [0.0; CAUSES],
+                by_step: vec![[0.0; CAUSES]; if is_by_step { priced.steps.len() } else { 0 }],
+            },
         }
     }
 
@@ -45,12 +70,12 @@ impl<'a> Ledger<'a> {
         if until <= self.accounted_until {
             return;
         }
-        let share = 1.0 / simd.waves_not_at_barrier() as f32;
+        let share = 1.0 / simd.waves_not_at_barrier() as f64;
         for stalls in (0..simd.waves()).filter_map(|wave| simd.stalls_of(wave)) {
             let mut from = self.accounted_until;
             for (end, step, cause) in stalls {
                 if end > from && from < until {
-                    self.lost[step][cause as usize] += share * (end.min(until) - from) as u32 as f32;
+                    self.lost.add(step, cause, share * f64::from((end.min(until) - from) as u32));
                     from = end;
                 }
             }
@@ -70,18 +95,19 @@ impl<'a> Ledger<'a> {
             self.charge(issue.started, issue.step, Cause::SharedMemory);
             self.accounted_until = self.accounted_until.max(issue.started + Time::from(step.interval));
         } else {
-            self.charge(issue.issued + Time::from(self.blocks_main[issue.step]), issue.step, Cause::OtherWork);
+            let blocked = self.blocks_main[self.priced.steps.kind_of(issue.step)];
+            self.charge(issue.issued + Time::from(blocked), issue.step, Cause::OtherWork);
         }
     }
 
     fn charge(&mut self, until: Time, step: usize, cause: Cause) {
         if until > self.accounted_until {
-            self.lost[step][cause as usize] += (until - self.accounted_until) as f32;
+            self.lost.add(step, cause, (until - self.accounted_until) as f64);
             self.accounted_until = until;
         }
     }
 
-    pub fn into_lost(self) -> Vec<Budget> {
+    pub fn into_lost(self) -> Spent {
         self.lost
     }
 }

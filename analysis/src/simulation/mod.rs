@@ -9,7 +9,7 @@ mod simd;
 mod units;
 
 use ledger::Ledger;
-pub(crate) use ledger::{Budget, CAUSES};
+pub(crate) use ledger::{Budget, CAUSES, Spent};
 pub(crate) use program::Program;
 use simd::Simd;
 
@@ -74,11 +74,11 @@ impl<'a> Steady<'a> {
         Self::settled(self.simd.with_memory(memory), Effort::ASIDE, Some(self.cycles)).cycles
     }
 
-    /// For each step, the cycles in which the main pipe did no multiply-adds, in proportion.
-    pub fn lost_cycles(&mut self) -> Vec<Budget> {
+    /// The cycles in which the main pipe did no multiply-adds, in proportion.
+    pub fn lost_cycles(&mut self, is_by_step: bool) -> Spent {
         let simd = &mut self.simd;
         let (waves, length) = (simd.waves(), simd.program.ops.len());
-        let mut ledger = Ledger::new(simd.program.priced, simd);
+        let mut ledger = Ledger::new(simd.program.priced, simd, is_by_step);
         let fewest_rounds = Effort::MAIN.shortest_window.div_ceil(waves * length);
         let mut iterations = waves * (self.rounds / 2).min(LONGEST_ACCOUNT).max(fewest_rounds);
         while iterations > 0 {

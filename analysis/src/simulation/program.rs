@@ -1,17 +1,17 @@
 //! The hot region as the simulator runs it: priced steps, and the dependences that the chip enforces.
 
-use std::ops::Range;
+use std::num::NonZeroU8;
 
 use warpwave_ir::{Category, Class, Kernel};
 use warpwave_models::{MemoryLevel, Model};
 
 use crate::chains::RunningSum;
-use crate::dependence::{Dependence, Through};
+use crate::dependence::{Dependence, Dependences, Through};
 use crate::findings::Cause;
 use crate::pricing::{Claim, Priced, Step};
 
 /// Fewer steps are quicker to issue one by one.
-pub(super) const SHORTEST_RUN: u32 = 3;
+pub(super) const SHORTEST_RUN: u8 = 3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
@@ -24,15 +24,17 @@ pub(super) struct Edge {
 }
 
 /// What the scheduler needs to know of a step.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Op {
     /// Names the set of pipes that must be able to take it. There are only a few for each class.
     pub need: u8,
     /// The same where it shares the issue slot of the step before.
     pub need_in_pair: u8,
-    pub edges: Range<u32>,
+    /// Its edges end where those of the next step start.
+    first_edge: u32,
+    pub has_edges: bool,
     /// How many steps from this one on only take turns in one pipe, and keep it busy.
-    pub run: u32,
+    pub run: u8,
     /// It needs nothing that waves compete for.
     pub is_idle: bool,
     pub stride: Option<Stride>,
@@ -43,9 +45,9 @@ pub(super) struct Op {
 #[derive(Clone, Copy)]
 pub(super) struct Stride {
     pub pipe: u8,
-    pub busy: u32,
-    pub steps: u32,
-    pub hold: u32,
+    pub busy: u8,
+    pub steps: NonZeroU8,
+    pub hold: u16,
     pub next_need: u8,
 }
 
@@ -65,16 +67,19 @@ pub(crate) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(kernel: &Kernel, priced: &'a Priced, model: &'a Model, dependences: [&[Dependence]; 2]) -> Self {
-        let mut loads = vec![0.0; priced.resources.len()];
-        for step in &priced.steps {
+    pub fn new(kernel: &Kernel, priced: &'a Priced, model: &'a Model, dependences: Dependences) -> Self {
+        let (mut loads, mut wave_pace) = (vec![0.0; priced.resources.len()], 0.0);
+        for (step, count) in priced.steps.counted() {
             let claims = priced.claims_of(step).iter().skip(usize::from(step.is_paired && priced.slot.is_some()));
-            claims.filter(|claim| claim.waits).for_each(|claim| loads[claim.resource] += f64::from(claim.cycles));
+            for claim in claims.filter(|claim| claim.waits) {
+                loads[claim.resource] += f64::from(claim.cycles) * f64::from(count);
+            }
+            wave_pace += f64::from(step.hold) * f64::from(count);
         }
         let mut program = Self {
             priced,
             model,
-            ops: Vec::with_capacity(priced.steps.len()),
+            ops: Vec::new(),
             edges: Vec::new(),
             needs_with: vec![Vec::new(); priced.resources.len()],
             pipe_loads: loads
@@ -82,55 +87,59 @@ impl<'a> Program<'a> {
                 .enumerate()
                 .filter(|(resource, _)| priced.resources[*resource].name.is_some())
                 .collect(),
-            wave_pace: priced.steps.iter().map(|step| f64::from(step.hold)).sum(),
+            wave_pace,
             waits_for_memory: false,
         };
-        let edges = program.enforced(kernel, dependences);
-        program.add_ops(&edges);
-        program.edges = edges.into_iter().map(|(_, edge)| edge).collect();
+        let consumers = program.add_edges(kernel, dependences);
+        program.add_ops(&consumers);
         program.find_shortcuts();
         program
     }
 
-    /// The edges that can hold a wave up, sorted by their consumers.
-    fn enforced(&mut self, kernel: &Kernel, dependences: [&[Dependence]; 2]) -> Vec<(usize, Edge)> {
+    #[inline]
+    pub(super) fn edges_into(&self, step: usize) -> &[Edge] {
+        let end = self.ops.get(step + 1).map_or(self.edges.len(), |next| next.first_edge as usize);
+        &self.edges[self.ops[step].first_edge as usize..end]
+    }
+
+    /// Adds the edges that can hold a wave up, and returns the consumer of each, in order.
+    fn add_edges(&mut self, kernel: &Kernel, dependences: Dependences) -> Vec<u32> {
         let (priced, model) = (self.priced, self.model);
-        let holds = RunningSum::new(priced.steps.iter().map(|step| step.hold));
-        let longest_interval = priced.steps.iter().map(|step| u64::from(step.interval)).max().unwrap_or(0);
+        let holds = RunningSum::new(priced.steps.map(|step| step.hold));
+        let longest_interval = priced.steps.counted().map(|(step, _)| u64::from(step.interval)).max().unwrap_or(0);
+        let longest_queueing = |step: &Step| {
+            priced.claims_of(step).iter().map(|it| priced.resources[it.resource].queue as u64 * longest_interval).sum()
+        };
+        let queueing: Vec<u64> = priced.steps.kinds.iter().map(longest_queueing).collect();
         let is_vector_alu = |step: &Step| matches!(step.class.category(), Category::OtherFloat | Category::Integer);
-        let mut edges = Vec::new();
-        for dependence in dependences.into_iter().flatten() {
-            let (producer, consumer) = (&priced.steps[dependence.producer], &priced.steps[dependence.consumer]);
+        let mut consumers = Vec::new();
+        dependences.for_each(|dependence: &Dependence| {
+            let producer = &priced.steps[dependence.producer];
             let is_register = matches!(dependence.through, Through::Register(..));
             // Hardware does not track loads by register, nor anything where the compiler gives stall counts.
-            if is_register
-                && kernel.shows_scheduling
-                && (producer.class.is_memory() || kernel[producer.id].control.is_some())
-            {
-                continue;
+            if is_register && kernel.shows_scheduling && (producer.class.is_memory() || producer.has_control) {
+                return;
             }
             let delays = match producer.depends_on_memory_level() {
                 true => MemoryLevel::ALL.map(|level| dependence.delay(priced, model, level)),
                 false => [dependence.delay(priced, model, MemoryLevel::L1); 3],
             };
-            let queued: usize =
-                priced.claims_of(producer).iter().map(|claim| priced.resources[claim.resource].queue).sum();
-            if holds.across(dependence)
-                < u64::from(delays.into_iter().fold(0, u32::max)) + queued as u64 * longest_interval
-            {
+            let queued = queueing[priced.steps.kind_of(dependence.producer)];
+            if holds.across(dependence) < u64::from(delays.into_iter().fold(0, u32::max)) + queued {
                 self.waits_for_memory |= delays != [delays[0]; 3];
-                let stalls_in_pipe =
-                    is_register && model.issue.needs_delay_hints && is_vector_alu(producer) && is_vector_alu(consumer);
-                let edge =
-                    Edge { distance: dependence.distance as u32, delays, cause: producer.wait_cause(), stalls_in_pipe };
-                edges.push((dependence.consumer, edge));
+                let stalls_in_pipe = is_register
+                    && model.issue.needs_delay_hints
+                    && is_vector_alu(producer)
+                    && is_vector_alu(&priced.steps[dependence.consumer]);
+                let distance = dependence.distance as u32;
+                self.edges.push(Edge { distance, delays, cause: producer.wait_cause(), stalls_in_pipe });
+                consumers.push(dependence.consumer as u32);
             }
-        }
-        edges.sort_by_key(|(consumer, _)| *consumer);
-        edges
+        });
+        consumers
     }
 
-    fn add_ops(&mut self, edges: &[(usize, Edge)]) {
+    fn add_ops(&mut self, consumers: &[u32]) {
         let priced = self.priced;
         let mut needs: Vec<u64> = Vec::new();
         let mut need_of = |claims: &[Claim]| {
@@ -140,22 +149,19 @@ impl<'a> Program<'a> {
                 needs.len() - 1
             }) as u8
         };
-        let mut start = 0;
-        for (index, step) in priced.steps.iter().enumerate() {
-            let end = start + edges[start..].iter().take_while(|(consumer, _)| *consumer == index).count();
-            let (claims, need) = (priced.claims_of(step), need_of(priced.claims_of(step)));
+        let both_needs = |step: &Step| {
             // The issue slot is a step's first claim.
-            let need_in_pair = if step.is_paired && priced.slot.is_some() { need_of(&claims[1..]) } else { need };
-            self.ops.push(Op {
-                need,
-                need_in_pair,
-                edges: start as u32..end as u32,
-                run: 1,
-                is_idle: false,
-                stride: None,
-            });
-            start = end;
-        }
+            let (claims, shares_slot) = (priced.claims_of(step), step.is_paired && priced.slot.is_some());
+            (need_of(claims), need_of(&claims[usize::from(shares_slot)..]))
+        };
+        let mut end = 0;
+        let op = |((need, need_in_pair), index): ((u8, u8), u32)| {
+            let start = end;
+            end += consumers[start..].iter().take_while(|&&consumer| consumer == index).count();
+            let (first_edge, has_edges) = (start as u32, end > start);
+            Op { need, need_in_pair, first_edge, has_edges, run: 1, is_idle: false, stride: None }
+        };
+        self.ops = priced.steps.map(both_needs).zip(0..priced.steps.len() as u32).map(op).collect();
         for (resource, own) in self.needs_with.iter_mut().enumerate() {
             own.extend((0..needs.len() as u8).filter(|&need| needs[usize::from(need)] >> resource & 1 == 1));
         }
@@ -169,14 +175,15 @@ impl<'a> Program<'a> {
             || issue.dual_issue
             || issue.stall_counters.is_some()
             || priced.slot.is_some()
-            || priced.steps.iter().any(|step| step.priority.is_some())
+            || priced.steps.kinds.iter().any(|step| step.priority.is_some())
         {
             return;
         }
+        let is_idle =
+            |step: &Step| priced.claims_of(step).is_empty() && step.reads == 0 && step.class != Class::Barrier;
         // The last step is always announced, since it ends an iteration.
-        for (op, step) in self.ops.iter_mut().zip(&priced.steps[..priced.steps.len() - 1]) {
-            op.is_idle =
-                priced.claims_of(step).is_empty() && priced.reads_of(step).is_empty() && step.class != Class::Barrier;
+        for (op, is_idle) in self.ops[..priced.steps.len() - 1].iter_mut().zip(priced.steps.map(is_idle)) {
+            op.is_idle = is_idle;
         }
         if self.model.banks.is_some() {
             return;
@@ -188,36 +195,38 @@ impl<'a> Program<'a> {
             }
             _ => None,
         };
+        let turns: Vec<_> = priced.steps.kinds.iter().map(turn_in_pipe).collect();
         for index in (0..priced.steps.len().saturating_sub(2)).rev() {
-            let [own, next] = [index, index + 1].map(|index| turn_in_pipe(&priced.steps[index]));
-            if own.is_some() && own == next && self.ops[index + 1].edges.is_empty() {
-                self.ops[index].run += self.ops[index + 1].run;
+            let [own, next] = [index, index + 1].map(|index| turns[priced.steps.kind_of(index)]);
+            if own.is_some() && own == next && !self.ops[index + 1].has_edges {
+                self.ops[index].run = self.ops[index + 1].run.saturating_add(1);
             }
         }
-        self.find_strides();
+        for index in 0..self.ops.len() {
+            self.ops[index].stride = self.stride_from(index);
+        }
     }
 
-    fn find_strides(&mut self) {
+    fn stride_from(&self, index: usize) -> Option<Stride> {
         let (priced, turn) = (self.priced, self.model.issue.turn.get());
-        for (index, step) in priced.steps.iter().enumerate() {
-            let &[Claim { resource, cycles, .. }] = priced.claims_of(step) else { continue };
-            if priced.resources[resource].queue > 0
-                || step.class == Class::Barrier
-                || self.ops[index].run >= SHORTEST_RUN
-            {
-                continue;
-            }
-            let is_passed = |(op, step): &(&Op, &Step)| {
-                op.is_idle && op.edges.is_empty() && step.class.category() == Category::Wait
-            };
-            let idle = self.ops[index + 1..].iter().zip(&priced.steps[index + 1..]).take_while(is_passed).count();
-            let Some(next) = self.ops.get(index + 1 + idle).filter(|op| op.edges.is_empty() && !op.is_idle) else {
-                continue;
-            };
-            let hold = priced.steps[index..=index + idle].iter().map(|step| step.hold.next_multiple_of(turn)).sum();
-            self.ops[index].stride =
-                Some(Stride { pipe: resource as u8, busy: cycles, steps: 1 + idle as u32, hold, next_need: next.need });
+        let step = Some(&priced.steps[index]).filter(|_| self.ops[index].run < SHORTEST_RUN)?;
+        let &[Claim { resource, cycles, .. }] = priced.claims_of(step) else { return None };
+        if priced.resources[resource].queue > 0 || step.class == Class::Barrier {
+            return None;
         }
+        let is_passed = |at: usize| {
+            self.ops[at].is_idle && !self.ops[at].has_edges && priced.steps[at].class.category() == Category::Wait
+        };
+        let next = (index + 1..self.ops.len()).find(|&at| !is_passed(at))?;
+        let next_need = Some(self.ops[next]).filter(|op| !op.has_edges && !op.is_idle)?.need;
+        let hold: u64 = (index..next).map(|at| u64::from(priced.steps[at].hold.next_multiple_of(turn))).sum();
+        Some(Stride {
+            pipe: resource as u8,
+            busy: cycles.try_into().ok()?,
+            steps: NonZeroU8::new((next - index).try_into().ok()?)?,
+            hold: hold.try_into().ok()?,
+            next_need,
+        })
     }
 
     /// The tightest bound on an iteration's cycles, and the pipe that sets it. Otherwise the waves' own pace does.
@@ -231,6 +240,6 @@ impl<'a> Program<'a> {
     pub(super) fn progress(&self, pipe: Option<usize>) -> RunningSum {
         let part =
             |step: &Step| pipe.map_or(step.hold.max((self.wave_pace == 0.0).into()), |it| self.priced.demand(step, it));
-        RunningSum::new(self.priced.steps.iter().map(part))
+        RunningSum::new(self.priced.steps.map(part))
     }
 }

@@ -255,7 +255,7 @@ impl<'a> Simd<'a> {
         let shares_slot = step.is_paired && index == self.current && priced.slot.is_some() && selected == self.now;
 
         let read = match &mut self.registers {
-            Some(file) if !priced.reads_of(step).is_empty() => file.read(index, priced.reads_of(step), selected),
+            Some(file) if step.reads > 0 => file.read(index, priced.reads_at(number), selected),
             _ => selected,
         };
         if read > selected && priced.slot.is_some() {
@@ -280,10 +280,11 @@ impl<'a> Simd<'a> {
 
     #[inline(always)]
     fn take_stride(&mut self, index: usize, now: Time, stride: Stride) {
-        self.occupy(stride.pipe.into(), now, now, stride.busy);
+        self.occupy(stride.pipe.into(), now, now, stride.busy.into());
         let (wave, contender) = (&mut self.waves[index], &mut self.contenders[index]);
         self.starts[index * self.ring + (wave.position & (self.ring - 1))] = now;
-        (wave.position, wave.step) = (wave.position + stride.steps as usize, wave.step + stride.steps as usize);
+        let steps = usize::from(stride.steps.get());
+        (wave.position, wave.step) = (wave.position + steps, wave.step + steps);
         (wave.held_until, wave.ready_at, wave.operands_at, wave.run_interval) =
             (now + Time::from(stride.hold), 0, 0, 0);
         (contender.free_at, contender.need) = (wave.held_until, stride.next_need);
@@ -330,7 +331,7 @@ impl<'a> Simd<'a> {
         wave.held_until = issued + Time::from(step.hold);
         (wave.ready_at, wave.operands_at, wave.run_interval) = (0, 0, 0);
         let next = &self.program.ops[wave.step];
-        for edge in &self.program.edges[next.edges.start as usize..next.edges.end as usize] {
+        for edge in if next.has_edges { self.program.edges_into(wave.step) } else { &[] } {
             let Some(producer) = wave.position.checked_sub(edge.distance as usize) else { continue };
             let time = starts[producer & (self.ring - 1)] + Time::from(edge.delays[self.memory]);
             if edge.stalls_in_pipe {
