@@ -15,16 +15,28 @@ pub(crate) struct Read {
     keep: bool,
     /// False for the upper registers of a wide operand.
     starts_operand: bool,
+    /// The instruction has this register in another slot too.
+    is_repeated: bool,
+}
+
+impl Read {
+    fn tag(self, wave: usize) -> u32 {
+        (wave as u32) << 8 | u32::from(self.register)
+    }
 }
 
 pub(crate) fn reads_of<'a>(operands: &'a [Operand], banks: &'a Banks) -> impl Iterator<Item = Read> + 'a {
-    operands.iter().filter_map(|operand| Some((operand, operand.slot?))).flat_map(move |(operand, slot)| {
+    let in_slots = || operands.iter().filter_map(|operand| Some((operand, operand.slot?)));
+    let has_index =
+        |operand: &Operand, index: u8| u32::from(index.wrapping_sub(operand.first().index)) < operand.count();
+    in_slots().flat_map(move |(operand, slot)| {
         operand.registers().map(move |register| Read {
             register: register.index,
             bank: (u32::from(register.index) % banks.count) as u8,
             slot,
             keep: operand.keep,
             starts_operand: register == operand.first(),
+            is_repeated: in_slots().filter(|(other, _)| has_index(other, register.index)).nth(1).is_some(),
         })
     })
 }
@@ -64,27 +76,40 @@ impl OperandCache {
         }
     }
 
+    #[inline(always)]
     pub fn serve(&mut self, wave: usize, reads: &[Read]) -> Demand {
-        let mut demand = Demand::default();
+        // A byte for each bank.
+        let (mut per_bank, mut hits) = (0u64, 0);
         let mut fetched = [0u64; 4];
+        let is_direct = self.per_bank && self.entries == 1;
         for read in reads {
-            let (word, bit) = (usize::from(read.register / 64), 1 << (read.register % 64));
-            if self.look_up(wave, read) {
-                demand.hits += u8::from(read.starts_operand);
-            } else if fetched[word] & bit == 0 {
-                // A register in two slots is read once.
-                fetched[word] |= bit;
-                demand.per_bank[usize::from(read.bank)] += 1;
+            let is_hit = if is_direct { self.look_up_directly(wave, read) } else { self.look_up(wave, read) };
+            hits += u8::from(is_hit & read.starts_operand);
+            let mut needs_bank = !is_hit;
+            // A register in two slots is read once.
+            if read.is_repeated && needs_bank {
+                let (word, bit) = (&mut fetched[usize::from(read.register / 64)], 1 << (read.register % 64));
+                needs_bank = *word & bit == 0;
+                *word |= bit;
             }
+            per_bank = per_bank.wrapping_add(u64::from(needs_bank) << (8 * read.bank));
         }
-        demand
+        Demand { per_bank: per_bank.to_le_bytes(), hits }
+    }
+
+    /// [`Self::look_up`] for one entry in each bank. Most chips have that, and it needs no search.
+    #[inline(always)]
+    fn look_up_directly(&mut self, wave: usize, read: &Read) -> bool {
+        let entry = &mut self.tags[usize::from(read.slot) * Banks::MOST as usize + usize::from(read.bank)];
+        let tag = read.tag(wave);
+        std::mem::replace(entry, if read.keep | self.automatic { tag } else { EMPTY }) == tag
     }
 
     fn look_up(&mut self, wave: usize, read: &Read) -> bool {
         let set =
             usize::from(read.slot) * Banks::MOST as usize + if self.per_bank { usize::from(read.bank) } else { 0 };
         let tags = &mut self.tags[set * self.entries..][..self.entries];
-        let tag = (wave as u32) << 8 | u32::from(read.register);
+        let tag = read.tag(wave);
         let found = tags.iter().position(|&own| own == tag);
         if read.keep || self.automatic {
             let displaced = found.or_else(|| tags.iter().position(|&own| own == EMPTY)).or(self.entries.checked_sub(1));

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use fixedbitset::FixedBitSet;
 use warpwave_ir::{Class, InstructionId, Kernel, Register};
 use warpwave_models::{MemoryLevel, Model};
 
 use crate::dependence::{Dependence, RegisterFlow, Through, Use};
 use crate::findings::{Chain, WaitFacts};
 use crate::pricing::{Priced, Step};
+use crate::running_sum::RunningSum;
 
 /// A chain of steps and its length in cycles: per iteration for a recurrence.
 #[derive(Default)]
@@ -96,18 +98,17 @@ impl Weighted<'_> {
 
     /// Each step has one chosen edge at most, so following them finds every cycle among them.
     fn slowest_cycle(&self, chosen: &[Start]) -> Option<Path> {
-        const UNSEEN: u32 = u32::MAX;
         let edge_into = |step: usize| edge_into(chosen, step);
-        let mut walk_of = vec![UNSEEN; chosen.len()];
+        let mut is_seen = FixedBitSet::with_capacity(chosen.len());
         let mut slowest: Option<Path> = None;
         // Every cycle has a carried edge.
-        for walk in (0..chosen.len()).filter(|&step| edge_into(step).is_some_and(|it| it.is_carried())) {
-            let mut at = Some(walk);
-            while let Some(step) = at.filter(|&step| walk_of[step] == UNSEEN) {
-                walk_of[step] = walk as u32;
-                at = edge_into(step).map(|edge| edge.producer);
-            }
-            let Some(start) = at.filter(|&step| walk_of[step] == walk as u32) else { continue };
+        for first in (0..chosen.len()).filter(|&step| edge_into(step).is_some_and(|it| it.is_carried())) {
+            let walk = || std::iter::successors(Some(first), |&step| edge_into(step).map(|edge| edge.producer));
+            // A walk that comes to a step of its own, and not of an earlier walk, has gone round.
+            let met = walk().enumerate().find(|&(_, step)| is_seen.put(step));
+            let Some((_, start)) = met.filter(|&(length, met)| walk().take(length).any(|it| it == met)) else {
+                continue;
+            };
             let cycle = || {
                 std::iter::successors(edge_into(start), |edge| {
                     edge_into(edge.producer).filter(|_| edge.producer != start)
@@ -195,33 +196,4 @@ pub(crate) fn cover(
         }
     };
     worst.into_iter().map(describe).collect()
-}
-
-/// Sums a figure over any stretch of the repeating region.
-pub(crate) struct RunningSum(Vec<u64>);
-
-impl RunningSum {
-    pub fn new(per_step: impl Iterator<Item = u32>) -> Self {
-        let mut sum = 0;
-        let add = |value: u32| {
-            sum += u64::from(value);
-            sum
-        };
-        Self([0].into_iter().chain(per_step.map(add)).collect())
-    }
-
-    /// The sum over the steps before this position, which may lie in a later iteration.
-    pub fn before(&self, position: usize) -> u64 {
-        let length = self.0.len() - 1;
-        match position.checked_sub(length) {
-            None => self.0[position],
-            Some(later) if later < length => self.0[length] + self.0[later],
-            Some(_) => (position / length) as u64 * self.0[length] + self.0[position % length],
-        }
-    }
-
-    /// From the producer up to, but not including, the consumer.
-    pub fn across(&self, dependence: &Dependence) -> u64 {
-        self.before(dependence.producer + dependence.distance) - self.before(dependence.producer)
-    }
 }

@@ -47,6 +47,7 @@ impl Dependence {
     }
 
     /// Cycles from the producer's start until the consumer can issue.
+    #[inline(always)]
     pub fn delay(&self, priced: &Priced, model: &Model, memory: MemoryLevel) -> u32 {
         let producer = &priced.steps[self.producer];
         match self.through {

@@ -13,7 +13,7 @@ use crate::memory::Accesses;
 use crate::occupancy::Footprint;
 use crate::pricing::Priced;
 use crate::timing::{self, Experiment};
-use crate::{Settings, addresses, advice, mix, registers};
+use crate::{Needs, Settings, addresses, advice, code, mix, registers};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -87,8 +87,8 @@ impl<'a> Study<'a> {
         }
     }
 
-    /// `live` has the live registers at each instruction of the kernel.
-    pub fn findings(&self, live: &[u32], is_for_gate: bool) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
+    /// `live` has the live registers at each instruction of the kernel, if the settings ask for detail.
+    pub fn findings(&self, live: &[u32], needs: Needs) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
         let Context { kernel, machine, settings, region, waves, .. } = self.context;
         let Self { work, priced, waits, .. } = self;
         let (instructions, length) = (|| region.instructions(kernel), region.trace.len());
@@ -97,10 +97,10 @@ impl<'a> Study<'a> {
             (work.iter().map(|it| it.flops).sum(), work.iter().map(|it| it.instructions).sum());
         let traffic = |space| mix::traffic(instructions(), space, kernel.wave_size, flops);
         let accesses = Accesses { kernel, trace: &region.trace, touches: &self.touches };
-        let (reuse, banks) = registers::reuse(kernel, region, priced, model);
         let weighted = Weighted { flow: &self.by_register, priced, model, memory };
         let (recurrence, critical_path) = (weighted.recurrence(), weighted.critical_path());
-        let timing = experiment.run(recurrence.cycles, settings.detail || is_for_gate);
+        let timing = experiment.run(recurrence.cycles, settings.detail || needs.for_gate);
+        let (reuse, banks) = registers::reuse(kernel, region, priced, model);
         let is_work_known = instructions().all(|it| it.work.is_none_or(|work| work.flops > 0));
         let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0 && is_work_known);
         let tflops = |cycles: f64| Some(rounded(model.tflops(&machine.device, work.first()?.flops as f64 / cycles), 3));
@@ -116,8 +116,11 @@ impl<'a> Study<'a> {
             critical_path: &critical_path,
         };
         let detail = settings.detail.then(|| Box::new(self.detail(&evidence)));
-        let conditions = || settings.conditions(machine, kernel.shows_scheduling);
-        let digest = is_for_gate.then(|| Box::new(Digest::new(kernel, &evidence, conditions())));
+        let mut digest = needs.for_gate.then(|| Box::new(Digest::new(kernel, &evidence)));
+        if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
+            digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
+            digest.fingerprint = code::fingerprint(kernel);
+        }
         let (first_line, last_line) = region.line_range(kernel);
         let hot_region = HotRegion {
             kind: region.kind,

@@ -22,6 +22,7 @@ mod pattern;
 mod pricing;
 mod registers;
 mod report;
+mod running_sum;
 mod settings;
 mod simulation;
 mod timing;

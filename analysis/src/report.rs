@@ -16,13 +16,15 @@ const MOST_SKIPPED_TEXTS: usize = 5;
 #[derive(Clone, Copy)]
 pub struct Needs<'a> {
     pub for_gate: bool,
+    /// With `for_gate`: what identifies the code, which takes about as long as reading it.
+    pub for_baseline: bool,
     pub for_diff: bool,
     /// Advice takes several more simulations, so this is shown the rest of the report first.
     pub advice: &'a (dyn Fn(&KernelReport) -> bool + Sync),
 }
 
 impl Needs<'_> {
-    pub const NONE: Self = Self { for_gate: false, for_diff: false, advice: &|_| false };
+    pub const NONE: Self = Self { for_gate: false, for_baseline: false, for_diff: false, advice: &|_| false };
 }
 
 /// `None` where the kernel has no instructions, or none that the settings select.
@@ -42,6 +44,8 @@ pub fn analyze(
     let occupancy = footprint.occupancy();
     let after_cut = if region.kind == RegionKind::Truncated { &region.trace[..] } else { &[] };
     let live = liveness::live_registers(kernel, &structure.graph, after_cut);
+    let (peak, &peak_live_registers) = live.iter().enumerate().rev().max_by_key(|(_, count)| **count)?;
+    let live = Some(live).filter(|_| settings.detail).unwrap_or_default();
     let waves = waves_to_simulate(kernel, &occupancy, settings, &mut diagnostics);
     let study = Study::new(Context {
         kernel,
@@ -52,7 +56,7 @@ pub fn analyze(
         footprint: &footprint,
         waves,
     });
-    let (hot_region, detail, digest) = study.findings(&live, needs.for_gate);
+    let (hot_region, detail, digest) = study.findings(&live, needs);
     let wait_check = hazards::check(
         kernel,
         &structure.graph,
@@ -65,7 +69,6 @@ pub fn analyze(
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
     diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
 
-    let (peak, &peak_live_registers) = live.iter().enumerate().rev().max_by_key(|(_, count)| **count)?;
     let device = &machine.device;
     let mut report = KernelReport {
         name: kernel.name.clone(),

@@ -83,7 +83,8 @@ fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
             baseline.as_ref().map(|(_, baseline)| baseline),
         )
     };
-    let batch = Batch::read_with(&listings, &analyzer, Needs { for_gate: true, advice: &may_fail, ..Needs::NONE });
+    let needs = Needs { for_gate: true, for_baseline: baseline.is_some(), for_diff: false, advice: &may_fail };
+    let batch = Batch::read_with(&listings, &analyzer, needs);
     problems.extend(batch.faults);
     in_use.extend(listings.into_iter().chain(batch.kernels.iter().map(|kernel| kernel.file.clone().into())));
     if problems.is_empty() {

@@ -12,7 +12,7 @@ use crate::{mix, timing};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Digest {
-    /// What the estimate depends on, apart from the code.
+    /// What the estimate depends on, apart from the code. Like `fingerprint`, only filled in for a baseline.
     pub conditions: BTreeMap<String, String>,
     /// Changes with the code and its declared resources, and with nothing else.
     pub fingerprint: u64,
@@ -43,7 +43,7 @@ pub(crate) struct Loss {
 }
 
 impl Digest {
-    pub fn new(kernel: &Kernel, evidence: &Evidence, conditions: BTreeMap<String, String>) -> Self {
+    pub fn new(kernel: &Kernel, evidence: &Evidence) -> Self {
         let shared = evidence.accesses.by_instruction(Space::Shared);
         let mut mnemonics = IndexSet::<_, FxBuildHasher>::default();
         let mut costliest = [(0.0, evidence.trace[0]); Cause::ALL.len()];
@@ -69,11 +69,10 @@ impl Digest {
             (cycles > 0.0).then(|| (cause, Loss { cycles, line, mnemonic, source: kernel.sources.at(id) }))
         };
         Self {
-            conditions,
-            fingerprint: crate::code::fingerprint(kernel),
             lines,
             mnemonics: mnemonics.into_iter().map(Into::into).collect(),
             costliest: Cause::ALL.iter().zip(costliest).filter_map(loss).collect(),
+            ..Self::default()
         }
     }
 }

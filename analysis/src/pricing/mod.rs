@@ -162,7 +162,7 @@ impl Priced {
     }
 
     /// Only for chips with register banks.
-    #[inline]
+    #[inline(always)]
     pub fn reads_at(&self, index: usize) -> &[Read] {
         &self.reads[self.first_reads[index] as usize..][..self.steps[index].reads as usize]
     }

@@ -5,10 +5,10 @@ use std::num::NonZeroU8;
 use warpwave_ir::{Category, Class, Kernel};
 use warpwave_models::{MemoryLevel, Model};
 
-use crate::chains::RunningSum;
 use crate::dependence::{Dependence, Dependences, Through};
 use crate::findings::Cause;
 use crate::pricing::{Claim, Priced, Step};
+use crate::running_sum::RunningSum;
 
 /// Fewer steps are quicker to issue one by one.
 pub(super) const SHORTEST_RUN: u8 = 3;

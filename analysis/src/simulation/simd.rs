@@ -186,7 +186,11 @@ impl<'a> Simd<'a> {
         let key = |it: &Contender| {
             floor.max(it.free_at).max(self.needs_met_at[usize::from(it.need)]) << RANK_BITS | Time::from(it.rank)
         };
-        let least = |contenders: &[Contender]| contenders.iter().map(key).fold(Time::MAX, Time::min);
+        let least = |contenders: &[Contender]| {
+            // In pairs, so that each comparison need not wait for the last.
+            let (pairs, rest) = contenders.as_chunks::<2>();
+            pairs.iter().map(|[a, b]| key(a).min(key(b))).fold(rest.first().map_or(Time::MAX, key), Time::min)
+        };
         let best = if self.program.model.issue.greedy || self.program.model.issue.dual_issue {
             let Contender { free_at, rank: own_rank, .. } = self.contenders[self.current];
             let own_rank = match (self.program.model.issue.greedy, self.current_yields) {

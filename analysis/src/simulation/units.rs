@@ -44,6 +44,7 @@ impl Pipe {
 pub(super) struct RegisterFile {
     cache: OperandCache,
     window: Time,
+    banks: usize,
     banks_free_at: [Time; Banks::MOST as usize],
     collectors_free_at: Vec<Time>,
     next_collector: usize,
@@ -54,6 +55,7 @@ impl RegisterFile {
         Self {
             cache: OperandCache::new(banks.cache.as_ref()),
             window: banks.window.into(),
+            banks: banks.count.get() as usize,
             banks_free_at: Default::default(),
             collectors_free_at: vec![0; banks.collectors.map_or(0, |count| count.get() as usize)],
             next_collector: 0,
@@ -61,19 +63,31 @@ impl RegisterFile {
     }
 
     /// Reads an instruction's operands, and returns when it can go ahead.
+    #[inline(always)]
     pub fn read(&mut self, wave: usize, reads: &[Read], now: Time) -> Time {
+        // Loops of a known length need no branches.
+        match self.banks {
+            ..=2 => self.read_from::<2>(wave, reads, now),
+            3..=4 => self.read_from::<4>(wave, reads, now),
+            _ => self.read_from::<{ Banks::MOST as usize }>(wave, reads, now),
+        }
+    }
+
+    fn read_from<const BANKS: usize>(&mut self, wave: usize, reads: &[Read], now: Time) -> Time {
         let demand = self.cache.serve(wave, reads);
         let collector = self.collectors_free_at.get_mut(self.next_collector);
         let mut start = now.max(collector.as_deref().copied().unwrap_or(0));
-        for (free_at, count) in self.banks_free_at.iter().zip(demand.per_bank).filter(|(_, count)| *count > 0) {
-            start = start.max(free_at.saturating_sub(self.window.saturating_sub(count.into())));
+        for (free_at, count) in self.banks_free_at[..BANKS].iter().zip(demand.per_bank) {
+            let earliest = free_at.saturating_sub(self.window.saturating_sub(count.into()));
+            start = start.max(std::hint::select_unpredictable(count > 0, earliest, 0));
         }
-        for (free_at, count) in self.banks_free_at.iter_mut().zip(demand.per_bank) {
+        for (free_at, count) in self.banks_free_at[..BANKS].iter_mut().zip(demand.per_bank) {
             *free_at = start.max(*free_at) + Time::from(count);
         }
         if let Some(collector) = collector {
             *collector = start + Time::from(demand.busiest());
-            self.next_collector = (self.next_collector + 1) % self.collectors_free_at.len();
+            self.next_collector =
+                Some(self.next_collector + 1).filter(|&it| it < self.collectors_free_at.len()).unwrap_or(0);
         }
         start
     }
