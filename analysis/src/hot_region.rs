@@ -97,9 +97,11 @@ impl<'a> Study<'a> {
             (work.iter().map(|it| it.flops).sum(), work.iter().map(|it| it.instructions).sum());
         let traffic = |space| mix::traffic(instructions(), space, kernel.wave_size, flops);
         let accesses = Accesses { kernel, trace: &region.trace, touches: &self.touches };
+        // First, since it leaves its memory free in one piece for the chains.
+        let mut timing = experiment.run(settings.detail || needs.for_gate);
         let weighted = Weighted { flow: &self.by_register, priced, model, memory };
         let (recurrence, critical_path) = (weighted.recurrence(), weighted.critical_path());
-        let timing = experiment.run(recurrence.cycles, settings.detail || needs.for_gate);
+        timing.add_bound("recurrence", recurrence.cycles / waves);
         let (reuse, banks) = registers::reuse(kernel, region, priced, model);
         let is_work_known = instructions().all(|it| it.work.is_none_or(|work| work.flops > 0));
         let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0 && is_work_known);

@@ -34,8 +34,16 @@ pub(crate) struct Timing {
     pub waves_to_hide_latency: u32,
 }
 
+impl Timing {
+    /// The tightest comes first.
+    pub fn add_bound(&mut self, name: &str, cycles: f64) {
+        self.bounds.push(Bound { name: name.into(), cycles: rounded(cycles, 2) });
+        self.bounds.sort_by(|a, b| b.cycles.total_cmp(&a.cycles));
+    }
+}
+
 impl Experiment<'_> {
-    pub fn run(&self, recurrence_cycles: f64, is_by_step: bool) -> Timing {
+    pub fn run(&self, is_by_step: bool) -> Timing {
         let program = self.program();
         let loads: Vec<_> = program.pipe_loads.iter().copied().filter(|(_, load)| *load > 0.0).collect();
         let busiest = loads.iter().map(|(_, load)| *load).fold(0.0, f64::max);
@@ -64,13 +72,7 @@ impl Experiment<'_> {
 
         let pipes =
             loads.iter().filter_map(|&(resource, load)| Some((self.priced.resources[resource].name.as_deref()?, load)));
-        let of_waves = [("wave", program.wave_pace / self.waves), ("recurrence", recurrence_cycles / self.waves)];
-        let mut bounds: Vec<_> = pipes
-            .chain(of_waves)
-            .map(|(name, cycles)| Bound { name: name.into(), cycles: rounded(cycles, 2) })
-            .collect();
-        bounds.sort_by(|a, b| b.cycles.total_cmp(&a.cycles));
-        Timing {
+        let mut timing = Timing {
             estimate: estimate(exact),
             by_memory_level: ByMemoryLevel {
                 l1: at(MemoryLevel::L1),
@@ -79,11 +81,14 @@ impl Experiment<'_> {
             },
             bottleneck: self.bottleneck(cycles, &spent, &loads),
             budget,
-            bounds,
+            bounds: Vec::new(),
             lone_wave_cycles,
             // Within 2% of the pipe's pace counts as hidden.
             waves_to_hide_latency: (0.98 * lone_wave_cycles / busiest.max(1.0)).ceil().max(1.0) as u32,
-        }
+        };
+        pipes.for_each(|(name, cycles)| timing.add_bound(name, cycles));
+        timing.add_bound("wave", program.wave_pace / self.waves);
+        timing
     }
 
     /// The estimate alone.

@@ -1,22 +1,29 @@
 //! Large listings, made from the corpus or from nothing.
 
-const AMD: &str = include_str!("../../tests/corpus/listings/sgemm.gfx906.s");
+pub const GCN: &str = include_str!("../../tests/corpus/listings/sgemm.gfx906.s");
+pub const CDNA: &str = include_str!("../../tests/corpus/listings/sgemm.gfx942.s");
+pub const RDNA: &str = include_str!("../../tests/corpus/listings/sgemm.gfx1100.s");
 const SASS: &str = include_str!("../../tests/corpus/listings/sgemm.sm_86.cuobjdump.txt");
 const TARGET: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"\n";
 
-/// The loop of the 8x8 SGEMM alone, as llvm-mca needs it.
+/// The loop of the 8x8 SGEMM, without its label and branch.
+fn compiled_body() -> String {
+    let lines = GCN.lines().skip_while(|line| !line.starts_with(".LBB2_2:")).skip(1);
+    lines.take_while(|line| !line.contains("s_cbranch")).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// That loop alone, as llvm-mca needs it.
 pub fn one_loop() -> String {
-    let mut lines = AMD.lines().skip_while(|line| !line.starts_with(".LBB2_2:"));
-    let body = lines.by_ref().take_while(|line| !line.contains("s_cbranch")).collect::<Vec<_>>().join("\n");
-    format!("{TARGET}k:\n{body}\ns_cbranch_vccnz .LBB2_2\ns_endpgm\n")
+    format!("{TARGET}k:\n.L0:\n{}s_cbranch_vccnz .L0\ns_endpgm\n", compiled_body())
 }
 
 /// Three kernels for each copy. No two copies have the same loops.
-pub fn amd_library(copies: usize, renames_registers: bool) -> String {
+pub fn amd_library(source: &str, copies: usize, renames_registers: bool) -> String {
     let once_only = ["__hip_cuid", "amdgpu.max_num", "amdgcn_target", "code_object_version"];
-    let lines = AMD.lines().take_while(|line| !line.contains(".amdgpu_metadata"));
+    let target = source.lines().find(|line| line.contains(".amdgcn_target")).unwrap_or_default();
+    let lines = source.lines().take_while(|line| !line.contains(".amdgpu_metadata"));
     let lines: Vec<_> = lines.filter(|line| !once_only.iter().any(|it| line.contains(it))).collect();
-    let mut library = TARGET.to_owned();
+    let mut library = format!("{target}\n");
     for copy in 0..copies {
         for line in &lines {
             let is_renamed = renames_registers && line.trim_start().starts_with("v_fma");
@@ -55,17 +62,16 @@ pub enum Shape {
     Varied,
 }
 
-/// About 200 instructions for each part.
+/// Each part is the compiled loop body, about 600 instructions.
 pub fn huge_kernel(shape: Shape, parts: usize) -> String {
-    let work = |part: usize| {
-        let multiply_add = |at: usize| match (shape, 200 * part + at) {
-            (Shape::Varied, number) => {
-                let [sum, left, right] = [number % 64, 64 + number / 64 % 128, 64 + number / 8192];
-                format!("\tv_fma_f32 v{sum}, v{left}, v{right}, v{sum}\n")
-            }
-            _ => format!("\tv_fmac_f32_e32 v{}, v{}, v{}\n", 1 + at % 63, 64 + at % 8, 96 + at / 8 % 8),
-        };
-        "\tds_read_b32 v70, v0\n\ts_waitcnt lgkmcnt(0)\n".to_owned() + &(0..196).map(multiply_add).collect::<String>()
+    let body = compiled_body();
+    let unlike_any_other = |number: usize| {
+        let [sum, left, right] = [number % 64, 64 + number / 64 % 128, 64 + number / 8192];
+        format!("\tv_fma_f32 v{sum}, v{left}, v{right}, v{sum}\n")
+    };
+    let work = |part: usize| match shape {
+        Shape::Varied => (600 * part..600 * (part + 1)).map(unlike_any_other).collect(),
+        _ => body.clone(),
     };
     let branch = |label: usize| format!("\ts_cmp_lt_u32 s0, s1\n\ts_cbranch_scc1 .L{label}\n");
     let code: String = match shape {

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use listings::Shape;
+use listings::{CDNA, GCN, RDNA, Shape};
 
 const RUNS: usize = 5;
 
@@ -23,31 +23,41 @@ fn main() -> Result<()> {
         std::fs::write(folder.path().join(name), text)?;
         Ok(folder.path().join(name))
     };
-    let assemble = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-filetype=null"];
+    let assemble = |cpu| ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", cpu, "-filetype=null"];
     let simulate = ["llvm-mca-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx906"];
     let gate = [env!("CARGO_BIN_EXE_warpwave"), "check", "--min-fma-utilization", "1"];
 
     println!("| Input | Peer | warpwave | Peer's time | Times faster |\n|---|---|--:|--:|--:|");
     race("One loop", &save("loop.s", listings::one_loop())?, &ANALYZE, &simulate)?;
-    let library = save("library.s", listings::amd_library(200, false))?;
-    race("600 kernels", &library, &ANALYZE, &assemble)?;
-    race("The same, `check`", &library, &gate, &assemble)?;
-    race("600 kernels, registers renamed", &save("renamed.s", listings::amd_library(200, true))?, &ANALYZE, &assemble)?;
+    for (name, source, renames_registers, command, cpu) in [
+        ("600 GCN kernels", GCN, false, ANALYZE, "-mcpu=gfx906"),
+        ("The same, `check`", GCN, false, gate, "-mcpu=gfx906"),
+        ("The same, registers renamed", GCN, true, ANALYZE, "-mcpu=gfx906"),
+        ("600 CDNA kernels", CDNA, false, ANALYZE, "-mcpu=gfx942"),
+        ("600 RDNA kernels", RDNA, false, ANALYZE, "-mcpu=gfx1100"),
+    ] {
+        race(
+            name,
+            &save("library.s", listings::amd_library(source, 200, renames_registers))?,
+            &command,
+            &assemble(cpu),
+        )?;
+    }
 
     println!("\n| Input | File | Time | Over a tenth of it | Memory over file size |\n|---|--:|--:|--:|--:|");
     let grow = |name: &str, command: &[&str], make: &dyn Fn(usize) -> String| {
         growth(name, command, [&save("small", make(1))?, &save("large", make(10))?])
     };
-    grow("6,000 AMD kernels", &ANALYZE, &|scale| listings::amd_library(200 * scale, false))?;
-    grow("The same, `check`", &gate, &|scale| listings::amd_library(200 * scale, false))?;
+    grow("6,000 GCN kernels", &ANALYZE, &|scale| listings::amd_library(GCN, 200 * scale, false))?;
+    grow("The same, `check`", &gate, &|scale| listings::amd_library(GCN, 200 * scale, false))?;
     grow("3,000 SASS kernels", &ANALYZE, &|scale| listings::sass_library(100 * scale))?;
     for (name, shape) in [
-        ("One kernel: 5,000 loops in a row", Shape::Row),
-        ("One kernel: a nest 5,000 deep", Shape::Nest),
-        ("One kernel: one loop of 10,000 blocks", Shape::Branches),
-        ("One kernel: 5,000 loops, no two instructions alike", Shape::Varied),
+        ("One kernel: 1,700 loops in a row", Shape::Row),
+        ("One kernel: a nest 1,700 deep", Shape::Nest),
+        ("One kernel: one loop of 3,400 blocks", Shape::Branches),
+        ("One kernel: 1,700 loops, no two instructions alike", Shape::Varied),
     ] {
-        grow(name, &ANALYZE, &|scale| listings::huge_kernel(shape, 500 * scale))?;
+        grow(name, &ANALYZE, &|scale| listings::huge_kernel(shape, 170 * scale))?;
     }
     Ok(())
 }

@@ -92,3 +92,18 @@ fn every_loop_of_a_very_deep_nest_is_listed() {
         assert_eq!((facts.first_line, facts.last_line), (1 + depth, 2 * DEPTH + 2 - depth));
     }
 }
+
+#[test]
+fn a_huge_kernel_keeps_its_place_and_its_chains() {
+    let kernel = |links: u32| {
+        let body = "v_fmac_f32 v0, v1, v2\nv_add_f32 v3, v0, v0\n".repeat(links as usize);
+        format!("k{links}:\n.L{links}:\n{body}s_cbranch_scc1 .L{links}\ns_endpgm\n")
+    };
+    let kernels = analyze(&format!(".amdgcn_target \"gfx906\"\n{}", [1, 30_000, 2].map(kernel).concat()));
+    assert_eq!(Vec::from_iter(kernels.iter().map(|it| &*it.name)), ["k1", "k30000", "k2"]);
+    // Each instruction of a wave64 takes 4 cycles on a SIMD of 16 lanes, and only the multiply-adds feed one another.
+    let chains = &kernels[1].hot_region.chains;
+    assert_eq!((chains.recurrence_cycles, chains.critical_path_cycles), (120_000.0, 120_004));
+    assert_eq!(chains.recurrence.as_ref().unwrap().lines.len(), 30_000);
+    assert_near(kernels[1].hot_region.fma_utilization.unwrap(), 0.5, 0.01);
+}

@@ -36,7 +36,7 @@ struct Effort {
 
 impl Effort {
     /// For the figure that is compared and gated on.
-    const MAIN: Self = Self { shortest_window: 400, enough: (80, 1600), tolerance: 0.002 };
+    const MAIN: Self = Self { shortest_window: 400, enough: (100, 1600), tolerance: 0.002 };
     /// For the figures beside it.
     const ASIDE: Self = Self { shortest_window: 200, enough: (16, 400), tolerance: 0.005 };
     /// A wave that meets no other settles at once.
