@@ -14,7 +14,7 @@ use crate::includes;
 use crate::targets::{Job, Target, Targets};
 
 /// A kernel of more instructions than this can need more memory than its listing does.
-const LONG_KERNEL: usize = 50_000;
+pub(crate) const LONG_KERNEL: usize = 50_000;
 
 /// Start from `Options::default()` and set the fields that you need.
 #[derive(Clone, Debug, Default)]

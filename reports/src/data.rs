@@ -34,7 +34,7 @@ pub(crate) fn pretty(value: &impl Serialize) -> String {
 }
 
 /// The JSON for kernels comes in pieces, which can be made in parallel and need not all be in memory: this, then
-/// [`kernel_json`] for each with commas between, then [`KERNELS_JSON_END`].
+/// [`write_kernel_json`] for each with commas between, then [`KERNELS_JSON_END`].
 pub fn kernels_json_start() -> String {
     let empty = json(Kernels { kernels: &[] });
     empty.trim_end_matches(|c| c != '[').into()
@@ -42,16 +42,12 @@ pub fn kernels_json_start() -> String {
 
 pub const KERNELS_JSON_END: &str = "\n  ]\n}\n";
 
-pub fn kernel_json(kernel: &KernelReport) -> Vec<u8> {
+pub fn write_kernel_json(kernel: &KernelReport, mut out: impl io::Write) -> io::Result<()> {
     // Two arrays that are open already give the indentation of the kernel's place.
     let mut formatter = PrettyFormatter::new();
-    let mut text = Vec::with_capacity(1 << 13);
-    let written = (0..2).try_for_each(|_| formatter.begin_array(&mut io::sink())).and_then(|()| {
-        formatter.begin_array_value(&mut text, true)?;
-        Ok(kernel.serialize(&mut serde_json::Serializer::with_formatter(&mut text, formatter))?)
-    });
-    written.expect("results have only string keys");
-    text
+    (0..2).try_for_each(|_| formatter.begin_array(&mut io::sink()))?;
+    formatter.begin_array_value(&mut out, true)?;
+    Ok(kernel.serialize(&mut serde_json::Serializer::with_formatter(out, formatter))?)
 }
 
 /// Column names, each with its place in a kernel's JSON.

@@ -15,6 +15,7 @@ use warpwave_reports::{Markup, annotate, compare, data, summary, verdict};
 use super::arguments::{Analyze, Compare, Format, Models, Show, Waves};
 use super::inputs::{self, Batch};
 use super::{Status, files};
+use crate::analyzer::LONG_KERNEL;
 
 /// More kernels than this get one row each, in place of one screen.
 const MOST_SCREENS: usize = 8;
@@ -53,13 +54,20 @@ fn print_kernels(batch: &Batch, format: Format, page: fn(&[KernelReport], Markup
     Ok(batch.report_faults())
 }
 
-/// A library's JSON is about as large as its listing, so only a part of it is held at a time.
+/// The JSON is about as large as the listing, so only a part of it is held at a time, and none of a long kernel's.
 fn write_json(kernels: &[KernelReport], out: &mut impl Write) -> io::Result<()> {
+    let ahead_of_time = |kernel: &KernelReport| {
+        let mut text = Vec::with_capacity(1 << 13);
+        (kernel.instructions <= LONG_KERNEL as u64).then(|| data::write_kernel_json(kernel, &mut text).map(|()| text))
+    };
     let mut before = data::kernels_json_start();
     for part in kernels.chunks(256) {
-        for text in part.par_iter().map(data::kernel_json).collect::<Vec<_>>() {
+        for (kernel, text) in part.iter().zip(part.par_iter().map(ahead_of_time).collect::<Vec<_>>()) {
             out.write_all(std::mem::replace(&mut before, ",".into()).as_bytes())?;
-            out.write_all(&text)?;
+            match text {
+                Some(text) => out.write_all(&text?)?,
+                None => data::write_kernel_json(kernel, &mut *out)?,
+            }
         }
     }
     out.write_all(data::KERNELS_JSON_END.as_bytes())
