@@ -2,7 +2,8 @@
 
 pub const GCN: &str = include_str!("../../tests/corpus/listings/sgemm.gfx906.s");
 pub const CDNA: &str = include_str!("../../tests/corpus/listings/sgemm.gfx942.s");
-pub const RDNA: &str = include_str!("../../tests/corpus/listings/sgemm.gfx1100.s");
+pub const RDNA2: &str = include_str!("../../tests/corpus/listings/sgemm.gfx1030.s");
+pub const RDNA3: &str = include_str!("../../tests/corpus/listings/sgemm.gfx1100.s");
 const SASS: &str = include_str!("../../tests/corpus/listings/sgemm.sm_86.cuobjdump.txt");
 const TARGET: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"\n";
 

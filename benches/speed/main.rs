@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use listings::{CDNA, GCN, RDNA, Shape};
+use listings::{CDNA, GCN, RDNA2, RDNA3, Shape};
 
 const RUNS: usize = 5;
 
@@ -34,7 +34,8 @@ fn main() -> Result<()> {
         ("The same, `check`", GCN, false, gate, "-mcpu=gfx906"),
         ("The same, registers renamed", GCN, true, ANALYZE, "-mcpu=gfx906"),
         ("600 CDNA kernels", CDNA, false, ANALYZE, "-mcpu=gfx942"),
-        ("600 RDNA kernels", RDNA, false, ANALYZE, "-mcpu=gfx1100"),
+        ("600 RDNA2 kernels", RDNA2, false, ANALYZE, "-mcpu=gfx1030"),
+        ("600 RDNA3 kernels", RDNA3, false, ANALYZE, "-mcpu=gfx1100"),
     ] {
         race(
             name,
