@@ -78,6 +78,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         if !folder.is_dir() {
             bail!("there is no folder {}", name_of(folder));
         }
+        #[cfg_attr(not(unix), allow(unused_mut))]
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
