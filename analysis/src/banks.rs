@@ -55,6 +55,54 @@ impl Demand {
     }
 }
 
+/// What an instruction finds in a cache with one entry for each slot and bank, if its wave runs alone. Each field has a
+/// byte for each bank; a set of entries has a bit for each slot in that byte.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lookup {
+    misses: u32,
+    /// The entries that it uses and, four bits up, those that hit.
+    entries: u32,
+}
+
+impl Lookup {
+    const FIRST_SLOTS: u32 = u32::from_le_bytes([1; 4]);
+
+    pub fn entries(self) -> u32 {
+        self.entries & (0xf * Self::FIRST_SLOTS)
+    }
+
+    /// The reads for each bank, where other waves have taken all entries but the wave's `own`.
+    #[inline(always)]
+    pub fn demand(self, own: u32) -> u32 {
+        let lost = self.entries >> 4 & !own;
+        (0..SLOTS).map(|slot| lost >> slot & Self::FIRST_SLOTS).fold(self.misses, u32::wrapping_add)
+    }
+}
+
+/// For the instructions of a loop. `None` where the cache is of another kind, or there are more than four banks.
+pub(crate) fn lookups<'a>(banks: &Banks, steps: impl Iterator<Item = &'a [Read]> + Clone) -> Option<Vec<Lookup>> {
+    let mut cache = Some(OperandCache::new(banks.cache.as_ref())).filter(|it| it.is_direct() && banks.count.get() <= 4)?;
+    steps.clone().flatten().for_each(|read| _ = cache.look_up_directly(0, read));
+    let plan = |reads: &[Read]| {
+        let (mut lookup, mut hits) = (Lookup::default(), 0u32);
+        for (index, read) in reads.iter().enumerate() {
+            let (bank, entry) = (1u32 << (8 * read.bank), 1u32 << (8 * read.bank + read.slot));
+            let is_hit = cache.look_up_directly(0, read);
+            // A register in two slots is read once. Where both slots hit, the first stands for both.
+            let same = reads[..index].iter().filter(|it| read.is_repeated && it.register == read.register);
+            let earlier = same.fold(0, |entries, it| entries | bank << it.slot);
+            if !is_hit && (earlier == 0 || earlier & hits != 0) {
+                (lookup.misses, hits) = (lookup.misses.wrapping_add(bank), hits & !earlier);
+            } else if is_hit && earlier == 0 {
+                hits |= entry;
+            }
+            lookup.entries |= entry;
+        }
+        Lookup { entries: lookup.entries | hits << 4, ..lookup }
+    };
+    Some(steps.map(plan).collect())
+}
+
 #[derive(Clone)]
 pub(crate) struct OperandCache {
     /// For each slot and bank, the (wave, register) tags it holds, the latest first.
@@ -76,12 +124,15 @@ impl OperandCache {
         }
     }
 
-    #[inline(always)]
+    fn is_direct(&self) -> bool {
+        self.per_bank && self.entries == 1
+    }
+
     pub fn serve(&mut self, wave: usize, reads: &[Read]) -> Demand {
         // A byte for each bank.
         let (mut per_bank, mut hits) = (0u64, 0);
         let mut fetched = [0u64; 4];
-        let is_direct = self.per_bank && self.entries == 1;
+        let is_direct = self.is_direct();
         for read in reads {
             let is_hit = if is_direct { self.look_up_directly(wave, read) } else { self.look_up(wave, read) };
             hits += u8::from(is_hit & read.starts_operand);

@@ -3,8 +3,8 @@
 //! Such a cycle goes to the instruction that has the pipe or the issue slot. If none has, each wave's reason for not
 //! issuing gets an equal share.
 
+use super::clock::Time;
 use super::simd::{Issue, Simd};
-use super::units::Time;
 use crate::findings::Cause;
 use crate::pricing::{Priced, Step};
 
@@ -85,9 +85,8 @@ impl<'a> Ledger<'a> {
 
     pub fn record(&mut self, issue: &Issue) {
         let step = &self.priced.steps[issue.step];
-        if issue.ends_run {
-            self.accounted_until = self.accounted_until.max(issue.issued);
-        }
+        // The steps of a run that are not announced lose no cycles.
+        self.accounted_until = self.accounted_until.max(issue.selected);
         self.charge(issue.read, issue.step, Cause::BankConflicts);
         self.charge(issue.issued, issue.step, Cause::Dependences);
         if step.is_main {

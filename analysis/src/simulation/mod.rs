@@ -2,11 +2,14 @@
 //!
 //! The other SIMDs of the compute unit are taken to do the same, so a shared pipe is simply that much slower.
 
+mod clock;
 mod ledger;
+mod pipes;
 mod program;
 mod recorder;
+mod register_file;
 mod simd;
-mod units;
+mod wave;
 
 use ledger::Ledger;
 pub(crate) use ledger::{Budget, CAUSES, Spent};
@@ -84,7 +87,7 @@ impl<'a> Steady<'a> {
         while iterations > 0 {
             let (wave, time) = simd.select();
             ledger.share_idle_time(time, simd);
-            let issue = simd.issue_run(wave, time);
+            let issue = simd.issue_run(wave, time, |delayed| ledger.record(delayed));
             iterations -= usize::from(issue.step + 1 == length);
             ledger.record(&issue);
         }

@@ -1,10 +1,11 @@
 //! The hot region as the simulator runs it: priced steps, and the dependences that the chip enforces.
 
-use std::num::NonZeroU8;
+use std::ops::Range;
 
 use warpwave_ir::{Category, Class, Kernel};
 use warpwave_models::{MemoryLevel, Model};
 
+use crate::banks::{self, Lookup};
 use crate::dependence::{Dependence, Dependences, Through};
 use crate::findings::Cause;
 use crate::pricing::{Claim, Priced, Step};
@@ -26,36 +27,44 @@ pub(super) struct Edge {
 /// What the scheduler needs to know of a step.
 #[derive(Clone, Copy)]
 pub(super) struct Op {
+    /// An index into [`Program::actions`].
+    pub kind: u32,
+    edges: [u32; 2],
     /// Names the set of pipes that must be able to take it. There are only a few for each class.
     pub need: u8,
-    /// The same where it shares the issue slot of the step before.
-    pub need_in_pair: u8,
-    /// Its edges end where those of the next step start.
-    first_edge: u32,
-    pub has_edges: bool,
     /// How many steps from this one on only take turns in one pipe, and keep it busy.
     pub run: u8,
     /// It needs nothing that waves compete for.
     pub is_idle: bool,
-    pub stride: Option<Stride>,
 }
 
-/// A step that only takes a turn in one pipe, with the idle steps after it, where none of them nor the next step waits
-/// for anything. Most steps are of this kind, and the simulator takes them in one go.
-#[derive(Clone, Copy)]
-pub(super) struct Stride {
-    pub pipe: u8,
-    pub busy: u8,
-    pub steps: NonZeroU8,
-    pub hold: u16,
-    pub next_need: u8,
+impl Op {
+    /// Its part of [`Program::edges`].
+    pub fn edges(&self) -> Range<usize> {
+        self.edges[0] as usize..self.edges[1] as usize
+    }
+}
+
+/// A kind of step.
+pub(super) struct Action<'a> {
+    pub step: Step,
+    pub claims: &'a [Claim],
+    need: u8,
+    /// Its need where it shares the issue slot of the step before.
+    pub need_in_pair: u8,
 }
 
 pub(crate) struct Program<'a> {
     pub priced: &'a Priced,
     pub model: &'a Model,
     pub(super) ops: Vec<Op>,
+    pub(super) actions: Vec<Action<'a>>,
     pub(super) edges: Vec<Edge>,
+    /// For each step, where the chip's operand cache can be planned for.
+    pub(super) lookups: Option<Vec<Lookup>>,
+    pub(super) has_priorities: bool,
+    /// There is no issue slot, and nothing but age decides between waves.
+    pub(super) is_plain: bool,
     /// For each resource, the needs that it is a part of.
     pub(super) needs_with: Vec<Vec<u8>>,
     /// The cycles per iteration that each named pipe is busy for.
@@ -76,11 +85,18 @@ impl<'a> Program<'a> {
             }
             wave_pace += f64::from(step.hold) * f64::from(count);
         }
+        let (issue, has_priorities) = (&model.issue, priced.steps.kinds.iter().any(|step| step.priority.is_some()));
+        let has_policy = issue.greedy || issue.dual_issue || issue.stall_counters.is_some() || has_priorities;
+        let reads = (0..priced.steps.len()).map(|step| priced.reads_at(step));
         let mut program = Self {
             priced,
             model,
             ops: Vec::new(),
+            actions: Vec::new(),
             edges: Vec::new(),
+            lookups: model.banks.as_ref().and_then(|banks| banks::lookups(banks, reads)),
+            has_priorities,
+            is_plain: !has_policy && priced.slot.is_none(),
             needs_with: vec![Vec::new(); priced.resources.len()],
             pipe_loads: loads
                 .into_iter()
@@ -91,15 +107,12 @@ impl<'a> Program<'a> {
             waits_for_memory: false,
         };
         let consumers = program.add_edges(kernel, dependences);
+        program.add_actions();
         program.add_ops(&consumers);
-        program.find_shortcuts();
+        if program.is_plain {
+            program.find_shortcuts();
+        }
         program
-    }
-
-    #[inline]
-    pub(super) fn edges_into(&self, step: usize) -> &[Edge] {
-        let end = self.ops.get(step + 1).map_or(self.edges.len(), |next| next.first_edge as usize);
-        &self.edges[self.ops[step].first_edge as usize..end]
     }
 
     /// Adds the edges that can hold a wave up, and returns the consumer of each, in order.
@@ -139,7 +152,7 @@ impl<'a> Program<'a> {
         consumers
     }
 
-    fn add_ops(&mut self, consumers: &[u32]) {
+    fn add_actions(&mut self) {
         let priced = self.priced;
         let mut needs: Vec<u64> = Vec::new();
         let mut need_of = |claims: &[Claim]| {
@@ -149,84 +162,56 @@ impl<'a> Program<'a> {
                 needs.len() - 1
             }) as u8
         };
-        let both_needs = |step: &Step| {
+        let action = |step: &Step| {
             // The issue slot is a step's first claim.
             let (claims, shares_slot) = (priced.claims_of(step), step.is_paired && priced.slot.is_some());
-            (need_of(claims), need_of(&claims[usize::from(shares_slot)..]))
+            let (need, need_in_pair) = (need_of(claims), need_of(&claims[usize::from(shares_slot)..]));
+            Action { step: step.clone(), claims, need, need_in_pair }
         };
-        let mut end = 0;
-        let op = |((need, need_in_pair), index): ((u8, u8), u32)| {
-            let start = end;
-            end += consumers[start..].iter().take_while(|&&consumer| consumer == index).count();
-            let (first_edge, has_edges) = (start as u32, end > start);
-            Op { need, need_in_pair, first_edge, has_edges, run: 1, is_idle: false, stride: None }
-        };
-        self.ops = priced.steps.map(both_needs).zip(0..priced.steps.len() as u32).map(op).collect();
+        self.actions = priced.steps.kinds.iter().map(action).collect();
         for (resource, own) in self.needs_with.iter_mut().enumerate() {
             own.extend((0..needs.len() as u8).filter(|&need| needs[usize::from(need)] >> resource & 1 == 1));
         }
     }
 
-    /// Where nothing but age decides between waves, steps that need no pipe concern only their own wave, and a wave
-    /// that has a pipe keeps it until an older one wants it.
-    fn find_shortcuts(&mut self) {
-        let (priced, issue) = (self.priced, &self.model.issue);
-        if issue.greedy
-            || issue.dual_issue
-            || issue.stall_counters.is_some()
-            || priced.slot.is_some()
-            || priced.steps.kinds.iter().any(|step| step.priority.is_some())
-        {
-            return;
-        }
-        let is_idle =
-            |step: &Step| priced.claims_of(step).is_empty() && step.reads == 0 && step.class != Class::Barrier;
-        // The last step is always announced, since it ends an iteration.
-        for (op, is_idle) in self.ops[..priced.steps.len() - 1].iter_mut().zip(priced.steps.map(is_idle)) {
-            op.is_idle = is_idle;
-        }
-        if self.model.banks.is_some() {
-            return;
-        }
-        let turn_in_pipe = |step: &Step| match priced.claims_of(step) {
-            [claim] if step.is_main && step.class != Class::Barrier && claim.waits && claim.cycles == step.hold => {
-                let is_whole = step.hold > 0 && step.hold.is_multiple_of(issue.turn.get());
-                (is_whole && priced.resources[claim.resource].queue == 0).then_some((claim.resource, claim.cycles))
-            }
-            _ => None,
+    fn add_ops(&mut self, consumers: &[u32]) {
+        let mut end = 0;
+        let op = |index: usize| {
+            let (start, kind) = (end, self.priced.steps.kind_of(index));
+            end += consumers[start..].iter().take_while(|&&consumer| consumer as usize == index).count();
+            let edges = [start as u32, end as u32];
+            Op { kind: kind as u32, edges, need: self.actions[kind].need, run: 1, is_idle: false }
         };
-        let turns: Vec<_> = priced.steps.kinds.iter().map(turn_in_pipe).collect();
-        for index in (0..priced.steps.len().saturating_sub(2)).rev() {
-            let [own, next] = [index, index + 1].map(|index| turns[priced.steps.kind_of(index)]);
-            if own.is_some() && own == next && !self.ops[index + 1].has_edges {
-                self.ops[index].run = self.ops[index + 1].run.saturating_add(1);
-            }
-        }
-        for index in 0..self.ops.len() {
-            self.ops[index].stride = self.stride_from(index);
+        self.ops = (0..self.priced.steps.len()).map(op).collect();
+    }
+
+    /// Steps that need no pipe concern only their own wave, and a wave that has a pipe keeps it until an older one
+    /// wants it.
+    fn find_shortcuts(&mut self) {
+        let is_idle = |it: &Action| it.claims.is_empty() && it.step.reads == 0 && it.step.class != Class::Barrier;
+        let kinds: Vec<_> = self.actions.iter().map(|action| (is_idle(action), self.turn_in_pipe(action))).collect();
+        let mut next = None;
+        // The last step is always announced, since it ends an iteration.
+        for op in self.ops.iter_mut().rev().skip(1) {
+            let (is_idle, turn) = kinds[op.kind as usize];
+            let rest = next.filter(|(next_turn, _)| Some(*next_turn) == turn).map_or(0u8, |(_, run)| run);
+            (op.is_idle, op.run) = (is_idle, rest.saturating_add(1));
+            next = turn.filter(|_| op.edges().is_empty()).map(|turn| (turn, op.run));
         }
     }
 
-    fn stride_from(&self, index: usize) -> Option<Stride> {
-        let (priced, turn) = (self.priced, self.model.issue.turn.get());
-        let step = Some(&priced.steps[index]).filter(|_| self.ops[index].run < SHORTEST_RUN)?;
-        let &[Claim { resource, cycles, .. }] = priced.claims_of(step) else { return None };
-        if priced.resources[resource].queue > 0 || step.class == Class::Barrier {
-            return None;
-        }
-        let is_passed = |at: usize| {
-            self.ops[at].is_idle && !self.ops[at].has_edges && priced.steps[at].class.category() == Category::Wait
+    /// The pipe and the cycles of a multiply-add that can be a part of a run.
+    fn turn_in_pipe(&self, Action { step, claims, .. }: &Action) -> Option<(usize, u32)> {
+        let &&[Claim { resource, cycles, waits: true }] = claims else { return None };
+        let fills_turns = cycles == step.hold && cycles > 0 && cycles.is_multiple_of(self.model.issue.turn.get());
+        // No other wave may come between at the register banks.
+        let keeps_off = |other: &Action| {
+            other.step.reads == 0 || other.claims.iter().any(|claim| claim.resource == resource && claim.waits)
         };
-        let next = (index + 1..self.ops.len()).find(|&at| !is_passed(at))?;
-        let next_need = Some(self.ops[next]).filter(|op| !op.has_edges && !op.is_idle)?.need;
-        let hold: u64 = (index..next).map(|at| u64::from(priced.steps[at].hold.next_multiple_of(turn))).sum();
-        Some(Stride {
-            pipe: resource as u8,
-            busy: cycles.try_into().ok()?,
-            steps: NonZeroU8::new((next - index).try_into().ok()?)?,
-            hold: hold.try_into().ok()?,
-            next_need,
-        })
+        let has_banks_alone =
+            || step.reads > 0 && self.model.issue.turn.get() == 1 && self.actions.iter().all(keeps_off);
+        let is_steady = step.is_main && step.class != Class::Barrier && self.priced.resources[resource].queue == 0;
+        (is_steady && fills_turns && (self.model.banks.is_none() || has_banks_alone())).then_some((resource, cycles))
     }
 
     /// The tightest bound on an iteration's cycles, and the pipe that sets it. Otherwise the waves' own pace does.

@@ -1,8 +1,8 @@
 //! Writes down one steady-state iteration: what each pipe and each wave was doing, and when.
 
 use super::Program;
+use super::clock::Time;
 use super::simd::Simd;
-use super::units::Time;
 use crate::dependence::Dependence;
 use crate::findings::{Activity, Cause, Lane, Link, Timeline};
 use crate::pricing::Step;

@@ -3,21 +3,19 @@
 use warpwave_ir::Class;
 use warpwave_models::MemoryLevel;
 
-use super::program::{SHORTEST_RUN, Stride};
-use super::units::{Pipe, RegisterFile, Time};
+use super::clock::{Clock, NEVER, Rank, Ticket, Time};
+use super::pipes::Pipes;
+use super::program::{Action, SHORTEST_RUN};
+use super::register_file::RegisterFile;
+use super::wave::{Course, Wave};
 use super::{Program, Setup};
 use crate::findings::Cause;
-use crate::pricing::Step;
-
-/// Later than anything that happens, with room below for a wave's rank.
-const NEVER: Time = Time::MAX >> RANK_BITS;
-const RANK_BITS: u32 = 10;
 
 /// What the simulator announces. The times come in this order.
 pub(super) struct Issue {
     pub step: usize,
-    /// It ends a run of multiply-adds, in which no cycle was lost.
-    pub ends_run: bool,
+    /// Its wave was chosen or, in a run, the step before left the pipe.
+    pub selected: Time,
     /// Its operands are read.
     pub read: Time,
     /// Results that it waited for inside its pipe are there.
@@ -26,86 +24,50 @@ pub(super) struct Issue {
     pub started: Time,
 }
 
-#[derive(Clone)]
-struct Wave {
-    step: usize,
-    /// Steps issued so far.
+/// The latest run of multiply-adds. It is issued in one go, so it can reach into the future.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    wave: usize,
+    /// Those of the wave, after the run.
     position: usize,
-    held_until: Time,
-    /// When what the next step waits for is done.
-    ready_at: Time,
-    ready_cause: Cause,
-    operands_at: Time,
-    /// The time between the steps of a run that it is in, else 0.
-    run_interval: Time,
-}
-
-/// What choosing a wave looks at, apart from the rest so that the choice is quick.
-#[derive(Clone, Copy)]
-struct Contender {
-    /// When the wave itself could issue; [`NEVER`] at a barrier.
-    free_at: Time,
-    need: u8,
-    /// Priority, then age. Lower goes first.
-    rank: u16,
+    ends_at: Time,
+    /// The time between its steps.
+    interval: Time,
 }
 
 #[derive(Clone)]
 pub(super) struct Simd<'a> {
     pub program: &'a Program<'a>,
-    memory: usize,
+    course: Course<'a>,
+    actions: &'a [Action<'a>],
     waves: Vec<Wave>,
-    contenders: Vec<Contender>,
-    /// For each wave, a ring with the times at which its latest steps started.
-    starts: Vec<Time>,
-    ring: usize,
     group_size: usize,
-    pipes: Vec<Pipe>,
-    /// When all the pipes of each need can take an instruction.
-    needs_met_at: [Time; 256],
-    registers: Option<RegisterFile>,
+    pipes: Pipes<'a>,
+    registers: Option<RegisterFile<'a>>,
     /// When each of a limited number of stall counters is free.
     stall_counters: Vec<Time>,
-    /// One less than the cycles in a turn.
-    turn_mask: Time,
+    run: Run,
     now: Time,
     current: usize,
     current_yields: bool,
 }
 
-fn rank(priority: u8, place: usize) -> u16 {
-    u16::from(3 - priority.min(3)) << 8 | place as u16
-}
-
 impl<'a> Simd<'a> {
     pub fn new(program: &'a Program<'a>, Setup { memory, waves, group_size }: Setup) -> Self {
-        let wave = Wave {
-            step: 0,
-            position: 0,
-            held_until: 0,
-            ready_at: 0,
-            ready_cause: Cause::Dependences,
-            operands_at: 0,
-            run_interval: 0,
-        };
-        let counters =
-            program.model.issue.stall_counters.map(|count| count.get() as usize).filter(|&count| count < waves);
+        let model = program.model;
+        let counters = model.issue.stall_counters.map(|count| count.get() as usize).filter(|&count| count < waves);
         let ring = (program.edges.iter().map(|edge| edge.distance as usize).max().unwrap_or(0) + 1).next_power_of_two();
+        let course = Course { ops: &program.ops, edges: &program.edges, memory, clock: Clock::new(model) };
         Self {
             program,
-            memory: memory as usize,
-            waves: vec![wave; waves],
-            contenders: (0..waves)
-                .map(|index| Contender { free_at: 0, need: program.ops[0].need, rank: rank(0, index + 1) })
-                .collect(),
-            starts: vec![0; ring * waves],
-            ring,
+            course,
+            actions: &program.actions,
+            waves: (0..waves).map(|index| Wave::new(index, &course, ring)).collect(),
             group_size: group_size.max(1),
-            pipes: program.priced.resources.iter().map(|resource| Pipe::new(resource.queue)).collect(),
-            needs_met_at: [0; 256],
-            registers: program.model.banks.as_ref().map(RegisterFile::new),
+            pipes: Pipes::new(program),
+            registers: model.banks.as_ref().map(|banks| RegisterFile::new(banks, program, waves)),
             stall_counters: vec![0; counters.unwrap_or(0)],
-            turn_mask: Time::from(program.model.issue.turn.get()) - 1,
+            run: Run::default(),
             now: 0,
             current: 0,
             current_yields: false,
@@ -113,21 +75,30 @@ impl<'a> Simd<'a> {
     }
 
     pub fn with_memory(&self, memory: MemoryLevel) -> Self {
-        Self { memory: memory as usize, ..self.clone() }
+        Self { course: Course { memory, ..self.course }, ..self.clone() }
     }
 
     /// Runs until the waves have ended this many iterations among them, and announces nothing.
-    pub fn run(&mut self, mut iterations: usize) {
-        let ops = &self.program.ops[..];
+    pub fn run(&mut self, iterations: usize) {
+        match self.program.is_plain {
+            true => self.run_on::<true>(iterations),
+            false => self.run_on::<false>(iterations),
+        }
+    }
+
+    /// With `PLAIN`, it is compiled without what [`Program::is_plain`] rules out.
+    #[inline(never)]
+    fn run_on<const PLAIN: bool>(&mut self, mut iterations: usize) {
         while iterations > 0 {
-            let (index, time) = self.select();
-            let Wave { step, operands_at, .. } = self.waves[index];
-            match ops[step].stride {
-                Some(stride) if operands_at <= time => self.take_stride(index, time, stride),
-                _ => {
-                    iterations -= usize::from(self.issue_run(index, time).step + 1 == ops.len());
-                    self.pass_idle_steps(index);
-                }
+            let (index, time) = if PLAIN { self.oldest_ready() } else { self.select() };
+            let issue =
+                if PLAIN { self.issue_run_on::<true>(index, time, |_| ()) } else { self.issue_on::<false>(index, time) };
+            iterations -= usize::from(issue.step + 1 == self.course.ops.len());
+            // Steps that concern no other wave, such as waits and no-ops, need not be selected.
+            let wave = &mut self.waves[index];
+            while PLAIN && wave.op.is_idle && !wave.is_at_barrier() {
+                let issued = wave.ticket.time().max(wave.operands_at);
+                wave.advance(&self.course, issued, issued + Time::from(self.actions[wave.op.kind as usize].step.hold));
             }
         }
     }
@@ -138,18 +109,24 @@ impl<'a> Simd<'a> {
 
     /// The steps that each wave has issued by now.
     pub fn positions(&self) -> impl Iterator<Item = usize> {
-        let still_to_come = |wave: &Wave| wave.held_until.saturating_sub(self.now + 1).checked_div(wave.run_interval);
-        self.waves.iter().map(move |wave| wave.position - still_to_come(wave).unwrap_or(0) as usize)
+        let run = self.run;
+        let still_to_come = run.ends_at.saturating_sub(self.now + 1).checked_div(run.interval).unwrap_or(0) as usize;
+        let is_in_run = move |index| index == run.wave && still_to_come > 0;
+        let position = move |(index, wave): (usize, &Wave)| match is_in_run(index) {
+            true => run.position.saturating_sub(still_to_come),
+            false => wave.position,
+        };
+        self.waves.iter().enumerate().map(position)
     }
 
     /// Now or, where a wave is in a run, when that ends.
     pub fn main_work_ends_at(&self) -> Time {
-        self.waves.iter().filter(|wave| wave.run_interval > 0).map(|wave| wave.held_until).fold(self.now, Time::max)
+        self.now.max(self.run.ends_at)
     }
 
     /// The cycles of work that wait in a pipe's queue.
     pub fn backlog(&self, pipe: usize) -> Time {
-        self.pipes[pipe].free_at.saturating_sub(self.now)
+        self.pipes.free_at(pipe).saturating_sub(self.now)
     }
 
     pub fn waves(&self) -> usize {
@@ -157,7 +134,7 @@ impl<'a> Simd<'a> {
     }
 
     pub fn waves_not_at_barrier(&self) -> usize {
-        self.contenders.iter().filter(|it| it.free_at != NEVER).count()
+        self.waves.iter().filter(|wave| !wave.is_at_barrier()).count()
     }
 
     pub fn next_step(&self, wave: usize) -> usize {
@@ -170,10 +147,10 @@ impl<'a> Simd<'a> {
     pub fn stalls_of(&self, index: usize) -> Option<[(Time, usize, Cause); 3]> {
         let (wave, steps) = (&self.waves[index], &self.program.priced.steps);
         let previous = wave.step.checked_sub(1).unwrap_or(steps.len() - 1);
-        (self.contenders[index].free_at != NEVER).then(|| {
+        (!wave.is_at_barrier()).then(|| {
             [
                 (wave.held_until, previous, steps[previous].hold_cause),
-                (self.on_turn(wave.ready_at), wave.step, wave.ready_cause),
+                (self.course.clock.on_turn(wave.ready_at), wave.step, wave.ready_cause),
                 (Time::MAX, wave.step, steps[wave.step].queue_cause),
             ]
         })
@@ -182,188 +159,154 @@ impl<'a> Simd<'a> {
     /// The wave that can issue soonest. Ties go by priority, then by the chip's policy.
     #[inline(always)]
     pub fn select(&self) -> (usize, Time) {
-        let floor = self.on_turn(self.now.max(self.stall_counters.iter().copied().min().unwrap_or(0)));
-        let key = |it: &Contender| {
-            floor.max(it.free_at).max(self.needs_met_at[usize::from(it.need)]) << RANK_BITS | Time::from(it.rank)
+        if self.program.is_plain {
+            return self.oldest_ready();
+        }
+        let policy = &self.program.model.issue;
+        let floor = self.now.max(self.stall_counters.iter().copied().min().unwrap_or(0));
+        let floor = Ticket::at(self.course.clock.on_turn(floor));
+        let current = &self.waves[self.current];
+        let own_rank = match (policy.greedy, self.current_yields) {
+            (false, _) => current.rank,
+            (true, false) => current.rank.first_of_its_priority(),
+            (true, true) => Rank::LAST,
         };
-        let least = |contenders: &[Contender]| {
-            // In pairs, so that each comparison need not wait for the last.
-            let (pairs, rest) = contenders.as_chunks::<2>();
-            pairs.iter().map(|[a, b]| key(a).min(key(b))).fold(rest.first().map_or(Time::MAX, key), Time::min)
-        };
-        let best = if self.program.model.issue.greedy || self.program.model.issue.dual_issue {
-            let Contender { free_at, rank: own_rank, .. } = self.contenders[self.current];
-            let own_rank = match (self.program.model.issue.greedy, self.current_yields) {
-                (false, _) => own_rank,
-                (true, false) => own_rank & !0xff,
-                (true, true) => rank(0, 0xff),
-            };
-            let need = self.program.ops[self.waves[self.current].step].need_in_pair;
-            let own = key(&Contender { free_at, need, rank: own_rank });
-            let others = least(&self.contenders[..self.current]).min(least(&self.contenders[self.current + 1..]));
-            if own < others {
-                return (self.current, own >> RANK_BITS);
-            }
-            others
-        } else {
-            least(&self.contenders)
-        };
-        ((best & 0xff) as usize - 1, best >> RANK_BITS)
+        let action = &self.actions[current.op.kind as usize];
+        let need = if policy.greedy || policy.dual_issue { action.need_in_pair } else { current.op.need };
+        let own = floor.max(Ticket::at(current.ticket.time())).max(self.pipes.meet(need));
+        if own == floor && policy.greedy && !self.current_yields && !self.program.has_priorities {
+            return (self.current, own.time());
+        }
+        let ticket = |wave: &Wave| wave.ticket.max(floor.max(self.pipes.meet(wave.op.need)).ranked(wave.rank));
+        let others = least(&self.waves[..self.current], ticket).min(least(&self.waves[self.current + 1..], ticket));
+        if own.ranked(own_rank) < others { (self.current, own.time()) } else { (others.wave(), others.time()) }
     }
 
-    /// Takes what `select` gave. If the step opens a run, it issues as much of the run as no older wave interrupts,
-    /// and announces the last step of that.
     #[inline(always)]
-    pub fn issue_run(&mut self, index: usize, selected: Time) -> Issue {
-        let (first, run) = (self.waves[index].step, self.program.ops[self.waves[index].step].run);
-        if run < SHORTEST_RUN || self.waves[index].operands_at > selected {
-            return self.issue(index, selected);
+    fn oldest_ready(&self) -> (usize, Time) {
+        let best = least(&self.waves, |wave| self.ticket_of(wave));
+        (best.wave(), best.time())
+    }
+
+    #[inline(always)]
+    fn ticket_of(&self, wave: &Wave) -> Ticket {
+        wave.ticket.max(self.pipes.meet(wave.op.need).ranked(wave.rank))
+    }
+
+    /// Takes what `select` gave. If the step opens a run, it issues as much of the run as no older wave interrupts.
+    /// It returns the last step, and shows `on_delay` any earlier one that had to wait for its operands.
+    #[inline(always)]
+    pub fn issue_run(&mut self, index: usize, selected: Time, on_delay: impl FnMut(&Issue)) -> Issue {
+        self.issue_run_on::<false>(index, selected, on_delay)
+    }
+
+    #[inline(always)]
+    fn issue_run_on<const PLAIN: bool>(
+        &mut self,
+        index: usize,
+        selected: Time,
+        mut on_delay: impl FnMut(&Issue),
+    ) -> Issue {
+        let Wave { op, operands_at, .. } = self.waves[index];
+        if op.run < SHORTEST_RUN || operands_at > selected {
+            return self.issue_on::<PLAIN>(index, selected);
         }
         // A wave of another group can leave its barrier at any time.
-        let own_group = index - index % self.group_size;
-        let wants_at = |(older, it): (usize, &Contender)| match it.free_at {
-            NEVER if older < own_group => 0,
-            free_at => free_at.max(self.needs_met_at[usize::from(it.need)]),
+        let wants_at = |(older, wave): (usize, &Wave)| match wave.is_at_barrier() {
+            true if older / self.group_size != index / self.group_size => 0,
+            _ => self.ticket_of(wave).time(),
         };
-        let until = self.contenders[..index].iter().enumerate().map(wants_at).fold(NEVER, Time::min);
-        let interval = Time::from(self.program.priced.steps[first].hold);
-        let skipped = (until.saturating_sub(selected + 1) / interval).min(Time::from(run) - 1);
-        let (wave, starts) = (&mut self.waves[index], &mut self.starts[index * self.ring..][..self.ring]);
-        for turn in 0..skipped {
-            starts[(wave.position + turn as usize) & (self.ring - 1)] = selected + turn * interval;
-        }
-        (wave.position, wave.step) = (wave.position + skipped as usize, first + skipped as usize);
-        let issue = self.issue(index, selected + skipped * interval);
-        (self.now, self.waves[index].run_interval) = (selected, interval);
-        Issue { ends_run: true, ..issue }
-    }
-
-    /// Takes a wave past the steps that concern no other wave, such as waits and no-ops. They are not announced.
-    #[inline(always)]
-    fn pass_idle_steps(&mut self, index: usize) {
-        while self.program.ops[self.waves[index].step].is_idle
-            && self.waves[index].run_interval == 0
-            && self.contenders[index].free_at != NEVER
-        {
-            let issued = self.contenders[index].free_at.max(self.waves[index].operands_at);
-            self.advance(index, &self.program.priced.steps[self.waves[index].step], issued, issued);
-        }
+        let until = self.waves[..index].iter().enumerate().map(wants_at).fold(NEVER, Time::min);
+        let (action, wave) = (&self.actions[op.kind as usize], &mut self.waves[index]);
+        let (interval, last) = (Time::from(action.step.hold), wave.step + usize::from(op.run) - 1);
+        let mut time = selected;
+        let issue = loop {
+            let read = self.registers.as_mut().map_or(time, |file| file.read(index, wave.step, time));
+            let issue = Issue { step: wave.step, selected: time, read, issued: read, started: read };
+            time = read + interval;
+            if wave.step == last || time >= until {
+                break issue;
+            }
+            if read > issue.selected {
+                on_delay(&issue);
+            }
+            wave.leave_step(read);
+        };
+        self.pipes.take(action.claims, issue.read, self.course.clock);
+        wave.advance(&self.course, issue.read, time);
+        (self.now, self.run) = (selected, Run { wave: index, position: wave.position, ends_at: time, interval });
+        issue
     }
 
     /// Takes what `select` gave.
-    #[inline(always)]
     pub fn issue(&mut self, index: usize, selected: Time) -> Issue {
-        let priced = self.program.priced;
-        let (number, operands_at) = (self.waves[index].step, self.waves[index].operands_at);
-        let step = &priced.steps[number];
-        let shares_slot = step.is_paired && index == self.current && priced.slot.is_some() && selected == self.now;
+        self.issue_on::<false>(index, selected)
+    }
 
+    #[inline(always)]
+    fn issue_on<const PLAIN: bool>(&mut self, index: usize, selected: Time) -> Issue {
+        let Wave { step: number, op, operands_at, .. } = self.waves[index];
+        let Action { step, claims, .. } = &self.actions[op.kind as usize];
+        let has_slot = !PLAIN && self.program.priced.slot.is_some();
+        let shares_slot = has_slot && step.is_paired && index == self.current && selected == self.now;
         let read = match &mut self.registers {
-            Some(file) if step.reads > 0 => file.read(index, priced.reads_at(number), selected),
+            Some(file) if step.reads > 0 => file.read(index, number, selected),
             _ => selected,
         };
-        if read > selected && priced.slot.is_some() {
+        if has_slot && read > selected {
             self.freeze(selected, read - selected);
         }
         let issued = read.max(operands_at);
-        let mut started = issued;
-        for claim in &priced.claims_of(step)[usize::from(shares_slot)..] {
-            started = self.occupy(claim.resource, issued, started, claim.cycles);
+        let started = self.pipes.take(&claims[usize::from(shares_slot)..], issued, self.course.clock);
+        self.now = if has_slot { issued } else { selected };
+        if !PLAIN {
+            if let Some(counter) = self.stall_counters.iter_mut().min() {
+                *counter = issued + Time::from(step.stall);
+            }
+            if let Some(priority) = step.priority {
+                self.waves[index].rank = Rank::new(priority, index);
+            }
+            (self.current, self.current_yields) = (index, step.yields);
         }
-        if let Some(counter) = self.stall_counters.iter_mut().min() {
-            *counter = issued + Time::from(step.stall);
-        }
-        self.now = if priced.slot.is_some() { issued } else { selected };
-        (self.current, self.current_yields) = (index, step.yields);
-        self.advance(index, step, issued, started);
+        self.waves[index].advance(&self.course, started, issued + Time::from(step.hold));
         if step.class == Class::Barrier {
             self.arrive(index, issued);
         }
-        Issue { step: number, ends_run: false, read, issued, started }
-    }
-
-    #[inline(always)]
-    fn take_stride(&mut self, index: usize, now: Time, stride: Stride) {
-        self.occupy(stride.pipe.into(), now, now, stride.busy.into());
-        let (wave, contender) = (&mut self.waves[index], &mut self.contenders[index]);
-        self.starts[index * self.ring + (wave.position & (self.ring - 1))] = now;
-        let steps = usize::from(stride.steps.get());
-        (wave.position, wave.step) = (wave.position + steps, wave.step + steps);
-        (wave.held_until, wave.ready_at, wave.operands_at, wave.run_interval) =
-            (now + Time::from(stride.hold), 0, 0, 0);
-        (contender.free_at, contender.need) = (wave.held_until, stride.next_need);
-        self.now = now;
-    }
-
-    /// See [`Pipe::take`].
-    #[inline(always)]
-    fn occupy(&mut self, pipe: usize, issued: Time, arrives: Time, cycles: u32) -> Time {
-        let started = self.pipes[pipe].take(issued, arrives, cycles);
-        let accepts_at = self.on_turn(self.pipes[pipe].accepts_at);
-        for &need in &self.program.needs_with[pipe] {
-            let met_at = &mut self.needs_met_at[usize::from(need)];
-            *met_at = accepts_at.max(*met_at);
-        }
-        started
-    }
-
-    fn on_turn(&self, time: Time) -> Time {
-        (time + self.turn_mask) & !self.turn_mask
-    }
-
-    fn update_contender(&mut self, index: usize) {
-        self.contenders[index].free_at = self.on_turn(self.waves[index].held_until.max(self.waves[index].ready_at));
+        Issue { step: number, selected, read, issued, started }
     }
 
     /// While the scheduler waits for the register file, no wave's stall count runs down.
     fn freeze(&mut self, from: Time, cycles: Time) {
-        let deadlines = self.waves.iter_mut().map(|wave| &mut wave.held_until).chain(&mut self.stall_counters);
-        deadlines.filter(|deadline| **deadline > from).for_each(|deadline| *deadline += cycles);
-        for index in 0..self.waves.len() {
-            if self.contenders[index].free_at != NEVER {
-                self.update_contender(index);
+        for wave in self.waves.iter_mut().filter(|wave| wave.held_until > from) {
+            wave.held_until += cycles;
+            if !wave.is_at_barrier() {
+                wave.renew_ticket(self.course.clock);
             }
         }
-    }
-
-    #[inline(always)]
-    fn advance(&mut self, index: usize, step: &Step, issued: Time, started: Time) {
-        let (wave, starts) = (&mut self.waves[index], &mut self.starts[index * self.ring..][..self.ring]);
-        starts[wave.position & (self.ring - 1)] = started;
-        wave.position += 1;
-        wave.step = if wave.step + 1 == self.program.ops.len() { 0 } else { wave.step + 1 };
-        wave.held_until = issued + Time::from(step.hold);
-        (wave.ready_at, wave.operands_at, wave.run_interval) = (0, 0, 0);
-        let next = &self.program.ops[wave.step];
-        for edge in if next.has_edges { self.program.edges_into(wave.step) } else { &[] } {
-            let Some(producer) = wave.position.checked_sub(edge.distance as usize) else { continue };
-            let time = starts[producer & (self.ring - 1)] + Time::from(edge.delays[self.memory]);
-            if edge.stalls_in_pipe {
-                wave.operands_at = wave.operands_at.max(time);
-            } else if time > wave.ready_at {
-                (wave.ready_at, wave.ready_cause) = (time, edge.cause);
-            }
-        }
-        self.contenders[index].need = next.need;
-        if let Some(priority) = step.priority {
-            self.contenders[index].rank = rank(priority, index + 1);
-        }
-        self.update_contender(index);
+        self.stall_counters.iter_mut().filter(|free_at| **free_at > from).for_each(|free_at| *free_at += cycles);
     }
 
     fn arrive(&mut self, index: usize, now: Time) {
-        self.contenders[index].free_at = NEVER;
+        self.waves[index].stop_at_barrier();
         let release = now + Time::from(self.program.model.issue.barrier);
         let first = index - index % self.group_size;
-        let group = first..(first + self.group_size).min(self.waves.len());
-        if self.contenders[group.clone()].iter().all(|it| it.free_at == NEVER) {
-            for member in group {
-                let wave = &mut self.waves[member];
+        let end = self.waves.len().min(first + self.group_size);
+        let group = &mut self.waves[first..end];
+        if group.iter().all(Wave::is_at_barrier) {
+            for wave in group {
                 if release > wave.ready_at {
                     (wave.ready_at, wave.ready_cause) = (release, Cause::Barriers);
                 }
-                self.update_contender(member);
+                wave.renew_ticket(self.course.clock);
             }
         }
     }
+}
+
+#[inline(always)]
+fn least(waves: &[Wave], ticket: impl Fn(&Wave) -> Ticket) -> Ticket {
+    // In fours, so that each comparison need not wait for the last.
+    let (fours, rest) = waves.as_chunks::<4>();
+    let least = rest.iter().map(&ticket).fold(Ticket::LAST, Ticket::min);
+    fours.iter().fold(least, |least, [a, b, c, d]| least.min(ticket(a).min(ticket(b)).min(ticket(c).min(ticket(d)))))
 }
