@@ -8,7 +8,7 @@ use warpwave_models::{MemoryLevel, Model};
 
 use crate::dependence::{Dependence, RegisterFlow, Through, Use};
 use crate::findings::{Chain, WaitFacts};
-use crate::pricing::{Priced, Step};
+use crate::pricing::{Priced, Step, Steps};
 use crate::running_sum::RunningSum;
 
 /// A chain of steps and its length in cycles: per iteration for a recurrence.
@@ -43,18 +43,23 @@ struct Start {
 
 /// Register dependences with their delays.
 pub(crate) struct Weighted<'a> {
-    pub flow: &'a RegisterFlow<'a>,
-    pub priced: &'a Priced,
-    pub model: &'a Model,
-    pub memory: MemoryLevel,
+    flow: &'a RegisterFlow<'a>,
+    steps: &'a Steps,
+    /// For each kind of step, by [`Use`].
+    delays: Vec<[f64; 3]>,
 }
 
-impl Weighted<'_> {
+impl<'a> Weighted<'a> {
+    pub fn new(flow: &'a RegisterFlow<'a>, steps: &'a Steps, model: &Model, memory: MemoryLevel) -> Self {
+        let delays = |step| Use::ALL.map(|used_as| used_as.delay(step, model, memory).into());
+        Self { flow, steps, delays: steps.kinds.iter().map(delays).collect() }
+    }
+
     pub fn critical_path(&self) -> Path {
-        let mut starts = vec![Start::default(); self.priced.steps.len()];
+        let mut starts = vec![Start::default(); self.steps.len()];
         self.relax(&mut starts, f64::INFINITY);
-        let latencies = self.priced.steps.map(|step| step.latency(self.model, self.memory));
-        let ends = starts.iter().zip(latencies).map(|(start, latency)| start.time as u64 + u64::from(latency));
+        let latencies = (0..self.steps.len()).map(|step| self.delay(step, Use::Operand));
+        let ends = starts.iter().zip(latencies).map(|(start, latency)| (start.time + latency) as u64);
         let Some((last, cycles)) = ends.enumerate().max_by_key(|(_, end)| *end) else { return Path::default() };
         let back = std::iter::successors(Some(last), |&step| edge_into(&starts, step).map(|edge| edge.producer));
         let mut steps: Vec<_> = back.map(|step| step as u32).collect();
@@ -66,7 +71,7 @@ impl Weighted<'_> {
     /// that pace taken off every carried edge, such a cycle gains time on each lap and shows up among the best edges.
     pub fn recurrence(&self) -> Path {
         let mut best = Path::default();
-        let mut starts = vec![Start::default(); self.priced.steps.len()];
+        let mut starts = vec![Start::default(); self.steps.len()];
         while self.relax(&mut starts, best.cycles) {
             if let Some(slower) = self.slowest_cycle(&starts).filter(|cycle| cycle.cycles > best.cycles) {
                 best = slower;
@@ -81,10 +86,10 @@ impl Weighted<'_> {
         const TOLERANCE: f64 = 1e-6;
         let mut has_changed = false;
         self.flow.for_each(|edge| {
-            let time = starts[edge.producer].time + self.delay(edge) - if edge.is_carried() { pace } else { 0.0 };
-            if time > starts[edge.consumer].time + TOLERANCE
-                && let Through::Register(register, used_as) = edge.through
-            {
+            let Through::Register(register, used_as) = edge.through else { return };
+            let time = starts[edge.producer].time + self.delay(edge.producer, used_as)
+                - if edge.is_carried() { pace } else { 0.0 };
+            if time > starts[edge.consumer].time + TOLERANCE {
                 starts[edge.consumer] = Start { time, after: Some((edge.distance as u32, register, used_as)) };
                 has_changed = true;
             }
@@ -92,8 +97,9 @@ impl Weighted<'_> {
         has_changed
     }
 
-    fn delay(&self, edge: &Dependence) -> f64 {
-        edge.delay(self.priced, self.model, self.memory).into()
+    #[inline(always)]
+    fn delay(&self, producer: usize, used_as: Use) -> f64 {
+        self.delays[self.steps.kind_of(producer)][used_as as usize]
     }
 
     /// Each step has one chosen edge at most, so following them finds every cycle among them.
@@ -115,7 +121,8 @@ impl Weighted<'_> {
                 })
             };
             let laps = cycle().filter(Dependence::is_carried).count();
-            let cycles = cycle().map(|edge| self.delay(&edge)).sum::<f64>() / laps as f64;
+            let delay = |edge: Dependence| Some(self.delay(edge.producer, chosen[edge.consumer].after?.2));
+            let cycles = cycle().filter_map(delay).sum::<f64>() / laps as f64;
             if slowest.as_ref().is_none_or(|known| cycles > known.cycles) {
                 let mut steps: Vec<_> = cycle().map(|edge| edge.consumer as u32).collect();
                 steps.sort_unstable();

@@ -8,7 +8,7 @@ use warpwave_ir::{Class, Counter, Effect, Guard, Kernel, Register, Release, Role
 use warpwave_models::{MemoryLevel, Model};
 
 use crate::flow::Region;
-use crate::pricing::Priced;
+use crate::pricing::{Priced, Step};
 
 /// More than any counter can hold; older entries have long finished.
 const DEEPEST_QUEUE: usize = 64;
@@ -41,6 +41,20 @@ pub(crate) enum Use {
     Condition,
 }
 
+impl Use {
+    pub const ALL: [Self; 3] = [Self::Accumulation, Self::Operand, Self::Condition];
+
+    /// Cycles from the producer's start until its result can be used in this way.
+    #[inline(always)]
+    pub fn delay(self, producer: &Step, model: &Model, memory: MemoryLevel) -> u32 {
+        match self {
+            Self::Accumulation => producer.accumulate_latency,
+            Self::Operand => producer.latency(model, memory),
+            Self::Condition => producer.latency(model, memory).max(model.issue.condition_latency),
+        }
+    }
+}
+
 impl Dependence {
     pub fn is_carried(&self) -> bool {
         self.distance > self.consumer
@@ -51,8 +65,7 @@ impl Dependence {
     pub fn delay(&self, priced: &Priced, model: &Model, memory: MemoryLevel) -> u32 {
         let producer = &priced.steps[self.producer];
         match self.through {
-            Through::Register(_, Use::Accumulation) => producer.accumulate_latency,
-            Through::Register(_, Use::Condition) => producer.latency(model, memory).max(model.issue.condition_latency),
+            Through::Register(_, used_as) => used_as.delay(producer, model, memory),
             Through::Counter { release: Release::SourcesRead, .. } => producer.release,
             _ => producer.latency(model, memory),
         }

@@ -99,7 +99,7 @@ impl<'a> Study<'a> {
         let accesses = Accesses { kernel, trace: &region.trace, touches: &self.touches };
         // First, since it leaves its memory free in one piece for the chains.
         let mut timing = experiment.run(settings.detail || needs.for_gate);
-        let weighted = Weighted { flow: &self.by_register, priced, model, memory };
+        let weighted = Weighted::new(&self.by_register, &priced.steps, model, memory);
         let (recurrence, critical_path) = (weighted.recurrence(), weighted.critical_path());
         timing.add_bound("recurrence", recurrence.cycles / waves);
         let (reuse, banks) = registers::reuse(kernel, region, priced, model);

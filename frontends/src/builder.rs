@@ -43,9 +43,11 @@ pub struct Decoder {
 impl Decoder {
     /// Takes back the kernel that was decoded last, so that the next can share its forms.
     pub fn recycle(&mut self, kernel: Kernel) {
-        const MOST_FORMS: usize = 1 << 14;
-        if kernel.tables.forms.len() < MOST_FORMS {
-            self.tables = kernel.tables;
+        // More would not stay in the processor's cache.
+        const MOST_FORMS: usize = 1 << 12;
+        self.tables = kernel.tables;
+        if self.tables.forms.len() >= MOST_FORMS {
+            self.tables.clear();
         }
     }
 }
@@ -304,14 +306,18 @@ fn blank_form(tables: &mut Tables, text: &str) -> Instruction {
 /// Appends the text with single spaces.
 fn push_words(arena: &mut String, text: &str) -> Span {
     let start = arena.len();
-    for word in text.split_ascii_whitespace() {
-        if arena.len() > start {
-            arena.push(' ');
-        }
-        if word.bytes().all(|byte| byte.is_ascii_graphic()) {
-            arena.push_str(word)
-        } else {
-            arena.push_str(&printable(word))
+    // With no early exit, the compiler checks many bytes at once.
+    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
+    let is_tidy = pairs.fold(true, |is_tidy, (&a, &b)| is_tidy & (b.is_ascii_graphic() | (b == b' ') & (a != b' ')));
+    if is_tidy && text.starts_with(|c: char| c.is_ascii_graphic()) {
+        arena.push_str(text.trim_ascii_end());
+    } else {
+        for word in text.split_ascii_whitespace() {
+            arena.extend((arena.len() > start).then_some(' '));
+            match word.bytes().all(|byte| byte.is_ascii_graphic()) {
+                true => arena.push_str(word),
+                false => arena.push_str(&printable(word)),
+            }
         }
     }
     Span { start: start as u32, end: arena.len() as u32 }

@@ -10,17 +10,21 @@ pub(crate) fn excerpt(text: &str) -> String {
 
 /// Splits at commas that are outside brackets, and trims the parts.
 pub(crate) fn split_commas(text: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0usize;
-    let is_separator = move |c: char| {
-        match c {
-            '[' | '(' | '{' => depth += 1,
-            ']' | ')' | '}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        c == ',' && depth == 0
-    };
-    let is_empty = text.trim_ascii().is_empty();
-    text.split(is_separator).map(str::trim_ascii).filter(move |_| !is_empty)
+    let mut rest = Some(text).filter(|text| !text.trim_ascii().is_empty());
+    std::iter::from_fn(move || {
+        let (text, mut depth) = (rest?, 0usize);
+        let is_separator = |byte: u8| {
+            match byte {
+                b'[' | b'(' | b'{' => depth += 1,
+                b']' | b')' | b'}' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            byte == b',' && depth == 0
+        };
+        let end = text.bytes().position(is_separator).unwrap_or(text.len());
+        rest = text.get(end + 1..);
+        Some(text[..end].trim_ascii())
+    })
 }
 
 /// The first word and the rest.

@@ -49,6 +49,19 @@ pub struct Tables {
     pub computations: Vec<Computation>,
 }
 
+impl Tables {
+    /// Keeps the memory.
+    pub fn clear(&mut self) {
+        let Self { forms, text, operands, signals, waits, computations } = self;
+        forms.clear();
+        text.clear();
+        operands.clear();
+        signals.clear();
+        waits.clear();
+        computations.clear();
+    }
+}
+
 impl Kernel {
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = InstructionId> + Clone + use<> {
         (0..self.code.len() as u32).map(InstructionId)

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
 use warpwave_ir::{Category, Class, Kernel};
-use warpwave_models::{MemoryLevel, Model};
+use warpwave_models::{Banks, MemoryLevel, Model};
 
 use crate::banks::{self, Lookup};
 use crate::dependence::{Dependence, Dependences, Through};
@@ -12,7 +13,7 @@ use crate::pricing::{Claim, Priced, Step};
 use crate::running_sum::RunningSum;
 
 /// Fewer steps are quicker to issue one by one.
-pub(super) const SHORTEST_RUN: u8 = 3;
+pub(super) const SHORTEST_RUN: u8 = 2;
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
@@ -190,11 +191,17 @@ impl<'a> Program<'a> {
     fn find_shortcuts(&mut self) {
         let is_idle = |it: &Action| it.claims.is_empty() && it.step.reads == 0 && it.step.class != Class::Barrier;
         let kinds: Vec<_> = self.actions.iter().map(|action| (is_idle(action), self.turn_in_pipe(action))).collect();
+        let (length, mut is_awaited) = (self.ops.len(), FixedBitSet::with_capacity(self.ops.len()));
+        for (consumer, op) in self.ops.iter().enumerate() {
+            let producer = |edge: &Edge| (consumer + length - edge.distance as usize % length) % length;
+            is_awaited.extend(self.edges[op.edges()].iter().map(producer));
+        }
         let mut next = None;
         // The last step is always announced, since it ends an iteration.
-        for op in self.ops.iter_mut().rev().skip(1) {
+        for (index, op) in self.ops.iter_mut().enumerate().rev().skip(1) {
             let (is_idle, turn) = kinds[op.kind as usize];
-            let rest = next.filter(|(next_turn, _)| Some(*next_turn) == turn).map_or(0u8, |(_, run)| run);
+            let goes_on = next.filter(|(next_turn, _)| Some(*next_turn) == turn && !is_awaited[index]);
+            let rest = goes_on.map_or(0u8, |(_, run)| run);
             (op.is_idle, op.run) = (is_idle, rest.saturating_add(1));
             next = turn.filter(|_| op.edges().is_empty()).map(|turn| (turn, op.run));
         }
@@ -208,10 +215,12 @@ impl<'a> Program<'a> {
         let keeps_off = |other: &Action| {
             other.step.reads == 0 || other.claims.iter().any(|claim| claim.resource == resource && claim.waits)
         };
-        let has_banks_alone =
-            || step.reads > 0 && self.model.issue.turn.get() == 1 && self.actions.iter().all(keeps_off);
+        let suits = |banks: &Banks| {
+            let is_simple = self.lookups.is_some() && banks.collectors.is_none() && self.model.issue.turn.get() == 1;
+            is_simple && step.reads > 0 && self.actions.iter().all(keeps_off)
+        };
         let is_steady = step.is_main && step.class != Class::Barrier && self.priced.resources[resource].queue == 0;
-        (is_steady && fills_turns && (self.model.banks.is_none() || has_banks_alone())).then_some((resource, cycles))
+        (is_steady && fills_turns && self.model.banks.as_ref().is_none_or(suits)).then_some((resource, cycles))
     }
 
     /// The tightest bound on an iteration's cycles, and the pipe that sets it. Otherwise the waves' own pace does.

@@ -3,7 +3,7 @@
 use warpwave_ir::Class;
 use warpwave_models::MemoryLevel;
 
-use super::clock::{Clock, NEVER, Rank, Ticket, Time};
+use super::clock::{Clock, Rank, Ticket, Time};
 use super::pipes::Pipes;
 use super::program::{Action, SHORTEST_RUN};
 use super::register_file::RegisterFile;
@@ -211,30 +211,30 @@ impl<'a> Simd<'a> {
         if op.run < SHORTEST_RUN || operands_at > selected {
             return self.issue_on::<PLAIN>(index, selected);
         }
-        // A wave of another group can leave its barrier at any time.
-        let wants_at = |(older, wave): (usize, &Wave)| match wave.is_at_barrier() {
-            true if older / self.group_size != index / self.group_size => 0,
-            _ => self.ticket_of(wave).time(),
-        };
-        let until = self.waves[..index].iter().enumerate().map(wants_at).fold(NEVER, Time::min);
+        let until = least(&self.waves[..index], |older| self.ticket_of(older)).time();
         let (action, wave) = (&self.actions[op.kind as usize], &mut self.waves[index]);
         let (interval, last) = (Time::from(action.step.hold), wave.step + usize::from(op.run) - 1);
-        let mut time = selected;
-        let issue = loop {
-            let read = self.registers.as_mut().map_or(time, |file| file.read(index, wave.step, time));
-            let issue = Issue { step: wave.step, selected: time, read, issued: read, started: read };
-            time = read + interval;
-            if wave.step == last || time >= until {
-                break issue;
-            }
-            if read > issue.selected {
-                on_delay(&issue);
-            }
-            wave.leave_step(read);
-        };
+        let undelayed = |step, time| Issue { step, selected: time, read: time, issued: time, started: time };
+        let mut issue = undelayed(wave.step, selected);
+        if let Some(file) = &mut self.registers {
+            file.read_on(index, wave.step, selected, |read| {
+                issue = Issue { read, issued: read, started: read, ..issue };
+                let next = Some(read + interval).filter(|&next| issue.step < last && next < until)?;
+                if read > issue.selected {
+                    on_delay(&issue);
+                }
+                issue = undelayed(issue.step + 1, next);
+                Some(next)
+            });
+        } else {
+            let more = (until.saturating_sub(selected + 1) / interval).min(Time::from(op.run) - 1);
+            issue = undelayed(wave.step + more as usize, selected + more * interval);
+        }
+        let ends_at = issue.read + interval;
         self.pipes.take(action.claims, issue.read, self.course.clock);
-        wave.advance(&self.course, issue.read, time);
-        (self.now, self.run) = (selected, Run { wave: index, position: wave.position, ends_at: time, interval });
+        wave.skip(issue.step - wave.step);
+        wave.advance(&self.course, issue.read, ends_at);
+        (self.now, self.run) = (selected, Run { wave: index, position: wave.position, ends_at, interval });
         issue
     }
 

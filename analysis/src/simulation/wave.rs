@@ -65,18 +65,17 @@ impl Wave {
         self.ticket = Ticket::at(clock.on_turn(self.held_until.max(self.ready_at))).ranked(self.rank);
     }
 
-    /// Counts the step as done. Inside a run that is all there is to do.
-    #[inline(always)]
-    pub fn leave_step(&mut self, started: Time) {
-        let mask = self.starts.len() - 1;
-        self.starts[self.position & mask] = started;
-        (self.position, self.step) = (self.position + 1, self.step + 1);
+    /// Inside a run no step waits, and none is waited for.
+    pub fn skip(&mut self, steps: usize) {
+        (self.position, self.step) = (self.position + steps, self.step + steps);
     }
 
     /// Goes on to the next step, and works out when that can issue.
     #[inline(always)]
     pub fn advance(&mut self, course: &Course, started: Time, held_until: Time) {
-        self.leave_step(started);
+        let ring_mask = self.starts.len() - 1;
+        self.starts[self.position & ring_mask] = started;
+        self.skip(1);
         if self.step >= course.ops.len() {
             self.step = 0;
         }
@@ -86,7 +85,7 @@ impl Wave {
             for edge in &course.edges[self.op.edges()] {
                 let Some(producer) = self.position.checked_sub(edge.distance as usize) else { continue };
                 let time =
-                    self.starts[producer & (self.starts.len() - 1)] + Time::from(edge.delays[course.memory as usize]);
+                    self.starts[producer & ring_mask] + Time::from(edge.delays[course.memory as usize]);
                 if edge.stalls_in_pipe {
                     operands_at = time.max(operands_at);
                 } else if time > ready_at {

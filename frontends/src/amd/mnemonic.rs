@@ -49,14 +49,14 @@ pub(super) struct Mnemonic<'a> {
 
 impl<'a> Mnemonic<'a> {
     pub fn new(text: &'a str) -> Option<Self> {
-        let mut name = text.split_once('_').map_or("", |(_, name)| name);
+        let mut name = text.bytes().position(|byte| byte == b'_').map_or("", |at| &text[at + 1..]);
         for suffix in ["_dpp", "_sdwa", "_e32", "_e64"] {
             name = name.strip_suffix(suffix).unwrap_or(name);
         }
         name = name.strip_prefix("dual_").unwrap_or(name);
         let mut stem = name;
-        while let Some((shorter, _)) = stem.rsplit_once('_').filter(|(_, last)| is_type(last)) {
-            stem = shorter;
+        while let Some(at) = stem.bytes().rposition(|byte| byte == b'_').filter(|at| is_type(&stem[at + 1..])) {
+            stem = &stem[..at];
         }
         Some(Self { family: Family::of(text)?, name, stem })
     }
@@ -84,7 +84,7 @@ impl<'a> Mnemonic<'a> {
 }
 
 fn is_type(word: &str) -> bool {
-    let (kind, bits) = word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+    let (kind, bits) = word.split_at(word.bytes().position(|byte| byte.is_ascii_digit()).unwrap_or(0));
     matches!(kind, "f" | "i" | "u" | "b" | "bf" | "fp" | "iu")
         && matches!(bits, "4" | "6" | "8" | "16" | "24" | "32" | "64" | "96" | "128" | "256" | "512")
 }
@@ -93,7 +93,7 @@ fn is_type(word: &str) -> bool {
 pub(super) fn estimated_size(text: &str) -> u8 {
     let (mnemonic, operands) = split_word(text);
     let is_short = mnemonic.ends_with("_e32") || mnemonic.starts_with("s_") && !mnemonic.contains("load_");
-    if is_short && !operands.contains("0x") { 4 } else { 8 }
+    if is_short && !operands.as_bytes().windows(2).any(|pair| pair == b"0x") { 4 } else { 8 }
 }
 
 /// The family and the first word after it, and one more where that word is only a prefix.

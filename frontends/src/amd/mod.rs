@@ -11,6 +11,7 @@ mod matrix;
 mod memory;
 mod metadata;
 mod mnemonic;
+mod opcodes;
 mod operand;
 mod scalar;
 mod sections;
@@ -37,6 +38,7 @@ use operand::Operands;
 struct Context {
     set: InstructionSet,
     wave_size: u32,
+    opcodes: opcodes::Opcodes,
     delays: Delays,
     long_branch: scalar::LongBranch,
     /// Whether an instruction with an impossible register range is still classified.
@@ -78,6 +80,7 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
     let mut context = Context {
         set,
         wave_size,
+        opcodes: Default::default(),
         delays: Delays::default(),
         long_branch: Default::default(),
         mends_ranges: section.is_for_diff,
@@ -125,11 +128,10 @@ fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: 
         builder.diagnose(Code::DamagedText, builder.current_line(), "an impossible register range");
         text = mended;
     }
-    let (first, second) = text
-        .contains("::")
-        .then(|| text.split_once("::"))
-        .flatten()
-        .map_or((&*text, None), |(first, second)| (first, Some(second)));
+    let is_pair = |at: &usize| text[at + 1..].starts_with(':');
+    let (first, second) = memchr::memchr_iter(b':', text.as_bytes())
+        .find(is_pair)
+        .map_or((&*text, None), |at| (&text[..at], Some(&text[at + 2..])));
     let operation = Operation::parse(first)?;
     match operation.mnemonic.family {
         Family::Vector => vector::describe(builder, context, &operation, second.map(Operation::parse).transpose()?),

@@ -77,9 +77,9 @@ impl<'a> Operands<'a> {
             if part.is_empty() {
                 return Err(Fault::missing_operand());
             }
-            let list = part.strip_prefix('[').and_then(|list| list.rsplit_once(']')).map(|(list, _)| list);
-            for item in split_commas(list.unwrap_or(part)) {
-                push_field(&mut fields, item)?;
+            match part.strip_prefix('[').and_then(|list| list.rsplit_once(']')) {
+                Some((list, _)) => split_commas(list).try_for_each(|item| push_field(&mut fields, item))?,
+                None => push_field(&mut fields, part)?,
             }
         }
         Ok(Self { text, fields })
@@ -94,7 +94,7 @@ impl<'a> Operands<'a> {
         let is_masked = |name| self.modifier(name).is_some_and(|mask| mask != 15);
         let shifts_out =
             || ["row_sh", "wave_sh"].iter().any(|it| self.text.contains(it)) && !self.text.contains("bound_ctrl");
-        let has_modifier = self.fields.last().is_some_and(|last| last.text.contains(' '));
+        let has_modifier = self.fields.last().is_some_and(|last| last.text.bytes().any(|byte| byte == b' '));
         has_modifier
             && (self.text.contains("unused_preserve")
                 || is_masked("row_mask")
@@ -155,6 +155,10 @@ pub(super) fn is_plain_register(text: &str) -> bool {
 
 /// The outer `None` is a register that cannot exist; the inner one is an operand that is no register.
 pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
+    // The commonest operand by far.
+    if let Some(Ok(index)) = text.strip_prefix('v').filter(|it| !it.starts_with('+')).map(str::parse::<u8>) {
+        return Some(("", Some(Operand::single(Register::new(RegisterFile::Vector, index), Role::Source))));
+    }
     let mut bare = text;
     while let Some(inner) =
         ["-", "|", "neg(", "abs(", "sext(", " "].iter().find_map(|wrapper| bare.strip_prefix(wrapper))
