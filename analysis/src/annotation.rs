@@ -2,21 +2,22 @@
 
 use std::collections::BTreeMap;
 
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 use warpwave_ir::{InstructionId, Kernel, Space};
 
+use crate::budget::{self, Spent};
 use crate::chains::Path;
 use crate::dependence::Dependence;
 use crate::findings::AnnotatedLine;
 use crate::memory::Accesses;
 use crate::registers::BankOutcome;
-use crate::simulation::Budget;
-use crate::timing;
 
 /// Each slice has one entry for each step of `trace`, but `live`, which has one for each instruction.
 pub(crate) struct Evidence<'a> {
     pub trace: &'a [InstructionId],
     pub accesses: &'a Accesses<'a>,
-    pub budget: &'a [Budget],
+    pub budget: &'a Spent<'a>,
     pub banks: &'a [BankOutcome],
     pub live: &'a [u32],
     pub waits: &'a [Dependence],
@@ -27,11 +28,21 @@ pub(crate) struct Evidence<'a> {
 impl Evidence<'_> {
     /// Visits each instruction with its steps, in the order in which they first run.
     pub fn for_each_instruction(&self, mut visit: impl FnMut(InstructionId, &[usize])) {
-        let mut steps: Vec<_> = (0..self.trace.len()).collect();
-        steps.sort_by_key(|&step| self.trace[step]);
-        let mut executions: Vec<_> = steps.chunk_by(|&a, &b| self.trace[a] == self.trace[b]).collect();
-        executions.sort_by_key(|steps| steps[0]);
-        executions.into_iter().for_each(|steps| visit(self.trace[steps[0]], steps));
+        // Only the instructions of inner loops run again.
+        let (mut is_seen, mut repeats) = (FixedBitSet::new(), FxHashMap::<_, Vec<usize>>::default());
+        for (step, id) in self.trace.iter().enumerate() {
+            if is_seen.contains(id.index()) {
+                repeats.entry(id).or_default().push(step);
+            }
+            is_seen.grow_and_insert(id.index());
+        }
+        for (step, id) in self.trace.iter().enumerate() {
+            match repeats.get(id) {
+                None => visit(*id, &[step]),
+                Some(later) if step < later[0] => visit(*id, &[&[step], &later[..]].concat()),
+                Some(_) => {}
+            }
+        }
     }
 }
 
@@ -50,7 +61,7 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
     let mut annotate = |id: InstructionId, steps: &[usize]| {
         let instruction = &kernel[id];
         let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(&(*step as u32)).is_ok());
-        let mut budget = timing::by_cause(timing::total(steps.iter().map(|&step| &evidence.budget[step])));
+        let mut budget = budget::by_cause(evidence.budget.on(steps));
         budget.retain(|_, cycles| *cycles > 0.0);
         AnnotatedLine {
             line: kernel.line_of(id),

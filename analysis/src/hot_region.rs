@@ -12,8 +12,8 @@ use crate::gate::Digest;
 use crate::memory::Accesses;
 use crate::occupancy::Footprint;
 use crate::pricing::Priced;
-use crate::timing::{self, Experiment};
-use crate::{Needs, Settings, addresses, advice, code, mix, registers};
+use crate::timing::Experiment;
+use crate::{Needs, Settings, addresses, advice, budget, code, mix, registers};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -110,7 +110,7 @@ impl<'a> Study<'a> {
         let evidence = Evidence {
             trace: &region.trace,
             accesses: &accesses,
-            budget: &timing.budget.by_step,
+            budget: &timing.budget,
             banks: &banks,
             live,
             waits,
@@ -156,7 +156,7 @@ impl<'a> Study<'a> {
             tflops: peak_cycles.and_then(|_| tflops(timing.estimate.cycles)),
             peak_tflops: peak_cycles.and_then(tflops),
             bottleneck: timing.bottleneck,
-            budget: timing::by_cause(timing.budget.total),
+            budget: budget::by_cause(timing.budget.total),
             bounds: timing.bounds,
             by_memory_level: timing.by_memory_level,
             work: work.clone(),

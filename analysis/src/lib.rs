@@ -4,6 +4,7 @@ mod addresses;
 mod advice;
 mod annotation;
 mod banks;
+mod budget;
 mod chains;
 mod code;
 mod dependence;

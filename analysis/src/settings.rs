@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -34,7 +33,7 @@ pub struct Settings {
 
 impl Settings {
     /// What an estimate depends on apart from the code, by the name of the option. Defaults are left out.
-    pub(crate) fn conditions(&self, machine: &Machine, shows_scheduling: bool) -> BTreeMap<String, String> {
+    pub(crate) fn conditions(&self, machine: &Machine, shows_scheduling: bool) -> Vec<(&'static str, String)> {
         let trips: Vec<_> = self.trips.iter().map(|(place, count)| format!("{place}={count}")).collect();
         let number = |value: Option<u32>| value.map(|value| value.to_string());
         let conditions = [
@@ -53,7 +52,7 @@ impl Settings {
                 Selection::Lines(lines) => ("--lines", Some(format!("{}-{}", lines.start(), lines.end()))),
             },
         ];
-        conditions.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+        conditions.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
 }
 

@@ -1,14 +1,13 @@
 //! Runs the simulations that a report needs, and turns them into cycles, a budget and a bottleneck.
 
-use std::collections::BTreeMap;
-
 use warpwave_ir::Kernel;
 use warpwave_models::{MemoryLevel, Model};
 
+use crate::budget::Spent;
 use crate::dependence::{Dependence, Dependences};
 use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, Timeline, rounded};
 use crate::pricing::Priced;
-use crate::simulation::{Budget, CAUSES, Program, Setup, Spent, Steady};
+use crate::simulation::{Budget, CAUSES, Program, Setup, Steady};
 
 /// A pipe that is busy for this share of the time is what sets the pace.
 const SATURATED: f64 = 0.8;
@@ -24,17 +23,17 @@ pub(crate) struct Experiment<'a> {
     pub memory: MemoryLevel,
 }
 
-pub(crate) struct Timing {
+pub(crate) struct Timing<'a> {
     pub estimate: Estimate,
     pub by_memory_level: ByMemoryLevel,
-    pub budget: Spent,
+    pub budget: Spent<'a>,
     pub bottleneck: Bottleneck,
     pub bounds: Vec<Bound>,
     pub lone_wave_cycles: f64,
     pub waves_to_hide_latency: u32,
 }
 
-impl Timing {
+impl Timing<'_> {
     /// The tightest comes first.
     pub fn add_bound(&mut self, name: &str, cycles: f64) {
         self.bounds.push(Bound { name: name.into(), cycles: rounded(cycles, 2) });
@@ -42,8 +41,8 @@ impl Timing {
     }
 }
 
-impl Experiment<'_> {
-    pub fn run(&self, is_by_step: bool) -> Timing {
+impl<'a> Experiment<'a> {
+    pub fn run(&self, is_by_step: bool) -> Timing<'a> {
         let program = self.program();
         let loads: Vec<_> = program.pipe_loads.iter().copied().filter(|(_, load)| *load > 0.0).collect();
         let busiest = loads.iter().map(|(_, load)| *load).fold(0.0, f64::max);
@@ -55,7 +54,7 @@ impl Experiment<'_> {
         let mut runs = self.simulate(&program);
         let exact = mean(&runs, |steady| steady.cycles).max(floor);
         let cycles = estimate(exact).cycles;
-        let budget = self.budget(cycles, runs[0].1.lost_cycles(is_by_step));
+        let budget = Spent::new(&self.priced.steps, cycles, runs[0].1.lost_cycles(is_by_step));
         let spent = budget.total;
         // Faster loads cannot help a loop that is at its bound, or that hardly stands still for them.
         let can_gain = exact > 1.002 * floor && spent[Cause::GlobalMemory as usize] > 0.001 * exact;
@@ -123,27 +122,7 @@ impl Experiment<'_> {
             .collect()
     }
 
-    /// The multiply-adds' own time is exact. The rest is shared out as the simulation saw it.
-    fn budget(&self, cycles: f64, mut budget: Spent) -> Spent {
-        let steps = &self.priced.steps;
-        let main = || steps.iter().enumerate().filter(|(_, step)| step.is_main);
-        let multiplying = main().map(|(_, step)| u64::from(step.interval)).sum::<u64>() as f64;
-        let (seen, rest) = (budget.total.iter().sum::<f64>(), (cycles - multiplying).max(0.0));
-        match seen > 0.0 {
-            true => budget.scale(rest / seen),
-            false => budget.add(steps.len() - 1, Cause::Dependences, rest),
-        }
-        let share = (cycles / multiplying).min(1.0);
-        for (index, step) in main() {
-            let interval = f64::from(step.interval) * share;
-            let at_peak = step.peak_cycles.unwrap_or(0.0).min(interval);
-            budget.add(index, Cause::FmaAtPeak, at_peak);
-            budget.add(index, Cause::FmaBelowPeak, interval - at_peak);
-        }
-        budget
-    }
-
-    fn bottleneck(&self, cycles: f64, budget: &[f64; CAUSES], loads: &[(usize, f64)]) -> Bottleneck {
+    fn bottleneck(&self, cycles: f64, budget: &Budget, loads: &[(usize, f64)]) -> Bottleneck {
         let spent = |cause: &Cause| budget[*cause as usize];
         if spent(&Cause::FmaAtPeak) + spent(&Cause::FmaBelowPeak) >= SATURATED * cycles {
             return Bottleneck::FmaPipe;
@@ -192,12 +171,4 @@ impl Experiment<'_> {
 /// The SIMDs' rates add up.
 fn mean(runs: &[(f64, Steady)], cycles: impl Fn(&Steady) -> f64) -> f64 {
     1.0 / runs.iter().map(|(share, steady)| share / cycles(steady)).sum::<f64>()
-}
-
-pub(crate) fn total<'b>(budgets: impl IntoIterator<Item = &'b Budget>) -> [f64; CAUSES] {
-    budgets.into_iter().fold([0.0; CAUSES], |sum, own| std::array::from_fn(|cause| sum[cause] + f64::from(own[cause])))
-}
-
-pub(crate) fn by_cause(budget: [f64; CAUSES]) -> BTreeMap<Cause, f64> {
-    Cause::ALL.iter().copied().zip(budget.map(|cycles| rounded(cycles, 3))).collect()
 }

@@ -15,6 +15,8 @@ use crate::{InstructionSet, Section, gaps};
 
 /// After this many faulty lines in one kernel, the rest are only counted.
 const MOST_LINE_FAULTS: usize = 20;
+/// Code with more different instructions than this hardly repeats, so remembering them all would only cost memory.
+const MOST_REMEMBERED: usize = 100_000;
 
 /// Why a line that looks like code is carried as an unknown instruction.
 pub(crate) enum Fault {
@@ -157,6 +159,9 @@ impl<'d> Builder<'d> {
         last.signals.end = tables.signals.len() as u32;
         last.waits.end = tables.waits.len() as u32;
         last.computations.end = tables.computations.len() as u32;
+        if self.known.len() >= MOST_REMEMBERED {
+            self.known.clear();
+        }
         self.known.extend(key.filter(|_| self.is_shareable).map(|key| (key, form)));
     }
 

@@ -57,7 +57,8 @@ impl Entry {
         let mut waits = BTreeMap::new();
         region.chains.waits.iter().for_each(|wait| *waits.entry(wait_kind(wait)).or_default() += wait.exposed_cycles);
         waits.retain(|_, exposed| *exposed > 0);
-        let mut made_with = kernel.digest.as_ref().map(|digest| digest.conditions.clone()).unwrap_or_default();
+        let conditions = kernel.digest.iter().flat_map(|digest| &digest.conditions);
+        let mut made_with: BTreeMap<_, _> = conditions.map(|(name, value)| ((*name).into(), value.clone())).collect();
         made_with.insert(Self::TOOL.into(), env!("CARGO_PKG_VERSION").into());
         Self {
             name: kernel.name.clone(),
@@ -73,8 +74,8 @@ impl Entry {
             inner_trips: kernel
                 .digest
                 .iter()
-                .flat_map(|digest| &digest.lines)
-                .map(|line| line.executions)
+                .flat_map(|digest| &digest.stretches)
+                .map(|stretch| stretch.executions)
                 .max()
                 .unwrap_or(1),
             vector_registers: kernel.resources.vector_registers,

@@ -1,6 +1,6 @@
 //! What the gate keeps of a kernel's code. It is small, since a whole library is judged at once.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -8,34 +8,49 @@ use warpwave_ir::{Kernel, Source, Space};
 
 use crate::annotation::Evidence;
 use crate::findings::Cause;
-use crate::{mix, timing};
+use crate::mix;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Digest {
     /// What the estimate depends on, apart from the code. Like `fingerprint`, only filled in for a baseline.
-    pub conditions: BTreeMap<String, String>,
+    pub conditions: Vec<(&'static str, String)>,
     /// Changes with the code and its declared resources, and with nothing else.
     pub fingerprint: u64,
     /// The hot region, each instruction once.
-    pub lines: Vec<HotLine>,
-    pub mnemonics: Vec<String>,
+    pub stretches: Vec<Stretch>,
+    /// With a space between them.
+    mnemonics: String,
     /// The line that loses most to each cause.
-    pub costliest: BTreeMap<Cause, Loss>,
+    pub costliest: Vec<Loss>,
 }
 
+/// Instructions that are alike, on lines in a row.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct HotLine {
-    pub line: u32,
+pub(crate) struct Stretch {
+    first_line: u32,
+    length: u8,
     /// An index into [`Digest::mnemonics`].
     pub mnemonic: u32,
+    /// Of each instruction.
     pub executions: u32,
     pub shared_conflict: u8,
     pub bank_conflict: bool,
     pub is_spill: bool,
 }
 
+impl Stretch {
+    pub fn lines(&self) -> Range<u32> {
+        self.first_line..self.first_line + u32::from(self.length)
+    }
+
+    fn goes_on_with(&self, next: &Self) -> bool {
+        self.length < u8::MAX && *next == Self { first_line: self.lines().end, length: 1, ..*self }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Loss {
+    pub cause: Cause,
     pub cycles: f64,
     pub line: u32,
     pub mnemonic: String,
@@ -47,32 +62,38 @@ impl Digest {
         let shared = evidence.accesses.by_instruction(Space::Shared);
         let mut mnemonics = IndexSet::<_, FxBuildHasher>::default();
         let mut costliest = [(0.0, evidence.trace[0]); Cause::ALL.len()];
-        let mut lines = Vec::new();
+        let mut stretches: Vec<Stretch> = Vec::new();
         evidence.for_each_instruction(|id, steps| {
-            let budget = timing::total(steps.iter().map(|&step| &evidence.budget[step]));
+            let budget = evidence.budget.on(steps);
             for (most, own) in costliest.iter_mut().zip(budget).filter(|(most, own)| *own > most.0) {
                 *most = (own, id);
             }
-            let ways = shared.get(&id).copied().flatten().map_or(0, |spread| spread.conflict);
-            lines.push(HotLine {
-                line: kernel.line_of(id),
+            let ways = kernel[id].access.and_then(|_| *shared.get(&id)?).map_or(0, |spread| spread.conflict);
+            let own = Stretch {
+                first_line: kernel.line_of(id),
+                length: 1,
                 mnemonic: mnemonics.insert_full(kernel.mnemonic_of(&kernel[id])).0 as u32,
                 executions: steps.len() as u32,
                 shared_conflict: ways.try_into().unwrap_or(u8::MAX),
                 bank_conflict: steps.iter().any(|&step| evidence.banks[step].conflict),
                 is_spill: mix::spills([&kernel[id]]).total() > 0,
-            });
+            };
+            match stretches.last_mut().filter(|last| last.goes_on_with(&own)) {
+                Some(last) => last.length += 1,
+                None => stretches.push(own),
+            }
         });
-        lines.shrink_to_fit();
         let loss = |(&cause, (cycles, id))| {
             let (line, mnemonic) = (kernel.line_of(id), kernel.mnemonic_of(&kernel[id]).into());
-            (cycles > 0.0).then(|| (cause, Loss { cycles, line, mnemonic, source: kernel.sources.at(id) }))
+            (cycles > 0.0).then(|| Loss { cause, cycles, line, mnemonic, source: kernel.sources.at(id) })
         };
-        Self {
-            lines,
-            mnemonics: mnemonics.into_iter().map(Into::into).collect(),
-            costliest: Cause::ALL.iter().zip(costliest).filter_map(loss).collect(),
-            ..Self::default()
-        }
+        let mut costliest: Vec<_> = Cause::ALL.iter().zip(costliest).filter_map(loss).collect();
+        costliest.shrink_to_fit();
+        stretches.shrink_to_fit();
+        Self { stretches, mnemonics: Vec::from_iter(mnemonics).join(" "), costliest, ..Self::default() }
+    }
+
+    pub fn mnemonics(&self) -> impl Iterator<Item = &str> {
+        self.mnemonics.split(' ')
     }
 }

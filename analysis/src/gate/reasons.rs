@@ -3,7 +3,7 @@
 use warpwave_ir::Source;
 
 use super::baseline::{Entry, wait_kind};
-use super::digest::HotLine;
+use super::digest::Stretch;
 use crate::findings::{Cause, KernelReport, Limiter, WaitFacts, rounded};
 
 const MOST_PLACES: usize = 4;
@@ -16,14 +16,14 @@ pub(super) fn region(kernel: &KernelReport) -> String {
 }
 
 /// `gemm.s:12, :40 and 3 more`, for the hot region's lines that pass the test.
-pub(super) fn places(kernel: &KernelReport, test: impl Fn(&HotLine) -> bool) -> Option<String> {
-    let mut lines: Vec<_> =
-        kernel.digest.as_ref()?.lines.iter().filter(|line| test(line)).map(|line| format!(":{}", line.line)).collect();
+pub(super) fn places(kernel: &KernelReport, test: impl Fn(&Stretch) -> bool) -> Option<String> {
+    let stretches = kernel.digest.as_ref()?.stretches.iter().filter(|stretch| test(stretch));
+    let mut lines: Vec<_> = stretches.flat_map(Stretch::lines).collect();
     lines.dedup();
     let more =
         if lines.len() > MOST_PLACES { format!(" and {} more", lines.len() - MOST_PLACES) } else { String::new() };
-    lines.truncate(MOST_PLACES);
-    (!lines.is_empty()).then(|| format!("{}{}{more}", kernel.file, lines.join(", ")))
+    let named: Vec<_> = lines.iter().take(MOST_PLACES).map(|line| format!(":{line}")).collect();
+    (!named.is_empty()).then(|| format!("{}{}{more}", kernel.file, named.join(", ")))
 }
 
 pub(super) fn for_low_utilization(kernel: &KernelReport) -> Vec<String> {
@@ -77,7 +77,7 @@ pub(super) fn for_low_occupancy(kernel: &KernelReport) -> Option<String> {
 pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) -> Vec<String> {
     let mut reasons = Vec::new();
     let mut add = |applies: bool, reason: &dyn Fn() -> String| reasons.extend(applies.then(reason));
-    let at = |test: fn(&HotLine) -> bool| places(kernel, test).map(|at| format!(", at {at}")).unwrap_or_default();
+    let at = |test: fn(&Stretch) -> bool| places(kernel, test).map(|at| format!(", at {at}")).unwrap_or_default();
     let name = |work: &Option<String>| work.clone().unwrap_or_else(|| "none".into());
     // Old figures are scaled to the work of a new iteration, so that unrolling does not distort them.
     let scale = if old.flops > 0 && new.flops > 0 { new.flops as f64 / old.flops as f64 } else { 1.0 };
@@ -191,7 +191,7 @@ fn largest_causes(amount: impl Fn(Cause) -> f64, least: f64) -> Vec<(Cause, f64)
 
 /// Names a line only where it stands out.
 fn worst_line(kernel: &KernelReport, cause: Cause) -> String {
-    let costliest = kernel.digest.as_ref().and_then(|digest| digest.costliest.get(&cause));
+    let costliest = kernel.digest.as_ref().and_then(|digest| digest.costliest.iter().find(|it| it.cause == cause));
     match costliest.filter(|it| it.cycles > 0.1 * kernel.hot_region.spent_on(cause)) {
         Some(it) => {
             format!(", most of all at {}:{} ({}){}", kernel.file, it.line, it.mnemonic, Source::aside(&it.source))

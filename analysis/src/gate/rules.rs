@@ -72,7 +72,7 @@ pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
         findings.push(failure(
             Check::MaxLoopSpills,
             message,
-            places(kernel, |line| line.is_spill).map(|at| format!("they are at {at}")).into_iter().collect(),
+            places(kernel, |it| it.is_spill).map(|at| format!("they are at {at}")).into_iter().collect(),
         ));
     }
     if let Some((most, own)) =
@@ -82,7 +82,7 @@ pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
         findings.push(failure(
             Check::MaxRegisterConflicts,
             message,
-            places(kernel, |line| line.bank_conflict).map(|at| format!("they are at {at}")).into_iter().collect(),
+            places(kernel, |it| it.bank_conflict).map(|at| format!("they are at {at}")).into_iter().collect(),
         ));
     }
     if rule.max_register_conflicts.is_some() && region.reuse.bank_conflicts.is_none() {
@@ -114,7 +114,7 @@ fn shared_conflict(most: u32, kernel: &KernelReport) -> Option<Finding> {
     let over: Vec<_> = shared.conflicts.iter().filter(|conflict| conflict.ways > most).collect();
     if let Some(worst) = over.iter().rev().max_by_key(|conflict| conflict.ways) {
         let message = format!("shared memory has a {}-way bank conflict, over the maximum of {most}", worst.ways);
-        let at = places(kernel, |line| u32::from(line.shared_conflict) > most)
+        let at = places(kernel, |it| u32::from(it.shared_conflict) > most)
             .filter(|_| over.len() > 1 || worst.source.is_some())
             .map(|at| format!("it is at {at}{}", Source::aside(&worst.source)));
         return Some(Finding { reasons: at.into_iter().collect(), ..finding(Outcome::Fail, worst.line, message) });
@@ -157,12 +157,12 @@ fn count_opcode(rule: &OpcodeRule, kernel: &KernelReport) -> Option<(String, Vec
             .any(|start| pattern.matches(start))
     };
     let digest = kernel.digest.as_ref()?;
-    let is_counted: Vec<_> = digest.mnemonics.iter().map(|mnemonic| matches(mnemonic)).collect();
-    let counted = digest.lines.iter().filter(|line| is_counted[line.mnemonic as usize]);
-    let count: u64 = counted.map(|line| u64::from(line.executions)).sum();
+    let is_counted: Vec<_> = digest.mnemonics().map(matches).collect();
+    let counted = digest.stretches.iter().filter(|it| is_counted[it.mnemonic as usize]);
+    let count: u64 = counted.map(|it| u64::from(it.executions) * it.lines().len() as u64).sum();
     let too_few = rule.min.filter(|&least| count < least).map(|least| format!("under the minimum of {least}"));
     let limit = too_few.or(rule.max.filter(|&most| count > most).map(|most| format!("over the maximum of {most}")))?;
-    let reason = places(kernel, |line| is_counted[line.mnemonic as usize])
+    let reason = places(kernel, |it| is_counted[it.mnemonic as usize])
         .map_or_else(|| format!("there is none at {}", reasons::region(kernel)), |at| format!("it is at {at}"));
     Some((format!("the count of `{}` in the loop is {count}, {limit}", rule.pattern), vec![reason]))
 }

@@ -11,27 +11,37 @@ use crate::pricing::{Priced, Step};
 pub(crate) const CAUSES: usize = Cause::ALL.len();
 
 /// Cycles by [`Cause`].
-pub(crate) type Budget = [f32; CAUSES];
+pub(crate) type Budget = [f64; CAUSES];
 
-/// The cycles of one iteration.
-pub(crate) struct Spent {
-    pub total: [f64; CAUSES],
-    /// Empty unless it is asked for.
-    pub by_step: Vec<Budget>,
+/// The cycles in which the main pipe did no multiply-adds.
+pub(crate) struct Lost {
+    pub total: Budget,
+    /// Most steps lose nothing, and share the first row.
+    rows: Vec<[f32; CAUSES]>,
+    /// For each step. Empty unless it is asked for.
+    row_of: Vec<u32>,
 }
 
-impl Spent {
+impl Lost {
     #[inline]
     pub fn add(&mut self, step: usize, cause: Cause, cycles: f64) {
         self.total[cause as usize] += cycles;
-        if let Some(own) = self.by_step.get_mut(step) {
-            own[cause as usize] += cycles as f32;
+        if let Some(row) = self.row_of.get_mut(step) {
+            if *row == 0 {
+                *row = self.rows.len() as u32;
+                self.rows.push([0.0; CAUSES]);
+            }
+            self.rows[*row as usize][cause as usize] += cycles as f32;
         }
     }
 
     pub fn scale(&mut self, factor: f64) {
         self.total.iter_mut().for_each(|cycles| *cycles *= factor);
-        self.by_step.as_flattened_mut().iter_mut().for_each(|cycles| *cycles *= factor as f32);
+        self.rows.as_flattened_mut().iter_mut().for_each(|cycles| *cycles *= factor as f32);
+    }
+
+    pub fn at(&self, step: usize) -> Budget {
+        self.rows[self.row_of[step] as usize].map(f64::from)
     }
 }
 
@@ -40,7 +50,7 @@ pub(super) struct Ledger<'a> {
     /// How long each kind of step keeps the main work from issuing.
     blocks_main: Vec<u32>,
     accounted_until: Time,
-    lost: Spent,
+    lost: Lost,
 }
 
 impl<'a> Ledger<'a> {
@@ -57,9 +67,10 @@ impl<'a> Ledger<'a> {
             priced,
             blocks_main: priced.steps.kinds.iter().map(blocks_main).collect(),
             accounted_until: simd.main_work_ends_at(),
-            lost: Spent {
+            lost: Lost {
                 total: [0.0; CAUSES],
-                by_step: vec![[0.0; CAUSES]; if is_by_step { priced.steps.len() } else { 0 }],
+                rows: vec![[0.0; CAUSES]],
+                row_of: vec![0; if is_by_step { priced.steps.len() } else { 0 }],
             },
         }
     }
@@ -106,7 +117,7 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    pub fn into_lost(self) -> Spent {
+    pub fn into_lost(self) -> Lost {
         self.lost
     }
 }

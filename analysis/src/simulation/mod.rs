@@ -12,7 +12,7 @@ mod simd;
 mod wave;
 
 use ledger::Ledger;
-pub(crate) use ledger::{Budget, CAUSES, Spent};
+pub(crate) use ledger::{Budget, CAUSES, Lost};
 pub(crate) use program::Program;
 use simd::Simd;
 
@@ -78,7 +78,7 @@ impl<'a> Steady<'a> {
     }
 
     /// The cycles in which the main pipe did no multiply-adds, in proportion.
-    pub fn lost_cycles(&mut self, is_by_step: bool) -> Spent {
+    pub fn lost_cycles(&mut self, is_by_step: bool) -> Lost {
         let simd = &mut self.simd;
         let (waves, length) = (simd.waves(), simd.program.ops.len());
         let mut ledger = Ledger::new(simd.program.priced, simd, is_by_step);

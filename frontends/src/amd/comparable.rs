@@ -1,23 +1,25 @@
 use std::fmt::Write;
 
-use warpwave_ir::RegisterFile;
+use warpwave_ir::{Operand, RegisterFile};
 
-use super::{counters, expression, operand};
+use super::{counters, expression, operand, split_pair};
 use crate::text::{is_symbol_char, split_commas, split_symbol, split_word};
 
 /// See [`warpwave_ir::Vocabulary::comparable`].
 pub(super) fn text(original: &str, hides_registers: bool) -> String {
-    let mut comparable = String::new();
-    for operation in original.to_ascii_lowercase().split("::") {
+    let mut comparable = String::with_capacity(2 * original.len());
+    let text = original.to_ascii_lowercase();
+    let (first, second) = split_pair(&text);
+    for operation in [first].into_iter().chain(second) {
         let (mnemonic, operands) = split_word(operation.trim_ascii());
-        comparable += mnemonic.trim_end_matches("_e32").trim_end_matches("_e64");
+        comparable += mnemonic.strip_suffix("_e32").or(mnemonic.strip_suffix("_e64")).unwrap_or(mnemonic);
         if mnemonic == "s_delay_alu" {
             _ = write!(
                 comparable,
                 "{:?}",
                 counters::delay_bits(operands).map(i64::from).or(expression::constant(operands))
             );
-        } else if let Some(value) = expression::constant(operands).filter(|_| !mnemonic.contains("branch")) {
+        } else if let Some(value) = constant(operands).filter(|_| !mnemonic.contains("branch")) {
             // A lone constant has 16 bits, which one tool shows with a sign and another without.
             _ = write!(comparable, " {}", value as u16);
         } else if !["s_branch", "s_cbranch", "s_call"].iter().any(|prefix| mnemonic.starts_with(prefix)) {
@@ -31,6 +33,9 @@ pub(super) fn text(original: &str, hides_registers: bool) -> String {
 
 fn push_field(comparable: &mut String, mut text: &str, hides_registers: bool) {
     comparable.push(',');
+    if let Some(("", Some(run))) = operand::registers(text).filter(|_| text.starts_with(['v', 's', 'a'])) {
+        return push_registers(comparable, run, hides_registers);
+    }
     if let Some(value) = expression::constant(text) {
         _ = write!(comparable, "{}", value as u32);
         return;
@@ -49,9 +54,7 @@ fn push_field(comparable: &mut String, mut text: &str, hides_registers: bool) {
         }
         text = match (operand::registers(text), expression::constant(word)) {
             (Some((rest, Some(run))), _) => {
-                let first = run.first();
-                let index = if hides_registers && first.file != RegisterFile::Special { 0 } else { first.index };
-                _ = write!(comparable, "{:?}{index}x{} ", first.file, run.count());
+                push_registers(comparable, run, hides_registers);
                 rest
             }
             (_, value) => {
@@ -61,4 +64,18 @@ fn push_field(comparable: &mut String, mut text: &str, hides_registers: bool) {
         };
     }
     comparable.extend(text.chars().filter(|c| !c.is_ascii_whitespace()));
+}
+
+/// Most operands are registers, and those are quicker to rule out than to evaluate.
+fn constant(text: &str) -> Option<i64> {
+    Some(text).filter(|text| !operand::is_plain_register(text)).and_then(expression::constant)
+}
+
+/// Digit by digit, since a baseline needs this for every operand of a library.
+fn push_registers(comparable: &mut String, run: Operand, hides_registers: bool) {
+    let first = run.first();
+    let index = if hides_registers && first.file != RegisterFile::Special { 0 } else { u32::from(first.index) };
+    let digits = [first.file as u32, index / 16, index % 16, run.count() / 16, run.count() % 16];
+    comparable.push('%');
+    comparable.extend(digits.into_iter().filter_map(|digit| char::from_digit(digit, 36)));
 }

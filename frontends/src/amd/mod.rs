@@ -128,16 +128,19 @@ fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: 
         builder.diagnose(Code::DamagedText, builder.current_line(), "an impossible register range");
         text = mended;
     }
-    let is_pair = |at: &usize| text[at + 1..].starts_with(':');
-    let (first, second) = memchr::memchr_iter(b':', text.as_bytes())
-        .find(is_pair)
-        .map_or((&*text, None), |at| (&text[..at], Some(&text[at + 2..])));
+    let (first, second) = split_pair(&text);
     let operation = Operation::parse(first)?;
     match operation.mnemonic.family {
         Family::Vector => vector::describe(builder, context, &operation, second.map(Operation::parse).transpose()?),
         Family::Scalar => scalar::describe(builder, context, &operation, split_word(original).1, line.address),
         _ => memory::describe(builder, context, &operation, line),
     }
+}
+
+/// The halves of a VOPD pair.
+fn split_pair(text: &str) -> (&str, Option<&str>) {
+    let separator = memchr::memchr_iter(b':', text.as_bytes()).find(|at| text[at + 1..].starts_with(':'));
+    separator.map_or((text, None), |at| (&text[..at], Some(&text[at + 2..])))
 }
 
 pub(crate) fn has_code(document: &Document) -> bool {
