@@ -141,8 +141,8 @@ fn through_registers(kernel: &Kernel, region: &Region, take: &mut impl FnMut(&[D
     for position in if region.repeats() { 0 } else { length }..2 * length {
         let consumer = step_at(position);
         let instruction = &kernel[region.trace[consumer]];
-        for operand in kernel.operands_of(instruction).iter().filter(|operand| position >= length && operand.is_read())
-        {
+        let operands = kernel.operands_of(instruction);
+        for operand in if position < length { &[] } else { operands }.iter().filter(|operand| operand.is_read()) {
             for register in operand.registers() {
                 let mut depend_on = |written_at: usize| {
                     let (producer, distance) = (step_at(written_at), position - written_at);
@@ -172,9 +172,9 @@ fn through_registers(kernel: &Kernel, region: &Region, take: &mut impl FnMut(&[D
         }
         take(&found);
         found.clear();
-        for written in kernel.operands_of(instruction).iter().filter(|operand| !operand.is_read()) {
+        for written in operands.iter().filter(|operand| !operand.is_read()) {
             let Some(guard) = instruction.guard else {
-                written.dense().for_each(|register| last_write[register] = Some(position as u32));
+                written.for_each_dense(|register| last_write[register] = Some(position as u32));
                 if let Some(guarded) = guarded_writes.get_mut(written.dense()) {
                     guarded.iter_mut().for_each(Vec::clear);
                 }

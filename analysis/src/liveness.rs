@@ -73,7 +73,7 @@ struct Live {
 
 impl Live {
     /// Moves to before the instruction, and returns the registers that it needs room for.
-    #[inline]
+    #[inline(always)]
     fn step_back(&mut self, kernel: &Kernel, instruction: &Instruction) -> u32 {
         let mut after = self.count;
         per_lane(kernel, instruction, false, |word, bit| {
@@ -93,11 +93,11 @@ impl Live {
 }
 
 /// Visits the word and bit of each per-lane register that the instruction reads, or else writes.
-#[inline]
+#[inline(always)]
 fn per_lane(kernel: &Kernel, instruction: &Instruction, is_read: bool, mut visit: impl FnMut(usize, u64)) {
     for operand in kernel.operands_of(instruction) {
         if operand.is_read() == is_read && operand.first().file.is_per_lane() {
-            operand.dense().for_each(|register| visit(register / 64, 1 << (register % 64)));
+            operand.for_each_dense(|register| visit(register / 64, 1 << (register % 64)));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Resident waves per SIMD, from whole workgroups.
 
-use warpwave_ir::{BlockShape, Kernel, RegisterFile, Space};
+use warpwave_ir::{BlockShape, Kernel, Register, RegisterFile, Space};
 use warpwave_models::Residency;
 
 use crate::findings::{BlockSizeSource, Limiter, Occupancy, OccupancyStep};
@@ -30,13 +30,14 @@ pub(crate) struct Footprint<'m> {
 impl<'m> Footprint<'m> {
     pub fn new(kernel: &Kernel, limits: &'m Residency, settings: &Settings) -> Self {
         let declared = &kernel.declared;
-        let mut highest = [0; 3];
-        for operand in kernel.instructions().flat_map(|instruction| kernel.operands_of(instruction)) {
-            if let Some(own) = highest.get_mut(operand.first().file as usize) {
-                *own = (u32::from(operand.first().index) + operand.count()).max(*own);
-            }
+        let mut ends_run = [false; Register::COUNT];
+        for instruction in kernel.instructions() {
+            kernel.operands_of(instruction).iter().for_each(|operand| ends_run[operand.dense().end - 1] = true);
         }
-        let named = |file: RegisterFile| highest[file as usize];
+        let named = |file: RegisterFile| {
+            let own = &ends_run[Register::new(file, 0).dense()..][..file.size().into()];
+            own.iter().rposition(|&is_end| is_end).map_or(0, |highest| highest as u32 + 1)
+        };
         let used_registers = declared.vector_registers.unwrap_or_else(|| {
             match (named(RegisterFile::Vector), named(RegisterFile::Accumulator)) {
                 (vector, 0) => vector,

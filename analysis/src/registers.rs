@@ -1,6 +1,5 @@
 //! Register reuse in the hot region, for one wave that runs undisturbed.
 
-use fixedbitset::FixedBitSet;
 use warpwave_ir::{Kernel, Register, Role};
 use warpwave_models::Model;
 
@@ -60,21 +59,19 @@ pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &M
 /// Registers that are added to before the iteration writes them, and that it does write. Outside a loop: those that
 /// a multiply-add updates in place.
 fn accumulators(kernel: &Kernel, region: &Region) -> u32 {
-    let mut added_to = FixedBitSet::with_capacity(Register::COUNT);
-    let mut written = added_to.clone();
+    let (mut added_to, mut written) = ([false; Register::COUNT], [false; Register::COUNT]);
     for instruction in region.instructions(kernel) {
-        let addends = kernel.operands_of(instruction).iter().filter(|operand| operand.role == Role::Addend);
-        for register in addends.flat_map(|operand| operand.registers()) {
-            let is_carried = if region.repeats() {
-                !written[register.dense()]
-            } else {
-                kernel.writes_of(instruction).any(|it| it == register)
-            };
-            if is_carried {
-                added_to.insert(register.dense());
-            }
+        let operands = kernel.operands_of(instruction);
+        let results = || operands.iter().filter(|operand| !operand.is_read());
+        for addend in operands.iter().filter(|operand| operand.role == Role::Addend) {
+            addend.for_each_dense(|register| {
+                added_to[register] |= match region.repeats() {
+                    true => !written[register],
+                    false => results().any(|result| result.dense().contains(&register)),
+                };
+            });
         }
-        kernel.writes_of(instruction).for_each(|register| written.insert(register.dense()));
+        results().for_each(|result| result.for_each_dense(|register| written[register] = true));
     }
-    added_to.intersection_count(&written) as u32
+    added_to.into_iter().zip(written).filter(|&both| both == (true, true)).count() as u32
 }

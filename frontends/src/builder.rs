@@ -136,15 +136,11 @@ impl<'d> Builder<'d> {
             self.addresses.resize(self.kernel.code.len(), None);
             self.addresses.push(written.address);
         }
-        let key = written.context.map(|context| (FxBuildHasher.hash_one(written.text), self.chip | context));
-        let tables = &mut self.kernel.tables;
-        let is_alike = |form: &&u32| {
-            let known = &tables.text[tables.forms[**form as usize].text.range()];
-            known == written.text || known.split(' ').eq(written.text.split_ascii_whitespace())
-        };
-        if let Some(&form) = key.and_then(|key| self.known.get(&key)).filter(is_alike) {
-            return self.kernel.code.push(Occurrence { line: written.line, form });
+        let key = written.context.map(|context| self.key(written.text, context));
+        if key.is_some_and(|key| self.add_known(key, written.text, written.line)) {
+            return;
         }
+        let tables = &mut self.kernel.tables;
         let form = tables.forms.len() as u32;
         let blank = blank_form(tables, written.text);
         tables.forms.push(blank);
@@ -163,6 +159,26 @@ impl<'d> Builder<'d> {
             self.known.clear();
         }
         self.known.extend(key.filter(|_| self.is_shareable).map(|key| (key, form)));
+    }
+
+    /// Adds an instruction with no address and the context 0, if its like has been seen. Returns whether it has.
+    #[inline]
+    pub fn repeat(&mut self, text: &str, line: u32) -> bool {
+        self.add_known(self.key(text, 0), text, line)
+    }
+
+    fn key(&self, text: &str, context: u64) -> (u64, u64) {
+        (FxBuildHasher.hash_one(text), self.chip | context)
+    }
+
+    #[inline]
+    fn add_known(&mut self, key: (u64, u64), text: &str, line: u32) -> bool {
+        let tables = &self.kernel.tables;
+        let is_alike = |form: &&u32| {
+            let known = &tables.text[tables.forms[**form as usize].text.range()];
+            known == text || known.split(' ').eq(text.split_ascii_whitespace())
+        };
+        self.known.get(&key).filter(is_alike).map(|&form| self.kernel.code.push(Occurrence { line, form })).is_some()
     }
 
     /// The current instruction has an effect on the reading of others, so its like must be described again.

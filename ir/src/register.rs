@@ -1,16 +1,18 @@
 /// Predicates and flags are files like any other, so one dependence tracker serves them all.
+///
+/// The numbers say where each file starts in a table indexed by [`Register::dense`], in eights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum RegisterFile {
     /// One value per lane.
-    Vector,
+    Vector = 0,
     /// One value per lane, set aside for matrix results.
-    Accumulator,
+    Accumulator = 32,
     /// One value per wave.
-    Scalar,
-    Predicate,
-    ScalarPredicate,
+    Scalar = 64,
+    Predicate = 96,
+    ScalarPredicate = 97,
     /// Carry flags, lane masks and the like; the frontend names them.
-    Special,
+    Special = 98,
 }
 
 impl RegisterFile {
@@ -27,14 +29,7 @@ impl RegisterFile {
     }
 
     const fn base(self) -> usize {
-        match self {
-            Self::Vector => 0,
-            Self::Accumulator => 256,
-            Self::Scalar => 512,
-            Self::Predicate => 768,
-            Self::ScalarPredicate => 776,
-            Self::Special => 784,
-        }
+        8 * self as usize
     }
 }
 
@@ -120,11 +115,22 @@ impl Operand {
     }
 
     /// The run's place in a table indexed by [`Register::dense`].
+    #[inline]
     pub fn dense(self) -> std::ops::Range<usize> {
         self.first.dense()..self.first.dense() + usize::from(self.count)
     }
 
+    /// Visits each of those places. Most runs have one, and then this is quicker than a loop.
+    #[inline(always)]
+    pub fn for_each_dense(self, mut visit: impl FnMut(usize)) {
+        visit(self.first.dense());
+        if self.count > 1 {
+            self.dense().skip(1).for_each(visit);
+        }
+    }
+
     /// The first register that both runs have.
+    #[inline]
     pub fn overlap(self, other: Self) -> Option<Register> {
         let first = std::cmp::max_by_key(self.first, other.first, |register| register.dense());
         (first.dense() < self.dense().end.min(other.dense().end)).then_some(first)

@@ -172,7 +172,7 @@ impl<'k> Wave<'k> {
         let instruction = &kernel[id];
         if is_inert(instruction) {
             let results = kernel.operands_of(instruction).iter().filter(|operand| !operand.is_read());
-            return results.for_each(|operand| state.registers[operand.dense()].fill(Value::UNKNOWN));
+            return results.for_each(|operand| operand.for_each_dense(|it| state.registers[it] = Value::UNKNOWN));
         }
         if instruction.class == Class::Unknown || instruction.flow == Flow::Call(None) {
             return state.forget_all();

@@ -72,7 +72,11 @@ impl Walk<'_> {
                 continue;
             }
             let touches_held = |held: &[bool]| {
-                kernel.operands_of(instruction).iter().any(|it| it.dense().any(|register| held[register]))
+                let mut is_held = false;
+                for operand in kernel.operands_of(instruction) {
+                    operand.for_each_dense(|register| is_held |= held[register]);
+                }
+                is_held
             };
             if rules.is_plain_arithmetic(instruction) && !touches_held(&self.held) {
                 continue;

@@ -45,7 +45,21 @@ impl Lost {
     }
 }
 
-pub(super) struct Ledger<'a> {
+/// Runs for some rounds.
+pub(super) fn account(simd: &mut Simd, rounds: usize, is_by_step: bool) -> Lost {
+    let priced = simd.program.priced;
+    let (mut ledger, mut iterations) = (Ledger::new(priced, simd, is_by_step), rounds * simd.waves());
+    while iterations > 0 {
+        let (wave, time) = simd.select();
+        ledger.share_idle_time(time, simd);
+        let issue = simd.issue_run(wave, time, |delayed| ledger.record(delayed));
+        iterations -= usize::from(issue.step + 1 == priced.steps.len());
+        ledger.record(&issue);
+    }
+    ledger.lost
+}
+
+struct Ledger<'a> {
     priced: &'a Priced,
     /// How long each kind of step keeps the main work from issuing.
     blocks_main: Vec<u32>,
@@ -54,7 +68,7 @@ pub(super) struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(priced: &'a Priced, simd: &Simd, is_by_step: bool) -> Self {
+    fn new(priced: &'a Priced, simd: &Simd, is_by_step: bool) -> Self {
         let mut is_needed = vec![false; priced.resources.len()];
         for claim in priced.steps.kinds.iter().filter(|step| step.is_main).flat_map(|step| priced.claims_of(step)) {
             is_needed[claim.resource] |= claim.waits && priced.resources[claim.resource].queue == 0;
@@ -77,7 +91,7 @@ impl<'a> Ledger<'a> {
 
     /// Accounts for the time until the next issue.
     #[inline]
-    pub fn share_idle_time(&mut self, until: Time, simd: &Simd) {
+    fn share_idle_time(&mut self, until: Time, simd: &Simd) {
         if until <= self.accounted_until {
             return;
         }
@@ -94,7 +108,8 @@ impl<'a> Ledger<'a> {
         self.accounted_until = until;
     }
 
-    pub fn record(&mut self, issue: &Issue) {
+    #[inline(always)]
+    fn record(&mut self, issue: &Issue) {
         let step = &self.priced.steps[issue.step];
         // The steps of a run that are not announced lose no cycles.
         self.accounted_until = self.accounted_until.max(issue.selected);
@@ -115,9 +130,5 @@ impl<'a> Ledger<'a> {
             self.lost.add(step, cause, (until - self.accounted_until) as f64);
             self.accounted_until = until;
         }
-    }
-
-    pub fn into_lost(self) -> Lost {
-        self.lost
     }
 }

@@ -11,7 +11,6 @@ mod register_file;
 mod simd;
 mod wave;
 
-use ledger::Ledger;
 pub(crate) use ledger::{Budget, CAUSES, Lost};
 pub(crate) use program::Program;
 use simd::Simd;
@@ -79,19 +78,8 @@ impl<'a> Steady<'a> {
 
     /// The cycles in which the main pipe did no multiply-adds, in proportion.
     pub fn lost_cycles(&mut self, is_by_step: bool) -> Lost {
-        let simd = &mut self.simd;
-        let (waves, length) = (simd.waves(), simd.program.ops.len());
-        let mut ledger = Ledger::new(simd.program.priced, simd, is_by_step);
-        let fewest_rounds = Effort::MAIN.shortest_window.div_ceil(waves * length);
-        let mut iterations = waves * (self.rounds / 2).min(LONGEST_ACCOUNT).max(fewest_rounds);
-        while iterations > 0 {
-            let (wave, time) = simd.select();
-            ledger.share_idle_time(time, simd);
-            let issue = simd.issue_run(wave, time, |delayed| ledger.record(delayed));
-            iterations -= usize::from(issue.step + 1 == length);
-            ledger.record(&issue);
-        }
-        ledger.into_lost()
+        let fewest_rounds = Effort::MAIN.shortest_window.div_ceil(self.simd.waves() * self.simd.program.ops.len());
+        ledger::account(&mut self.simd, (self.rounds / 2).min(LONGEST_ACCOUNT).max(fewest_rounds), is_by_step)
     }
 
     /// One iteration, with a link for each of the waits.
@@ -107,7 +95,7 @@ impl<'a> Steady<'a> {
         // Gives the time, and the iterations done. Waves stand at different places, so their progress is measured in
         // the work that sets the pace.
         let mut run_window = |rounds: usize| {
-            simd.run(rounds * waves);
+            simd.run(rounds);
             let done: u64 = simd.positions().map(|position| progress.before(position)).sum();
             let queued = pipe.map_or(0, |pipe| simd.backlog(pipe));
             (simd.now() as f64, (done as f64 - queued as f64) / progress.before(length) as f64)

@@ -12,7 +12,7 @@ struct Pipe<'a> {
     /// When the latest instructions started, as a ring with one place for each queue entry.
     starts: Vec<Time>,
     oldest: usize,
-    /// The needs that it is a part of.
+    /// The needs that it shares with other pipes.
     needs: &'a [u8],
 }
 
@@ -55,10 +55,9 @@ impl<'a> Pipes<'a> {
                 pipe.starts[pipe.oldest]
             };
             let accepts = Ticket::at(clock.on_turn(accepts_at));
-            for &need in pipe.needs {
-                let met = &mut self.needs_met[usize::from(need)];
-                *met = accepts.max(*met);
-            }
+            let mut delay = |need: &u8| self.needs_met[usize::from(*need)] = accepts.max(self.needs_met[usize::from(*need)]);
+            delay(&(claim.resource as u8));
+            pipe.needs.iter().for_each(delay);
         }
         started
     }

@@ -66,7 +66,7 @@ pub(crate) struct Program<'a> {
     pub(super) has_priorities: bool,
     /// There is no issue slot, and nothing but age decides between waves.
     pub(super) is_plain: bool,
-    /// For each resource, the needs that it is a part of.
+    /// For each resource, the needs that it shares with others. The need for it alone has its own number.
     pub(super) needs_with: Vec<Vec<u8>>,
     /// The cycles per iteration that each named pipe is busy for.
     pub pipe_loads: Vec<(usize, f64)>,
@@ -155,7 +155,7 @@ impl<'a> Program<'a> {
 
     fn add_actions(&mut self) {
         let priced = self.priced;
-        let mut needs: Vec<u64> = Vec::new();
+        let mut needs: Vec<u64> = (0..priced.resources.len()).map(|resource| 1 << resource).collect();
         let mut need_of = |claims: &[Claim]| {
             let set = claims.iter().filter(|claim| claim.waits).fold(0, |set, claim| set | 1 << claim.resource);
             needs.iter().position(|&known| known == set).unwrap_or_else(|| {
@@ -171,7 +171,7 @@ impl<'a> Program<'a> {
         };
         self.actions = priced.steps.kinds.iter().map(action).collect();
         for (resource, own) in self.needs_with.iter_mut().enumerate() {
-            own.extend((0..needs.len() as u8).filter(|&need| needs[usize::from(need)] >> resource & 1 == 1));
+            own.extend((priced.resources.len() as u8..needs.len() as u8).filter(|&need| needs[usize::from(need)] >> resource & 1 == 1));
         }
     }
 

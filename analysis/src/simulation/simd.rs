@@ -78,8 +78,9 @@ impl<'a> Simd<'a> {
         Self { course: Course { memory, ..self.course }, ..self.clone() }
     }
 
-    /// Runs until the waves have ended this many iterations among them, and announces nothing.
-    pub fn run(&mut self, iterations: usize) {
+    /// Runs for some rounds, and announces nothing.
+    pub fn run(&mut self, rounds: usize) {
+        let iterations = rounds * self.waves.len();
         match self.program.is_plain {
             true => self.run_on::<true>(iterations),
             false => self.run_on::<false>(iterations),

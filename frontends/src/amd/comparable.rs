@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use warpwave_ir::{Operand, RegisterFile};
+use warpwave_ir::{Operand, Register, RegisterFile};
 
 use super::{counters, expression, operand, split_pair};
 use crate::text::{is_symbol_char, split_commas, split_symbol, split_word};
@@ -74,8 +74,9 @@ fn constant(text: &str) -> Option<i64> {
 /// Digit by digit, since a baseline needs this for every operand of a library.
 fn push_registers(comparable: &mut String, run: Operand, hides_registers: bool) {
     let first = run.first();
-    let index = if hides_registers && first.file != RegisterFile::Special { 0 } else { u32::from(first.index) };
-    let digits = [first.file as u32, index / 16, index % 16, run.count() / 16, run.count() % 16];
+    let first = if hides_registers && first.file != RegisterFile::Special { Register { index: 0, ..first } } else { first };
+    let (place, count) = (first.dense() as u32, run.count());
+    let digits = [place / 32, place % 32, count / 32, count % 32];
     comparable.push('%');
-    comparable.extend(digits.into_iter().filter_map(|digit| char::from_digit(digit, 36)));
+    comparable.extend(digits.into_iter().filter_map(|digit| char::from_digit(digit, 32)));
 }

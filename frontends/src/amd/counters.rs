@@ -198,6 +198,10 @@ impl Delays {
         Ok(())
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.pending.is_empty()
+    }
+
     /// The waits that were meant for the next instruction.
     pub fn due(&mut self, text: &str) -> [Option<Wait>; 2] {
         let mut due = [None; 2];

@@ -87,6 +87,11 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
     };
     let mut comments = Comments::default();
     for row in rows {
+        let is_plain = !context.mends_ranges && context.long_branch.is_idle();
+        // A row that is all of a known instruction has no label or comment, and need not be taken apart.
+        if is_plain && context.delays.is_idle() && !comments.is_inside_block() && builder.repeat(row.text, row.line) {
+            continue;
+        }
         let (code, comment) = comments.split(row.text);
         let line = Line::parse(&code, comment);
         line.labels().for_each(|label| builder.label(label, row.line));
@@ -94,7 +99,6 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
         match line.body {
             Body::Instruction(text) => {
                 let waits = context.delays.due(text);
-                let is_plain = !context.mends_ranges && context.long_branch.is_idle();
                 let key = u64::from(line.size.unwrap_or(0)) << 40
                     | u64::from(line.marks_spill()) << 32
                     | counters::key(waits);
