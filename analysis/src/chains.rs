@@ -11,6 +11,9 @@ use crate::findings::{Chain, WaitFacts};
 use crate::pricing::{Priced, Step, Steps};
 use crate::running_sum::RunningSum;
 
+/// No real loop has more, and describing each would take more memory than the listing.
+const MOST_WAITS: usize = 10_000;
+
 /// A chain of steps and its length in cycles: per iteration for a recurrence.
 #[derive(Default)]
 pub(crate) struct Path {
@@ -202,5 +205,5 @@ pub(crate) fn cover(
             exposed_cycles: (-slack).max(0) as u64,
         }
     };
-    worst.into_iter().map(describe).collect()
+    worst.iter().copied().take(MOST_WAITS).map(describe).collect()
 }

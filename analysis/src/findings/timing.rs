@@ -13,7 +13,7 @@ findings! {
         /// The longest chain within one iteration.
         pub critical_path_cycles: u64,
         pub critical_path: Option<Chain>,
-        /// The least covered first.
+        /// The least covered first; at most 10,000.
         pub waits: Vec<WaitFacts>,
         pub lone_wave_cycles: f64,
         /// Waves that it takes for a pipe, and not latency, to set the pace.
