@@ -81,7 +81,8 @@ impl Lookup {
 
 /// For the instructions of a loop. `None` where the cache is of another kind, or there are more than four banks.
 pub(crate) fn lookups<'a>(banks: &Banks, steps: impl Iterator<Item = &'a [Read]> + Clone) -> Option<Vec<Lookup>> {
-    let mut cache = Some(OperandCache::new(banks.cache.as_ref())).filter(|it| it.is_direct() && banks.count.get() <= 4)?;
+    let mut cache =
+        Some(OperandCache::new(banks.cache.as_ref())).filter(|it| it.is_direct() && banks.count.get() <= 4)?;
     steps.clone().flatten().for_each(|read| _ = cache.look_up_directly(0, read));
     let plan = |reads: &[Read]| {
         let (mut lookup, mut hits) = (Lookup::default(), 0u32);

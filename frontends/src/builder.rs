@@ -191,6 +191,11 @@ impl<'d> Builder<'d> {
         self.kernel.tables.forms.last_mut().expect("only called while describing an instruction")
     }
 
+    /// Its text, with single spaces.
+    pub fn current_text(&self) -> &str {
+        self.kernel.tables.forms.last().map_or("", |form| self.kernel.text_of(form))
+    }
+
     pub fn current_line(&self) -> u32 {
         self.kernel.code.last().map_or(self.kernel.line, |it| it.line)
     }

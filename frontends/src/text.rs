@@ -8,17 +8,21 @@ pub(crate) fn excerpt(text: &str) -> String {
     printable(&String::from_iter(text.chars().take(LENGTH).chain(text.chars().nth(LENGTH).map(|_| '…'))))
 }
 
+/// What each byte adds to the depth in brackets.
+static NESTING: [i8; 256] = {
+    let mut table = [0; 256];
+    (table[b'[' as usize], table[b'(' as usize], table[b'{' as usize]) = (1, 1, 1);
+    (table[b']' as usize], table[b')' as usize], table[b'}' as usize]) = (-1, -1, -1);
+    table
+};
+
 /// Splits at commas that are outside brackets, and trims the parts.
 pub(crate) fn split_commas(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = Some(text).filter(|text| !text.trim_ascii().is_empty());
     std::iter::from_fn(move || {
         let (text, mut depth) = (rest?, 0usize);
         let is_separator = |byte: u8| {
-            match byte {
-                b'[' | b'(' | b'{' => depth += 1,
-                b']' | b')' | b'}' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
+            depth = depth.saturating_add_signed(NESTING[usize::from(byte)].into());
             byte == b',' && depth == 0
         };
         let end = text.bytes().position(is_separator).unwrap_or(text.len());

@@ -55,7 +55,8 @@ impl<'a> Pipes<'a> {
                 pipe.starts[pipe.oldest]
             };
             let accepts = Ticket::at(clock.on_turn(accepts_at));
-            let mut delay = |need: &u8| self.needs_met[usize::from(*need)] = accepts.max(self.needs_met[usize::from(*need)]);
+            let mut delay =
+                |need: &u8| self.needs_met[usize::from(*need)] = accepts.max(self.needs_met[usize::from(*need)]);
             delay(&(claim.resource as u8));
             pipe.needs.iter().for_each(delay);
         }

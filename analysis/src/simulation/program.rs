@@ -30,19 +30,23 @@ pub(super) struct Edge {
 pub(super) struct Op {
     /// An index into [`Program::actions`].
     pub kind: u32,
-    edges: [u32; 2],
+    first_edge: u32,
+    edge_count: u16,
     /// Names the set of pipes that must be able to take it. There are only a few for each class.
     pub need: u8,
-    /// How many steps from this one on only take turns in one pipe, and keep it busy.
+    /// How many steps from this one on only take turns in one pipe, and keep it busy. 0 for an idle step.
     pub run: u8,
-    /// It needs nothing that waves compete for.
-    pub is_idle: bool,
 }
 
 impl Op {
+    /// It needs nothing that waves compete for.
+    pub fn is_idle(&self) -> bool {
+        self.run == 0
+    }
+
     /// Its part of [`Program::edges`].
     pub fn edges(&self) -> Range<usize> {
-        self.edges[0] as usize..self.edges[1] as usize
+        self.first_edge as usize..self.first_edge as usize + usize::from(self.edge_count)
     }
 }
 
@@ -171,7 +175,10 @@ impl<'a> Program<'a> {
         };
         self.actions = priced.steps.kinds.iter().map(action).collect();
         for (resource, own) in self.needs_with.iter_mut().enumerate() {
-            own.extend((priced.resources.len() as u8..needs.len() as u8).filter(|&need| needs[usize::from(need)] >> resource & 1 == 1));
+            own.extend(
+                (priced.resources.len() as u8..needs.len() as u8)
+                    .filter(|&need| needs[usize::from(need)] >> resource & 1 == 1),
+            );
         }
     }
 
@@ -180,8 +187,8 @@ impl<'a> Program<'a> {
         let op = |index: usize| {
             let (start, kind) = (end, self.priced.steps.kind_of(index));
             end += consumers[start..].iter().take_while(|&&consumer| consumer as usize == index).count();
-            let edges = [start as u32, end as u32];
-            Op { kind: kind as u32, edges, need: self.actions[kind].need, run: 1, is_idle: false }
+            let (first_edge, edge_count) = (start as u32, (end - start).try_into().unwrap_or(u16::MAX));
+            Op { kind: kind as u32, first_edge, edge_count, need: self.actions[kind].need, run: 1 }
         };
         self.ops = (0..self.priced.steps.len()).map(op).collect();
     }
@@ -202,7 +209,7 @@ impl<'a> Program<'a> {
             let (is_idle, turn) = kinds[op.kind as usize];
             let goes_on = next.filter(|(next_turn, _)| Some(*next_turn) == turn && !is_awaited[index]);
             let rest = goes_on.map_or(0u8, |(_, run)| run);
-            (op.is_idle, op.run) = (is_idle, rest.saturating_add(1));
+            op.run = if is_idle { 0 } else { rest.saturating_add(1) };
             next = turn.filter(|_| op.edges().is_empty()).map(|turn| (turn, op.run));
         }
     }

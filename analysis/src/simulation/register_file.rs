@@ -30,7 +30,12 @@ impl<'a> RegisterFile<'a> {
     pub fn new(banks: &Banks, program: &'a Program, waves: usize) -> Self {
         Self {
             cache: match &program.lookups {
-                Some(lookups) => Cache::Planned(PlannedCache { lookups, wave: 0, taken: 0, owned: vec![[0; 16]; waves.div_ceil(16)] }),
+                Some(lookups) => Cache::Planned(PlannedCache {
+                    lookups,
+                    wave: 0,
+                    taken: 0,
+                    owned: vec![[0; 16]; waves.div_ceil(16)],
+                }),
                 None => Cache::Searched(OperandCache::new(banks.cache.as_ref()), program.priced),
             },
             ports: Ports { headroom: (0x7f - u64::from(banks.window.min(0x7f))) * ONES, backlog: 0, since: 0 },

@@ -92,12 +92,15 @@ impl<'a> Simd<'a> {
     fn run_on<const PLAIN: bool>(&mut self, mut iterations: usize) {
         while iterations > 0 {
             let (index, time) = if PLAIN { self.oldest_ready() } else { self.select() };
-            let issue =
-                if PLAIN { self.issue_run_on::<true>(index, time, |_| ()) } else { self.issue_on::<false>(index, time) };
+            let issue = if PLAIN {
+                self.issue_run_on::<true>(index, time, |_| ())
+            } else {
+                self.issue_on::<false>(index, time)
+            };
             iterations -= usize::from(issue.step + 1 == self.course.ops.len());
             // Steps that concern no other wave, such as waits and no-ops, need not be selected.
             let wave = &mut self.waves[index];
-            while PLAIN && wave.op.is_idle && !wave.is_at_barrier() {
+            while PLAIN && wave.op.is_idle() && !wave.is_at_barrier() {
                 let issued = wave.ticket.time().max(wave.operands_at);
                 wave.advance(&self.course, issued, issued + Time::from(self.actions[wave.op.kind as usize].step.hold));
             }

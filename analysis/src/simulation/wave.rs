@@ -84,8 +84,7 @@ impl Wave {
         if !self.op.edges().is_empty() {
             for edge in &course.edges[self.op.edges()] {
                 let Some(producer) = self.position.checked_sub(edge.distance as usize) else { continue };
-                let time =
-                    self.starts[producer & ring_mask] + Time::from(edge.delays[course.memory as usize]);
+                let time = self.starts[producer & ring_mask] + Time::from(edge.delays[course.memory as usize]);
                 if edge.stalls_in_pipe {
                     operands_at = time.max(operands_at);
                 } else if time > ready_at {

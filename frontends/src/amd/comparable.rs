@@ -74,7 +74,8 @@ fn constant(text: &str) -> Option<i64> {
 /// Digit by digit, since a baseline needs this for every operand of a library.
 fn push_registers(comparable: &mut String, run: Operand, hides_registers: bool) {
     let first = run.first();
-    let first = if hides_registers && first.file != RegisterFile::Special { Register { index: 0, ..first } } else { first };
+    let first =
+        if hides_registers && first.file != RegisterFile::Special { Register { index: 0, ..first } } else { first };
     let (place, count) = (first.dense() as u32, run.count());
     let digits = [place / 32, place % 32, count / 32, count % 32];
     comparable.push('%');

@@ -138,7 +138,7 @@ impl<'a> Line<'a> {
 fn body<'a>(text: &'a str, (name, rest): (&'a str, &'a str)) -> Body<'a> {
     let arguments = rest.trim_ascii_start();
     let is_word = rest.is_empty() || arguments.len() < rest.len();
-    let has_register = || arguments.split([',', ' ']).take(3).any(operand::is_plain_register);
+    let has_register = || arguments.split([',', ' ', '\t']).take(3).any(operand::is_plain_register);
     match arguments.strip_prefix('=') {
         _ if name.is_empty() || name.starts_with("...") || name.starts_with("R_AMDGPU_") => Body::Nothing,
         Some(value) if !value.starts_with('=') => Body::Assignment(name, value.trim_ascii()),
@@ -179,7 +179,7 @@ fn symbol(text: &str) -> IResult<&str, (u64, &str)> {
 
 /// The address and size in `// 000000001600: F4080100 F8000000`, or the size in `; 7e000280`.
 fn encoding(comment: &str) -> Option<(Option<u64>, u8)> {
-    let text = Some(comment).filter(|it| it.len() > 8)?.trim_start_matches(['/', ';', ' ']);
+    let text = Some(comment).filter(|it| it.len() > 8)?.trim_start_matches(['/', ';', ' ', '\t']);
     let (first, rest) = split_word(text);
     let address = first.strip_suffix(':').and_then(|digits| u64::from_str_radix(digits, 16).ok());
     let words = if address.is_some() { rest } else { text }.split_ascii_whitespace();

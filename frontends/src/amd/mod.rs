@@ -127,7 +127,7 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
 }
 
 fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: &Line) -> Result<(), Fault> {
-    let mut text = original.to_ascii_lowercase();
+    let mut text = builder.current_text().to_ascii_lowercase();
     if let Some(mended) = context.mends_ranges.then(|| operand::without_impossible_ranges(&text)).flatten() {
         builder.diagnose(Code::DamagedText, builder.current_line(), "an impossible register range");
         text = mended;

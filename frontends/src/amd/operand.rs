@@ -1,4 +1,4 @@
-//! The syntax of operands and modifiers. The text is in lower case.
+//! The syntax of operands and modifiers. The text is in lower case, with single spaces.
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_until};
@@ -10,7 +10,7 @@ use warpwave_ir::{Operand, Register, RegisterFile, Role};
 
 use super::expression;
 use crate::builder::{Builder, Fault};
-use crate::text::{split_commas, split_symbol};
+use crate::text::{split_commas, split_symbol, split_word};
 
 pub(super) const VCC: Register = special(0);
 pub(super) const EXEC: Register = special(2);
@@ -86,7 +86,7 @@ impl<'a> Operands<'a> {
     }
 
     pub fn has(&self, flag: &str) -> bool {
-        self.text.split([' ', '\t', ',']).any(|word| word == flag)
+        self.text.split([' ', ',']).any(|word| word == flag)
     }
 
     /// Whether SDWA leaves a part of the result as it was, or DPP some of its lanes.
@@ -94,7 +94,9 @@ impl<'a> Operands<'a> {
         let is_masked = |name| self.modifier(name).is_some_and(|mask| mask != 15);
         let shifts_out =
             || ["row_sh", "wave_sh"].iter().any(|it| self.text.contains(it)) && !self.text.contains("bound_ctrl");
-        let has_modifier = self.fields.last().is_some_and(|last| last.text.bytes().any(|byte| byte == b' '));
+        let is_of_other_kind = |word: &str| word.starts_with("op_sel") || word.starts_with("neg");
+        let modifiers = self.fields.last().map_or("", |last| split_word(last.text).1);
+        let has_modifier = !modifiers.split_ascii_whitespace().all(is_of_other_kind);
         has_modifier
             && (self.text.contains("unused_preserve")
                 || is_masked("row_mask")
@@ -104,8 +106,9 @@ impl<'a> Operands<'a> {
 
     /// The number in `name:number`.
     pub fn modifier(&self, name: &str) -> Option<i64> {
-        let mut values = self.text.match_indices(name).map(|(at, _)| self.text[at + name.len()..].trim_ascii_start());
-        values.find_map(|rest| expression::leading_constant(rest.strip_prefix(':')?))
+        let mut colons = memchr::memchr_iter(b':', self.text.as_bytes());
+        let is_named = |at: usize| self.text[..at].trim_ascii_end().ends_with(name);
+        colons.find_map(|at| is_named(at).then(|| expression::leading_constant(&self.text[at + 1..]))?)
     }
 
     /// Adds the first `results` fields as results and the rest as sources.
@@ -141,8 +144,7 @@ fn push_field<'a>(fields: &mut Vec<Field<'a>>, mut text: &'a str) -> Result<(), 
     loop {
         let (rest, registers) = registers(text).ok_or_else(|| Fault::operand(text))?;
         fields.push(Field { text, registers });
-        let next = rest.split_once([' ', '\t']).map(|(_, next)| next.trim_ascii_start());
-        match next.filter(|next| next.starts_with(['v', 's']) && is_plain_register(next)) {
+        match Some(split_word(rest).1).filter(|next| next.starts_with(['v', 's']) && is_plain_register(next)) {
             Some(next) => text = next,
             None => return Ok(()),
         }
@@ -155,9 +157,8 @@ pub(super) fn is_plain_register(text: &str) -> bool {
 
 /// The outer `None` is a register that cannot exist; the inner one is an operand that is no register.
 pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
-    // The commonest operand by far.
-    if let Some(Ok(index)) = text.strip_prefix('v').filter(|it| !it.starts_with('+')).map(str::parse::<u8>) {
-        return Some(("", Some(Operand::single(Register::new(RegisterFile::Vector, index), Role::Source))));
+    if let Some((rest, registers)) = plain_vector_registers(text) {
+        return Some((rest, Some(registers)));
     }
     let mut bare = text;
     while let Some(inner) =
@@ -189,6 +190,22 @@ pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
         .or_else(pair)
         .and_then(|(index, count)| Operand::new(RegisterFile::Special, index as u32, count, Role::Source));
     Some((rest, special))
+}
+
+/// `v4` or `v[4:7]`, the commonest operands by far.
+fn plain_vector_registers(text: &str) -> Option<(&str, Operand)> {
+    // In an expression, a leading zero makes a number octal.
+    let is_octal = |digits: &str| matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let number = |text| u32::<_, ()>(text).ok().filter(|_| !is_octal(text));
+    let (rest, first, last) = match text.strip_prefix("v[") {
+        Some(range) => {
+            let (rest, first) = number(range)?;
+            let (rest, last) = number(rest.strip_prefix(':')?)?;
+            (rest.strip_prefix(']')?, first, last)
+        }
+        None => number(text.strip_prefix('v')?).filter(|(rest, _)| rest.is_empty()).map(|(rest, it)| (rest, it, it))?,
+    };
+    Some((rest, Operand::new(RegisterFile::Vector, first, last.checked_sub(first)?.checked_add(1)?, Role::Source)?))
 }
 
 #[derive(Clone, Copy)]
