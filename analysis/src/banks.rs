@@ -175,3 +175,43 @@ impl OperandCache {
         found.is_some()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use warpwave_ir::{RegisterFile, Role};
+    use warpwave_models::Catalog;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_plan_asks_of_the_banks_what_the_cache_does(
+            target in "sm_86|gfx1030",
+            code in prop::collection::vec([(0..4u32, 1..=2u32, any::<bool>()); SLOTS], 1..12),
+            turns in prop::collection::vec(0..3usize, 100),
+        ) {
+            let banks = Catalog::default().machine(&target, None).unwrap().model.banks.unwrap();
+            // Each slot has registers of its own: a plan is only nearly right for one that stands in two.
+            let operand = |(&(first, count, keep), slot): (&(u32, u32, bool), u8)| {
+                let mut operand = Operand::new(RegisterFile::Vector, 9 * u32::from(slot) + 2 * first, count, Role::Source).unwrap();
+                (operand.slot, operand.keep) = (Some(slot), keep);
+                operand
+            };
+            let reads = |it: &[_; SLOTS]| reads_of(&Vec::from_iter(it.iter().zip(0..).map(operand)), &banks).collect();
+            let steps: Vec<Vec<_>> = code.iter().map(reads).collect();
+            let plan = lookups(&banks, steps.iter().map(Vec::as_slice)).unwrap();
+            let (mut cache, mut positions, mut owned) = (OperandCache::new(banks.cache.as_ref()), [0; 3], [0; 3]);
+            for wave in turns {
+                let step = positions[wave] % steps.len();
+                prop_assert_eq!(&plan[step].demand(owned[wave]).to_le_bytes(), &cache.serve(wave, &steps[step]).per_bank[..4]);
+                owned = owned.map(|entries| entries & !plan[step].entries());
+                owned[wave] |= plan[step].entries();
+                positions[wave] += 1;
+            }
+        }
+    }
+}

@@ -1,9 +1,10 @@
-//! Large listings, made from the corpus or from nothing.
+//! Large listings: compiled, made from the corpus, or made from nothing.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
 
 pub const GCN: &str = include_str!("../../tests/corpus/listings/sgemm.gfx906.s");
-pub const CDNA: &str = include_str!("../../tests/corpus/listings/sgemm.gfx942.s");
-pub const RDNA2: &str = include_str!("../../tests/corpus/listings/sgemm.gfx1030.s");
-pub const RDNA3: &str = include_str!("../../tests/corpus/listings/sgemm.gfx1100.s");
 const SASS: &str = include_str!("../../tests/corpus/listings/sgemm.sm_86.cuobjdump.txt");
 const TARGET: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"\n";
 
@@ -18,8 +19,19 @@ pub fn one_loop() -> String {
     format!("{TARGET}k:\n.L0:\n{}s_cbranch_vccnz .L0\ns_endpgm\n", compiled_body())
 }
 
-/// Three kernels for each copy. No two copies have the same loops.
-pub fn amd_library(source: &str, copies: usize, renames_registers: bool) -> String {
+/// The kernels of `gemms.cu`.
+pub fn compiled_gemms(target: &str) -> Result<String> {
+    let source = tempfile::NamedTempFile::new()?;
+    std::fs::write(&source, concat!(include_str!("../../tests/corpus/src/portable.h"), include_str!("gemms.cu")))?;
+    let options = format!("-x hip --offload-device-only -nogpulib -nogpuinc -O3 -S -o - --offload-arch={target}");
+    let output = Command::new("clang-22").args(options.split(' ')).arg(source.path()).output();
+    let output = output.context("cannot run clang-22")?;
+    ensure!(output.status.success(), "clang-22 failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// No two copies have the same loops.
+pub fn amd_library(source: &str, copies: usize) -> String {
     let once_only = ["__hip_cuid", "amdgpu.max_num", "amdgcn_target", "code_object_version"];
     let target = source.lines().find(|line| line.contains(".amdgcn_target")).unwrap_or_default();
     let lines = source.lines().take_while(|line| !line.contains(".amdgpu_metadata"));
@@ -27,8 +39,6 @@ pub fn amd_library(source: &str, copies: usize, renames_registers: bool) -> Stri
     let mut library = format!("{target}\n");
     for copy in 0..copies {
         for line in &lines {
-            let is_renamed = renames_registers && line.trim_start().starts_with("v_fma");
-            let line = if is_renamed { with_other_factors(line, copy) } else { (*line).into() };
             library += &line.replace("sgemm_", &format!("sgemm{copy}_")).replace(".L", &format!(".L{copy}"));
             library += "\n";
             if line.contains("Inner Loop Header") {
@@ -37,17 +47,6 @@ pub fn amd_library(source: &str, copies: usize, renames_registers: bool) -> Stri
         }
     }
     library
-}
-
-/// Takes the factors of a multiply-add from among the accumulators, which no load writes.
-fn with_other_factors(line: &str, copy: usize) -> String {
-    let mut fields: Vec<_> = line.split(", ").map(str::to_owned).collect();
-    for (field, shift) in fields[1..3].iter_mut().zip([copy, copy / 60]) {
-        if let Some(number) = field.strip_prefix('v').and_then(|it| it.parse::<usize>().ok()).filter(|&it| it > 66) {
-            *field = format!("v{}", 3 + (number + shift) % 60);
-        }
-    }
-    fields.join(", ")
 }
 
 /// Three kernels for each copy, as cuobjdump prints a library.

@@ -1,6 +1,6 @@
 //! Times the whole program beside its peers, and on growing inputs. `docs/performance.md` has the method.
 //!
-//! Needs `llvm-mca-22`, `llvm-mc-22` and GNU `time` on PATH.
+//! Needs `clang-22`, `llvm-mca-22`, `llvm-mc-22` and GNU `time` on PATH.
 
 mod listings;
 
@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use listings::{CDNA, GCN, RDNA2, RDNA3, Shape};
+use listings::{GCN, Shape};
 
 const RUNS: usize = 5;
 
@@ -23,35 +23,27 @@ fn main() -> Result<()> {
         std::fs::write(folder.path().join(name), text)?;
         Ok(folder.path().join(name))
     };
-    let assemble = |cpu| ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", cpu, "-filetype=null"];
+    let assemble = |target| ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-filetype=null", "-mcpu", target];
     let simulate = ["llvm-mca-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx906"];
     let gate = [env!("CARGO_BIN_EXE_warpwave"), "check", "--min-fma-utilization", "1"];
 
     println!("| Input | Peer | warpwave | Peer's time | Times faster |\n|---|---|--:|--:|--:|");
     race("One loop", &save("loop.s", listings::one_loop())?, &ANALYZE, &simulate)?;
-    for (name, source, renames_registers, command, cpu) in [
-        ("600 GCN kernels", GCN, false, ANALYZE, "-mcpu=gfx906"),
-        ("The same, `check`", GCN, false, gate, "-mcpu=gfx906"),
-        ("The same, registers renamed", GCN, true, ANALYZE, "-mcpu=gfx906"),
-        ("600 CDNA kernels", CDNA, false, ANALYZE, "-mcpu=gfx942"),
-        ("600 RDNA2 kernels", RDNA2, false, ANALYZE, "-mcpu=gfx1030"),
-        ("600 RDNA3 kernels", RDNA3, false, ANALYZE, "-mcpu=gfx1100"),
-    ] {
-        race(
-            name,
-            &save("library.s", listings::amd_library(source, 200, renames_registers))?,
-            &command,
-            &assemble(cpu),
-        )?;
+    let library = save("library.s", listings::amd_library(GCN, 200))?;
+    race("600 copies, gfx906", &library, &ANALYZE, &assemble("gfx906"))?;
+    race("The same, `check`", &library, &gate, &assemble("gfx906"))?;
+    for target in ["gfx906", "gfx942", "gfx1030", "gfx1100"] {
+        let library = save("library.s", listings::amd_library(&listings::compiled_gemms(target)?, 6))?;
+        race(&format!("648 varied, {target}"), &library, &ANALYZE, &assemble(target))?;
     }
 
     println!("\n| Input | File | Time | Over a tenth of it | Memory over file size |\n|---|--:|--:|--:|--:|");
     let grow = |name: &str, command: &[&str], make: &dyn Fn(usize) -> String| {
         growth(name, command, [&save("small", make(1))?, &save("large", make(10))?])
     };
-    grow("6,000 GCN kernels", &ANALYZE, &|scale| listings::amd_library(GCN, 200 * scale, false))?;
-    grow("The same, `check`", &gate, &|scale| listings::amd_library(GCN, 200 * scale, false))?;
-    grow("3,000 SASS kernels", &ANALYZE, &|scale| listings::sass_library(100 * scale))?;
+    grow("6,000 copies, gfx906", &ANALYZE, &|scale| listings::amd_library(GCN, 200 * scale))?;
+    grow("The same, `check`", &gate, &|scale| listings::amd_library(GCN, 200 * scale))?;
+    grow("3,000 copies, sm_86", &ANALYZE, &|scale| listings::sass_library(100 * scale))?;
     for (name, shape) in [
         ("One kernel: 1,700 loops in a row", Shape::Row),
         ("One kernel: a nest 1,700 deep", Shape::Nest),

@@ -78,8 +78,8 @@ impl Model {
         if !self.matrix_peak.is_empty() && self.matrix.pipe.is_none() {
             return Err("matrix.pipe is needed where there is a matrix_peak".into());
         }
-        if self.banks.as_ref().is_some_and(|banks| banks.count.get() > Banks::MOST) {
-            return Err(format!("banks.count is at most {}", Banks::MOST));
+        if self.banks.as_ref().is_some_and(|it| it.count.get() > Banks::MOST || it.window > Banks::LONGEST_WINDOW) {
+            return Err(format!("banks.count is at most {}, and banks.window {}", Banks::MOST, Banks::LONGEST_WINDOW));
         }
         if self
             .shared_memory
@@ -327,6 +327,7 @@ pub struct Banks {
 
 impl Banks {
     pub const MOST: u32 = 8;
+    pub const LONGEST_WINDOW: u32 = 64;
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -149,3 +149,15 @@ fn a_global_stride_gives_its_cache_lines() {
         [(Some(1), 0), (Some(4), 1), (Some(32), 1), (None, 0)]
     );
 }
+
+#[test]
+fn a_modifier_counts_after_any_white_space() {
+    for gap in [" ", "\t", " \t "] {
+        // DPP hands each lane another's index, which is not followed.
+        let before = format!("v_mov_b32_dpp v1, v0{gap}row_shr:1 / v_lshlrev_b32 v1, 7, v1");
+        assert_eq!(conflict("gfx906", &before, "ds_read_b32 v3, v1"), None, "{gap:?}");
+        // The low byte of the index is the index, so 32 lanes at a time are 32 words apart.
+        let before = format!("v_mov_b32_sdwa v1, v0{gap}src0_sel:BYTE_0 / v_lshlrev_b32 v1, 7, v1");
+        assert_eq!(conflict("gfx906", &before, "ds_read_b32 v3, v1"), Some(32), "{gap:?}");
+    }
+}

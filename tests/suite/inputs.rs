@@ -20,10 +20,11 @@ fn squeezed(line: &str) -> String {
 #[test]
 fn wrappers_change_nothing_but_line_numbers() {
     type Form = (&'static str, u32, fn(&str) -> String);
-    let forms: [Form; 9] = [
+    let forms: [Form; 10] = [
         ("CRLF", 0, |text| text.replace('\n', "\r\n")),
         ("CR", 0, |text| text.replace('\n', "\r")),
         ("no-break spaces", 0, |text| text.replace([' ', '\t'], "\u{a0}")),
+        ("tabs", 0, |text| text.replace(", ", ",\t").replace("] ", "]\t").replace(" offset", "\toffset")),
         ("mail quote", 1, |text| format!("On Monday you wrote:\n{}", each_line(text, |_, line| format!("> > {line}")))),
         ("fence", 3, |text| format!("Question:\n\n```asm\n{text}```\nThanks, v1 was faster.\n")),
         ("cat -n", 0, |text| each_line(text, |number, line| format!("{number:6}\t{line}"))),

@@ -38,7 +38,11 @@ impl<'a> RegisterFile<'a> {
                 }),
                 None => Cache::Searched(OperandCache::new(banks.cache.as_ref()), program.priced),
             },
-            ports: Ports { headroom: (0x7f - u64::from(banks.window.min(0x7f))) * ONES, backlog: 0, since: 0 },
+            ports: Ports {
+                headroom: (0x7f - u64::from(banks.window.min(Banks::LONGEST_WINDOW))) * ONES,
+                backlog: 0,
+                since: 0,
+            },
             collectors_free_at: vec![0; banks.collectors.map_or(0, |count| count.get() as usize)],
             next_collector: 0,
         }
