@@ -191,7 +191,7 @@ mod tests {
         #[test]
         fn a_plan_asks_of_the_banks_what_the_cache_does(
             target in "sm_86|gfx1030",
-            code in prop::collection::vec([(0..4u32, 1..=2u32, any::<bool>()); SLOTS], 1..12),
+            code in prop::collection::vec(prop::array::uniform3((0..4u32, 1..=2u32, any::<bool>())), 1..12),
             turns in prop::collection::vec(0..3usize, 100),
         ) {
             let banks = Catalog::default().machine(&target, None).unwrap().model.banks.unwrap();
