@@ -105,7 +105,7 @@ impl Catalog {
         let mut layers = self.layers(&target)?;
         let device = match device {
             Some(device) => device.clone(),
-            None => Self::device(&build(&target, &layers)?.device)?,
+            None => Self::device(layers.text("device").unwrap_or_default())?,
         };
         layers.lay(&device.differences).map_err(|problem| invalid(&device.id, problem))?;
         let mut numbers: Vec<_> = layers.facts.iter().map(|fact| format!("{}={}", fact.path, fact.value)).collect();

@@ -40,6 +40,10 @@ impl Layers {
         Ok(())
     }
 
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.merged.get(key)?.as_str()
+    }
+
     pub fn remove(&mut self, key: &str) {
         self.merged.remove(key);
     }

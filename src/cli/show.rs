@@ -56,17 +56,21 @@ fn print_kernels(batch: &Batch, format: Format, page: fn(&[KernelReport], Markup
 
 /// The JSON is about as large as the listing, so only a part of it is held at a time, and none of a long kernel's.
 fn write_json(kernels: &[KernelReport], out: &mut impl Write) -> io::Result<()> {
-    let ahead_of_time = |kernel: &KernelReport| {
-        let mut text = Vec::with_capacity(1 << 13);
-        (kernel.instructions <= LONG_KERNEL as u64).then(|| data::write_kernel_json(kernel, &mut text).map(|()| text))
+    let is_long = |kernel: &KernelReport| kernel.instructions > LONG_KERNEL as u64;
+    let ahead_of_time = |(text, kernel): (&mut Vec<u8>, &KernelReport)| {
+        text.clear();
+        if is_long(kernel) { Ok(()) } else { data::write_kernel_json(kernel, text) }
     };
+    // These are used again and again: fresh memory would take longer than the writing.
+    let mut texts = vec![Vec::new(); 48];
     let mut before = data::kernels_json_start();
-    for part in kernels.chunks(256) {
-        for (kernel, text) in part.iter().zip(part.par_iter().map(ahead_of_time).collect::<Vec<_>>()) {
+    for part in kernels.chunks(texts.len()) {
+        texts.par_iter_mut().zip(part).try_for_each(ahead_of_time)?;
+        for (kernel, text) in part.iter().zip(&texts) {
             out.write_all(std::mem::replace(&mut before, ",".into()).as_bytes())?;
-            match text {
-                Some(text) => out.write_all(&text?)?,
-                None => data::write_kernel_json(kernel, &mut *out)?,
+            match is_long(kernel) {
+                true => data::write_kernel_json(kernel, &mut *out)?,
+                false => out.write_all(text)?,
             }
         }
     }

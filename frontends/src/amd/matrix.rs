@@ -7,6 +7,12 @@ use warpwave_ir::{DataType, MatrixShape, Work};
 
 use super::Operation;
 
+const MIXED_TYPES: &str = "f8f6f4";
+
+pub(super) fn has_type_in_modifiers(name: &str) -> bool {
+    name.contains(MIXED_TYPES)
+}
+
 /// `None` for anything but a matrix instruction.
 pub(super) fn work(operation: &Operation) -> Option<Work> {
     let (kind, rest) = operation.mnemonic.name.split_once('_')?;
@@ -21,7 +27,7 @@ pub(super) fn work(operation: &Operation) -> Option<Work> {
     let stated_blocks = words.first()?.strip_suffix('b').and_then(|count| count.parse::<u8>().ok());
     let type_name = *words.get(usize::from(stated_blocks.is_some()))?;
     let data_type = match type_name {
-        "f8f6f4" => {
+        MIXED_TYPES => {
             ["cbsz", "blgp"].map(|name| selected_format(operation.operands.modifier(name))).into_iter().min()?
         }
         name => data_type(name)?,

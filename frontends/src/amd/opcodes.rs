@@ -43,8 +43,7 @@ impl Opcodes {
                 || ["swap", "mixlo", "mixhi"].iter().any(|part| stem.contains(part)),
             is_relative: stem.contains("rel"),
         };
-        // A matrix instruction's modifiers can choose its type.
-        if class != Class::Matrix {
+        if !matrix::has_type_in_modifiers(name) {
             self.0.insert(name.into(), opcode);
         }
         Some(opcode)

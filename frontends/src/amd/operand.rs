@@ -157,7 +157,7 @@ pub(super) fn is_plain_register(text: &str) -> bool {
 
 /// The outer `None` is a register that cannot exist; the inner one is an operand that is no register.
 pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
-    if let Some((rest, registers)) = plain_vector_registers(text) {
+    if let Some((rest, registers)) = plain_registers(text) {
         return Some((rest, Some(registers)));
     }
     let mut bare = text;
@@ -192,20 +192,26 @@ pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
     Some((rest, special))
 }
 
-/// `v4` or `v[4:7]`, the commonest operands by far.
-fn plain_vector_registers(text: &str) -> Option<(&str, Operand)> {
+/// `v4`, `a[4:7]` and the like, the commonest operands by far.
+fn plain_registers(text: &str) -> Option<(&str, Operand)> {
+    let (file, text) = match text.split_at_checked(1)? {
+        ("v", text) => (RegisterFile::Vector, text),
+        ("a", text) => (RegisterFile::Accumulator, text),
+        ("s", text) => (RegisterFile::Scalar, text),
+        _ => return None,
+    };
     // In an expression, a leading zero makes a number octal.
     let is_octal = |digits: &str| matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
     let number = |text| u32::<_, ()>(text).ok().filter(|_| !is_octal(text));
-    let (rest, first, last) = match text.strip_prefix("v[") {
+    let (rest, first, last) = match text.strip_prefix('[') {
         Some(range) => {
             let (rest, first) = number(range)?;
             let (rest, last) = number(rest.strip_prefix(':')?)?;
             (rest.strip_prefix(']')?, first, last)
         }
-        None => number(text.strip_prefix('v')?).filter(|(rest, _)| rest.is_empty()).map(|(rest, it)| (rest, it, it))?,
+        None => number(text).filter(|(rest, _)| rest.is_empty()).map(|(rest, it)| (rest, it, it))?,
     };
-    Some((rest, Operand::new(RegisterFile::Vector, first, last.checked_sub(first)?.checked_add(1)?, Role::Source)?))
+    Some((rest, Operand::new(file, first, last.checked_sub(first)?.checked_add(1)?, Role::Source)?))
 }
 
 #[derive(Clone, Copy)]

@@ -67,10 +67,17 @@ struct Scan {
 }
 
 impl Scan {
-    /// Most rows are vector instructions inside a kernel, and need no closer look here.
+    /// Most rows are vector and memory instructions inside a kernel, and need no closer look here.
     fn takes_plain_instruction(&mut self, row: &Row) -> bool {
-        let is_plain = (row.text.starts_with("v_") || row.text.starts_with("ds_"))
-            && memchr::memchr3(b':', b'=', b'*', row.text.as_bytes()).is_none();
+        let (text, families) = (row.text.as_bytes(), ["v_", "ds_", "global_", "buffer_"]);
+        // A label's colon comes before any operand.
+        let is_operands_colon =
+            |at: usize| text[at] == b':' && text[..at].iter().rev().any(|it| matches!(it, b',' | b'['));
+        let is_plain = families.iter().any(|family| row.text.starts_with(family))
+            && match memchr::memchr3(b':', b'=', b'*', text) {
+                Some(at) => is_operands_colon(at) && memchr::memchr(b'*', &text[at..]).is_none(),
+                None => true,
+            };
         match (self.pieces.last_mut(), &self.block) {
             (Some(piece), Block::None) if is_plain && piece.is_unmistakable && !self.has_ended => {
                 piece.section.bytes.end = row.end;
