@@ -13,7 +13,7 @@ use crate::findings::AnnotatedLine;
 use crate::memory::Accesses;
 use crate::registers::BankOutcome;
 
-/// Each slice has one entry for each step of `trace`, but `live`, which has one for each instruction.
+/// `banks` has one entry for each step of `trace`, and `live` one for each instruction of the kernel.
 pub(crate) struct Evidence<'a> {
     pub trace: &'a [InstructionId],
     pub accesses: &'a Accesses<'a>,

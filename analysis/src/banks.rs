@@ -74,8 +74,10 @@ impl Lookup {
     /// The reads for each bank, where other waves have taken all entries but the wave's `own`.
     #[inline(always)]
     pub fn demand(self, own: u32) -> u32 {
-        let lost = self.entries >> 4 & !own;
-        (0..SLOTS).map(|slot| lost >> slot & Self::FIRST_SLOTS).fold(self.misses, u32::wrapping_add)
+        let lost = self.entries >> 4 & !own & (7 * Self::FIRST_SLOTS);
+        // The three bits of each byte, counted.
+        let count = lost - (lost >> 1 & (3 * Self::FIRST_SLOTS)) - (lost >> 2 & Self::FIRST_SLOTS);
+        self.misses.wrapping_add(count)
     }
 }
 
@@ -90,7 +92,8 @@ pub(crate) fn lookups<'a>(banks: &Banks, steps: impl Iterator<Item = &'a [Read]>
             let (bank, entry) = (1u32 << (8 * read.bank), 1u32 << (8 * read.bank + read.slot));
             let is_hit = cache.look_up_directly(0, read);
             // A register in two slots is read once. Where both slots hit, the first stands for both.
-            let same = reads[..index].iter().filter(|it| read.is_repeated && it.register == read.register);
+            let same =
+                reads[..if read.is_repeated { index } else { 0 }].iter().filter(|it| it.register == read.register);
             let earlier = same.fold(0, |entries, it| entries | bank << it.slot);
             if !is_hit && (earlier == 0 || earlier & hits != 0) {
                 (lookup.misses, hits) = (lookup.misses.wrapping_add(bank), hits & !earlier);

@@ -59,29 +59,67 @@ impl<'a> RegisterFile<'a> {
             }
             Cache::Searched(cache, priced) => u64::from_le_bytes(cache.serve(wave, priced.reads_at(step)).per_bank),
         };
-        let Some(collector) = self.collectors_free_at.get_mut(self.next_collector) else {
-            return self.ports.serve(demand, now);
-        };
-        let start = self.ports.serve(demand, now.max(*collector));
-        *collector = start + Time::from(demand.to_le_bytes().into_iter().max().unwrap_or(0));
-        self.next_collector = (self.next_collector + 1) % self.collectors_free_at.len();
-        start
+        let collector = self.collectors_free_at.get_mut(self.next_collector);
+        self.ports.wait_until(now.max(collector.as_deref().copied().unwrap_or(0)));
+        self.ports.serve(demand);
+        if let Some(collector) = collector {
+            *collector = self.ports.since + Time::from(demand.to_le_bytes().into_iter().max().unwrap_or(0));
+            self.next_collector = (self.next_collector + 1) % self.collectors_free_at.len();
+        }
+        self.ports.since
     }
 
-    /// Reads for the steps of a run in turn. `next` is told when each can go ahead, and gives the time of the one after
-    /// it, or `None` to stop. Only for a chip with a planned cache and no collectors.
+    /// Returns the last reading of a run, and shows `on_delay` any earlier one that had to wait. Only for a chip with a
+    /// planned cache and no collectors.
     #[inline(always)]
-    pub fn read_on(&mut self, wave: usize, first: usize, mut now: Time, mut next: impl FnMut(Time) -> Option<Time>) {
+    pub fn read_run(&mut self, wave: usize, plan: RunPlan, mut on_delay: impl FnMut(Reading)) -> Reading {
         let Cache::Planned(cache) = &mut self.cache else { unreachable!("other chips have no runs") };
         let (own, mut taken, mut ports) = (cache.turn_to(wave), cache.taken, self.ports);
-        for lookup in &cache.lookups[first..] {
-            let start = ports.serve(lookup.demand(own | taken).into(), now);
+        let (mut step, mut asked) = (plan.first, plan.from);
+        let lookups = &cache.lookups[..plan.first + plan.steps];
+        ports.wait_until(asked);
+        loop {
+            let lookup = lookups[step];
+            ports.serve(lookup.demand(own | taken).into());
             taken |= lookup.entries();
-            let Some(later) = next(start) else { break };
-            now = later;
+            let reading = Reading { step, asked, done: ports.since };
+            (step, asked) = (step + 1, ports.since + plan.interval);
+            if step == lookups.len() || asked >= plan.until {
+                (cache.taken, self.ports) = (taken, ports);
+                return reading;
+            }
+            if reading.done > reading.asked {
+                on_delay(reading);
+            }
+            ports.wait(plan.interval);
         }
-        (cache.taken, self.ports) = (taken, ports);
     }
+}
+
+/// Steps that follow each other at an interval, if their operands are there, until an older wave wants its turn.
+#[derive(Clone, Copy)]
+pub(super) struct RunPlan {
+    pub first: usize,
+    pub steps: usize,
+    pub interval: Time,
+    pub from: Time,
+    pub until: Time,
+}
+
+impl RunPlan {
+    /// The last step, on a chip where no read has to wait.
+    pub fn last(self) -> Reading {
+        let more = (self.until.saturating_sub(self.from + 1) / self.interval).min(self.steps as Time - 1);
+        let time = self.from + more * self.interval;
+        Reading { step: self.first + more as usize, asked: time, done: time }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub step: usize,
+    pub asked: Time,
+    pub done: Time,
 }
 
 /// Each bank does one read in a cycle, and can fall behind by a window.
@@ -95,30 +133,32 @@ struct Ports {
 }
 
 impl Ports {
-    /// Returns when the reads fit.
     #[inline(always)]
-    fn serve(&mut self, demand: u64, now: Time) -> Time {
-        let (demand, mut start) = (demand & !TOPS, now.max(self.since));
-        let mut backlog = after(self.backlog, start - self.since);
-        let overflow = |backlog: u64| (backlog + demand).wrapping_add(self.headroom) & TOPS;
-        while overflow(backlog) != 0 && overflow(backlog) & where_any(backlog) & where_any(demand) != 0 {
-            (start, backlog) = (start + 1, after(backlog, 1));
-        }
-        (self.since, self.backlog) = (start, (backlog + demand) & !TOPS);
-        start
+    fn wait(&mut self, cycles: Time) {
+        let difference = (self.backlog | TOPS) - cycles.min(0x7f) * ONES;
+        let is_left = difference & TOPS;
+        (self.since, self.backlog) = (self.since + cycles, difference & (is_left - (is_left >> 7)));
     }
-}
 
-/// What is left of a backlog after some cycles.
-fn after(backlog: u64, cycles: Time) -> u64 {
-    let difference = (backlog | TOPS) - cycles.min(0x7f) * ONES;
-    let is_left = difference & TOPS;
-    difference & (is_left - (is_left >> 7))
+    #[inline(always)]
+    fn wait_until(&mut self, time: Time) {
+        self.wait(time.saturating_sub(self.since));
+    }
+
+    /// Waits until the reads fit, and takes them on.
+    #[inline(always)]
+    fn serve(&mut self, demand: u64) {
+        let overflow = |it: &Self| it.backlog.wrapping_add(demand).wrapping_add(it.headroom) & TOPS;
+        while overflow(self) != 0 && overflow(self) & where_any(self.backlog) & where_any(demand) != 0 {
+            self.wait(1);
+        }
+        self.backlog = self.backlog.wrapping_add(demand);
+    }
 }
 
 /// The top bit of each byte that is not zero.
 fn where_any(counts: u64) -> u64 {
-    (counts + !TOPS) & TOPS
+    counts.wrapping_add(!TOPS) & TOPS
 }
 
 /// Knows what each step would find if its wave ran alone, so it only follows which wave used each entry last.

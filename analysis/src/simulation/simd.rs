@@ -6,7 +6,7 @@ use warpwave_models::MemoryLevel;
 use super::clock::{Clock, Rank, Ticket, Time};
 use super::pipes::Pipes;
 use super::program::{Action, SHORTEST_RUN};
-use super::register_file::RegisterFile;
+use super::register_file::{Reading, RegisterFile, RunPlan};
 use super::wave::{Course, Wave};
 use super::{Program, Setup};
 use crate::findings::Cause;
@@ -22,6 +22,12 @@ pub(super) struct Issue {
     pub issued: Time,
     /// It has passed the queues of its pipes.
     pub started: Time,
+}
+
+impl From<Reading> for Issue {
+    fn from(Reading { step, asked, done }: Reading) -> Self {
+        Self { step, selected: asked, read: done, issued: done, started: done }
+    }
 }
 
 /// The latest run of multiply-adds. It is issued in one go, so it can reach into the future.
@@ -217,23 +223,12 @@ impl<'a> Simd<'a> {
         }
         let until = least(&self.waves[..index], |older| self.ticket_of(older)).time();
         let (action, wave) = (&self.actions[op.kind as usize], &mut self.waves[index]);
-        let (interval, last) = (Time::from(action.step.hold), wave.step + usize::from(op.run) - 1);
-        let undelayed = |step, time| Issue { step, selected: time, read: time, issued: time, started: time };
-        let mut issue = undelayed(wave.step, selected);
-        if let Some(file) = &mut self.registers {
-            file.read_on(index, wave.step, selected, |read| {
-                issue = Issue { read, issued: read, started: read, ..issue };
-                let next = Some(read + interval).filter(|&next| issue.step < last && next < until)?;
-                if read > issue.selected {
-                    on_delay(&issue);
-                }
-                issue = undelayed(issue.step + 1, next);
-                Some(next)
-            });
-        } else {
-            let more = (until.saturating_sub(selected + 1) / interval).min(Time::from(op.run) - 1);
-            issue = undelayed(wave.step + more as usize, selected + more * interval);
-        }
+        let interval = Time::from(action.step.hold);
+        let plan = RunPlan { first: wave.step, steps: op.run.into(), interval, from: selected, until };
+        let issue: Issue = match &mut self.registers {
+            Some(file) => file.read_run(index, plan, |delayed| on_delay(&delayed.into())).into(),
+            None => plan.last().into(),
+        };
         let ends_at = issue.read + interval;
         self.pipes.take(action.claims, issue.read, self.course.clock);
         wave.skip(issue.step - wave.step);
