@@ -11,7 +11,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use listings::{GCN, Shape};
 
-const RUNS: usize = 5;
+const RUNS: usize = 9;
 
 fn main() -> Result<()> {
     // `cargo test --all-targets` starts benchmarks too, without this flag.
