@@ -4,6 +4,8 @@ use warpwave_ir::Operand;
 use warpwave_models::Banks;
 
 const SLOTS: usize = 3;
+/// From one bank, for one instruction. No real one comes near it.
+pub(crate) const MOST_READS: u8 = 63;
 const EMPTY: u32 = u32::MAX;
 
 /// One register that an ALU instruction reads.
@@ -77,34 +79,34 @@ impl Lookup {
         let lost = self.entries >> 4 & !own & (7 * Self::FIRST_SLOTS);
         // The three bits of each byte, counted.
         let count = lost - (lost >> 1 & (3 * Self::FIRST_SLOTS)) - (lost >> 2 & Self::FIRST_SLOTS);
-        self.misses.wrapping_add(count)
+        self.misses + count
     }
 }
 
-/// For the instructions of a loop. `None` where the cache is of another kind, or there are more than four banks.
+/// For the instructions of a loop. `None` where the cache is of another kind, there are more than four banks, or a read
+/// depends on two entries.
 pub(crate) fn lookups<'a>(banks: &Banks, steps: impl Iterator<Item = &'a [Read]> + Clone) -> Option<Vec<Lookup>> {
     let mut cache =
         Some(OperandCache::new(banks.cache.as_ref())).filter(|it| it.is_direct() && banks.count.get() <= 4)?;
     steps.clone().flatten().for_each(|read| _ = cache.look_up_directly(0, read));
     let plan = |reads: &[Read]| {
         let (mut lookup, mut hits) = (Lookup::default(), 0u32);
-        for (index, read) in reads.iter().enumerate() {
+        for (index, read) in Some(reads).filter(|it| it.len() <= MOST_READS.into())?.iter().enumerate() {
             let (bank, entry) = (1u32 << (8 * read.bank), 1u32 << (8 * read.bank + read.slot));
             let is_hit = cache.look_up_directly(0, read);
-            // A register in two slots is read once. Where both slots hit, the first stands for both.
-            let same =
-                reads[..if read.is_repeated { index } else { 0 }].iter().filter(|it| it.register == read.register);
-            let earlier = same.fold(0, |entries, it| entries | bank << it.slot);
-            if !is_hit && (earlier == 0 || earlier & hits != 0) {
-                (lookup.misses, hits) = (lookup.misses.wrapping_add(bank), hits & !earlier);
-            } else if is_hit && earlier == 0 {
-                hits |= entry;
+            // A register in two slots is read once, if either misses.
+            let before = &reads[..if read.is_repeated { index } else { 0 }];
+            match before.iter().filter(|it| it.register == read.register).fold(0, |all, it| all | bank << it.slot) {
+                0 if is_hit => hits |= entry,
+                0 => lookup.misses += bank,
+                earlier if earlier & hits == 0 || is_hit && earlier == entry => {}
+                _ => return None,
             }
             lookup.entries |= entry;
         }
-        Lookup { entries: lookup.entries | hits << 4, ..lookup }
+        Some(Lookup { entries: lookup.entries | hits << 4, ..lookup })
     };
-    Some(steps.map(plan).collect())
+    steps.map(plan).collect()
 }
 
 #[derive(Clone)]
@@ -194,19 +196,19 @@ mod tests {
         #[test]
         fn a_plan_asks_of_the_banks_what_the_cache_does(
             target in "sm_86|gfx1030",
-            code in prop::collection::vec(prop::array::uniform3((0..4u32, 1..=2u32, any::<bool>())), 1..12),
+            code in prop::collection::vec(prop::array::uniform3((0..6u32, 1..=3u32, any::<bool>())), 1..12),
+            apart in 0..4u32,
             turns in prop::collection::vec(0..3usize, 100),
         ) {
             let banks = Catalog::default().machine(&target, None).unwrap().model.banks.unwrap();
-            // Each slot has registers of its own: a plan is only nearly right for one that stands in two.
             let operand = |(&(first, count, keep), slot): (&(u32, u32, bool), u8)| {
-                let mut operand = Operand::new(RegisterFile::Vector, 9 * u32::from(slot) + 2 * first, count, Role::Source).unwrap();
+                let mut operand = Operand::new(RegisterFile::Vector, apart * u32::from(slot) + first, count, Role::Source).unwrap();
                 (operand.slot, operand.keep) = (Some(slot), keep);
                 operand
             };
             let reads = |it: &[_; SLOTS]| reads_of(&Vec::from_iter(it.iter().zip(0..).map(operand)), &banks).collect();
             let steps: Vec<Vec<_>> = code.iter().map(reads).collect();
-            let plan = lookups(&banks, steps.iter().map(Vec::as_slice)).unwrap();
+            let plan = lookups(&banks, steps.iter().map(Vec::as_slice)).ok_or(TestCaseError::reject("no plan"))?;
             let (mut cache, mut positions, mut owned) = (OperandCache::new(banks.cache.as_ref()), [0; 3], [0; 3]);
             for wave in turns {
                 let step = positions[wave] % steps.len();

@@ -213,6 +213,16 @@ fn the_budget_names_unpaired_fmas_and_the_wait_that_loses_time() {
 }
 
 #[test]
+fn a_wait_at_the_top_of_a_long_loop_is_charged_to_memory() {
+    let work = "v_fmac_f32 v8, v0, v1\n".repeat(400);
+    let region = hot("gfx906", &format!("s_waitcnt vmcnt(0)\n{work}global_load_dword v0, v[2:3], off"), 1);
+    // Of the load's 285 cycles, its own issue and the taken branch cover 24.
+    assert_near(region.budget[&Cause::GlobalMemory], 285.0 - 24.0, 0.02);
+    // From L1 it takes 115.
+    assert_near(region.cycles - region.by_memory_level.l1.cycles, 285.0 - 115.0, 0.02);
+}
+
+#[test]
 fn waves_that_mostly_wait_for_memory_are_bound_by_it() {
     let region = hot(
         "gfx942",
@@ -372,8 +382,9 @@ proptest! {
         });
         let (quick, slow) = (simulate(&target, &lines, waves, MemoryLevel::L2), stepwise.hot_region);
         prop_assert!((quick.cycles / slow.cycles - 1.0).abs() < 0.01, "{} {}", quick.cycles, slow.cycles);
-        let banks = [&quick, &slow].map(|it| it.budget[&Cause::BankConflicts] / it.cycles);
-        prop_assert!((banks[0] - banks[1]).abs() < 0.01, "{banks:?}");
+        for (cause, cycles) in &quick.budget {
+            prop_assert!((cycles - slow.budget[cause]).abs() < 0.01 * slow.cycles, "{:?} {:?}", quick.budget, slow.budget);
+        }
     }
 
     #[test]

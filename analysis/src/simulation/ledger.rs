@@ -47,6 +47,7 @@ impl Lost {
 
 /// Runs for some rounds.
 pub(super) fn account(simd: &mut Simd, rounds: usize, is_by_step: bool) -> Lost {
+    simd.show_waits();
     let priced = simd.program.priced;
     let (mut ledger, mut iterations) = (Ledger::new(priced, simd, is_by_step), rounds * simd.waves());
     while iterations > 0 {

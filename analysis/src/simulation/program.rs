@@ -14,6 +14,7 @@ use crate::running_sum::RunningSum;
 
 /// Fewer steps are quicker to issue one by one.
 pub(super) const SHORTEST_RUN: u8 = 2;
+pub(super) const MOST_IDLE_IN_A_ROW: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
@@ -209,7 +210,11 @@ impl<'a> Program<'a> {
             let (is_idle, turn) = kinds[op.kind as usize];
             let goes_on = next.filter(|(next_turn, _)| Some(*next_turn) == turn && !is_awaited[index]);
             let rest = goes_on.map_or(0u8, |(_, run)| run);
-            op.run = if is_idle { 0 } else { rest.saturating_add(1) };
+            op.run = if is_idle && index % (MOST_IDLE_IN_A_ROW + 1) != MOST_IDLE_IN_A_ROW {
+                0
+            } else {
+                rest.saturating_add(1)
+            };
             next = turn.filter(|_| op.edges().is_empty()).map(|turn| (turn, op.run));
         }
     }

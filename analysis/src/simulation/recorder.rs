@@ -12,6 +12,7 @@ const MOST_ISSUES: usize = 200_000;
 
 /// Follows the next wave that starts an iteration until it starts another.
 pub(super) fn record(program: &Program, simd: &mut Simd, waits: &[Dependence]) -> Timeline {
+    simd.show_waits();
     let priced = program.priced;
     let mut pipes = vec![Vec::new(); priced.resources.len()];
     let mut waves: Vec<Vec<_>> = simd.positions().map(|_| Vec::new()).collect();

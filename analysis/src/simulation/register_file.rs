@@ -6,7 +6,7 @@ use warpwave_models::Banks;
 
 use super::Program;
 use super::clock::Time;
-use crate::banks::{Lookup, OperandCache};
+use crate::banks::{Lookup, MOST_READS, OperandCache};
 use crate::pricing::Priced;
 
 const ONES: u64 = u64::from_le_bytes([1; 8]);
@@ -57,7 +57,9 @@ impl<'a> RegisterFile<'a> {
                 cache.taken |= lookup.entries();
                 lookup.demand(own).into()
             }
-            Cache::Searched(cache, priced) => u64::from_le_bytes(cache.serve(wave, priced.reads_at(step)).per_bank),
+            Cache::Searched(cache, priced) => {
+                u64::from_le_bytes(cache.serve(wave, priced.reads_at(step)).per_bank.map(|it| it.min(MOST_READS)))
+            }
         };
         let collector = self.collectors_free_at.get_mut(self.next_collector);
         self.ports.wait_until(now.max(collector.as_deref().copied().unwrap_or(0)));
@@ -148,17 +150,17 @@ impl Ports {
     /// Waits until the reads fit, and takes them on.
     #[inline(always)]
     fn serve(&mut self, demand: u64) {
-        let overflow = |it: &Self| it.backlog.wrapping_add(demand).wrapping_add(it.headroom) & TOPS;
+        let overflow = |it: &Self| (it.backlog + demand + it.headroom) & TOPS;
         while overflow(self) != 0 && overflow(self) & where_any(self.backlog) & where_any(demand) != 0 {
             self.wait(1);
         }
-        self.backlog = self.backlog.wrapping_add(demand);
+        self.backlog += demand;
     }
 }
 
 /// The top bit of each byte that is not zero.
 fn where_any(counts: u64) -> u64 {
-    counts.wrapping_add(!TOPS) & TOPS
+    (counts + !TOPS) & TOPS
 }
 
 /// Knows what each step would find if its wave ran alone, so it only follows which wave used each entry last.

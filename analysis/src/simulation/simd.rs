@@ -3,9 +3,9 @@
 use warpwave_ir::Class;
 use warpwave_models::MemoryLevel;
 
-use super::clock::{Clock, Rank, Ticket, Time};
+use super::clock::{Clock, NEVER, Rank, Ticket, Time};
 use super::pipes::Pipes;
-use super::program::{Action, SHORTEST_RUN};
+use super::program::{Action, MOST_IDLE_IN_A_ROW, SHORTEST_RUN};
 use super::register_file::{Reading, RegisterFile, RunPlan};
 use super::wave::{Course, Wave};
 use super::{Program, Setup};
@@ -45,7 +45,6 @@ struct Run {
 pub(super) struct Simd<'a> {
     pub program: &'a Program<'a>,
     course: Course<'a>,
-    actions: &'a [Action<'a>],
     waves: Vec<Wave>,
     group_size: usize,
     pipes: Pipes<'a>,
@@ -62,12 +61,19 @@ impl<'a> Simd<'a> {
     pub fn new(program: &'a Program<'a>, Setup { memory, waves, group_size }: Setup) -> Self {
         let model = program.model;
         let counters = model.issue.stall_counters.map(|count| count.get() as usize).filter(|&count| count < waves);
-        let ring = (program.edges.iter().map(|edge| edge.distance as usize).max().unwrap_or(0) + 1).next_power_of_two();
-        let course = Course { ops: &program.ops, edges: &program.edges, memory, clock: Clock::new(model) };
+        let reach = program.edges.iter().map(|edge| edge.distance as usize).max().unwrap_or(0);
+        // With room to take idle steps back.
+        let ring = (reach + MOST_IDLE_IN_A_ROW + 1).next_power_of_two();
+        let course = Course {
+            ops: &program.ops,
+            actions: &program.actions,
+            edges: &program.edges,
+            memory,
+            clock: Clock::new(model),
+        };
         Self {
             program,
             course,
-            actions: &program.actions,
             waves: (0..waves).map(|index| Wave::new(index, &course, ring)).collect(),
             group_size: group_size.max(1),
             pipes: Pipes::new(program),
@@ -104,13 +110,15 @@ impl<'a> Simd<'a> {
                 self.issue_on::<false>(index, time)
             };
             iterations -= usize::from(issue.step + 1 == self.course.ops.len());
-            // Steps that concern no other wave, such as waits and no-ops, need not be selected.
-            let wave = &mut self.waves[index];
-            while PLAIN && wave.op.is_idle() && !wave.is_at_barrier() {
-                let issued = wave.ticket.time().max(wave.operands_at);
-                wave.advance(&self.course, issued, issued + Time::from(self.actions[wave.op.kind as usize].step.hold));
+            if PLAIN && self.waves[index].op.is_idle() {
+                self.waves[index].pass_idle_steps(&self.course, NEVER);
             }
         }
+    }
+
+    /// [`Self::run`] takes waves past their waits early, which hides what they wait for. This undoes that.
+    pub fn show_waits(&mut self) {
+        self.waves.iter_mut().for_each(|wave| wave.take_back_idle_steps(&self.course, self.now));
     }
 
     pub fn now(&self) -> Time {
@@ -181,7 +189,7 @@ impl<'a> Simd<'a> {
             (true, false) => current.rank.first_of_its_priority(),
             (true, true) => Rank::LAST,
         };
-        let action = &self.actions[current.op.kind as usize];
+        let action = &self.course.actions[current.op.kind as usize];
         let need = if policy.greedy || policy.dual_issue { action.need_in_pair } else { current.op.need };
         let own = floor.max(Ticket::at(current.ticket.time())).max(self.pipes.meet(need));
         if own == floor && policy.greedy && !self.current_yields && !self.program.has_priorities {
@@ -222,7 +230,7 @@ impl<'a> Simd<'a> {
             return self.issue_on::<PLAIN>(index, selected);
         }
         let until = least(&self.waves[..index], |older| self.ticket_of(older)).time();
-        let (action, wave) = (&self.actions[op.kind as usize], &mut self.waves[index]);
+        let (action, wave) = (&self.course.actions[op.kind as usize], &mut self.waves[index]);
         let interval = Time::from(action.step.hold);
         let plan = RunPlan { first: wave.step, steps: op.run.into(), interval, from: selected, until };
         let issue: Issue = match &mut self.registers {
@@ -245,7 +253,7 @@ impl<'a> Simd<'a> {
     #[inline(always)]
     fn issue_on<const PLAIN: bool>(&mut self, index: usize, selected: Time) -> Issue {
         let Wave { step: number, op, operands_at, .. } = self.waves[index];
-        let Action { step, claims, .. } = &self.actions[op.kind as usize];
+        let Action { step, claims, .. } = &self.course.actions[op.kind as usize];
         let has_slot = !PLAIN && self.program.priced.slot.is_some();
         let shares_slot = has_slot && step.is_paired && index == self.current && selected == self.now;
         let read = match &mut self.registers {

@@ -3,13 +3,14 @@
 use warpwave_models::MemoryLevel;
 
 use super::clock::{Clock, NEVER, Rank, Ticket, Time};
-use super::program::{Edge, Op};
+use super::program::{Action, Edge, Op};
 use crate::findings::Cause;
 
 /// What all the waves run.
 #[derive(Clone, Copy)]
 pub(super) struct Course<'a> {
     pub ops: &'a [Op],
+    pub actions: &'a [Action<'a>],
     pub edges: &'a [Edge],
     pub memory: MemoryLevel,
     pub clock: Clock,
@@ -33,6 +34,18 @@ pub(super) struct Wave {
     pub operands_at: Time,
     /// When its latest steps started, as a ring whose length is a power of two.
     starts: Vec<Time>,
+    passage: Option<Passage>,
+}
+
+/// Idle steps that a wave has passed ahead of time, and how it stood before them.
+#[derive(Clone, Copy)]
+struct Passage {
+    from: usize,
+    to: usize,
+    held_until: Time,
+    ready_at: Time,
+    ready_cause: Cause,
+    operands_at: Time,
 }
 
 impl Wave {
@@ -49,6 +62,7 @@ impl Wave {
             ready_cause: Cause::Dependences,
             operands_at: 0,
             starts: vec![0; ring],
+            passage: None,
         }
     }
 
@@ -63,6 +77,34 @@ impl Wave {
     /// Follows a change to `held_until` or `ready_at`.
     pub fn renew_ticket(&mut self, clock: Clock) {
         self.ticket = Ticket::at(clock.on_turn(self.held_until.max(self.ready_at))).ranked(self.rank);
+    }
+
+    /// Goes past the steps that concern no other wave, such as waits and no-ops, as far as they come before `end`.
+    #[inline(always)]
+    pub fn pass_idle_steps(&mut self, course: &Course, end: Time) {
+        let Self { position: from, held_until, ready_at, ready_cause, operands_at, .. } = *self;
+        while self.op.is_idle() && self.ticket.time() < end {
+            let issued = self.ticket.time().max(self.operands_at);
+            self.advance(course, issued, issued + Time::from(course.actions[self.op.kind as usize].step.hold));
+            self.passage = Some(Passage { from, to: self.position, held_until, ready_at, ready_cause, operands_at });
+        }
+    }
+
+    /// Goes back before the idle steps whose time has not come.
+    pub fn take_back_idle_steps(&mut self, course: &Course, now: Time) {
+        let Some(passage) = self.passage.take().filter(|it| it.to == self.position) else { return };
+        Passage {
+            from: self.position,
+            held_until: self.held_until,
+            ready_at: self.ready_at,
+            ready_cause: self.ready_cause,
+            operands_at: self.operands_at,
+            ..
+        } = passage;
+        self.step = self.position % course.ops.len();
+        self.op = course.ops[self.step];
+        self.renew_ticket(course.clock);
+        self.pass_idle_steps(course, now);
     }
 
     /// Inside a run no step waits, and none is waited for.
