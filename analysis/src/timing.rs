@@ -1,5 +1,7 @@
 //! Runs the simulations that a report needs, and turns them into cycles, a budget and a bottleneck.
 
+use std::cell::LazyCell;
+
 use warpwave_ir::Kernel;
 use warpwave_models::{MemoryLevel, Model};
 
@@ -51,23 +53,29 @@ impl<'a> Experiment<'a> {
             cycles: rounded(cycles, 2),
             fma_utilization: peak_cycles.map(|peak| rounded(peak / cycles, 6)),
         };
-        let mut runs = self.simulate(&program);
+        let lone = LazyCell::new(|| self.lone_cycles(&program, self.memory));
+        let mut runs = self.simulate(&program, || *lone);
         let exact = mean(&runs, |steady| steady.cycles).max(floor);
         let cycles = estimate(exact).cycles;
         let budget = Spent::new(&self.priced.steps, cycles, runs[0].1.lost_cycles(is_by_step));
         let spent = budget.total;
         // Faster loads cannot help a loop that is at its bound, or that hardly stands still for them.
         let can_gain = exact > 1.002 * floor && spent[Cause::GlobalMemory as usize] > 0.001 * exact;
+        // Slower ones cannot hurt where a lone wave does not notice them, or where there are waves to spare.
+        let can_lose = |level| {
+            let slower = self.lone_cycles(&program, level);
+            slower > *lone && self.setup().ample_waves(&program, slower, exact) as f64 > self.waves
+        };
         let at = |level: MemoryLevel| {
-            if level == self.memory || !program.waits_for_memory || level < self.memory && !can_gain {
+            let can_differ = || if level < self.memory { can_gain } else { self.waves <= 1.0 || can_lose(level) };
+            if level == self.memory || !program.waits_for_memory || !can_differ() {
                 return estimate(exact);
             }
             // A slower memory can win by a hair through a luckier order of waves. That is noise, not a finding.
             let other = mean(&runs, |steady| steady.cycles_with(level)).max(floor);
             estimate(if level > self.memory { other.max(exact) } else { other.min(exact) })
         };
-        let lone_wave = || rounded(Steady::of_lone_wave(&program, self.setup()).cycles, 2);
-        let lone_wave_cycles = if self.waves == 1.0 { cycles } else { lone_wave() };
+        let lone_wave_cycles = if self.waves == 1.0 { cycles } else { rounded(*lone, 2) };
 
         let pipes =
             loads.iter().filter_map(|&(resource, load)| Some((self.priced.resources[resource].name.as_deref()?, load)));
@@ -93,7 +101,12 @@ impl<'a> Experiment<'a> {
     /// The estimate alone.
     pub fn cycles(&self) -> f64 {
         let program = self.program();
-        mean(&self.simulate(&program), |steady| steady.cycles).max(self.floor(&program))
+        let runs = self.simulate(&program, || self.lone_cycles(&program, self.memory));
+        mean(&runs, |steady| steady.cycles).max(self.floor(&program))
+    }
+
+    fn lone_cycles(&self, program: &Program, memory: MemoryLevel) -> f64 {
+        Steady::of_lone_wave(program, Setup { memory, ..self.setup() }).cycles
     }
 
     /// A window of the simulation can end a hair under a bound that no real run can beat.
@@ -102,7 +115,8 @@ impl<'a> Experiment<'a> {
     }
 
     pub fn timeline(&self, waits: &[Dependence]) -> Timeline {
-        Steady::new(&self.program(), self.setup()).timeline(waits)
+        let program = self.program();
+        Steady::new(&program, self.setup(), || self.lone_cycles(&program, self.memory)).timeline(waits)
     }
 
     fn program(&self) -> Program<'_> {
@@ -114,12 +128,12 @@ impl<'a> Experiment<'a> {
     }
 
     /// With a fractional occupancy some SIMDs have one wave less than the others. Each kind comes with its share.
-    fn simulate<'p>(&self, program: &'p Program) -> Vec<(f64, Steady<'p>)> {
+    fn simulate<'p>(&self, program: &'p Program, lone_cycles: impl Fn() -> f64) -> Vec<(f64, Steady<'p>)> {
         let share_with_fewer = self.waves.ceil() - self.waves;
         let kinds = [(1.0 - share_with_fewer, self.waves.ceil()), (share_with_fewer, self.waves.floor())];
         let busy = kinds.into_iter().filter(|&(share, waves)| share > 0.0 && waves > 0.0);
-        busy.map(|(share, waves)| (share, Steady::new(program, Setup { waves: waves as usize, ..self.setup() })))
-            .collect()
+        let steady = |waves: f64| Steady::new(program, Setup { waves: waves as usize, ..self.setup() }, &lone_cycles);
+        busy.map(|(share, waves)| (share, steady(waves))).collect()
     }
 
     fn bottleneck(&self, cycles: f64, budget: &Budget, loads: &[(usize, f64)]) -> Bottleneck {

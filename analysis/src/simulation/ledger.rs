@@ -45,11 +45,11 @@ impl Lost {
     }
 }
 
-/// Runs for some rounds.
-pub(super) fn account(simd: &mut Simd, rounds: usize, is_by_step: bool) -> Lost {
+/// Runs for some iterations.
+pub(super) fn account(simd: &mut Simd, mut iterations: usize, is_by_step: bool) -> Lost {
     simd.show_waits();
     let priced = simd.program.priced;
-    let (mut ledger, mut iterations) = (Ledger::new(priced, simd, is_by_step), rounds * simd.waves());
+    let mut ledger = Ledger::new(priced, simd, is_by_step);
     while iterations > 0 {
         let (wave, time) = simd.select();
         ledger.share_idle_time(time, simd);

@@ -25,7 +25,10 @@ const LONGEST_WINDOW: usize = 60_000;
 /// The cycle budget is taken over at most this many rounds.
 const LONGEST_ACCOUNT: usize = 4;
 
-/// How long a simulation runs. A round is as many iterations as there are waves.
+/// With this many times the waves that would fill each other's waits if they fitted perfectly, they do fill them.
+const SPARE: f64 = 2.0;
+
+/// How long a simulation runs. A round is an iteration for each wave that gets turns.
 #[derive(Clone, Copy)]
 struct Effort {
     /// In instructions: short loops take many iterations to fill their queues.
@@ -53,33 +56,52 @@ pub(crate) struct Setup {
     pub group_size: usize,
 }
 
+impl Setup {
+    /// How many waves are sure to keep a SIMD at this pace, if one alone takes `lone_cycles` for an iteration. Those
+    /// that meet at barriers come in whole groups, and wait for each other.
+    pub fn ample_waves(self, program: &Program, lone_cycles: f64, pace: f64) -> usize {
+        let together = if program.has_barriers { self.group_size.max(1) } else { 1 };
+        let needed = (lone_cycles / pace).min(self.waves as f64) + (together - 1) as f64;
+        ((SPARE * needed).ceil() as usize).max(1).next_multiple_of(together)
+    }
+}
+
 /// A SIMD that has reached its steady state.
 pub(crate) struct Steady<'a> {
     simd: Simd<'a>,
     /// Per iteration per wave.
     pub cycles: f64,
+    /// The iterations of a round.
+    round: usize,
     /// In the last window.
     rounds: usize,
 }
 
 impl<'a> Steady<'a> {
-    pub fn new(program: &'a Program<'a>, setup: Setup) -> Self {
-        Self::settled(Simd::new(program, setup), Effort::MAIN, None)
+    /// `lone_cycles` gives what [`Self::of_lone_wave`] finds.
+    pub fn new(program: &'a Program<'a>, setup: Setup, lone_cycles: impl FnOnce() -> f64) -> Self {
+        // Where the oldest wave always goes first, spare waves starve.
+        let round = match program.is_plain && setup.waves > 2 {
+            true => setup.ample_waves(program, lone_cycles(), program.bound(setup.waves as f64).0).min(setup.waves),
+            false => setup.waves,
+        };
+        Self::settled(Simd::new(program, setup), round, Effort::MAIN, None)
     }
 
     pub fn of_lone_wave(program: &'a Program<'a>, setup: Setup) -> Self {
-        Self::settled(Simd::new(program, Setup { waves: 1, ..setup }), Effort::ALONE, None)
+        Self::settled(Simd::new(program, Setup { waves: 1, ..setup }), 1, Effort::ALONE, None)
     }
 
     /// The cycles if, from here on, loads came from another level.
     pub fn cycles_with(&self, memory: MemoryLevel) -> f64 {
-        Self::settled(self.simd.with_memory(memory), Effort::ASIDE, Some(self.cycles)).cycles
+        Self::settled(self.simd.with_memory(memory), self.simd.waves(), Effort::ASIDE, Some(self.cycles)).cycles
     }
 
     /// The cycles in which the main pipe did no multiply-adds, in proportion.
     pub fn lost_cycles(&mut self, is_by_step: bool) -> Lost {
-        let fewest_rounds = Effort::MAIN.shortest_window.div_ceil(self.simd.waves() * self.simd.program.ops.len());
-        ledger::account(&mut self.simd, (self.rounds / 2).min(LONGEST_ACCOUNT).max(fewest_rounds), is_by_step)
+        let fewest_rounds = Effort::MAIN.shortest_window.div_ceil(self.round * self.simd.program.ops.len());
+        let rounds = (self.rounds / 2).min(LONGEST_ACCOUNT).max(fewest_rounds);
+        ledger::account(&mut self.simd, rounds * self.round, is_by_step)
     }
 
     /// One iteration, with a link for each of the waits.
@@ -88,23 +110,23 @@ impl<'a> Steady<'a> {
     }
 
     /// Measures over windows that double in length until the pace is steady. The first window is not measured.
-    fn settled(mut simd: Simd<'a>, effort: Effort, mut previous: Option<f64>) -> Self {
+    fn settled(mut simd: Simd<'a>, round: usize, effort: Effort, mut previous: Option<f64>) -> Self {
         let (waves, length) = (simd.waves(), simd.program.ops.len());
         let (bound, pipe) = simd.program.bound(waves as f64);
         let progress = simd.program.progress(pipe);
         // Gives the time, and the iterations done. Waves stand at different places, so their progress is measured in
         // the work that sets the pace.
         let mut run_window = |rounds: usize| {
-            simd.run(rounds);
+            simd.run(rounds * round);
             let done: u64 = simd.positions().map(|position| progress.before(position)).sum();
             let queued = pipe.map_or(0, |pipe| simd.backlog(pipe));
             (simd.now() as f64, (done as f64 - queued as f64) / progress.before(length) as f64)
         };
         let pace = |from: (f64, f64), to: (f64, f64)| (to.0 - from.0) / (to.1 - from.1).max(f64::MIN_POSITIVE);
-        let rounds_in = |instructions: usize| instructions.div_ceil(waves * length);
+        let rounds_in = |instructions: usize| instructions.div_ceil(round * length);
         let mut rounds = rounds_in(effort.shortest_window);
         let most_rounds =
-            effort.enough.0.div_ceil(waves).max(rounds_in(effort.enough.1)).min(rounds_in(LONGEST_WINDOW));
+            effort.enough.0.div_ceil(round).max(rounds_in(effort.enough.1)).min(rounds_in(LONGEST_WINDOW));
         let mut marks = [run_window(rounds); 2];
         let mut is_first = true;
         let cycles = loop {
@@ -115,8 +137,8 @@ impl<'a> Steady<'a> {
             if is_possible && change < effort.tolerance {
                 break cycles;
             }
-            let is_long_enough = rounds >= most_rounds && (!is_first || waves * length > LONGEST_WINDOW);
-            let is_near = is_possible && change < effort.tolerance * rounds.min(8) as f64;
+            let is_long_enough = rounds >= most_rounds && (!is_first || round * length > LONGEST_WINDOW);
+            let is_near = is_possible && change < effort.tolerance * (rounds * round / waves).min(8) as f64;
             if is_long_enough || is_near {
                 break pace(marks[0], end);
             }
@@ -125,6 +147,6 @@ impl<'a> Steady<'a> {
                 rounds *= 2;
             }
         };
-        Self { simd, cycles, rounds }
+        Self { simd, cycles, round, rounds }
     }
 }

@@ -69,6 +69,7 @@ pub(crate) struct Program<'a> {
     /// For each step, where the chip's operand cache can be planned for.
     pub(super) lookups: Option<Vec<Lookup>>,
     pub(super) has_priorities: bool,
+    pub(super) has_barriers: bool,
     /// There is no issue slot, and nothing but age decides between waves.
     pub(super) is_plain: bool,
     /// For each resource, the needs that it shares with others. The need for it alone has its own number.
@@ -102,6 +103,7 @@ impl<'a> Program<'a> {
             edges: Vec::new(),
             lookups: model.banks.as_ref().and_then(|banks| banks::lookups(banks, reads)),
             has_priorities,
+            has_barriers: priced.steps.kinds.iter().any(|step| step.class == Class::Barrier),
             is_plain: !has_policy && priced.slot.is_none(),
             needs_with: vec![Vec::new(); priced.resources.len()],
             pipe_loads: loads

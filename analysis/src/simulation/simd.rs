@@ -90,9 +90,8 @@ impl<'a> Simd<'a> {
         Self { course: Course { memory, ..self.course }, ..self.clone() }
     }
 
-    /// Runs for some rounds, and announces nothing.
-    pub fn run(&mut self, rounds: usize) {
-        let iterations = rounds * self.waves.len();
+    /// Runs for some iterations, of whichever waves, and announces nothing.
+    pub fn run(&mut self, iterations: usize) {
         match self.program.is_plain {
             true => self.run_on::<true>(iterations),
             false => self.run_on::<false>(iterations),
