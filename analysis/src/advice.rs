@@ -130,7 +130,7 @@ impl Lab<'_> {
         let mut ids: Vec<_> = indices(&steps).map(|step| self.id(step)).collect();
         ids.sort_unstable();
         ids.dedup();
-        let brief = |id| (self.kernel.vocabulary.in_brief)(self.kernel.mnemonic_of(&self.kernel[id]));
+        let brief = |id| (self.kernel.vocabulary.in_brief)(self.kernel.mnemonic_of(self.kernel.at(id)));
         let opcode = Some(brief(*ids.first()?)).filter(|&first| ids.iter().all(|&id| brief(id) == first));
         let what =
             if ids.len() == 1 { opcode?.into() } else { format!("{} {}", ids.len(), opcode.unwrap_or("instructions")) };

@@ -59,7 +59,7 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
     }
     let [shared, global] = [Space::Shared, Space::Global].map(|space| evidence.accesses.by_instruction(space));
     let mut annotate = |id: InstructionId, steps: &[usize]| {
-        let instruction = &kernel[id];
+        let instruction = kernel.at(id);
         let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(&(*step as u32)).is_ok());
         let mut budget = budget::by_cause(evidence.budget.on(steps));
         budget.retain(|_, cycles| *cycles > 0.0);

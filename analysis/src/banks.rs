@@ -27,18 +27,22 @@ impl Read {
     }
 }
 
-pub(crate) fn reads_of<'a>(operands: &'a [Operand], banks: &'a Banks) -> impl Iterator<Item = Read> + 'a {
-    let in_slots = || operands.iter().filter_map(|operand| Some((operand, operand.slot?)));
+pub(crate) fn reads_of<'a>(
+    operands: impl Iterator<Item = Operand> + Clone + 'a,
+    banks: &'a Banks,
+) -> impl Iterator<Item = Read> + 'a {
+    let in_slots = operands.filter_map(|operand| Some((operand, operand.slot?)));
     let has_index =
-        |operand: &Operand, index: u8| u32::from(index.wrapping_sub(operand.first().index)) < operand.count();
-    in_slots().flat_map(move |(operand, slot)| {
+        |operand: Operand, index: u8| u32::from(index.wrapping_sub(operand.first().index)) < operand.count();
+    in_slots.clone().flat_map(move |(operand, slot)| {
+        let in_slots = in_slots.clone();
         operand.registers().map(move |register| Read {
             register: register.index,
             bank: (u32::from(register.index) % banks.count) as u8,
             slot,
             keep: operand.keep,
             starts_operand: register == operand.first(),
-            is_repeated: in_slots().filter(|(other, _)| has_index(other, register.index)).nth(1).is_some(),
+            is_repeated: in_slots.clone().filter(|&(other, _)| has_index(other, register.index)).nth(1).is_some(),
         })
     })
 }
@@ -206,7 +210,7 @@ mod tests {
                 (operand.slot, operand.keep) = (Some(slot), keep);
                 operand
             };
-            let reads = |it: &[_; SLOTS]| reads_of(&Vec::from_iter(it.iter().zip(0..).map(operand)), &banks).collect();
+            let reads = |it: &[_; SLOTS]| reads_of(it.iter().zip(0..).map(operand), &banks).collect();
             let steps: Vec<Vec<_>> = code.iter().map(reads).collect();
             let plan = lookups(&banks, steps.iter().map(Vec::as_slice)).ok_or(TestCaseError::reject("no plan"))?;
             let (mut cache, mut positions, mut owned) = (OperandCache::new(banks.cache.as_ref()), [0; 3], [0; 3]);

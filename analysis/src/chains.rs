@@ -26,7 +26,7 @@ impl Path {
     pub fn describe(&self, kernel: &Kernel, trace: &[InstructionId]) -> Option<Chain> {
         let ids = || self.steps.iter().map(|&step| trace[step as usize]);
         let mut counts = BTreeMap::new();
-        ids().for_each(|id| *counts.entry(kernel.mnemonic_of(&kernel[id])).or_insert(0) += 1);
+        ids().for_each(|id| *counts.entry(kernel.mnemonic_of(kernel.at(id))).or_insert(0) += 1);
         let (mnemonic, mnemonic_count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
         Some(Chain {
             lines: ids().map(|id| kernel.line_of(id)).collect(),
@@ -196,7 +196,7 @@ pub(crate) fn cover(
             counter: wait.map(|wait| kernel.vocabulary.counters[usize::from(wait.counter.0)].name.into()),
             at_most: wait.map_or(0, |wait| wait.at_most.into()),
             producer_line: kernel.line_of(producer),
-            producer_mnemonic: kernel.mnemonic_of(&kernel[producer]).into(),
+            producer_mnemonic: kernel.mnemonic_of(kernel.at(producer)).into(),
             producer_source: kernel.sources.at(producer),
             cause: priced.steps[dependence.producer].wait_cause(),
             latency: dependence.delay(priced, model, memory),

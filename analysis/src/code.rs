@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use warpwave_ir::{BlockShape, Category, Class, Flow, Instruction, InstructionId, Kernel, Register};
+use warpwave_ir::{BlockShape, Category, Class, Flow, InstructionId, Kernel, Placed, Register};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Comparable {
@@ -46,7 +46,7 @@ fn chained(sum: u64, next: u64) -> u64 {
 pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
     // Where each register was last written or, failing that, first read.
     let mut origins = vec![None; Register::COUNT];
-    let describe = |(instruction, index): (&Instruction, u64)| {
+    let describe = |(instruction, index): (Placed, u64)| {
         let origin =
             |(register, position): (Register, u64)| *origins[register.dense()].get_or_insert(index << 16 | position);
         let wiring = kernel.reads_of(instruction).zip(1..).map(origin).fold(1, chained);
@@ -76,13 +76,13 @@ pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
     lines
 }
 
-fn key(kernel: &Kernel, instruction: &Instruction, hides_registers: bool) -> u64 {
+fn key(kernel: &Kernel, instruction: Placed, hides_registers: bool) -> u64 {
     // A wait can be written as names or as a packed number.
     let is_bare_wait = instruction.class == Class::Wait && instruction.control.is_none() && kernel.shows_scheduling;
     match is_bare_wait.then(|| waits(kernel, instruction)).filter(|waits| !waits.is_empty()) {
         Some(waits) => hash(&waits.join(" ")),
         _ if instruction.holds_address => hash(&kernel.mnemonic_of(instruction).to_lowercase()),
-        _ => hash(&(kernel.vocabulary.comparable)(kernel.text_of(instruction), hides_registers)),
+        _ => hash(&(kernel.vocabulary.comparable)(&kernel.text_of(instruction), hides_registers)),
     }
 }
 
@@ -106,7 +106,7 @@ pub(crate) fn fingerprint(kernel: &Kernel) -> u64 {
         Flow::Jump(target) => Some((target.index() - padding.partition_point(|&id| id < target)) as u64),
         _ => None,
     });
-    let control = |it: &Instruction| {
+    let control = |it: Placed| {
         let control = it.control?;
         let waits = kernel.waits_of(it).iter().map(|wait| u64::from(wait.at_most) << 8 | u64::from(wait.counter.0));
         let sets = kernel.signals_of(it).iter().map(|signal| u64::from(signal.counter.0));
@@ -118,7 +118,7 @@ pub(crate) fn fingerprint(kernel: &Kernel) -> u64 {
     code.chain(targets).chain(resources.map(|amount| amount.map_or(u64::MAX, u64::from))).fold(1, chained)
 }
 
-fn waits(kernel: &Kernel, instruction: &Instruction) -> Vec<String> {
+fn waits(kernel: &Kernel, instruction: Placed) -> Vec<String> {
     let counters = kernel
         .waits_of(instruction)
         .iter()
@@ -131,7 +131,7 @@ fn waits(kernel: &Kernel, instruction: &Instruction) -> Vec<String> {
     waits
 }
 
-fn schedule(kernel: &Kernel, instruction: &Instruction) -> Option<String> {
+fn schedule(kernel: &Kernel, instruction: Placed) -> Option<String> {
     let control = instruction.control?;
     let waits = waits(kernel, instruction).into_iter().map(|wait| format!("waits {wait}"));
     let sets = kernel

@@ -140,9 +140,9 @@ fn through_registers(kernel: &Kernel, region: &Region, take: &mut impl FnMut(&[D
     // The pass before the one that is recorded leaves the values that the loop carries.
     for position in if region.repeats() { 0 } else { length }..2 * length {
         let consumer = step_at(position);
-        let instruction = &kernel[region.trace[consumer]];
-        let operands = kernel.operands_of(instruction);
-        for operand in if position < length { &[] } else { operands }.iter().filter(|operand| operand.is_read()) {
+        let instruction = kernel.at(region.trace[consumer]);
+        let sources = kernel.operands_of(instruction).filter(|operand| operand.is_read());
+        for operand in sources.take_while(|_| position >= length) {
             for register in operand.registers() {
                 let mut depend_on = |written_at: usize| {
                     let (producer, distance) = (step_at(written_at), position - written_at);
@@ -172,7 +172,7 @@ fn through_registers(kernel: &Kernel, region: &Region, take: &mut impl FnMut(&[D
         }
         take(&found);
         found.clear();
-        for written in operands.iter().filter(|operand| !operand.is_read()) {
+        for written in kernel.results_of(instruction) {
             let Some(guard) = instruction.guard else {
                 written.for_each_dense(|register| last_write[register] = Some(position as u32));
                 if let Some(guarded) = guarded_writes.get_mut(written.dense()) {

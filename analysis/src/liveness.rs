@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use warpwave_ir::{Flow, Instruction, InstructionId, Kernel, Register};
+use warpwave_ir::{Flow, InstructionId, Kernel, Placed, Register};
 
 use crate::flow::{BlockId, Graph};
 
@@ -10,13 +10,13 @@ use crate::flow::{BlockId, Graph};
 /// `next` is the code that is taken to follow the last instruction of a listing that is cut off.
 pub(crate) fn live_registers(kernel: &Kernel, graph: &Graph, next: &[InstructionId]) -> Vec<u32> {
     let mut at_cut = Live::default();
-    next.iter().rev().for_each(|&id| _ = at_cut.step_back(kernel, &kernel[id]));
+    next.iter().rev().for_each(|&id| _ = at_cut.step_back(kernel, kernel.at(id)));
     let live_out = live_out_of_blocks(kernel, graph, at_cut.set);
     let mut counts = vec![0; kernel.code.len()];
     for (block, set) in graph.ids().zip(live_out) {
         let mut live = Live { count: set.iter().map(|word| word.count_ones()).sum(), set };
         for id in graph[block].ids().rev() {
-            counts[id.index()] = live.step_back(kernel, &kernel[id]);
+            counts[id.index()] = live.step_back(kernel, kernel.at(id));
         }
     }
     counts
@@ -74,7 +74,7 @@ struct Live {
 impl Live {
     /// Moves to before the instruction, and returns the registers that it needs room for.
     #[inline(always)]
-    fn step_back(&mut self, kernel: &Kernel, instruction: &Instruction) -> u32 {
+    fn step_back(&mut self, kernel: &Kernel, instruction: Placed) -> u32 {
         let mut after = self.count;
         per_lane(kernel, instruction, false, |word, bit| {
             if self.set[word] & bit == 0 {
@@ -94,7 +94,7 @@ impl Live {
 
 /// Visits the word and bit of each per-lane register that the instruction reads, or else writes.
 #[inline(always)]
-fn per_lane(kernel: &Kernel, instruction: &Instruction, is_read: bool, mut visit: impl FnMut(usize, u64)) {
+fn per_lane(kernel: &Kernel, instruction: Placed, is_read: bool, mut visit: impl FnMut(usize, u64)) {
     for operand in kernel.operands_of(instruction) {
         if operand.is_read() == is_read && operand.first().file.is_per_lane() {
             operand.for_each_dense(|register| visit(register / 64, 1 << (register % 64)));

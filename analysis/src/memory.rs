@@ -60,7 +60,7 @@ impl Accesses<'_> {
     }
 
     fn place(&self, id: InstructionId) -> (u32, String, Option<warpwave_ir::Source>) {
-        (self.kernel.line_of(id), self.kernel.mnemonic_of(&self.kernel[id]).into(), self.kernel.sources.at(id))
+        (self.kernel.line_of(id), self.kernel.mnemonic_of(self.kernel.at(id)).into(), self.kernel.sources.at(id))
     }
 
     fn unknown_lines(&self, spreads: &BTreeMap<InstructionId, Option<Spread>>) -> Vec<u32> {

@@ -32,7 +32,7 @@ impl<'m> Footprint<'m> {
         let declared = &kernel.declared;
         let mut ends_run = [false; Register::COUNT];
         for instruction in kernel.instructions() {
-            kernel.operands_of(instruction).iter().for_each(|operand| ends_run[operand.dense().end - 1] = true);
+            kernel.operands_of(instruction).for_each(|operand| ends_run[operand.dense().end - 1] = true);
         }
         let named = |file: RegisterFile| {
             let own = &ends_run[Register::new(file, 0).dense()..][..file.size().into()];

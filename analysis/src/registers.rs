@@ -28,7 +28,7 @@ pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &M
         let outcome = |(step, instruction)| {
             let demand = cache.serve(0, priced.reads_at(step));
             // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
-            let is_wide = kernel.operands_of(instruction).iter().any(|it| it.slot.is_some() && it.count() > 1);
+            let is_wide = kernel.operands_of(instruction).any(|it| it.slot.is_some() && it.count() > 1);
             let allowed =
                 banks.reads_without_conflict.max(if is_wide { priced.steps[step].interval.max(3) } else { 0 });
             BankOutcome { hits: if is_flagged { demand.hits } else { 0 }, conflict: demand.busiest() > allowed }
@@ -61,9 +61,8 @@ pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &M
 fn accumulators(kernel: &Kernel, region: &Region) -> u32 {
     let (mut added_to, mut written) = ([false; Register::COUNT], [false; Register::COUNT]);
     for instruction in region.instructions(kernel) {
-        let operands = kernel.operands_of(instruction);
-        let results = || operands.iter().filter(|operand| !operand.is_read());
-        for addend in operands.iter().filter(|operand| operand.role == Role::Addend) {
+        let results = || kernel.results_of(instruction);
+        for addend in kernel.operands_of(instruction).filter(|operand| operand.role == Role::Addend) {
             addend.for_each_dense(|register| {
                 added_to[register] |= match region.repeats() {
                     true => !written[register],

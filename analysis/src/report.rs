@@ -1,6 +1,6 @@
 //! Runs the passes over one kernel and puts their findings together.
 
-use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity, Work};
+use warpwave_ir::{Class, Code, Diagnostic, Flow, InstructionId, Kernel, Placed, Severity, Work};
 use warpwave_models::{Machine, Model};
 
 use crate::code::{self, Comparable};
@@ -159,9 +159,9 @@ fn waves_to_simulate(
 
 /// Reports what in the hot region the estimate does not cover.
 fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, diagnostics: &mut Vec<Diagnostic>) {
-    let first = |test: &dyn Fn(&Instruction) -> bool| region.trace.iter().copied().find(|&id| test(&kernel[id]));
+    let first = |test: &dyn Fn(Placed) -> bool| region.trace.iter().copied().find(|&id| test(kernel.at(id)));
     let mut report = |code, id: InstructionId, problem: &str| {
-        let message = format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id]));
+        let message = format!("`{}` {problem}", kernel.mnemonic_of(kernel.at(id)));
         diagnostics.push(Diagnostic::new(code, kernel.line_of(id), message));
     };
     let mut kinds = mix::runs(region.instructions(kernel).map(|it| (it.class, it.work))).map(|(kind, _)| kind);

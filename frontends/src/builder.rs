@@ -10,13 +10,14 @@ use warpwave_ir::{
 
 use crate::document::Row;
 use crate::link::{self, Destination, Link, LinkKind};
+use crate::templates::Templates;
 use crate::text::excerpt;
 use crate::{InstructionSet, Section, gaps};
 
 /// After this many faulty lines in one kernel, the rest are only counted.
 const MOST_LINE_FAULTS: usize = 20;
-/// Code with more different instructions than this hardly repeats, so remembering them all would only cost memory.
-const MOST_REMEMBERED: usize = 100_000;
+/// Further forms would take more memory than their lines do, so they become templates.
+const MOST_PLAIN_FORMS: usize = 1 << 13;
 
 /// Why a line that looks like code is carried as an unknown instruction.
 pub(crate) enum Fault {
@@ -57,6 +58,7 @@ impl Decoder {
 pub(crate) struct Builder<'d> {
     pub kernel: Kernel,
     known: &'d mut FxHashMap<(u64, u64), u32>,
+    templates: Templates,
     /// The instruction set and wave size, as a part of every form's key.
     chip: u64,
     /// Whether the current instruction means the same wherever it stands.
@@ -98,6 +100,7 @@ impl<'d> Builder<'d> {
             truncated: false,
             entry: Some(Vec::new()),
             code: Vec::new(),
+            fillings: Vec::new(),
             labels: Vec::new(),
             cases: Vec::new(),
             diagnostics: Vec::new(),
@@ -108,6 +111,7 @@ impl<'d> Builder<'d> {
         Self {
             kernel,
             known: &mut decoder.known,
+            templates: Templates::default(),
             chip,
             is_shareable: false,
             addresses: Vec::new(),
@@ -155,10 +159,11 @@ impl<'d> Builder<'d> {
         last.signals.end = tables.signals.len() as u32;
         last.waits.end = tables.waits.len() as u32;
         last.computations.end = tables.computations.len() as u32;
-        if self.known.len() >= MOST_REMEMBERED {
-            self.known.clear();
+        match key.filter(|_| self.is_shareable) {
+            Some(key) if tables.forms.len() <= MOST_PLAIN_FORMS => _ = self.known.insert(key, form),
+            Some(_) => self.templates.generalise_last(&mut self.kernel),
+            None => {}
         }
-        self.known.extend(key.filter(|_| self.is_shareable).map(|key| (key, form)));
     }
 
     /// Adds an instruction with no address and the context 0, if its like has been seen. Returns whether it has.
@@ -193,7 +198,8 @@ impl<'d> Builder<'d> {
 
     /// Its text, with single spaces.
     pub fn current_text(&self) -> &str {
-        self.kernel.tables.forms.last().map_or("", |form| self.kernel.text_of(form))
+        let tables = &self.kernel.tables;
+        tables.forms.last().map_or("", |form| &tables.text[form.text.range()])
     }
 
     pub fn current_line(&self) -> u32 {
@@ -282,7 +288,6 @@ impl<'d> Builder<'d> {
     fn give_up(&mut self, fault: Fault) {
         let current = self.current();
         (current.class, current.work, current.access) = (Class::Unknown, None, None);
-        let current = current.clone();
         self.keep_apart();
         self.faults += 1;
         if self.faults > MOST_LINE_FAULTS {
@@ -290,14 +295,14 @@ impl<'d> Builder<'d> {
         }
         let (code, message) = match fault {
             Fault::UnknownOpcode => {
-                let mnemonic = excerpt(self.kernel.mnemonic_of(&current));
+                let mnemonic = excerpt((self.kernel.vocabulary.mnemonic)(self.current_text()));
                 (
                     Code::UnknownInstruction,
                     format!("unknown instruction `{mnemonic}`: counted, but its cost is a guess"),
                 )
             }
             Fault::Unreadable(why) => {
-                let text = excerpt(self.kernel.text_of(&current));
+                let text = excerpt(self.current_text());
                 (
                     Code::UnreadableLine,
                     format!("`{text}` looks like code, but {why}; counted as an unknown instruction"),
@@ -320,6 +325,7 @@ fn blank_form(tables: &mut Tables, text: &str) -> Instruction {
         effect: Effect::None,
         is_padding: false,
         holds_address: false,
+        is_template: false,
         size: 8,
         text: push_words(&mut tables.text, text),
         operands: starting(tables.operands.len()),

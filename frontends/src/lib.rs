@@ -11,6 +11,7 @@ mod hunks;
 mod instruction_set;
 mod link;
 mod sass;
+mod templates;
 mod text;
 mod umr;
 mod wrappers;

@@ -65,7 +65,7 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
     if let Some(&first) = unresolved.first() {
         let others =
             if unresolved.len() > 1 { format!(", nor do {} more", unresolved.len() - 1) } else { String::new() };
-        let text = excerpt(kernel.text_of(&kernel[first]));
+        let text = excerpt(&kernel.text_of(kernel.at(first)));
         let message = format!("`{text}` has no target in this kernel{others}; a loop may have been missed");
         kernel.diagnostics.push(Diagnostic::new(Code::UnresolvedBranch, kernel.line_of(first), message));
     }
@@ -167,7 +167,7 @@ fn mark_return_addresses(kernel: &mut Kernel, addresses: &[Option<u64>]) {
     for (call, after) in kernel.ids().zip(addresses.iter().skip(1)) {
         let (Flow::Call(_), Some(after)) = (kernel[call].flow, after) else { continue };
         let loads_it = |id: &InstructionId| {
-            kernel.computations_of(&kernel[*id]).iter().any(|it| it.terms.contains(&Term::Constant(*after as u32)))
+            kernel.computations_of(kernel.at(*id)).any(|it| it.terms.contains(&Term::Constant(*after as u32)))
         };
         if let Some(id) = (call.0.saturating_sub(REACH)..call.0).map(InstructionId).rfind(loads_it) {
             kernel.edit(id).holds_address = true;

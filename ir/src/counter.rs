@@ -1,7 +1,7 @@
 //! Scoreboards and wait counters as one idea: instructions add to a counter, others wait for it to drain.
 
 /// An index into the kernel's [`crate::Vocabulary::counters`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Counter(pub u8);
 
 #[derive(Clone, Copy, Debug)]
@@ -14,13 +14,13 @@ pub struct CounterInfo {
 }
 
 /// When an instruction takes back what it added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Release {
     Finished,
     SourcesRead,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Signal {
     pub counter: Counter,
     pub amount: u8,
@@ -36,7 +36,7 @@ impl Signal {
 }
 
 /// The instruction does not issue until the counter is at most this.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Wait {
     pub counter: Counter,
     pub at_most: u8,

@@ -13,7 +13,7 @@ impl InstructionId {
 }
 
 /// An instruction's share of one of the kernel's flat tables.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -25,7 +25,7 @@ impl Span {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
     pub class: Class,
     pub flow: Flow,
@@ -40,6 +40,8 @@ pub struct Instruction {
     pub is_padding: bool,
     /// Its constant is an address in the program, which moves when other code does.
     pub holds_address: bool,
+    /// Its text, operands and computations have blanks, which the kernel's accessors fill in.
+    pub is_template: bool,
     /// Bytes of code.
     pub size: u8,
     pub text: Span,
@@ -58,13 +60,17 @@ impl Instruction {
         self.work.map_or(0, |work| work.flops.into())
     }
 
+    pub fn has_computations(&self) -> bool {
+        !self.computations.range().is_empty()
+    }
+
     /// Whether the next instruction can follow this one.
     pub fn falls_through(&self) -> bool {
         self.guard.is_some() || matches!(self.flow, Flow::Next | Flow::Call(_))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flow {
     Next,
     Jump(InstructionId),
@@ -77,7 +83,7 @@ pub enum Flow {
     Exit,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Guard {
     pub register: Register,
     /// Holds where the register is zero.
@@ -114,7 +120,7 @@ pub enum Space {
     Constant,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub space: Space,
     pub is_store: bool,
@@ -134,7 +140,7 @@ impl Access {
 }
 
 /// The part of an address that differs from lane to lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Address {
     Unknown,
     Uniform,
@@ -153,7 +159,7 @@ pub enum Layout {
     Atomic,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
     None,
     /// The wave sits out this many issue turns, its own included.

@@ -4,14 +4,27 @@ use crate::Register;
 
 /// `result = op(terms)` on 32 bits. All the computations of one instruction read before any writes, except that a
 /// [`Register::temporary`] carries a value from one of them to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Computation {
     pub op: IntegerOp,
     pub result: Register,
     pub terms: [Term; 3],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl Computation {
+    /// `None` where one of its registers has no replacement.
+    pub fn with_registers(self, replace: impl Fn(Register) -> Option<Register>) -> Option<Self> {
+        let mut terms = self.terms;
+        for term in &mut terms {
+            if let Term::Register(register) | Term::Negated(register) | Term::Inverted(register) = term {
+                *register = replace(*register)?;
+            }
+        }
+        Some(Self { op: self.op, result: replace(self.result)?, terms })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IntegerOp {
     /// `a + b + c`, which also serves as a copy.
     Add,
@@ -45,7 +58,7 @@ impl IntegerOp {
     pub const XOR: Self = Self::Logic(0xf0 ^ 0xcc);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
     NotEqual,
@@ -55,7 +68,7 @@ pub enum Comparison {
     GreaterOrEqual,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     Constant(u32),
     Register(Register),

@@ -1,8 +1,9 @@
-use std::ops::Index;
+use std::borrow::Cow;
+use std::ops::{Deref, Index};
 
 use crate::{
-    Computation, CounterInfo, Diagnostic, Instruction, InstructionId, Operand, Register, Signal, Source, SourceMap,
-    Wait,
+    Computation, CounterInfo, Diagnostic, Filling, Instruction, InstructionId, Operand, Register, Signal, Source,
+    SourceMap, Wait,
 };
 
 /// One kernel. Instructions that are written alike share one form, and forms point into flat tables, so it is a handful
@@ -21,6 +22,8 @@ pub struct Kernel {
     /// What the launch puts in registers. `None` where the code does not start at a launch: in a function or a fragment.
     pub entry: Option<Vec<Computation>>,
     pub code: Vec<Occurrence>,
+    /// For each instruction, up to the last one whose form is a template. Only a huge kernel has any.
+    pub fillings: Vec<Filling>,
     /// In code order.
     pub labels: Vec<Label>,
     /// Pairs of an indirect jump and a place that it goes to, where the listing says; in the order of the jumps.
@@ -37,6 +40,22 @@ pub struct Occurrence {
     pub line: u32,
     /// An index into [`Tables::forms`].
     pub form: u32,
+}
+
+/// An instruction at its place in the code. Its registers and its text depend on both.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'k> {
+    pub id: InstructionId,
+    form: &'k Instruction,
+}
+
+impl Deref for Placed<'_> {
+    type Target = Instruction;
+
+    #[inline]
+    fn deref(&self) -> &Instruction {
+        self.form
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,6 +79,16 @@ impl Tables {
         waits.clear();
         computations.clear();
     }
+
+    /// Removes the last form, with its shares of the tables.
+    pub fn pop(&mut self) {
+        let Some(form) = self.forms.pop() else { return };
+        self.text.truncate(form.text.range().start);
+        self.operands.truncate(form.operands.range().start);
+        self.signals.truncate(form.signals.range().start);
+        self.waits.truncate(form.waits.range().start);
+        self.computations.truncate(form.computations.range().start);
+    }
 }
 
 impl Kernel {
@@ -67,9 +96,14 @@ impl Kernel {
         (0..self.code.len() as u32).map(InstructionId)
     }
 
+    #[inline]
+    pub fn at(&self, id: InstructionId) -> Placed<'_> {
+        Placed { id, form: &self[id] }
+    }
+
     /// In code order.
     #[inline]
-    pub fn instructions(&self) -> impl DoubleEndedIterator<Item = &Instruction> + Clone {
+    pub fn instructions(&self) -> impl DoubleEndedIterator<Item = Placed<'_>> + Clone {
         self.between(InstructionId(0), InstructionId(self.code.len() as u32))
     }
 
@@ -79,12 +113,11 @@ impl Kernel {
         &self,
         first: InstructionId,
         end: InstructionId,
-    ) -> impl DoubleEndedIterator<Item = &Instruction> + Clone {
-        self.code
-            .get(first.index()..end.index())
-            .unwrap_or_default()
-            .iter()
-            .map(|it| &self.tables.forms[it.form as usize])
+    ) -> impl DoubleEndedIterator<Item = Placed<'_>> + Clone {
+        let code = self.code.get(first.index()..end.index()).unwrap_or_default();
+        code.iter()
+            .zip(first.0..end.0)
+            .map(|(it, id)| Placed { id: InstructionId(id), form: &self.tables.forms[it.form as usize] })
     }
 
     #[inline]
@@ -101,47 +134,60 @@ impl Kernel {
     }
 
     #[inline]
-    pub fn text_of(&self, instruction: &Instruction) -> &str {
-        &self.tables.text[instruction.text.range()]
+    fn filling_of(&self, instruction: Placed) -> Option<&Filling> {
+        instruction.is_template.then(|| &self.fillings[instruction.id.index()])
+    }
+
+    pub fn text_of(&self, instruction: Placed) -> Cow<'_, str> {
+        let text = &self.tables.text[instruction.text.range()];
+        self.filling_of(instruction).map_or(text.into(), |filling| filling.text(text).into())
     }
 
     /// The opcode as written, for display.
     #[inline]
-    pub fn mnemonic_of(&self, instruction: &Instruction) -> &str {
-        (self.vocabulary.mnemonic)(self.text_of(instruction))
+    pub fn mnemonic_of(&self, instruction: Placed) -> &str {
+        (self.vocabulary.mnemonic)(&self.tables.text[instruction.text.range()])
+    }
+
+    #[inline(always)]
+    pub fn operands_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Operand> + Clone + use<'k> {
+        let filling = self.filling_of(instruction);
+        let filled = move |it: &Operand| filling.map_or(*it, |filling| it.moved_to(filling.register(it.first())));
+        self.tables.operands[instruction.operands.range()].iter().map(filled)
     }
 
     #[inline]
-    pub fn operands_of(&self, instruction: &Instruction) -> &[Operand] {
-        &self.tables.operands[instruction.operands.range()]
-    }
-
-    #[inline]
-    pub fn signals_of(&self, instruction: &Instruction) -> &[Signal] {
+    pub fn signals_of(&self, instruction: Placed) -> &[Signal] {
         &self.tables.signals[instruction.signals.range()]
     }
 
     #[inline]
-    pub fn waits_of(&self, instruction: &Instruction) -> &[Wait] {
+    pub fn waits_of(&self, instruction: Placed) -> &[Wait] {
         &self.tables.waits[instruction.waits.range()]
     }
 
     #[inline]
-    pub fn computations_of(&self, instruction: &Instruction) -> &[Computation] {
-        &self.tables.computations[instruction.computations.range()]
+    pub fn computations_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Computation> + use<'k> {
+        let filling = self.filling_of(instruction);
+        let filled = move |it: &Computation| {
+            filling.and_then(|filling| it.with_registers(|open| Some(filling.register(open)))).unwrap_or(*it)
+        };
+        self.tables.computations[instruction.computations.range()].iter().map(filled)
     }
 
     #[inline]
-    pub fn reads_of(&self, instruction: &Instruction) -> impl Iterator<Item = Register> {
-        self.operands_of(instruction).iter().filter(|operand| operand.is_read()).flat_map(|operand| operand.registers())
+    pub fn reads_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Register> + use<'k> {
+        self.operands_of(instruction).filter(|operand| operand.is_read()).flat_map(Operand::registers)
     }
 
     #[inline]
-    pub fn writes_of(&self, instruction: &Instruction) -> impl Iterator<Item = Register> {
-        self.operands_of(instruction)
-            .iter()
-            .filter(|operand| !operand.is_read())
-            .flat_map(|operand| operand.registers())
+    pub fn results_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Operand> + use<'k> {
+        self.operands_of(instruction).filter(|operand| !operand.is_read())
+    }
+
+    #[inline]
+    pub fn writes_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Register> + use<'k> {
+        self.results_of(instruction).flat_map(Operand::registers)
     }
 
     /// Where the instruction on a line of the listing comes from.

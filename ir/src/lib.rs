@@ -10,6 +10,7 @@ mod integer;
 mod kernel;
 mod register;
 mod source;
+mod template;
 mod wave;
 mod work;
 
@@ -18,8 +19,9 @@ pub use counter::{Counter, CounterInfo, Release, Signal, Wait};
 pub use diagnostic::{Code, Diagnostic, Severity, printable};
 pub use instruction::{Access, Address, Control, Effect, Flow, Guard, Instruction, InstructionId, Layout, Space, Span};
 pub use integer::{Comparison, Computation, IntegerOp, Term};
-pub use kernel::{BlockShape, Declared, Kernel, Label, Occurrence, Tables, Vocabulary};
+pub use kernel::{BlockShape, Declared, Kernel, Label, Occurrence, Placed, Tables, Vocabulary};
 pub use register::{Operand, Register, RegisterFile, Role};
 pub use source::{Source, SourceMap};
+pub use template::{Blank, Filling};
 pub use wave::HaltedWave;
 pub use work::{DataType, MatrixShape, Unit, Work};

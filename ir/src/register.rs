@@ -64,7 +64,7 @@ impl Register {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Source,
     /// A source that a multiply-add adds its product to.
@@ -75,7 +75,7 @@ pub enum Role {
 }
 
 /// A run of consecutive registers that an instruction reads or writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Operand {
     first: Register,
     count: u16,
@@ -104,6 +104,10 @@ impl Operand {
 
     pub const fn with_role(self, role: Role) -> Self {
         Self { role, ..self }
+    }
+
+    pub const fn moved_to(self, first: Register) -> Self {
+        Self { first, ..self }
     }
 
     pub const fn first(self) -> Register {

@@ -22,8 +22,7 @@ fn an_instruction_that_updates_its_result_reads_it_too() {
     for code in updates.into_iter().chain(partial).chain(through_modifiers) {
         let kernel = &decode(&format!("{code}\ns_endpgm"), "gfx906")[0];
         let roles: Vec<_> = kernel
-            .operands_of(&kernel[InstructionId(0)])
-            .iter()
+            .operands_of(kernel.at(InstructionId(0)))
             .filter(|it| it.first().index == 3)
             .map(|it| it.role == Role::Result)
             .collect();

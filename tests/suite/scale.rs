@@ -3,6 +3,7 @@
 use std::process::{Command, Stdio};
 
 use warpwave::Code;
+use warpwave_ir::{Flow, Kernel};
 
 use crate::support::*;
 
@@ -106,4 +107,41 @@ fn a_huge_kernel_keeps_its_place_and_its_chains() {
     assert_eq!((chains.recurrence_cycles, chains.critical_path_cycles), (120_000.0, 120_004));
     assert_eq!(chains.recurrence.as_ref().unwrap().lines.len(), 30_000);
     assert_near(kernels[1].hot_region.fma_utilization.unwrap(), 0.5, 0.01);
+}
+
+/// Past some thousands of different instructions, the rest of a kernel is stored as templates.
+#[test]
+fn code_means_the_same_after_many_different_instructions() {
+    const FILLER: u32 = 9000;
+    for (target, file, filler) in [
+        ("gfx906", "probes.gfx906.s", "v_mul_f32 v1, #.5, v2"),
+        ("gfx942", "sgemm.gfx942.s", "v_mul_f32 v1, #.5, v2"),
+        ("gfx1100", "probes.gfx1100.s", "v_mul_f32 v1, #.5, v2"),
+        ("sm_90", "probes.sm_90.cuobjdump.txt", "FMUL R1, R2, #.5;"),
+    ] {
+        let mut body = String::new();
+        for kernel in decode(&read(corpus(file)), target) {
+            let end = if target.starts_with("sm_") { ";\n" } else { "\n" };
+            body.extend(kernel.instructions().filter(|it| it.flow == Flow::Next).map(|it| kernel.text_of(it) + end));
+        }
+        let [plain, templated] = [0, 1].map(|step| {
+            let filler = numbered(filler, (0..FILLER).map(|it| it * step));
+            looped(target, &body).replace("\nL:\n", &format!("\n{filler}\nL:\n"))
+        });
+        let [few, many] = [&plain, &templated].map(|text| decode(text, target).remove(0));
+        let meaning = |kernel: &Kernel, id| {
+            let own = kernel.at(id);
+            let (operands, computations) = (kernel.operands_of(own), kernel.computations_of(own));
+            (kernel.text_of(own).into_owned(), Vec::from_iter(operands), Vec::from_iter(computations), own.access)
+        };
+        assert!(few.fillings.is_empty() && many.tables.forms.len() < few.tables.forms.len() + FILLER as usize - 1000);
+        for id in few.ids().skip(FILLER as usize) {
+            assert_eq!(meaning(&few, id), meaning(&many, id), "{file}");
+        }
+        let findings = |text| {
+            let report = kernel(target, text);
+            serde_json::json!([report.hot_region, report.diagnostics, report.detail])
+        };
+        assert!(findings(&plain) == findings(&templated), "{file}");
+    }
 }

@@ -113,8 +113,8 @@ fn goes_wrong(kernel: &Kernel, mut choices: u64) -> bool {
     let mut flying: Vec<(usize, Release)> = Vec::new();
     let mut at = 0;
     for _ in 0..3 * kernel.code.len() {
-        let instruction = &kernel[InstructionId(at as u32)];
-        let own = |index: usize| &kernel[InstructionId(index as u32)];
+        let instruction = kernel.at(InstructionId(at as u32));
+        let own = |index: usize| kernel.at(InstructionId(index as u32));
         for wait in kernel.waits_of(instruction) {
             let counts = |&(index, release): &(usize, Release)| {
                 kernel.signals_of(own(index)).iter().any(|it| it.counter == wait.counter && it.release == release)

@@ -1,7 +1,7 @@
 //! The first wave of a block, as far as its integer registers can be followed.
 
 use warpwave_ir::{
-    BlockShape, Class, Computation, Effect, Flow, Guard, Instruction, InstructionId, IntegerOp, Kernel, Register, Term,
+    BlockShape, Class, Computation, Effect, Flow, Guard, InstructionId, IntegerOp, Kernel, Placed, Register, Term,
 };
 
 use super::value::{Arithmetic, Lanes, MOST_LANES, Value, by_lane};
@@ -116,12 +116,12 @@ impl<'k> Wave<'k> {
 
     pub fn execute(&mut self, state: &mut State, id: InstructionId) {
         let kernel = self.kernel;
-        let instruction = &kernel[id];
+        let instruction = kernel.at(id);
         if instruction.guard.is_none() && self.guarded.is_empty() {
             return self.run(state, id);
         }
         let mut fresh = Vec::new();
-        if let Some(guard) = instruction.guard.filter(|_| !kernel.computations_of(instruction).is_empty()) {
+        if let Some(guard) = instruction.guard.filter(|_| instruction.has_computations()) {
             let in_all_lanes: Vec<_> = kernel.reads_of(instruction).map(|it| (it, state.get(it))).collect();
             for &(register, _) in &in_all_lanes {
                 state.registers[register.dense()] = self.seen_under(state, Some(guard), register);
@@ -155,10 +155,10 @@ impl<'k> Wave<'k> {
         own.map_or(state.get(register), |it| it.2)
     }
 
-    fn results(&mut self, state: &mut State, instruction: &Instruction) -> [Option<(Register, Value)>; 2] {
+    fn results(&mut self, state: &mut State, instruction: Placed) -> [Option<(Register, Value)>; 2] {
         let mut results = [None; 2];
         for computation in self.kernel.computations_of(instruction) {
-            let value = self.evaluate(state, computation);
+            let value = self.evaluate(state, &computation);
             match computation.result.is_temporary() {
                 true => state.registers[computation.result.dense()] = value,
                 false => results = [Some((computation.result, value)), results[0]],
@@ -169,9 +169,9 @@ impl<'k> Wave<'k> {
 
     fn run(&mut self, state: &mut State, id: InstructionId) {
         let kernel = self.kernel;
-        let instruction = &kernel[id];
+        let instruction = kernel.at(id);
         if is_inert(instruction) {
-            let results = kernel.operands_of(instruction).iter().filter(|operand| !operand.is_read());
+            let results = kernel.results_of(instruction);
             return results.for_each(|operand| operand.for_each_dense(|it| state.registers[it] = Value::UNKNOWN));
         }
         if instruction.class == Class::Unknown || instruction.flow == Flow::Call(None) {
@@ -203,9 +203,9 @@ impl<'k> Wave<'k> {
 
     /// Arithmetic on values that are the same in all lanes gives such a value, whatever the operation.
     fn uncomputed(&self, state: &State, id: InstructionId) -> Value {
-        let (kernel, instruction) = (self.kernel, &self.kernel[id]);
+        let (kernel, instruction) = (self.kernel, self.kernel.at(id));
         let is_mask = |register: Register| kernel.vocabulary.lane_mask == Some(register);
-        let mut sources = kernel.operands_of(instruction).iter().filter(|it| it.is_read() && !is_mask(it.first()));
+        let mut sources = kernel.operands_of(instruction).filter(|it| it.is_read() && !is_mask(it.first()));
         let is_uniform = match instruction.class {
             Class::ConstantLoad | Class::SpecialRead | Class::Lane
                 if kernel.writes_of(instruction).all(|it| !it.file.is_per_lane()) =>
@@ -295,6 +295,6 @@ impl<'k> Wave<'k> {
 }
 
 /// Multiply-adds, most of a hot loop, compute nothing that is followed.
-pub(super) fn is_inert(instruction: &Instruction) -> bool {
-    instruction.work.is_some() && instruction.computations.range().is_empty()
+pub(super) fn is_inert(instruction: Placed) -> bool {
+    instruction.work.is_some() && !instruction.has_computations()
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, Range};
 
-use warpwave_ir::{Flow, Instruction, InstructionId, Kernel};
+use warpwave_ir::{Flow, InstructionId, Kernel, Placed};
 
 use crate::findings::BlockFacts;
 
@@ -39,7 +39,7 @@ impl Block {
         InstructionId(self.instructions.end - 1)
     }
 
-    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl DoubleEndedIterator<Item = &'k Instruction> + use<'k> {
+    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl DoubleEndedIterator<Item = Placed<'k>> + use<'k> {
         kernel.between(self.first(), InstructionId(self.instructions.end))
     }
 }
@@ -110,7 +110,7 @@ impl Graph {
     fn connect(&mut self, kernel: &Kernel) {
         let mut is_entered = vec![false; self.blocks.len() + 1];
         for id in self.ids() {
-            let last = &kernel[self[id].last()];
+            let last = kernel.at(self[id].last());
             let next = Some(BlockId(id.0 + 1)).filter(|next| last.falls_through() && next.index() < self.blocks.len());
             let cases = kernel.cases[kernel.cases.partition_point(|case| case.0 < self[id].last())..].iter();
             let cases = cases.take_while(|case| case.0 == self[id].last()).map(|case| case.1);
@@ -166,7 +166,7 @@ impl Index<BlockId> for Graph {
     }
 }
 
-fn target_of(instruction: &Instruction) -> Option<InstructionId> {
+fn target_of(instruction: Placed) -> Option<InstructionId> {
     match instruction.flow {
         Flow::Jump(target) | Flow::Call(Some(target)) => Some(target),
         _ => None,

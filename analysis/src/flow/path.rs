@@ -140,7 +140,7 @@ impl Paths {
             let earlier = graph[block].predecessors.iter().filter_map(|&it| position(it)).filter(|&it| it < index);
             let continued = |from: usize| {
                 let Arrival { score: (Reverse(against), counts), constants, block: previous, .. } = &arrivals[from];
-                let last = &kernel[graph[*previous].last()];
+                let last = kernel.at(graph[*previous].last());
                 let is_against = !graph.can_go(kernel, *previous, block, constants.is_taken(last));
                 // An inner loop may change anything on its other trips.
                 let constants = if inner.is_some() { Constants::default() } else { constants.clone() };

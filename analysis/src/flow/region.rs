@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::{Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity};
+use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Placed, Severity};
 
 use super::loops::{Forest, LoopId, MOST_LEVELS};
 use super::path::{Counts, KnownTrips, Paths, Trips};
@@ -28,8 +28,8 @@ impl Region {
         self.kind != RegionKind::StraightLine
     }
 
-    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = &'k Instruction> + Clone {
-        self.trace.iter().map(|&id| &kernel[id])
+    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = Placed<'k>> + Clone {
+        self.trace.iter().map(|&id| kernel.at(id))
     }
 
     pub fn line_range(&self, kernel: &Kernel) -> (u32, u32) {

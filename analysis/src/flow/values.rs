@@ -1,6 +1,6 @@
 //! Follows integer registers, as constants or as "some unknown plus a constant", which is enough to count a loop's trips.
 
-use warpwave_ir::{Computation, Guard, Instruction, IntegerOp, Kernel, Register, Term};
+use warpwave_ir::{Computation, Guard, IntegerOp, Kernel, Placed, Register, Term};
 
 use crate::integer;
 
@@ -56,9 +56,9 @@ impl Values {
         Reader(|register| Some(self.0[register.dense()])).holds(guard)
     }
 
-    pub fn execute(&mut self, kernel: &Kernel, instruction: &Instruction, unknowns: &mut Unknowns) {
-        if instruction.guard.is_none() && kernel.computations_of(instruction).is_empty() {
-            let results = kernel.operands_of(instruction).iter().filter(|operand| !operand.is_read());
+    pub fn execute(&mut self, kernel: &Kernel, instruction: Placed, unknowns: &mut Unknowns) {
+        if instruction.guard.is_none() && !instruction.has_computations() {
+            let results = kernel.results_of(instruction);
             return results.for_each(|operand| self.0[operand.dense()].fill_with(|| unknowns.fresh()));
         }
         let Some(results) = Reader(|register| Some(self.0[register.dense()])).results(kernel, instruction) else {
@@ -79,12 +79,12 @@ impl Constants {
     }
 
     /// Whether a branch is known or, for timing, assumed to be taken.
-    pub fn is_taken(&self, branch: &Instruction) -> Option<bool> {
+    pub fn is_taken(&self, branch: Placed) -> Option<bool> {
         self.reader().holds(branch.guard).or(branch.guard.and_then(Guard::with_all_lanes_active))
     }
 
-    pub fn execute(&mut self, kernel: &Kernel, instruction: &Instruction) {
-        if self.0.is_empty() && kernel.computations_of(instruction).is_empty() {
+    pub fn execute(&mut self, kernel: &Kernel, instruction: Placed) {
+        if self.0.is_empty() && !instruction.has_computations() {
             return;
         }
         let Some(results) = self.reader().results(kernel, instruction) else { return };
@@ -104,11 +104,10 @@ impl<F: Fn(Register) -> Option<Value>> Reader<F> {
     }
 
     /// The results that can be worked out; `None` where the instruction is known not to run.
-    fn results(&self, kernel: &Kernel, instruction: &Instruction) -> Option<Vec<(Register, Value)>> {
+    fn results(&self, kernel: &Kernel, instruction: Placed) -> Option<Vec<(Register, Value)>> {
         let runs = self.holds(instruction.guard);
-        let computations =
-            kernel.computations_of(instruction).iter().filter(|it| runs.is_some() && !it.result.is_temporary());
-        (runs != Some(false)).then(|| computations.filter_map(|it| Some((it.result, self.evaluate(it)?))).collect())
+        let computations = kernel.computations_of(instruction).filter(|it| runs.is_some() && !it.result.is_temporary());
+        (runs != Some(false)).then(|| computations.filter_map(|it| Some((it.result, self.evaluate(&it)?))).collect())
     }
 
     fn term(&self, term: Term) -> Option<Value> {

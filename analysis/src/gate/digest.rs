@@ -72,11 +72,11 @@ impl Digest {
             let own = Stretch {
                 first_line: kernel.line_of(id),
                 length: 1,
-                mnemonic: mnemonics.insert_full(kernel.mnemonic_of(&kernel[id])).0 as u32,
+                mnemonic: mnemonics.insert_full(kernel.mnemonic_of(kernel.at(id))).0 as u32,
                 executions: steps.len() as u32,
                 shared_conflict: ways.try_into().unwrap_or(u8::MAX),
                 bank_conflict: steps.iter().any(|&step| evidence.banks[step].conflict),
-                is_spill: mix::spills([&kernel[id]]).total() > 0,
+                is_spill: mix::spills([kernel.at(id)]).total() > 0,
             };
             match stretches.last_mut().filter(|last| last.goes_on_with(&own)) {
                 Some(last) => last.length += 1,
@@ -84,7 +84,7 @@ impl Digest {
             }
         });
         let loss = |(&cause, (cycles, id))| {
-            let (line, mnemonic) = (kernel.line_of(id), kernel.mnemonic_of(&kernel[id]).into());
+            let (line, mnemonic) = (kernel.line_of(id), kernel.mnemonic_of(kernel.at(id)).into());
             (cycles > 0.0).then(|| Loss { cause, cycles, line, mnemonic, source: kernel.sources.at(id) })
         };
         let mut costliest: Vec<_> = Cause::ALL.iter().zip(costliest).filter_map(loss).collect();

@@ -1,7 +1,7 @@
 //! The instructions that may still be in flight at one point of a kernel.
 
 use warpwave_ir::{
-    Class, Counter, Effect, Guard, Instruction, InstructionId, Kernel, Operand, Register, Release, Role, Signal, Wait,
+    Class, Counter, Effect, Guard, InstructionId, Kernel, Operand, Placed, Register, Release, Role, Signal, Wait,
 };
 use warpwave_models::Model;
 
@@ -42,12 +42,12 @@ impl Pending {
         self.queue.is_some()
     }
 
-    fn held<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = &'k Operand> + use<'k> {
+    fn held<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = Operand> + use<'k> {
         let holds_sources = self.release == Release::SourcesRead;
-        let is_held = move |it: &&Operand| {
+        let is_held = move |it: &Operand| {
             if holds_sources { it.is_read() && it.first().file.is_per_lane() } else { !it.is_read() }
         };
-        kernel.operands_of(&kernel[self.id]).iter().filter(is_held)
+        kernel.operands_of(kernel.at(self.id)).filter(is_held)
     }
 
     pub fn holds_registers(&self, kernel: &Kernel) -> bool {
@@ -86,7 +86,7 @@ impl<'a> Rules<'a> {
     }
 
     /// `None` for an instruction that needs no wait; `Some(None)` for one that finishes in any order.
-    fn queue_of(&self, instruction: &Instruction, release: Release) -> Option<Option<u8>> {
+    fn queue_of(&self, instruction: Placed, release: Release) -> Option<Option<u8>> {
         let first = self.signals(instruction).next();
         if instruction.control.is_none() {
             return first.map(|signal| signal.in_order.then_some(signal.counter.0));
@@ -102,25 +102,25 @@ impl<'a> Rules<'a> {
     }
 
     /// Most of a kernel: it waits for nothing, starts nothing and changes no condition.
-    pub fn is_plain_arithmetic(&self, instruction: &Instruction) -> bool {
-        let sets_condition = |operand: &Operand| !operand.is_read() && !operand.first().file.is_per_lane();
+    pub fn is_plain_arithmetic(&self, instruction: Placed) -> bool {
+        let sets_condition = |operand: Operand| !operand.is_read() && !operand.first().file.is_per_lane();
         instruction.work.is_some()
             && instruction.waits.range().is_empty()
             && instruction.signals.range().is_empty()
             && matches!(self.finish[instruction.class as usize], Finish::OnTime)
-            && !self.kernel.operands_of(instruction).iter().any(sets_condition)
+            && !self.kernel.operands_of(instruction).any(sets_condition)
     }
 
-    fn signals(&self, instruction: &Instruction) -> impl Iterator<Item = &Signal> {
+    fn signals(&self, instruction: Placed) -> impl Iterator<Item = &Signal> {
         self.kernel.signals_of(instruction).iter().filter(|signal| usize::from(signal.counter.0) < COUNTERS)
     }
 
-    pub fn waits(&self, instruction: &Instruction) -> impl Iterator<Item = Wait> {
+    pub fn waits(&self, instruction: Placed) -> impl Iterator<Item = Wait> {
         self.kernel.waits_of(instruction).iter().copied().filter(|wait| usize::from(wait.counter.0) < COUNTERS)
     }
 
     /// The register through which an instruction collides with one in flight, and whether it reads it.
-    pub fn collision(&self, pending: &Pending, instruction: &Instruction) -> Option<(Register, bool)> {
+    pub fn collision(&self, pending: &Pending, instruction: Placed) -> Option<(Register, bool)> {
         if pending.guard.zip(instruction.guard).is_some_and(|(a, b)| a.excludes(b)) {
             return None;
         }
@@ -129,7 +129,7 @@ impl<'a> Rules<'a> {
             pending.queue.is_some()
                 && (is_same_unit || self.queue_of(instruction, pending.release) == Some(pending.queue))
         };
-        let collides = |operand: &Operand| match operand.role {
+        let collides = |operand: Operand| match operand.role {
             Role::Source => pending.release == Release::Finished,
             Role::Addend => {
                 pending.release == Release::Finished && !(instruction.class == Class::MatrixAsync && follows_in_queue())
@@ -137,8 +137,8 @@ impl<'a> Rules<'a> {
             Role::Kept => pending.release == Release::Finished && !follows_in_queue(),
             Role::Result => !follows_in_queue(),
         };
-        self.kernel.operands_of(instruction).iter().find_map(|operand| {
-            let register = pending.held(self.kernel).find_map(|held| held.overlap(*operand))?;
+        self.kernel.operands_of(instruction).find_map(|operand| {
+            let register = pending.held(self.kernel).find_map(|held| held.overlap(operand))?;
             collides(operand).then_some((register, operand.is_read()))
         })
     }
@@ -171,10 +171,8 @@ impl Flight {
 
     /// Returns whether the instruction is now in flight.
     pub fn issue(&mut self, rules: &Rules, id: InstructionId) -> bool {
-        let (kernel, instruction) = (rules.kernel, &rules.kernel[id]);
-        for written in
-            kernel.operands_of(instruction).iter().filter(|it| !it.is_read() && !it.first().file.is_per_lane())
-        {
+        let (kernel, instruction) = (rules.kernel, rules.kernel.at(id));
+        for written in kernel.operands_of(instruction).filter(|it| !it.is_read() && !it.first().file.is_per_lane()) {
             let is_stale = |guard: &Guard| written.overlap(Operand::single(guard.register, Role::Source)).is_some();
             self.facts.retain(|fact| !is_stale(fact));
             self.pending.iter_mut().for_each(|pending| _ = pending.guard.take_if(|guard| is_stale(guard)));

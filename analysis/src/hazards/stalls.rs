@@ -1,6 +1,6 @@
 //! Finds results that are used sooner than a fixed latency allows, where the hardware does not hold the wave back.
 
-use warpwave_ir::{Class, Code, Effect, Flow, Instruction, InstructionId, Register, Role};
+use warpwave_ir::{Class, Code, Effect, Flow, InstructionId, Placed, Register, Role};
 use warpwave_models::Model;
 
 use super::Fault;
@@ -72,7 +72,7 @@ impl Checker<'_> {
                 break;
             }
             self.issue(&mut clock, id);
-            replaced.extend(kernel.writes_of(&kernel[id]).map(|it| (it, self.writes[it.dense()].take())));
+            replaced.extend(kernel.writes_of(kernel.at(id)).map(|it| (it, self.writes[it.dense()].take())));
             if kernel[id].flow != Flow::Next {
                 break;
             }
@@ -82,7 +82,7 @@ impl Checker<'_> {
 
     /// Checks the instruction's reads, and returns when it issues.
     fn issue(&mut self, clock: &mut Clock, id: InstructionId) -> u64 {
-        let instruction = &self.rules.kernel[id];
+        let instruction = self.rules.kernel.at(id);
         let turn = self.model.issue.turn.get();
         if let Some(work) =
             instruction.work.filter(|_| instruction.class == Class::Matrix && instruction.control.is_none())
@@ -104,7 +104,7 @@ impl Checker<'_> {
     }
 
     /// `None` where the result is not timed by the code.
-    fn latency(&self, producer: &Instruction) -> Option<u32> {
+    fn latency(&self, producer: Placed) -> Option<u32> {
         let hazards = &self.model.hazards;
         match (producer.control, producer.work) {
             (None, Some(work)) if producer.class == Class::Matrix => {
@@ -119,15 +119,14 @@ impl Checker<'_> {
 
     fn early_read(&self, id: InstructionId, now: u64) -> Option<Fault> {
         let (kernel, hazards) = (self.rules.kernel, &self.model.hazards);
-        let consumer = &kernel[id];
+        let consumer = kernel.at(id);
         // A matrix unit hands a sum on to itself.
         let reads = kernel
             .operands_of(consumer)
-            .iter()
             .filter(|it| it.is_read() && !(it.role == Role::Addend && consumer.class.is_matrix()));
         reads.flat_map(|operand| operand.registers()).find_map(|register| {
             let write = self.writes[register.dense()].filter(|write| now - write.at < u64::from(u8::MAX))?;
-            let producer = &kernel[write.by];
+            let producer = kernel.at(write.by);
             let needed = match consumer.guard {
                 Some(guard) if producer.guard.is_some_and(|own| own.excludes(guard)) => return None,
                 Some(guard) if guard.register == register && register.file == warpwave_ir::RegisterFile::Predicate => hazards.guard_stall,

@@ -40,7 +40,7 @@ pub(super) fn check(rules: &Rules, graph: &Graph) -> Vec<Fault> {
 }
 
 fn along_edge(rules: &Rules, graph: &Graph, flight: &Flight, from: BlockId, to: BlockId) -> Flight {
-    let last = &rules.kernel[graph[from].last()];
+    let last = rules.kernel.at(graph[from].last());
     let is_next = to.0 == from.0 + 1;
     if matches!(last.flow, Flow::Call(_)) && is_next {
         return Flight::unseen();
@@ -65,7 +65,7 @@ impl Walk<'_> {
         let (rules, kernel) = (self.rules, self.rules.kernel);
         self.refresh(flight);
         for id in graph[block].ids() {
-            let instruction = &kernel[id];
+            let instruction = kernel.at(id);
             let lacks_control = instruction.control.is_none() && kernel[InstructionId(0)].control.is_some();
             if instruction.class == Class::Unknown || lacks_control {
                 *flight = Flight::unseen();
@@ -109,7 +109,7 @@ impl Walk<'_> {
     fn find_collision(&mut self, flight: &Flight, at: InstructionId) {
         let kernel = self.rules.kernel;
         let mut collisions =
-            flight.pending.iter().rev().filter_map(|it| Some((it, self.rules.collision(it, &kernel[at])?)));
+            flight.pending.iter().rev().filter_map(|it| Some((it, self.rules.collision(it, kernel.at(at))?)));
         let Some((pending, (register, is_read))) = collisions.next() else { return };
         if self
             .faults
@@ -124,7 +124,7 @@ impl Walk<'_> {
             "{} is {} while the {} at line {} may still {} it; {}",
             (kernel.vocabulary.register_name)(register),
             if is_read { "read" } else { "overwritten" },
-            kernel.mnemonic_of(&kernel[pending.id]),
+            kernel.mnemonic_of(kernel.at(pending.id)),
             kernel.line_of(pending.id),
             if pending.release == Release::Finished { "write" } else { "read" },
             self.remedy(pending),
@@ -137,7 +137,7 @@ impl Walk<'_> {
         if let Some(store) = flight.pending.iter().rfind(|it| kernel[it.id].class == Class::SharedStore) {
             let message = format!(
                 "the {} at line {} may not have finished at this barrier; if other waves read it next, {}",
-                kernel.mnemonic_of(&kernel[store.id]),
+                kernel.mnemonic_of(kernel.at(store.id)),
                 kernel.line_of(store.id),
                 self.remedy(store),
             );
@@ -181,9 +181,9 @@ impl Walk<'_> {
             return None;
         }
         let after = (at.0 + 1..=last.0).map(InstructionId).take(REACH);
-        let after = after.take_while(|&id| self.rules.waits(&kernel[id]).all(|later| later.counter != wait.counter));
+        let after = after.take_while(|&id| self.rules.waits(kernel.at(id)).all(|later| later.counter != wait.counter));
         let needed = |id: InstructionId| {
-            covered().filter(|(it, _)| self.rules.collision(it, &kernel[id]).is_some()).map(|it| it.1).min()
+            covered().filter(|(it, _)| self.rules.collision(it, kernel.at(id)).is_some()).map(|it| it.1).min()
         };
         let orders_memory = |id: &InstructionId| {
             matches!(kernel[*id].class, Class::Barrier | Class::Branch)

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Category, Class, Control, Effect, Flow, Instruction, InstructionId, Kernel, Role, Space, Work};
+use warpwave_ir::{Category, Class, Control, Effect, Flow, InstructionId, Kernel, Placed, Role, Space, Work};
 use warpwave_models::{Banks, Cost, MemoryLevel, Model, Shadow};
 
 use super::{Claim, Priced, Resource, Step, Steps};
@@ -90,7 +90,7 @@ impl<'a> Pricer<'a> {
     }
 
     pub fn add(&mut self, id: InstructionId, next: InstructionId, bank_passes: u32) {
-        let (instruction, model) = (&self.kernel[id], self.model);
+        let (instruction, model) = (self.kernel.at(id), self.model);
         let previous = self.latest.map(|(_, number)| &self.priced.steps.kinds[number as usize]);
         let kind = Kind {
             is_paired: model.issue.dual_issue && previous.is_some_and(|it| it.hold == 0 && !it.is_paired),
@@ -119,11 +119,15 @@ impl<'a> Pricer<'a> {
     /// Returns how many they are.
     fn add_reads(&mut self, id: InstructionId, banks: &Banks) -> u32 {
         let (kernel, reads) = (self.kernel, &mut self.priced.reads);
-        let (first, count) = *self.known_reads.entry(kernel.code[id.index()].form).or_insert_with(|| {
+        let mut add = || {
             let first = reads.len();
-            reads.extend(banks::reads_of(kernel.operands_of(&kernel[id]), banks));
+            reads.extend(banks::reads_of(kernel.operands_of(kernel.at(id)), banks));
             (first as u32, (reads.len() - first) as u32)
-        });
+        };
+        let (first, count) = match kernel[id].is_template {
+            true => add(),
+            false => *self.known_reads.entry(kernel.code[id.index()].form).or_insert_with(add),
+        };
         self.priced.first_reads.push(first);
         count
     }
@@ -269,7 +273,7 @@ impl<'a> Pricer<'a> {
         }
     }
 
-    fn fetch_delay(&mut self, instruction: &Instruction, id: InstructionId, next: InstructionId) -> u32 {
+    fn fetch_delay(&mut self, instruction: Placed, id: InstructionId, next: InstructionId) -> u32 {
         let cache = &self.model.instruction_cache;
         let mut misses = 0;
         if self.miss_rate > 0.0 {
@@ -296,11 +300,11 @@ fn casts(shadow: &Shadow, work: Option<Work>, widest_factor: u32) -> bool {
 }
 
 /// In registers. 0 for all but matrix instructions.
-fn widest_factor(kernel: &Kernel, instruction: &Instruction) -> u32 {
+fn widest_factor(kernel: &Kernel, instruction: Placed) -> u32 {
     if instruction.work.is_none_or(|work| work.matrix.is_none()) {
         return 0;
     }
-    let factors = kernel.operands_of(instruction).iter().filter(|operand| operand.role == Role::Source);
+    let factors = kernel.operands_of(instruction).filter(|operand| operand.role == Role::Source);
     factors.filter(|operand| operand.first().file.is_per_lane()).map(|operand| operand.count()).max().unwrap_or(0)
 }
 

@@ -98,7 +98,7 @@ impl Tally {
         for issue in issues.filter(|issue| issue.iter().all(|(_, it)| it.flow == Flow::Next)) {
             let (number, instruction) = issue[0];
             let own = |is_read: bool| {
-                let operands = issue.iter().flat_map(|(_, it)| kernel.operands_of(it));
+                let operands = issue.iter().flat_map(|&(_, it)| kernel.operands_of(it));
                 let vector = operands.filter(|it| it.is_read() == is_read && it.first().file == RegisterFile::Vector);
                 vector.flat_map(|it| it.registers()).map(|it| it.index).collect::<BTreeSet<_>>()
             };
