@@ -8,43 +8,53 @@ const SLOTS: usize = 3;
 pub(crate) const MOST_READS: u8 = 63;
 const EMPTY: u32 = u32::MAX;
 
-/// One register that an ALU instruction reads.
+/// One register that an ALU instruction reads. A huge region has millions, so it is small.
 #[derive(Clone, Copy)]
 pub(crate) struct Read {
     register: u8,
-    bank: u8,
-    slot: u8,
-    keep: bool,
-    /// False for the upper registers of a wide operand.
-    starts_operand: bool,
-    /// The instruction has this register in another slot too.
-    is_repeated: bool,
+    /// Two bits each for the bank and the slot, and then the flags.
+    bits: u8,
 }
 
 impl Read {
+    const KEEP: u8 = 1 << 4;
+    /// Not for the upper registers of a wide operand.
+    const STARTS_OPERAND: u8 = 1 << 5;
+    /// The instruction has this register in another slot too.
+    const REPEATED: u8 = 1 << 6;
+
+    fn bank(self) -> u8 {
+        self.bits & 3
+    }
+
+    fn slot(self) -> u8 {
+        self.bits >> 2 & 3
+    }
+
+    fn has(self, flag: u8) -> bool {
+        self.bits & flag != 0
+    }
+
     fn tag(self, wave: usize) -> u32 {
         (wave as u32) << 8 | u32::from(self.register)
     }
 }
 
-pub(crate) fn reads_of<'a>(
-    operands: impl Iterator<Item = Operand> + Clone + 'a,
-    banks: &'a Banks,
-) -> impl Iterator<Item = Read> + 'a {
-    let in_slots = operands.filter_map(|operand| Some((operand, operand.slot?)));
-    let has_index =
-        |operand: Operand, index: u8| u32::from(index.wrapping_sub(operand.first().index)) < operand.count();
-    in_slots.clone().flat_map(move |(operand, slot)| {
-        let in_slots = in_slots.clone();
-        operand.registers().map(move |register| Read {
-            register: register.index,
-            bank: (u32::from(register.index) % banks.count) as u8,
-            slot,
-            keep: operand.keep,
-            starts_operand: register == operand.first(),
-            is_repeated: in_slots.clone().filter(|&(other, _)| has_index(other, register.index)).nth(1).is_some(),
-        })
-    })
+/// Appends one instruction's reads.
+pub(crate) fn add_reads(reads: &mut Vec<Read>, operands: impl Iterator<Item = Operand>, banks: &Banks) {
+    let first = reads.len();
+    for operand in operands {
+        let Some(slot) = operand.slot else { continue };
+        let mut bits = slot << 2 | if operand.keep { Read::KEEP } else { 0 } | Read::STARTS_OPERAND;
+        for register in operand.registers().map(|it| it.index) {
+            let mut read = Read { register, bits: bits | (u32::from(register) % banks.count) as u8 };
+            if let Some(twin) = reads[first..].iter_mut().find(|it| it.register == register) {
+                (twin.bits, read.bits) = (twin.bits | Read::REPEATED, read.bits | Read::REPEATED);
+            }
+            reads.push(read);
+            bits &= !Read::STARTS_OPERAND;
+        }
+    }
 }
 
 /// What one instruction asks of the register file.
@@ -62,53 +72,55 @@ impl Demand {
 }
 
 /// What an instruction finds in a cache with one entry for each slot and bank, if its wave runs alone. Each field has a
-/// byte for each bank; a set of entries has a bit for each slot in that byte.
+/// byte for each bank; a set of entries has every other bit of that byte, one for each slot.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lookup {
     misses: u32,
-    /// The entries that it uses and, four bits up, those that hit.
+    /// The entries that hit and, one bit up, all those that it uses.
     entries: u32,
 }
 
 impl Lookup {
-    const FIRST_SLOTS: u32 = u32::from_le_bytes([1; 4]);
+    pub const ALL_ENTRIES: u32 = u32::from_le_bytes([0b1_01_01; 4]);
 
-    pub fn entries(self) -> u32 {
-        self.entries & (0xf * Self::FIRST_SLOTS)
+    fn entry(read: &Read) -> u32 {
+        1 << (8 * read.bank() + 2 * read.slot())
     }
 
-    /// The reads for each bank, where other waves have taken all entries but the wave's `own`.
+    /// What is left of a set of entries when the instruction has used its own.
     #[inline(always)]
-    pub fn demand(self, own: u32) -> u32 {
-        let lost = self.entries >> 4 & !own & (7 * Self::FIRST_SLOTS);
-        // The three bits of each byte, counted.
-        let count = lost - (lost >> 1 & (3 * Self::FIRST_SLOTS)) - (lost >> 2 & Self::FIRST_SLOTS);
-        self.misses + count
+    pub fn takes_from(self, entries: u32) -> u32 {
+        entries & !(self.entries >> 1)
+    }
+
+    /// The reads for each bank, where other waves have taken the `foreign` entries.
+    #[inline(always)]
+    pub fn demand(self, foreign: u32) -> u32 {
+        // The product adds up the three bits of each byte, in the place of the third.
+        self.misses + ((self.entries & foreign).wrapping_mul(0b1_01_01) >> 4 & u32::from_le_bytes([3; 4]))
     }
 }
 
-/// For the instructions of a loop. `None` where the cache is of another kind, there are more than four banks, or a read
-/// depends on two entries.
+/// For the instructions of a loop. `None` where the cache is of another kind, or a read depends on two entries.
 pub(crate) fn lookups<'a>(banks: &Banks, steps: impl Iterator<Item = &'a [Read]> + Clone) -> Option<Vec<Lookup>> {
-    let mut cache =
-        Some(OperandCache::new(banks.cache.as_ref())).filter(|it| it.is_direct() && banks.count.get() <= 4)?;
+    let mut cache = Some(OperandCache::new(banks.cache.as_ref())).filter(OperandCache::is_direct)?;
     steps.clone().flatten().for_each(|read| _ = cache.look_up_directly(0, read));
     let plan = |reads: &[Read]| {
         let (mut lookup, mut hits) = (Lookup::default(), 0u32);
         for (index, read) in Some(reads).filter(|it| it.len() <= MOST_READS.into())?.iter().enumerate() {
-            let (bank, entry) = (1u32 << (8 * read.bank), 1u32 << (8 * read.bank + read.slot));
+            let entry = Lookup::entry(read);
             let is_hit = cache.look_up_directly(0, read);
             // A register in two slots is read once, if either misses.
-            let before = &reads[..if read.is_repeated { index } else { 0 }];
-            match before.iter().filter(|it| it.register == read.register).fold(0, |all, it| all | bank << it.slot) {
+            let before = &reads[..if read.has(Read::REPEATED) { index } else { 0 }];
+            match before.iter().filter(|it| it.register == read.register).fold(0, |all, it| all | Lookup::entry(it)) {
                 0 if is_hit => hits |= entry,
-                0 => lookup.misses += bank,
+                0 => lookup.misses += 1 << (8 * read.bank()),
                 earlier if earlier & hits == 0 || is_hit && earlier == entry => {}
                 _ => return None,
             }
             lookup.entries |= entry;
         }
-        Some(Lookup { entries: lookup.entries | hits << 4, ..lookup })
+        Some(Lookup { entries: lookup.entries << 1 | hits, ..lookup })
     };
     steps.map(plan).collect()
 }
@@ -140,20 +152,20 @@ impl OperandCache {
 
     pub fn serve(&mut self, wave: usize, reads: &[Read]) -> Demand {
         // A byte for each bank.
-        let (mut per_bank, mut hits) = (0u64, 0);
+        let (mut per_bank, mut hits) = (0u32, 0);
         let mut fetched = [0u64; 4];
         let is_direct = self.is_direct();
         for read in reads {
             let is_hit = if is_direct { self.look_up_directly(wave, read) } else { self.look_up(wave, read) };
-            hits += u8::from(is_hit & read.starts_operand);
+            hits += u8::from(is_hit & read.has(Read::STARTS_OPERAND));
             let mut needs_bank = !is_hit;
             // A register in two slots is read once.
-            if read.is_repeated && needs_bank {
+            if read.has(Read::REPEATED) && needs_bank {
                 let (word, bit) = (&mut fetched[usize::from(read.register / 64)], 1 << (read.register % 64));
                 needs_bank = *word & bit == 0;
                 *word |= bit;
             }
-            per_bank = per_bank.wrapping_add(u64::from(needs_bank) << (8 * read.bank));
+            per_bank = per_bank.wrapping_add(u32::from(needs_bank) << (8 * read.bank()));
         }
         Demand { per_bank: per_bank.to_le_bytes(), hits }
     }
@@ -161,18 +173,18 @@ impl OperandCache {
     /// [`Self::look_up`] for one entry in each bank. Most chips have that, and it needs no search.
     #[inline(always)]
     fn look_up_directly(&mut self, wave: usize, read: &Read) -> bool {
-        let entry = &mut self.tags[usize::from(read.slot) * Banks::MOST as usize + usize::from(read.bank)];
+        let entry = &mut self.tags[usize::from(read.slot()) * Banks::MOST as usize + usize::from(read.bank())];
         let tag = read.tag(wave);
-        std::mem::replace(entry, if read.keep | self.automatic { tag } else { EMPTY }) == tag
+        std::mem::replace(entry, if read.has(Read::KEEP) | self.automatic { tag } else { EMPTY }) == tag
     }
 
     fn look_up(&mut self, wave: usize, read: &Read) -> bool {
         let set =
-            usize::from(read.slot) * Banks::MOST as usize + if self.per_bank { usize::from(read.bank) } else { 0 };
+            usize::from(read.slot()) * Banks::MOST as usize + if self.per_bank { usize::from(read.bank()) } else { 0 };
         let tags = &mut self.tags[set * self.entries..][..self.entries];
         let tag = read.tag(wave);
         let found = tags.iter().position(|&own| own == tag);
-        if read.keep || self.automatic {
+        if read.has(Read::KEEP) || self.automatic {
             let displaced = found.or_else(|| tags.iter().position(|&own| own == EMPTY)).or(self.entries.checked_sub(1));
             if let Some(displaced) = displaced {
                 (0..displaced).rev().for_each(|index| tags[index + 1] = tags[index]);
@@ -210,15 +222,19 @@ mod tests {
                 (operand.slot, operand.keep) = (Some(slot), keep);
                 operand
             };
-            let reads = |it: &[_; SLOTS]| reads_of(it.iter().zip(0..).map(operand), &banks).collect();
+            let reads = |it: &[_; SLOTS]| {
+                let mut reads = Vec::new();
+                add_reads(&mut reads, it.iter().zip(0..).map(operand), &banks);
+                reads
+            };
             let steps: Vec<Vec<_>> = code.iter().map(reads).collect();
             let plan = lookups(&banks, steps.iter().map(Vec::as_slice)).ok_or(TestCaseError::reject("no plan"))?;
-            let (mut cache, mut positions, mut owned) = (OperandCache::new(banks.cache.as_ref()), [0; 3], [0; 3]);
+            let (mut cache, mut positions, mut foreign) = (OperandCache::new(banks.cache.as_ref()), [0; 3], [Lookup::ALL_ENTRIES; 3]);
             for wave in turns {
                 let step = positions[wave] % steps.len();
-                prop_assert_eq!(&plan[step].demand(owned[wave]).to_le_bytes(), &cache.serve(wave, &steps[step]).per_bank[..4]);
-                owned = owned.map(|entries| entries & !plan[step].entries());
-                owned[wave] |= plan[step].entries();
+                prop_assert_eq!(plan[step].demand(foreign[wave]).to_le_bytes(), cache.serve(wave, &steps[step]).per_bank);
+                foreign = foreign.map(|entries| entries | Lookup::ALL_ENTRIES ^ plan[step].takes_from(Lookup::ALL_ENTRIES));
+                foreign[wave] = plan[step].takes_from(foreign[wave]);
                 positions[wave] += 1;
             }
         }

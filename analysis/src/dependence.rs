@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use warpwave_ir::{Class, Counter, Effect, Guard, Kernel, Register, Release, Role, Wait};
+use warpwave_ir::{Class, Counter, Effect, Guard, Kernel, Placed, Register, Release, Role, Wait};
 use warpwave_models::{MemoryLevel, Model};
 
 use crate::flow::Region;
@@ -86,7 +86,7 @@ impl<'a> RegisterFlow<'a> {
     pub fn new(kernel: &'a Kernel, region: &'a Region) -> Self {
         let kept = (region.trace.len() <= Self::MOST_STEPS_KEPT).then(|| {
             let mut all = Vec::with_capacity(3 * region.trace.len());
-            through_registers(kernel, region, &mut |own| all.extend_from_slice(own));
+            through_registers(kernel, region, &mut all, |_| ());
             all
         });
         Self { kernel, region, kept }
@@ -97,7 +97,9 @@ impl<'a> RegisterFlow<'a> {
     pub fn for_each(&self, mut visit: impl FnMut(&Dependence)) {
         match &self.kept {
             Some(all) => all.iter().for_each(visit),
-            None => through_registers(self.kernel, self.region, &mut |own| own.iter().for_each(&mut visit)),
+            None => through_registers(self.kernel, self.region, &mut Vec::new(), |own| {
+                own.drain(..).for_each(|it| visit(&it))
+            }),
         }
     }
 }
@@ -129,62 +131,76 @@ impl Dependences<'_> {
     }
 }
 
-/// Hands over each step's dependences. A guarded write adds to the values that a read may see; others replace them.
-fn through_registers(kernel: &Kernel, region: &Region, take: &mut impl FnMut(&[Dependence])) {
+/// Adds each step's dependences to `found`, and then hands that over.
+fn through_registers(
+    kernel: &Kernel,
+    region: &Region,
+    found: &mut Vec<Dependence>,
+    mut take: impl FnMut(&mut Vec<Dependence>),
+) {
     let length = region.trace.len();
-    let step_at = |position: usize| position.checked_sub(length).unwrap_or(position);
-    let mut last_write = [None::<u32>; Register::COUNT];
-    // Stays empty until there is a guarded write.
-    let mut guarded_writes: Vec<Vec<(Guard, usize)>> = Vec::new();
-    let mut found: Vec<Dependence> = Vec::new();
-    // The pass before the one that is recorded leaves the values that the loop carries.
-    for position in if region.repeats() { 0 } else { length }..2 * length {
-        let consumer = step_at(position);
-        let instruction = kernel.at(region.trace[consumer]);
-        let sources = kernel.operands_of(instruction).filter(|operand| operand.is_read());
-        for operand in sources.take_while(|_| position >= length) {
+    let mut writes = Writes { last: [None; Register::COUNT], guarded: Vec::new() };
+    // The iteration before leaves the values that the loop carries.
+    for (position, instruction) in region.instructions(kernel).enumerate().take_while(|_| region.repeats()) {
+        writes.add(kernel, instruction, position as u32);
+    }
+    for (consumer, instruction) in region.instructions(kernel).enumerate() {
+        let (position, first) = (length + consumer, found.len());
+        for operand in kernel.operands_of(instruction).filter(|operand| operand.is_read()) {
+            let may_be_chain = operand.role == Role::Addend && instruction.class.is_matrix();
             for register in operand.registers() {
-                let mut depend_on = |written_at: usize| {
-                    let (producer, distance) = (step_at(written_at), position - written_at);
-                    let is_chain = operand.role == Role::Addend
-                        && instruction.class.is_matrix()
-                        && kernel[region.trace[producer]].class.is_matrix();
+                writes.for_each_seen(register, |written_at| {
+                    let (producer, distance) =
+                        (written_at.checked_sub(length).unwrap_or(written_at), position - written_at);
                     let used_as = match instruction.guard {
                         Some(guard) if guard.register == register => Use::Condition,
-                        _ if is_chain => Use::Accumulation,
+                        _ if may_be_chain && kernel[region.trace[producer]].class.is_matrix() => Use::Accumulation,
                         _ => Use::Operand,
                     };
-                    match found.iter_mut().find(|known| known.distance == distance) {
+                    let through = Through::Register(register, used_as);
+                    match found[first..].iter_mut().find(|known| known.distance == distance) {
                         Some(Dependence { through: Through::Register(_, known), .. }) => *known = used_as.max(*known),
-                        _ => found.push(Dependence {
-                            consumer,
-                            producer,
-                            distance,
-                            through: Through::Register(register, used_as),
-                        }),
+                        _ => found.push(Dependence { consumer, producer, distance, through }),
                     }
-                };
-                last_write[register.dense()].into_iter().for_each(|at| depend_on(at as usize));
-                if let Some(guarded) = guarded_writes.get(register.dense()) {
-                    guarded.iter().for_each(|(_, at)| depend_on(*at));
-                }
+                });
             }
         }
-        take(&found);
-        found.clear();
+        take(found);
+        writes.add(kernel, instruction, position as u32);
+    }
+}
+
+/// The positions whose results a read may see. A guarded write adds to them; others replace them.
+struct Writes {
+    last: [Option<u32>; Register::COUNT],
+    /// Stays empty until there is a guarded write.
+    guarded: Vec<Vec<(Guard, u32)>>,
+}
+
+impl Writes {
+    #[inline(always)]
+    fn add(&mut self, kernel: &Kernel, instruction: Placed, position: u32) {
         for written in kernel.results_of(instruction) {
             let Some(guard) = instruction.guard else {
-                written.for_each_dense(|register| last_write[register] = Some(position as u32));
-                if let Some(guarded) = guarded_writes.get_mut(written.dense()) {
-                    guarded.iter_mut().for_each(Vec::clear);
+                written.for_each_dense(|register| self.last[register] = Some(position));
+                if !self.guarded.is_empty() {
+                    self.guarded[written.dense()].iter_mut().for_each(Vec::clear);
                 }
                 continue;
             };
-            guarded_writes.resize(Register::COUNT, Vec::new());
-            for guarded in &mut guarded_writes[written.dense()] {
+            self.guarded.resize(Register::COUNT, Vec::new());
+            for guarded in &mut self.guarded[written.dense()] {
                 guarded.retain(|(earlier, _)| guard != *earlier);
                 guarded.push((guard, position));
             }
+        }
+    }
+
+    #[inline(always)]
+    fn for_each_seen(&self, register: Register, mut visit: impl FnMut(usize)) {
+        self.last[register.dense()].into_iter().for_each(|at| visit(at as usize));
+        if let Some(guarded) = self.guarded.get(register.dense()) {
+            guarded.iter().for_each(|&(_, at)| visit(at as usize));
         }
     }
 }

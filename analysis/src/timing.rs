@@ -9,7 +9,7 @@ use crate::budget::Spent;
 use crate::dependence::{Dependence, Dependences};
 use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, Timeline, rounded};
 use crate::pricing::Priced;
-use crate::simulation::{Budget, CAUSES, Program, Setup, Steady};
+use crate::simulation::{Budget, CAUSES, Lost, Program, Setup, Steady};
 
 /// A pipe that is busy for this share of the time is what sets the pace.
 const SATURATED: f64 = 0.8;
@@ -54,10 +54,11 @@ impl<'a> Experiment<'a> {
             fma_utilization: peak_cycles.map(|peak| rounded(peak / cycles, 6)),
         };
         let lone = LazyCell::new(|| self.lone_cycles(&program, self.memory));
-        let mut runs = self.simulate(&program, || *lone);
+        let mut lost = Lost::new(if is_by_step { self.priced.steps.len() } else { 0 });
+        let runs = self.simulate(&program, || *lone, Some(&mut lost));
         let exact = mean(&runs, |steady| steady.cycles).max(floor);
         let cycles = estimate(exact).cycles;
-        let budget = Spent::new(&self.priced.steps, cycles, runs[0].1.lost_cycles(is_by_step));
+        let budget = Spent::new(&self.priced.steps, cycles, lost);
         let spent = budget.total;
         // Faster loads cannot help a loop that is at its bound, or that hardly stands still for them.
         let can_gain = exact > 1.002 * floor && spent[Cause::GlobalMemory as usize] > 0.001 * exact;
@@ -101,7 +102,7 @@ impl<'a> Experiment<'a> {
     /// The estimate alone.
     pub fn cycles(&self) -> f64 {
         let program = self.program();
-        let runs = self.simulate(&program, || self.lone_cycles(&program, self.memory));
+        let runs = self.simulate(&program, || self.lone_cycles(&program, self.memory), None);
         mean(&runs, |steady| steady.cycles).max(self.floor(&program))
     }
 
@@ -116,7 +117,7 @@ impl<'a> Experiment<'a> {
 
     pub fn timeline(&self, waits: &[Dependence]) -> Timeline {
         let program = self.program();
-        Steady::new(&program, self.setup(), || self.lone_cycles(&program, self.memory)).timeline(waits)
+        Steady::new(&program, self.setup(), || self.lone_cycles(&program, self.memory), None).timeline(waits)
     }
 
     fn program(&self) -> Program<'_> {
@@ -128,11 +129,18 @@ impl<'a> Experiment<'a> {
     }
 
     /// With a fractional occupancy some SIMDs have one wave less than the others. Each kind comes with its share.
-    fn simulate<'p>(&self, program: &'p Program, lone_cycles: impl Fn() -> f64) -> Vec<(f64, Steady<'p>)> {
+    fn simulate<'p>(
+        &self,
+        program: &'p Program,
+        lone_cycles: impl Fn() -> f64,
+        mut lost: Option<&mut Lost>,
+    ) -> Vec<(f64, Steady<'p>)> {
         let share_with_fewer = self.waves.ceil() - self.waves;
         let kinds = [(1.0 - share_with_fewer, self.waves.ceil()), (share_with_fewer, self.waves.floor())];
         let busy = kinds.into_iter().filter(|&(share, waves)| share > 0.0 && waves > 0.0);
-        let steady = |waves: f64| Steady::new(program, Setup { waves: waves as usize, ..self.setup() }, &lone_cycles);
+        let mut steady = |waves: f64| {
+            Steady::new(program, Setup { waves: waves as usize, ..self.setup() }, &lone_cycles, lost.take())
+        };
         busy.map(|(share, waves)| (share, steady(waves))).collect()
     }
 

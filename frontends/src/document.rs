@@ -46,6 +46,10 @@ impl<'t> Document<'t> {
         }
     }
 
+    pub fn contains(&self, needle: &str) -> bool {
+        self.rows_with(needle).next().is_some()
+    }
+
     /// The rows that hold the needle, trimmed. Far quicker than looking at every row.
     pub fn rows_with<'d>(&'d self, needle: &'d str) -> impl Iterator<Item = &'d str> {
         let (text, finder, mut from) = (self.text.as_bytes(), memchr::memmem::Finder::new(needle), 0);

@@ -39,7 +39,7 @@ pub fn read_waves(text: &str) -> Result<Vec<HaltedWave>, ReadError> {
 /// The windows of all waves as one disassembly, with a kernel for each unbroken stretch. Anything but a dump comes
 /// back as it is.
 pub(crate) fn merged_code(document: Document) -> Document {
-    if !document.text.contains("pgm[") {
+    if !document.contains("pgm[") {
         return document;
     }
     let code = merge_windows(&document);

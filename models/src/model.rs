@@ -326,7 +326,7 @@ pub struct Banks {
 }
 
 impl Banks {
-    pub const MOST: u32 = 8;
+    pub const MOST: u32 = 4;
     pub const LONGEST_WINDOW: u32 = 64;
 }
 

@@ -101,14 +101,13 @@ impl<'a> Rules<'a> {
         }
     }
 
-    /// Most of a kernel: it waits for nothing, starts nothing and changes no condition.
-    pub fn is_plain_arithmetic(&self, instruction: Placed) -> bool {
-        let sets_condition = |operand: Operand| !operand.is_read() && !operand.first().file.is_per_lane();
-        instruction.work.is_some()
+    /// Most of a kernel: it waits for nothing and starts nothing.
+    pub fn is_plain(&self, instruction: Placed) -> bool {
+        instruction.class != Class::Barrier
+            && instruction.effect == Effect::None
             && instruction.waits.range().is_empty()
             && instruction.signals.range().is_empty()
             && matches!(self.finish[instruction.class as usize], Finish::OnTime)
-            && !self.kernel.operands_of(instruction).any(sets_condition)
     }
 
     fn signals(&self, instruction: Placed) -> impl Iterator<Item = &Signal> {
@@ -254,8 +253,8 @@ impl Flight {
 
     /// Marks every register that something in flight holds, by [`Register::dense`].
     pub fn mark_held(&self, kernel: &Kernel, from: usize, held: &mut [bool]) {
-        for operand in self.pending.iter().skip(from).flat_map(|pending| pending.held(kernel)) {
-            held[operand.dense()].fill(true);
+        for pending in self.pending.iter().skip(from) {
+            pending.held(kernel).for_each(|operand| operand.for_each_dense(|register| held[register] = true));
         }
     }
 }

@@ -71,14 +71,12 @@ impl Walk<'_> {
                 *flight = Flight::unseen();
                 continue;
             }
-            let touches_held = |held: &[bool]| {
-                let mut is_held = false;
-                for operand in kernel.operands_of(instruction) {
-                    operand.for_each_dense(|register| is_held |= held[register]);
-                }
-                is_held
-            };
-            if rules.is_plain_arithmetic(instruction) && !touches_held(&self.held) {
+            let (mut touches_held, mut sets_condition) = (false, false);
+            for operand in kernel.operands_of(instruction) {
+                operand.for_each_dense(|register| touches_held |= self.held[register]);
+                sets_condition |= !operand.is_read() & !operand.first().file.is_per_lane();
+            }
+            if !touches_held && !sets_condition && rules.is_plain(instruction) {
                 continue;
             }
             let in_flight = flight.pending.len();
@@ -89,7 +87,7 @@ impl Walk<'_> {
             if flight.pending.len() < in_flight {
                 self.refresh(flight);
             }
-            if touches_held(&self.held) {
+            if touches_held {
                 self.find_collision(flight, id);
             }
             if instruction.class == Class::Barrier && instruction.control.is_none() {

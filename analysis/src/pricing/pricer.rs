@@ -121,7 +121,7 @@ impl<'a> Pricer<'a> {
         let (kernel, reads) = (self.kernel, &mut self.priced.reads);
         let mut add = || {
             let first = reads.len();
-            reads.extend(banks::reads_of(kernel.operands_of(kernel.at(id)), banks));
+            banks::add_reads(reads, kernel.operands_of(kernel.at(id)), banks);
             (first as u32, (reads.len() - first) as u32)
         };
         let (first, count) = match kernel[id].is_template {

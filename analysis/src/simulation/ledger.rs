@@ -23,6 +23,11 @@ pub(crate) struct Lost {
 }
 
 impl Lost {
+    /// With no steps, only the total is kept.
+    pub fn new(steps: usize) -> Self {
+        Self { total: [0.0; CAUSES], rows: vec![[0.0; CAUSES]], row_of: vec![0; steps] }
+    }
+
     #[inline]
     pub fn add(&mut self, step: usize, cause: Cause, cycles: f64) {
         self.total[cause as usize] += cycles;
@@ -45,11 +50,10 @@ impl Lost {
     }
 }
 
-/// Runs for some iterations.
-pub(super) fn account(simd: &mut Simd, mut iterations: usize, is_by_step: bool) -> Lost {
-    simd.show_waits();
+/// Runs for some iterations, from where [`Simd::show_waits`] has left the waves, and adds what they lose.
+pub(super) fn account(simd: &mut Simd, mut iterations: usize, lost: &mut Lost) {
     let priced = simd.program.priced;
-    let mut ledger = Ledger::new(priced, simd, is_by_step);
+    let mut ledger = Ledger::new(priced, simd, lost);
     while iterations > 0 {
         let (wave, time) = simd.select();
         ledger.share_idle_time(time, simd);
@@ -57,7 +61,6 @@ pub(super) fn account(simd: &mut Simd, mut iterations: usize, is_by_step: bool) 
         iterations -= usize::from(issue.step + 1 == priced.steps.len());
         ledger.record(&issue);
     }
-    ledger.lost
 }
 
 struct Ledger<'a> {
@@ -65,11 +68,11 @@ struct Ledger<'a> {
     /// How long each kind of step keeps the main work from issuing.
     blocks_main: Vec<u32>,
     accounted_until: Time,
-    lost: Lost,
+    lost: &'a mut Lost,
 }
 
 impl<'a> Ledger<'a> {
-    fn new(priced: &'a Priced, simd: &Simd, is_by_step: bool) -> Self {
+    fn new(priced: &'a Priced, simd: &Simd, lost: &'a mut Lost) -> Self {
         let mut is_needed = vec![false; priced.resources.len()];
         for claim in priced.steps.kinds.iter().filter(|step| step.is_main).flat_map(|step| priced.claims_of(step)) {
             is_needed[claim.resource] |= claim.waits && priced.resources[claim.resource].queue == 0;
@@ -82,11 +85,7 @@ impl<'a> Ledger<'a> {
             priced,
             blocks_main: priced.steps.kinds.iter().map(blocks_main).collect(),
             accounted_until: simd.main_work_ends_at(),
-            lost: Lost {
-                total: [0.0; CAUSES],
-                rows: vec![[0.0; CAUSES]],
-                row_of: vec![0; if is_by_step { priced.steps.len() } else { 0 }],
-            },
+            lost,
         }
     }
 

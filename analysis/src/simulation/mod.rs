@@ -22,8 +22,6 @@ use crate::findings::Timeline;
 
 /// A window of this many instructions is long enough, however few iterations it has.
 const LONGEST_WINDOW: usize = 60_000;
-/// The cycle budget is taken over at most this many rounds.
-const LONGEST_ACCOUNT: usize = 4;
 
 /// With this many times the waves that would fill each other's waits if they fitted perfectly, they do fill them.
 const SPARE: f64 = 2.0;
@@ -71,37 +69,32 @@ pub(crate) struct Steady<'a> {
     simd: Simd<'a>,
     /// Per iteration per wave.
     pub cycles: f64,
-    /// The iterations of a round.
-    round: usize,
-    /// In the last window.
-    rounds: usize,
 }
 
 impl<'a> Steady<'a> {
-    /// `lone_cycles` gives what [`Self::of_lone_wave`] finds.
-    pub fn new(program: &'a Program<'a>, setup: Setup, lone_cycles: impl FnOnce() -> f64) -> Self {
+    /// `lone_cycles` gives what [`Self::of_lone_wave`] finds. `lost` gets the cycles in which the main pipe did no
+    /// multiply-adds, in proportion.
+    pub fn new(
+        program: &'a Program<'a>,
+        setup: Setup,
+        lone_cycles: impl FnOnce() -> f64,
+        lost: Option<&mut Lost>,
+    ) -> Self {
         // Where the oldest wave always goes first, spare waves starve.
         let round = match program.is_plain && setup.waves > 2 {
             true => setup.ample_waves(program, lone_cycles(), program.bound(setup.waves as f64).0).min(setup.waves),
             false => setup.waves,
         };
-        Self::settled(Simd::new(program, setup), round, Effort::MAIN, None)
+        Self::settled(Simd::new(program, setup), round, Effort::MAIN, None, lost)
     }
 
     pub fn of_lone_wave(program: &'a Program<'a>, setup: Setup) -> Self {
-        Self::settled(Simd::new(program, Setup { waves: 1, ..setup }), 1, Effort::ALONE, None)
+        Self::settled(Simd::new(program, Setup { waves: 1, ..setup }), 1, Effort::ALONE, None, None)
     }
 
     /// The cycles if, from here on, loads came from another level.
     pub fn cycles_with(&self, memory: MemoryLevel) -> f64 {
-        Self::settled(self.simd.with_memory(memory), self.simd.waves(), Effort::ASIDE, Some(self.cycles)).cycles
-    }
-
-    /// The cycles in which the main pipe did no multiply-adds, in proportion.
-    pub fn lost_cycles(&mut self, is_by_step: bool) -> Lost {
-        let fewest_rounds = Effort::MAIN.shortest_window.div_ceil(self.round * self.simd.program.ops.len());
-        let rounds = (self.rounds / 2).min(LONGEST_ACCOUNT).max(fewest_rounds);
-        ledger::account(&mut self.simd, rounds * self.round, is_by_step)
+        Self::settled(self.simd.with_memory(memory), self.simd.waves(), Effort::ASIDE, Some(self.cycles), None).cycles
     }
 
     /// One iteration, with a link for each of the waits.
@@ -109,35 +102,47 @@ impl<'a> Steady<'a> {
         recorder::record(self.simd.program, &mut self.simd, waits)
     }
 
-    /// Measures over windows that double in length until the pace is steady. The first window is not measured.
-    fn settled(mut simd: Simd<'a>, round: usize, effort: Effort, mut previous: Option<f64>) -> Self {
+    /// Measures over windows that double in length until the pace is steady. The first window is not measured,
+    /// and the cycle budget is taken from the start of each window after the second.
+    fn settled(
+        mut simd: Simd<'a>,
+        round: usize,
+        effort: Effort,
+        mut previous: Option<f64>,
+        mut lost: Option<&mut Lost>,
+    ) -> Self {
         let (waves, length) = (simd.waves(), simd.program.ops.len());
         let (bound, pipe) = simd.program.bound(waves as f64);
         let progress = simd.program.progress(pipe);
+        let rounds_in = |instructions: usize| instructions.div_ceil(round * length);
+        let fewest_rounds = rounds_in(effort.shortest_window);
         // Gives the time, and the iterations done. Waves stand at different places, so their progress is measured in
         // the work that sets the pace.
-        let mut run_window = |rounds: usize| {
-            simd.run(rounds * round);
+        let mut run_window = |rounds: usize, lost: Option<&mut Lost>| {
+            let accounted = if lost.is_some() { fewest_rounds } else { 0 };
+            lost.into_iter().for_each(|lost| ledger::account(&mut simd, accounted * round, lost));
+            simd.run((rounds - accounted) * round);
+            simd.show_waits();
             let done: u64 = simd.positions().map(|position| progress.before(position)).sum();
             let queued = pipe.map_or(0, |pipe| simd.backlog(pipe));
             (simd.now() as f64, (done as f64 - queued as f64) / progress.before(length) as f64)
         };
         let pace = |from: (f64, f64), to: (f64, f64)| (to.0 - from.0) / (to.1 - from.1).max(f64::MIN_POSITIVE);
-        let rounds_in = |instructions: usize| instructions.div_ceil(round * length);
-        let mut rounds = rounds_in(effort.shortest_window);
+        let mut rounds = fewest_rounds;
         let most_rounds =
             effort.enough.0.div_ceil(round).max(rounds_in(effort.enough.1)).min(rounds_in(LONGEST_WINDOW));
-        let mut marks = [run_window(rounds); 2];
+        let mut marks = [run_window(rounds, None); 2];
         let mut is_first = true;
         let cycles = loop {
-            let end = run_window(rounds);
+            let is_only_window = round * length > LONGEST_WINDOW;
+            let end = run_window(rounds, lost.as_deref_mut().filter(|_| !is_first || is_only_window));
             let cycles = pace(marks[1], end);
             let change = previous.map_or(f64::INFINITY, |previous| (cycles / previous - 1.0).abs());
             let is_possible = cycles > bound * (1.0 - effort.tolerance);
             if is_possible && change < effort.tolerance {
                 break cycles;
             }
-            let is_long_enough = rounds >= most_rounds && (!is_first || round * length > LONGEST_WINDOW);
+            let is_long_enough = rounds >= most_rounds && (!is_first || is_only_window);
             let is_near = is_possible && change < effort.tolerance * (rounds * round / waves).min(8) as f64;
             if is_long_enough || is_near {
                 break pace(marks[0], end);
@@ -147,6 +152,6 @@ impl<'a> Steady<'a> {
                 rounds *= 2;
             }
         };
-        Self { simd, cycles, round, rounds }
+        Self { simd, cycles }
     }
 }

@@ -230,7 +230,7 @@ impl<'a> Program<'a> {
             other.step.reads == 0 || other.claims.iter().any(|claim| claim.resource == resource && claim.waits)
         };
         let suits = |banks: &Banks| {
-            let is_simple = self.lookups.is_some() && banks.collectors.is_none() && self.model.issue.turn.get() == 1;
+            let is_simple = self.lookups.is_some() && banks.collectors.is_none() && cycles == 1;
             is_simple && step.reads > 0 && self.actions.iter().all(keeps_off)
         };
         let is_steady = step.is_main && step.class != Class::Barrier && self.priced.resources[resource].queue == 0;

@@ -9,8 +9,8 @@ use super::clock::Time;
 use crate::banks::{Lookup, MOST_READS, OperandCache};
 use crate::pricing::Priced;
 
-const ONES: u64 = u64::from_le_bytes([1; 8]);
-const TOPS: u64 = 0x80 * ONES;
+const ONES: u32 = u32::from_le_bytes([1; 4]);
+const TOPS: u32 = 0x80 * ONES;
 
 #[derive(Clone)]
 pub(super) struct RegisterFile<'a> {
@@ -33,16 +33,12 @@ impl<'a> RegisterFile<'a> {
                 Some(lookups) => Cache::Planned(PlannedCache {
                     lookups,
                     wave: 0,
-                    taken: 0,
+                    untouched: Lookup::ALL_ENTRIES,
                     owned: vec![[0; 16]; waves.div_ceil(16)],
                 }),
                 None => Cache::Searched(OperandCache::new(banks.cache.as_ref()), program.priced),
             },
-            ports: Ports {
-                headroom: (0x7f - u64::from(banks.window.min(Banks::LONGEST_WINDOW))) * ONES,
-                backlog: 0,
-                since: 0,
-            },
+            ports: Ports { headroom: (0x7f - banks.window.min(Banks::LONGEST_WINDOW)) * ONES, backlog: 0, since: 0 },
             collectors_free_at: vec![0; banks.collectors.map_or(0, |count| count.get() as usize)],
             next_collector: 0,
         }
@@ -53,12 +49,13 @@ impl<'a> RegisterFile<'a> {
     pub fn read(&mut self, wave: usize, step: usize, now: Time) -> Time {
         let demand = match &mut self.cache {
             Cache::Planned(cache) => {
-                let (own, lookup) = (cache.turn_to(wave), cache.lookups[step]);
-                cache.taken |= lookup.entries();
-                lookup.demand(own).into()
+                let (others, lookup) = (!cache.turn_to(wave), cache.lookups[step]);
+                let demand = lookup.demand(others & cache.untouched);
+                cache.untouched = lookup.takes_from(cache.untouched);
+                demand
             }
             Cache::Searched(cache, priced) => {
-                u64::from_le_bytes(cache.serve(wave, priced.reads_at(step)).per_bank.map(|it| it.min(MOST_READS)))
+                u32::from_le_bytes(cache.serve(wave, priced.reads_at(step)).per_bank.map(|it| it.min(MOST_READS)))
             }
         };
         let collector = self.collectors_free_at.get_mut(self.next_collector);
@@ -71,29 +68,29 @@ impl<'a> RegisterFile<'a> {
         self.ports.since
     }
 
-    /// Returns the last reading of a run, and shows `on_delay` any earlier one that had to wait. Only for a chip with a
-    /// planned cache and no collectors.
+    /// Returns the last reading of a run, and shows `on_delay` any earlier one that had to wait. Only for steps of one
+    /// cycle, on a chip with a planned cache and no collectors.
     #[inline(always)]
     pub fn read_run(&mut self, wave: usize, plan: RunPlan, mut on_delay: impl FnMut(Reading)) -> Reading {
         let Cache::Planned(cache) = &mut self.cache else { unreachable!("other chips have no runs") };
-        let (own, mut taken, mut ports) = (cache.turn_to(wave), cache.taken, self.ports);
+        let (others, mut untouched, mut ports) = (!cache.turn_to(wave), cache.untouched, self.ports);
         let (mut step, mut asked) = (plan.first, plan.from);
         let lookups = &cache.lookups[..plan.first + plan.steps];
         ports.wait_until(asked);
         loop {
             let lookup = lookups[step];
-            ports.serve(lookup.demand(own | taken).into());
-            taken |= lookup.entries();
+            ports.serve(lookup.demand(others & untouched));
+            untouched = lookup.takes_from(untouched);
             let reading = Reading { step, asked, done: ports.since };
-            (step, asked) = (step + 1, ports.since + plan.interval);
-            if step == lookups.len() || asked >= plan.until {
-                (cache.taken, self.ports) = (taken, ports);
+            (step, asked) = (step + 1, ports.since + 1);
+            if step >= lookups.len() || asked >= plan.until {
+                (cache.untouched, self.ports) = (untouched, ports);
                 return reading;
             }
             if reading.done > reading.asked {
                 on_delay(reading);
             }
-            ports.wait(plan.interval);
+            ports.wait_a_cycle();
         }
     }
 }
@@ -128,18 +125,23 @@ pub(super) struct Reading {
 #[derive(Clone, Copy)]
 struct Ports {
     /// Added to a bank's reads, this sets the top bit where they do not fit the window.
-    headroom: u64,
+    headroom: u32,
     /// The reads that each bank had yet to do at `since`.
-    backlog: u64,
+    backlog: u32,
     since: Time,
 }
 
 impl Ports {
     #[inline(always)]
     fn wait(&mut self, cycles: Time) {
-        let difference = (self.backlog | TOPS) - cycles.min(0x7f) * ONES;
+        let difference = (self.backlog | TOPS) - cycles.min(0x7f) as u32 * ONES;
         let is_left = difference & TOPS;
         (self.since, self.backlog) = (self.since + cycles, difference & (is_left - (is_left >> 7)));
+    }
+
+    #[inline(always)]
+    fn wait_a_cycle(&mut self) {
+        (self.since, self.backlog) = (self.since + 1, self.backlog - (where_any(self.backlog) >> 7));
     }
 
     #[inline(always)]
@@ -149,17 +151,17 @@ impl Ports {
 
     /// Waits until the reads fit, and takes them on.
     #[inline(always)]
-    fn serve(&mut self, demand: u64) {
+    fn serve(&mut self, demand: u32) {
         let overflow = |it: &Self| (it.backlog + demand + it.headroom) & TOPS;
         while overflow(self) != 0 && overflow(self) & where_any(self.backlog) & where_any(demand) != 0 {
-            self.wait(1);
+            self.wait_a_cycle();
         }
         self.backlog += demand;
     }
 }
 
 /// The top bit of each byte that is not zero.
-fn where_any(counts: u64) -> u64 {
+fn where_any(counts: u32) -> u32 {
     (counts + !TOPS) & TOPS
 }
 
@@ -167,22 +169,22 @@ fn where_any(counts: u64) -> u64 {
 #[derive(Clone)]
 struct PlannedCache<'a> {
     lookups: &'a [Lookup],
-    /// The wave that read last, and the entries that it has used since another did.
+    /// The wave that read last, and the entries that it has not used since another did.
     wave: usize,
-    taken: u32,
+    untouched: u32,
     /// The entries that each wave had before that, in groups that take a few vector operations.
     owned: Vec<[u32; 16]>,
 }
 
 impl PlannedCache<'_> {
-    /// Returns the entries that the wave used last.
+    /// Returns the entries that the wave had when its turn began.
     #[inline(always)]
     fn turn_to(&mut self, wave: usize) -> u32 {
         if wave != self.wave {
-            let taken = std::mem::take(&mut self.taken);
-            self.owned.iter_mut().for_each(|some| *some = some.map(|entries| entries & !taken));
-            self.owned.as_flattened_mut()[std::mem::replace(&mut self.wave, wave)] |= taken;
+            let untouched = std::mem::replace(&mut self.untouched, Lookup::ALL_ENTRIES);
+            self.owned.iter_mut().for_each(|some| *some = some.map(|entries| entries & untouched));
+            self.owned.as_flattened_mut()[std::mem::replace(&mut self.wave, wave)] |= !untouched;
         }
-        self.taken | self.owned.as_flattened()[wave]
+        self.owned.as_flattened()[wave]
     }
 }

@@ -57,7 +57,7 @@ fn comment(text: &str) -> Option<&str> {
 /// Each command with its first line. A backslash continues it on the next RUN line.
 fn run_lines(document: &Document) -> Vec<(u32, String)> {
     let mut commands: Vec<(u32, String)> = Vec::new();
-    for row in document.text.contains("RUN:").then(|| document.rows()).into_iter().flatten() {
+    for row in document.contains("RUN:").then(|| document.rows()).into_iter().flatten() {
         match (comment(row.text).and_then(|text| text.strip_prefix("RUN:")), commands.last_mut()) {
             (Some(rest), Some((_, command))) if command.ends_with('\\') => {
                 *command = format!("{} {rest}", command.trim_end_matches('\\'))

@@ -65,7 +65,7 @@ fn unquoted(document: Document) -> Document {
 }
 
 fn fenced_blocks(document: Document) -> Vec<Document> {
-    if document.rows_with("```").next().is_none() {
+    if !document.contains("```") {
         return vec![document];
     }
     // Text between fences is kept too, as its own document: a stray fence must not hide code.

@@ -13,7 +13,7 @@ pub(super) fn new_sides(document: Document) -> Vec<Document> {
 pub(crate) fn hunks(document: &Document) -> Vec<[Document<'static>; 2]> {
     let mut hunks = Vec::new();
     let mut in_hunk = false;
-    for row in document.text.contains("@@ ").then(|| document.rows()).into_iter().flatten() {
+    for row in document.contains("@@ ").then(|| document.rows()).into_iter().flatten() {
         let text = document.untrimmed(&row);
         if is_hunk_header(row.text) {
             let mut new = Document::empty();
