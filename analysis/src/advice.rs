@@ -146,7 +146,9 @@ impl Lab<'_> {
 
     fn without(&self, kind: AdviceKind, steps: Vec<u32>, action: &str, every: usize) -> Option<Trial<'_>> {
         let mut trial = self.trial(kind, steps, action)?;
-        trial.priced.leave_out(indices(&trial.steps).rev().skip(every - 1).step_by(every));
+        trial
+            .priced
+            .leave_out(indices(&trial.steps).rev().skip(every - 1).step_by(every), self.evidence.experiment.model);
         Some(trial)
     }
 
@@ -214,7 +216,7 @@ impl Lab<'_> {
             pairs.flatten().copied().collect(),
             "pair or pack the {} that issue singly",
         )?;
-        trial.priced.ride_along(indices(&trial.steps).step_by(2));
+        trial.priced.ride_along(indices(&trial.steps).step_by(2), self.evidence.experiment.model);
         Some(trial)
     }
 

@@ -3,7 +3,7 @@
 use warpwave_ir::{Kernel, Register, Role};
 use warpwave_models::Model;
 
-use crate::banks::OperandCache;
+use crate::banks::{Demand, Lookup, OperandCache};
 use crate::findings::{Reuse, rounded};
 use crate::flow::Region;
 use crate::pricing::Priced;
@@ -21,19 +21,23 @@ pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &M
     let is_flagged = cache.is_some_and(|cache| !cache.automatic);
     let outcomes = |cache| {
         let Some(banks) = &model.banks else { return vec![BankOutcome::default(); priced.steps.len()] };
-        let mut cache = OperandCache::new(cache);
-        if region.repeats() {
-            (0..priced.steps.len()).for_each(|step| _ = cache.serve(0, priced.reads_at(step)));
-        }
-        let outcome = |(step, instruction)| {
-            let demand = cache.serve(0, priced.reads_at(step));
+        let outcome = |step: usize, demand: Demand| {
             // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
-            let is_wide = kernel.operands_of(instruction).any(|it| it.slot.is_some() && it.count() > 1);
-            let allowed =
-                banks.reads_without_conflict.max(if is_wide { priced.steps[step].interval.max(3) } else { 0 });
-            BankOutcome { hits: if is_flagged { demand.hits } else { 0 }, conflict: demand.busiest() > allowed }
+            let is_wide =
+                || kernel.operands_of(kernel.at(region.trace[step])).any(|it| it.slot.is_some() && it.count() > 1);
+            let conflict = demand.busiest() > banks.reads_without_conflict
+                && (demand.busiest() > priced.steps[step].interval.max(3) || !is_wide());
+            BankOutcome { hits: if is_flagged { demand.hits } else { 0 }, conflict }
         };
-        region.instructions(kernel).enumerate().map(outcome).collect()
+        if let Some(lookups) = priced.lookups.as_ref().filter(|_| region.repeats() && !is_flagged) {
+            let demand = |lookup: &Lookup| Demand { per_bank: lookup.demand(0).to_le_bytes(), hits: 0 };
+            return lookups.iter().enumerate().map(|(step, lookup)| outcome(step, demand(lookup))).collect();
+        }
+        let (mut cache, steps) = (OperandCache::new(cache), 0..priced.steps.len());
+        if region.repeats() {
+            steps.clone().for_each(|step| _ = cache.serve(0, priced.reads_at(step)));
+        }
+        steps.map(|step| outcome(step, cache.serve(0, priced.reads_at(step)))).collect()
     };
     let conflicts = |outcomes: &[BankOutcome]| outcomes.iter().filter(|outcome| outcome.conflict).count() as u64;
     let per_step = outcomes(cache);

@@ -173,7 +173,8 @@ impl<'t> Listing<'t> {
 
 fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadError> {
     let mut found = amd::find_kernels(document);
-    found.extend(sass::find_kernels(document.rows_outside(&found))?);
+    // AMD's headers are most of what stands between its kernels.
+    found.extend(sass::find_kernels(document.rows_outside(&found).filter(|row| !row.text.starts_with(".amdhsa_")))?);
     found.sort_by_key(|section| section.bytes.start);
     Ok(found)
 }

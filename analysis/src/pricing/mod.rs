@@ -9,7 +9,7 @@ use warpwave_ir::{Class, Kernel, Space};
 use warpwave_models::{MemoryLevel, Model};
 
 use crate::addresses::Touches;
-use crate::banks::Read;
+use crate::banks::{self, Lookup, Read};
 use crate::findings::{Cause, WorkShare};
 use crate::flow::Region;
 
@@ -144,6 +144,8 @@ pub(crate) struct Priced {
     reads: Vec<Read>,
     /// For each step, on chips with register banks.
     first_reads: Vec<u32>,
+    /// For each step, where the chip's operand cache can be planned for.
+    pub lookups: Option<Vec<Lookup>>,
 }
 
 impl Priced {
@@ -154,7 +156,13 @@ impl Priced {
             let shared = kernel[id].access.filter(|access| access.space == Space::Shared);
             pricer.add(id, next, shared.and_then(|_| touches.at(index)).map_or(0, |it| it.mean_count));
         }
+        pricer.priced.plan_lookups(model);
         pricer.priced
+    }
+
+    fn plan_lookups(&mut self, model: &Model) {
+        let reads = (0..self.steps.len()).map(|step| self.reads_at(step));
+        self.lookups = model.banks.as_ref().and_then(|banks| banks::lookups(banks, reads));
     }
 
     pub fn claims_of(&self, step: &Step) -> &[Claim] {
@@ -183,15 +191,17 @@ impl Priced {
 /// Changes for asking "what if".
 impl Priced {
     /// The steps are done within others' instructions. Their results take as long as before.
-    pub fn ride_along(&mut self, indices: impl Iterator<Item = usize>) {
+    pub fn ride_along(&mut self, indices: impl Iterator<Item = usize>, model: &Model) {
         self.steps.change(indices, Step::stop_issuing);
+        self.plan_lookups(model);
     }
 
-    pub fn leave_out(&mut self, indices: impl Iterator<Item = usize>) {
+    pub fn leave_out(&mut self, indices: impl Iterator<Item = usize>, model: &Model) {
         self.steps.change(indices, |step| {
             step.stop_issuing();
             (step.latency, step.memory, step.release) = (0, None, 0);
         });
+        self.plan_lookups(model);
     }
 
     pub fn drop_stalls(&mut self, indices: impl Iterator<Item = usize>, model: &Model) {

@@ -76,6 +76,7 @@ impl<'a> Pricer<'a> {
                 claims: Vec::new(),
                 reads: Vec::new(),
                 first_reads: Vec::new(),
+                lookups: None,
             },
             known: FxHashMap::default(),
             latest: None,

@@ -51,13 +51,20 @@ impl Lost {
 }
 
 /// Runs for some iterations, from where [`Simd::show_waits`] has left the waves, and adds what they lose.
-pub(super) fn account(simd: &mut Simd, mut iterations: usize, lost: &mut Lost) {
+pub(super) fn account(simd: &mut Simd, iterations: usize, lost: &mut Lost) {
+    match simd.program.is_plain {
+        true => account_on::<true>(simd, iterations, lost),
+        false => account_on::<false>(simd, iterations, lost),
+    }
+}
+
+fn account_on<const PLAIN: bool>(simd: &mut Simd, mut iterations: usize, lost: &mut Lost) {
     let priced = simd.program.priced;
     let mut ledger = Ledger::new(priced, simd, lost);
     while iterations > 0 {
-        let (wave, time) = simd.select();
+        let (wave, time) = simd.select::<PLAIN>();
         ledger.share_idle_time(time, simd);
-        let issue = simd.issue_run(wave, time, |delayed| ledger.record(delayed));
+        let issue = simd.issue_run::<PLAIN>(wave, time, |delayed| ledger.record(delayed));
         iterations -= usize::from(issue.step + 1 == priced.steps.len());
         ledger.record(&issue);
     }

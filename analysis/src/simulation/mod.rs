@@ -22,6 +22,8 @@ use crate::findings::Timeline;
 
 /// A window of this many instructions is long enough, however few iterations it has.
 const LONGEST_WINDOW: usize = 60_000;
+/// Half a round of more instructions than this shows the pace as well as a whole one.
+const LONG_ROUND: usize = 2500;
 
 /// With this many times the waves that would fill each other's waits if they fitted perfectly, they do fill them.
 const SPARE: f64 = 2.0;
@@ -33,7 +35,8 @@ struct Effort {
     shortest_window: usize,
     /// Where the pace keeps wandering, the answer is its mean up to a window of this many iterations and instructions.
     enough: (usize, usize),
-    /// Two windows in a row that agree this well are the steady state. Longer ones that agree less well give their mean.
+    /// Two windows in a row that agree this well are the steady state, and give their mean. Long ones have up to eight
+    /// times the leeway, since going on would cost much and change little.
     tolerance: f64,
 }
 
@@ -102,8 +105,8 @@ impl<'a> Steady<'a> {
         recorder::record(self.simd.program, &mut self.simd, waits)
     }
 
-    /// Measures over windows that double in length until the pace is steady. The first window is not measured,
-    /// and the cycle budget is taken from the start of each window after the second.
+    /// Measures over windows that double in length until the pace is steady, after a round or more to warm up. The cycle
+    /// budget is taken from the start of each window but the first.
     fn settled(
         mut simd: Simd<'a>,
         round: usize,
@@ -114,42 +117,35 @@ impl<'a> Steady<'a> {
         let (waves, length) = (simd.waves(), simd.program.ops.len());
         let (bound, pipe) = simd.program.bound(waves as f64);
         let progress = simd.program.progress(pipe);
-        let rounds_in = |instructions: usize| instructions.div_ceil(round * length);
-        let fewest_rounds = rounds_in(effort.shortest_window);
+        let warm_up = effort.shortest_window.div_ceil(round * length) * round;
+        let shortest = if round > 3 && round * length > LONG_ROUND { 2 * round.div_ceil(4) } else { warm_up };
+        let longest = effort.enough.0.max(effort.enough.1.div_ceil(length)).min(LONGEST_WINDOW.div_ceil(length));
         // Gives the time, and the iterations done. Waves stand at different places, so their progress is measured in
         // the work that sets the pace.
-        let mut run_window = |rounds: usize, lost: Option<&mut Lost>| {
-            let accounted = if lost.is_some() { fewest_rounds } else { 0 };
-            lost.into_iter().for_each(|lost| ledger::account(&mut simd, accounted * round, lost));
-            simd.run((rounds - accounted) * round);
+        let mut run_window = |iterations: usize, lost: Option<&mut Lost>| {
+            let accounted = if lost.is_some() { shortest } else { 0 };
+            lost.into_iter().for_each(|lost| ledger::account(&mut simd, accounted, lost));
+            simd.run(iterations - accounted);
             simd.show_waits();
             let done: u64 = simd.positions().map(|position| progress.before(position)).sum();
             let queued = pipe.map_or(0, |pipe| simd.backlog(pipe));
             (simd.now() as f64, (done as f64 - queued as f64) / progress.before(length) as f64)
         };
         let pace = |from: (f64, f64), to: (f64, f64)| (to.0 - from.0) / (to.1 - from.1).max(f64::MIN_POSITIVE);
-        let mut rounds = fewest_rounds;
-        let most_rounds =
-            effort.enough.0.div_ceil(round).max(rounds_in(effort.enough.1)).min(rounds_in(LONGEST_WINDOW));
-        let mut marks = [run_window(rounds, None); 2];
-        let mut is_first = true;
+        let (mut iterations, mut marks, mut is_first) = (shortest, [run_window(warm_up, None); 2], true);
         let cycles = loop {
-            let is_only_window = round * length > LONGEST_WINDOW;
-            let end = run_window(rounds, lost.as_deref_mut().filter(|_| !is_first || is_only_window));
+            let may_be_last = !is_first || shortest * length > LONGEST_WINDOW;
+            let end = run_window(iterations, lost.as_deref_mut().filter(|_| may_be_last));
             let cycles = pace(marks[1], end);
             let change = previous.map_or(f64::INFINITY, |previous| (cycles / previous - 1.0).abs());
-            let is_possible = cycles > bound * (1.0 - effort.tolerance);
-            if is_possible && change < effort.tolerance {
-                break cycles;
-            }
-            let is_long_enough = rounds >= most_rounds && (!is_first || is_only_window);
-            let is_near = is_possible && change < effort.tolerance * (rounds * round / waves).min(8) as f64;
-            if is_long_enough || is_near {
+            let leeway = (iterations / waves).max(iterations * length / 1000).clamp(1, 8) as f64;
+            let is_steady = cycles > bound * (1.0 - effort.tolerance) && change < effort.tolerance * leeway;
+            if is_steady || may_be_last && iterations >= longest {
                 break pace(marks[0], end);
             }
             (marks, previous) = ([marks[1], end], Some(cycles));
             if !std::mem::take(&mut is_first) {
-                rounds *= 2;
+                iterations *= 2;
             }
         };
         Self { simd, cycles }

@@ -54,12 +54,19 @@ impl<'a> Pipes<'a> {
                 pipe.oldest = if pipe.oldest + 1 == pipe.starts.len() { 0 } else { pipe.oldest + 1 };
                 pipe.starts[pipe.oldest]
             };
-            let accepts = Ticket::at(clock.on_turn(accepts_at));
-            let mut delay =
-                |need: &u8| self.needs_met[usize::from(*need)] = accepts.max(self.needs_met[usize::from(*need)]);
-            delay(&(claim.resource as u8));
-            pipe.needs.iter().for_each(delay);
+            self.close_until(claim.resource, clock.on_turn(accepts_at));
         }
         started
+    }
+
+    /// The pipe takes no instruction before this turn.
+    #[inline(always)]
+    pub fn close_until(&mut self, pipe: usize, time: Time) {
+        let mut delay = |need: &u8| {
+            let met = &mut self.needs_met[usize::from(*need)];
+            *met = Ticket::at(time).max(*met);
+        };
+        delay(&(pipe as u8));
+        self.pipes[pipe].needs.iter().for_each(delay);
     }
 }

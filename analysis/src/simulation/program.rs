@@ -6,7 +6,6 @@ use fixedbitset::FixedBitSet;
 use warpwave_ir::{Category, Class, Kernel};
 use warpwave_models::{Banks, MemoryLevel, Model};
 
-use crate::banks::{self, Lookup};
 use crate::dependence::{Dependence, Dependences, Through};
 use crate::findings::Cause;
 use crate::pricing::{Claim, Priced, Step};
@@ -66,8 +65,6 @@ pub(crate) struct Program<'a> {
     pub(super) ops: Vec<Op>,
     pub(super) actions: Vec<Action<'a>>,
     pub(super) edges: Vec<Edge>,
-    /// For each step, where the chip's operand cache can be planned for.
-    pub(super) lookups: Option<Vec<Lookup>>,
     pub(super) has_priorities: bool,
     pub(super) has_barriers: bool,
     /// There is no issue slot, and nothing but age decides between waves.
@@ -94,14 +91,12 @@ impl<'a> Program<'a> {
         }
         let (issue, has_priorities) = (&model.issue, priced.steps.kinds.iter().any(|step| step.priority.is_some()));
         let has_policy = issue.greedy || issue.dual_issue || issue.stall_counters.is_some() || has_priorities;
-        let reads = (0..priced.steps.len()).map(|step| priced.reads_at(step));
         let mut program = Self {
             priced,
             model,
             ops: Vec::new(),
             actions: Vec::new(),
             edges: Vec::new(),
-            lookups: model.banks.as_ref().and_then(|banks| banks::lookups(banks, reads)),
             has_priorities,
             has_barriers: priced.steps.kinds.iter().any(|step| step.class == Class::Barrier),
             is_plain: !has_policy && priced.slot.is_none(),
@@ -230,7 +225,7 @@ impl<'a> Program<'a> {
             other.step.reads == 0 || other.claims.iter().any(|claim| claim.resource == resource && claim.waits)
         };
         let suits = |banks: &Banks| {
-            let is_simple = self.lookups.is_some() && banks.collectors.is_none() && cycles == 1;
+            let is_simple = self.priced.lookups.is_some() && banks.collectors.is_none() && cycles == 1;
             is_simple && step.reads > 0 && self.actions.iter().all(keeps_off)
         };
         let is_steady = step.is_main && step.class != Class::Barrier && self.priced.resources[resource].queue == 0;

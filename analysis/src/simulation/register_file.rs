@@ -29,7 +29,7 @@ enum Cache<'a> {
 impl<'a> RegisterFile<'a> {
     pub fn new(banks: &Banks, program: &'a Program, waves: usize) -> Self {
         Self {
-            cache: match &program.lookups {
+            cache: match &program.priced.lookups {
                 Some(lookups) => Cache::Planned(PlannedCache {
                     lookups,
                     wave: 0,

@@ -102,12 +102,8 @@ impl<'a> Simd<'a> {
     #[inline(never)]
     fn run_on<const PLAIN: bool>(&mut self, mut iterations: usize) {
         while iterations > 0 {
-            let (index, time) = if PLAIN { self.oldest_ready() } else { self.select() };
-            let issue = if PLAIN {
-                self.issue_run_on::<true>(index, time, |_| ())
-            } else {
-                self.issue_on::<false>(index, time)
-            };
+            let (index, time) = self.select::<PLAIN>();
+            let issue = self.issue_run::<PLAIN>(index, time, |_| ());
             iterations -= usize::from(issue.step + 1 == self.course.ops.len());
             if PLAIN && self.waves[index].op.is_idle() {
                 self.waves[index].pass_idle_steps(&self.course, NEVER);
@@ -175,9 +171,10 @@ impl<'a> Simd<'a> {
 
     /// The wave that can issue soonest. Ties go by priority, then by the chip's policy.
     #[inline(always)]
-    pub fn select(&self) -> (usize, Time) {
-        if self.program.is_plain {
-            return self.oldest_ready();
+    pub fn select<const PLAIN: bool>(&self) -> (usize, Time) {
+        if PLAIN || self.program.is_plain {
+            let best = least(&self.waves, |wave| self.ticket_of(wave));
+            return (best.wave(), best.time());
         }
         let policy = &self.program.model.issue;
         let floor = self.now.max(self.stall_counters.iter().copied().min().unwrap_or(0));
@@ -200,12 +197,6 @@ impl<'a> Simd<'a> {
     }
 
     #[inline(always)]
-    fn oldest_ready(&self) -> (usize, Time) {
-        let best = least(&self.waves, |wave| self.ticket_of(wave));
-        (best.wave(), best.time())
-    }
-
-    #[inline(always)]
     fn ticket_of(&self, wave: &Wave) -> Ticket {
         wave.ticket.max(self.pipes.meet(wave.op.need).ranked(wave.rank))
     }
@@ -213,20 +204,15 @@ impl<'a> Simd<'a> {
     /// Takes what `select` gave. If the step opens a run, it issues as much of the run as no older wave interrupts.
     /// It returns the last step, and shows `on_delay` any earlier one that had to wait for its operands.
     #[inline(always)]
-    pub fn issue_run(&mut self, index: usize, selected: Time, on_delay: impl FnMut(&Issue)) -> Issue {
-        self.issue_run_on::<false>(index, selected, on_delay)
-    }
-
-    #[inline(always)]
-    fn issue_run_on<const PLAIN: bool>(
+    pub fn issue_run<const PLAIN: bool>(
         &mut self,
         index: usize,
         selected: Time,
         mut on_delay: impl FnMut(&Issue),
     ) -> Issue {
         let Wave { op, operands_at, .. } = self.waves[index];
-        if op.run < SHORTEST_RUN || operands_at > selected {
-            return self.issue_on::<PLAIN>(index, selected);
+        if !PLAIN || op.run < SHORTEST_RUN || operands_at > selected {
+            return self.issue::<PLAIN>(index, selected);
         }
         let until = least(&self.waves[..index], |older| self.ticket_of(older)).time();
         let (action, wave) = (&self.course.actions[op.kind as usize], &mut self.waves[index]);
@@ -237,7 +223,7 @@ impl<'a> Simd<'a> {
             None => plan.last().into(),
         };
         let ends_at = issue.read + interval;
-        self.pipes.take(action.claims, issue.read, self.course.clock);
+        self.pipes.close_until(action.claims[0].resource, ends_at);
         wave.skip(issue.step - wave.step);
         wave.advance(&self.course, issue.read, ends_at);
         (self.now, self.run) = (selected, Run { wave: index, position: wave.position, ends_at, interval });
@@ -245,12 +231,8 @@ impl<'a> Simd<'a> {
     }
 
     /// Takes what `select` gave.
-    pub fn issue(&mut self, index: usize, selected: Time) -> Issue {
-        self.issue_on::<false>(index, selected)
-    }
-
     #[inline(always)]
-    fn issue_on<const PLAIN: bool>(&mut self, index: usize, selected: Time) -> Issue {
+    pub fn issue<const PLAIN: bool>(&mut self, index: usize, selected: Time) -> Issue {
         let Wave { step: number, op, operands_at, .. } = self.waves[index];
         let Action { step, claims, .. } = &self.course.actions[op.kind as usize];
         let has_slot = !PLAIN && self.program.priced.slot.is_some();

@@ -67,9 +67,9 @@ struct Scan {
 }
 
 impl Scan {
-    /// Most rows are vector and memory instructions inside a kernel, and need no closer look here.
+    /// Most rows are vector, memory and wait instructions inside a kernel, and need no closer look here.
     fn takes_plain_instruction(&mut self, row: &Row) -> bool {
-        let (text, families) = (row.text.as_bytes(), ["v_", "ds_", "global_", "buffer_"]);
+        let (text, families) = (row.text.as_bytes(), ["v_", "ds_", "global_", "buffer_", "s_waitcnt", "s_delay_alu"]);
         // A label's colon comes before any operand.
         let is_operands_colon =
             |at: usize| text[at] == b':' && text[..at].iter().rev().any(|it| matches!(it, b',' | b'['));
@@ -111,7 +111,7 @@ impl Scan {
             (Body::Directive(key, value) | Body::Assignment(key, value), Block::Header(name))
                 if !key.starts_with(".end_") =>
             {
-                metadata::header_field(self.declared.entry(name.clone()).or_default(), key, value);
+                metadata::header_field(|| self.declared.entry(name.clone()).or_default(), key, value);
             }
             (Body::Directive(name, arguments), _) => self.directive(name, arguments),
             (Body::Instruction(text), _) => self.instruction(row, text, &line),
