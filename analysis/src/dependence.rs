@@ -146,7 +146,7 @@ fn through_registers(
     }
     for (consumer, instruction) in region.instructions(kernel).enumerate() {
         let (position, first) = (length + consumer, found.len());
-        for operand in kernel.operands_of(instruction).filter(|operand| operand.is_read()) {
+        for operand in kernel.sources_of(instruction) {
             let may_be_chain = operand.role == Role::Addend && instruction.class.is_matrix();
             for register in operand.registers() {
                 writes.for_each_seen(register, |written_at| {

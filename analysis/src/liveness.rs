@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use warpwave_ir::{Flow, InstructionId, Kernel, Placed, Register};
+use warpwave_ir::{Flow, InstructionId, Kernel, Operand, Placed, Register};
 
 use crate::flow::{BlockId, Graph};
 
@@ -27,9 +27,9 @@ fn live_out_of_blocks(kernel: &Kernel, graph: &Graph, at_cut: Set) -> Vec<Set> {
     let summarise = |block: BlockId| {
         let (mut read, mut overwritten) = (Set::default(), Set::default());
         for instruction in graph[block].instructions(kernel) {
-            per_lane(kernel, instruction, true, |word, bit| read[word] |= bit & !overwritten[word]);
+            per_lane(kernel.sources_of(instruction), |word, bit| read[word] |= bit & !overwritten[word]);
             if instruction.guard.is_none() {
-                per_lane(kernel, instruction, false, |word, bit| overwritten[word] |= bit);
+                per_lane(kernel.results_of(instruction), |word, bit| overwritten[word] |= bit);
             }
         }
         (read, overwritten)
@@ -76,7 +76,7 @@ impl Live {
     #[inline(always)]
     fn step_back(&mut self, kernel: &Kernel, instruction: Placed) -> u32 {
         let mut after = self.count;
-        per_lane(kernel, instruction, false, |word, bit| {
+        per_lane(kernel.results_of(instruction), |word, bit| {
             if self.set[word] & bit == 0 {
                 after += 1;
             } else if instruction.guard.is_none() {
@@ -84,7 +84,7 @@ impl Live {
                 self.count -= 1;
             }
         });
-        per_lane(kernel, instruction, true, |word, bit| {
+        per_lane(kernel.sources_of(instruction), |word, bit| {
             self.count += u32::from(self.set[word] & bit == 0);
             self.set[word] |= bit;
         });
@@ -92,11 +92,11 @@ impl Live {
     }
 }
 
-/// Visits the word and bit of each per-lane register that the instruction reads, or else writes.
+/// Visits the word and bit of each per-lane register.
 #[inline(always)]
-fn per_lane(kernel: &Kernel, instruction: Placed, is_read: bool, mut visit: impl FnMut(usize, u64)) {
-    for operand in kernel.operands_of(instruction) {
-        if operand.is_read() == is_read && operand.first().file.is_per_lane() {
+fn per_lane(operands: impl Iterator<Item = Operand>, mut visit: impl FnMut(usize, u64)) {
+    for operand in operands {
+        if operand.first().file.is_per_lane() {
             operand.for_each_dense(|register| visit(register / 64, 1 << (register % 64)));
         }
     }

@@ -52,8 +52,9 @@ pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &M
         cache_hits: is_flagged.then(|| per_step.iter().map(|outcome| u64::from(outcome.hits)).sum()),
         bank_conflicts: model.banks.as_ref().map(|_| conflicts(&per_step)),
         bank_conflicts_without_cache: is_flagged.then(|| conflicts(&outcomes(None))),
-        operand_reads: instructions().flat_map(|it| kernel.operands_of(it)).filter(|it| it.slot.is_some()).count()
-            as u64,
+        operand_reads: instructions()
+            .map(|it| kernel.sources_of(it).filter(|it| it.slot.is_some()).count())
+            .sum::<usize>() as u64,
         accumulators: accumulators(kernel, region),
         fmas_per_loaded_register: (loaded > 0).then(|| rounded(multiply_adds / loaded as f64, 4)),
     };
@@ -66,7 +67,7 @@ fn accumulators(kernel: &Kernel, region: &Region) -> u32 {
     let (mut added_to, mut written) = ([false; Register::COUNT], [false; Register::COUNT]);
     for instruction in region.instructions(kernel) {
         let results = || kernel.results_of(instruction);
-        for addend in kernel.operands_of(instruction).filter(|operand| operand.role == Role::Addend) {
+        for addend in kernel.sources_of(instruction).filter(|operand| operand.role == Role::Addend) {
             addend.for_each_dense(|register| {
                 added_to[register] |= match region.repeats() {
                     true => !written[register],

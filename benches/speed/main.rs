@@ -32,7 +32,7 @@ fn main() -> Result<()> {
     let library = save("library.s", listings::amd_library(GCN, 200))?;
     race("600 copies, gfx906", &library, &ANALYZE, &assemble("gfx906"))?;
     race("The same, `check`", &library, &gate, &assemble("gfx906"))?;
-    for target in ["gfx906", "gfx942", "gfx1030", "gfx1100"] {
+    for target in ["gfx906", "gfx942", "gfx1010", "gfx1030", "gfx1100"] {
         let library = save("library.s", listings::amd_library(&listings::compiled_gemms(target)?, 6))?;
         race(&format!("648 varied, {target}"), &library, &ANALYZE, &assemble(target))?;
     }
@@ -47,11 +47,12 @@ fn main() -> Result<()> {
     for (name, shape) in [
         ("One kernel: 1,700 loops in a row", Shape::Row),
         ("One kernel: a nest 1,700 deep", Shape::Nest),
-        ("One kernel: one loop of 3,400 blocks", Shape::Branches),
         ("One kernel: 1,700 loops, no two instructions alike", Shape::Varied),
+        ("One kernel: one loop of 3,400 blocks", Shape::Branches),
     ] {
         grow(name, &ANALYZE, &|scale| listings::huge_kernel(shape, 170 * scale))?;
     }
+    grow("The same, `check`", &gate, &|scale| listings::huge_kernel(Shape::Branches, 170 * scale))?;
     Ok(())
 }
 

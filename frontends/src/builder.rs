@@ -156,6 +156,9 @@ impl<'d> Builder<'d> {
         let tables = &mut self.kernel.tables;
         let last = &mut tables.forms[form as usize];
         last.operands.end = tables.operands.len() as u32;
+        let operands = &mut tables.operands[last.operands.range()];
+        operands.sort_by_key(|operand| !operand.is_read());
+        last.results = operands.iter().filter(|operand| !operand.is_read()).count().try_into().unwrap_or(u8::MAX);
         last.signals.end = tables.signals.len() as u32;
         last.waits.end = tables.waits.len() as u32;
         last.computations.end = tables.computations.len() as u32;
@@ -329,6 +332,7 @@ fn blank_form(tables: &mut Tables, text: &str) -> Instruction {
         size: 8,
         text: push_words(&mut tables.text, text),
         operands: starting(tables.operands.len()),
+        results: 0,
         signals: starting(tables.signals.len()),
         waits: starting(tables.waits.len()),
         computations: starting(tables.computations.len()),

@@ -45,7 +45,9 @@ pub struct Instruction {
     /// Bytes of code.
     pub size: u8,
     pub text: Span,
+    /// Those that it reads, and then its `results`.
     pub operands: Span,
+    pub results: u8,
     pub signals: Span,
     pub waits: Span,
     pub computations: Span,

@@ -1,5 +1,5 @@
 use std::borrow::Cow;
-use std::ops::{Deref, Index};
+use std::ops::{Deref, Index, Range};
 
 use crate::{
     Computation, CounterInfo, Diagnostic, Filling, Instruction, InstructionId, Operand, Register, Signal, Source,
@@ -150,10 +150,27 @@ impl Kernel {
     }
 
     #[inline(always)]
-    pub fn operands_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Operand> + Clone + use<'k> {
+    pub fn operands_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Operand> + use<'k> {
+        self.filled(instruction, instruction.operands.range())
+    }
+
+    #[inline(always)]
+    pub fn sources_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Operand> + use<'k> {
+        let all = instruction.operands.range();
+        self.filled(instruction, all.start..all.end - usize::from(instruction.results))
+    }
+
+    #[inline(always)]
+    pub fn results_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Operand> + use<'k> {
+        let all = instruction.operands.range();
+        self.filled(instruction, all.end - usize::from(instruction.results)..all.end)
+    }
+
+    #[inline(always)]
+    fn filled<'k>(&'k self, instruction: Placed, operands: Range<usize>) -> impl Iterator<Item = Operand> + use<'k> {
         let filling = self.filling_of(instruction);
         let filled = move |it: &Operand| filling.map_or(*it, |filling| it.moved_to(filling.register(it.first())));
-        self.tables.operands[instruction.operands.range()].iter().map(filled)
+        self.tables.operands[operands].iter().map(filled)
     }
 
     #[inline]
@@ -177,12 +194,7 @@ impl Kernel {
 
     #[inline]
     pub fn reads_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Register> + use<'k> {
-        self.operands_of(instruction).filter(|operand| operand.is_read()).flat_map(Operand::registers)
-    }
-
-    #[inline]
-    pub fn results_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Operand> + use<'k> {
-        self.operands_of(instruction).filter(|operand| !operand.is_read())
+        self.sources_of(instruction).flat_map(Operand::registers)
     }
 
     #[inline]

@@ -134,7 +134,8 @@ fn code_means_the_same_after_many_different_instructions() {
             let (operands, computations) = (kernel.operands_of(own), kernel.computations_of(own));
             (kernel.text_of(own).into_owned(), Vec::from_iter(operands), Vec::from_iter(computations), own.access)
         };
-        assert!(few.fillings.is_empty() && many.tables.forms.len() < few.tables.forms.len() + FILLER as usize - 1000);
+        assert!(few.fillings.is_empty(), "{file}");
+        assert!(many.tables.forms.len() - (FILLER as usize) < few.tables.forms.len() * 9 / 10, "{file}");
         for id in few.ids().skip(FILLER as usize) {
             assert_eq!(meaning(&few, id), meaning(&many, id), "{file}");
         }

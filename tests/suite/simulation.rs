@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use warpwave::findings::{Bottleneck, Cause, HotRegion};
 use warpwave::{MemoryLevel, Place};
+use warpwave_models::Catalog;
 
 use crate::support::*;
 
@@ -231,6 +232,34 @@ fn waves_that_mostly_wait_for_memory_are_bound_by_it() {
     );
     assert_eq!(region.bottleneck, Bottleneck::GlobalLatency);
     assert!(region.spent_on(Cause::GlobalMemory) > 0.7 * region.cycles);
+}
+
+/// A wave's iteration takes its load's latency and then its arithmetic, and the SIMD does one wave's arithmetic at a time.
+#[test]
+fn slower_memory_costs_only_what_the_waves_cannot_hide() {
+    let dram = f64::from(Catalog::default().machine("gfx906", None).unwrap().model.memory.at(MemoryLevel::Dram));
+    for (fmas, waves) in [(8, 1), (8, 4), (8, 10), (60, 2), (60, 10), (400, 3), (400, 10)] {
+        let work = "v_fmac_f32 v2, v1, v1 / ".repeat(fmas);
+        let region = hot("gfx906", &format!("global_load_dword v1, v[4:5], off / s_waitcnt vmcnt(0) / {work}"), waves);
+        let arithmetic = 4.0 * fmas as f64;
+        let alone = dram + arithmetic;
+        assert_near(region.by_memory_level.dram.cycles, arithmetic.max(alone / f64::from(waves)), 0.08);
+    }
+}
+
+/// Waves that never get a turn must not count as work done, and those that do must not be missed.
+#[test]
+fn a_long_loop_runs_at_the_pipes_pace_with_any_number_of_spare_waves() {
+    let work = numbered("v_fmac_f32 v#, v1, v2", (0..600).map(|it| 4 + it % 40 * 4));
+    for waves in [3, 4, 7, 16] {
+        for barrier in ["", "s_barrier"] {
+            let body = format!("ds_read_b32 v1, v0 / s_waitcnt lgkmcnt(0) / {work} / {barrier}");
+            let kernel = kernel_with("gfx1030", &looped("gfx1030", &body), |options| {
+                (options.settings.waves, options.settings.block_size) = (Some(waves), block(256));
+            });
+            assert_near(kernel.hot_region.cycles, 600.0, 0.005);
+        }
+    }
 }
 
 #[test]

@@ -205,7 +205,7 @@ impl<'k> Wave<'k> {
     fn uncomputed(&self, state: &State, id: InstructionId) -> Value {
         let (kernel, instruction) = (self.kernel, self.kernel.at(id));
         let is_mask = |register: Register| kernel.vocabulary.lane_mask == Some(register);
-        let mut sources = kernel.operands_of(instruction).filter(|it| it.is_read() && !is_mask(it.first()));
+        let mut sources = kernel.sources_of(instruction).filter(|it| !is_mask(it.first()));
         let is_uniform = match instruction.class {
             Class::ConstantLoad | Class::SpecialRead | Class::Lane
                 if kernel.writes_of(instruction).all(|it| !it.file.is_per_lane()) =>

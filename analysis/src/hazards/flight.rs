@@ -101,13 +101,14 @@ impl<'a> Rules<'a> {
         }
     }
 
-    /// Most of a kernel: it waits for nothing and starts nothing.
+    /// Most of a kernel: it waits for nothing, starts nothing and changes no condition.
     pub fn is_plain(&self, instruction: Placed) -> bool {
         instruction.class != Class::Barrier
             && instruction.effect == Effect::None
             && instruction.waits.range().is_empty()
             && instruction.signals.range().is_empty()
             && matches!(self.finish[instruction.class as usize], Finish::OnTime)
+            && self.kernel.results_of(instruction).all(|it| it.first().file.is_per_lane())
     }
 
     fn signals(&self, instruction: Placed) -> impl Iterator<Item = &Signal> {
@@ -171,7 +172,7 @@ impl Flight {
     /// Returns whether the instruction is now in flight.
     pub fn issue(&mut self, rules: &Rules, id: InstructionId) -> bool {
         let (kernel, instruction) = (rules.kernel, rules.kernel.at(id));
-        for written in kernel.operands_of(instruction).filter(|it| !it.is_read() && !it.first().file.is_per_lane()) {
+        for written in kernel.results_of(instruction).filter(|it| !it.first().file.is_per_lane()) {
             let is_stale = |guard: &Guard| written.overlap(Operand::single(guard.register, Role::Source)).is_some();
             self.facts.retain(|fact| !is_stale(fact));
             self.pending.iter_mut().for_each(|pending| _ = pending.guard.take_if(|guard| is_stale(guard)));

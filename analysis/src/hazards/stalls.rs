@@ -121,9 +121,7 @@ impl Checker<'_> {
         let (kernel, hazards) = (self.rules.kernel, &self.model.hazards);
         let consumer = kernel.at(id);
         // A matrix unit hands a sum on to itself.
-        let reads = kernel
-            .operands_of(consumer)
-            .filter(|it| it.is_read() && !(it.role == Role::Addend && consumer.class.is_matrix()));
+        let reads = kernel.sources_of(consumer).filter(|it| it.role != Role::Addend || !consumer.class.is_matrix());
         reads.flat_map(|operand| operand.registers()).find_map(|register| {
             let write = self.writes[register.dense()].filter(|write| now - write.at < u64::from(u8::MAX))?;
             let producer = kernel.at(write.by);

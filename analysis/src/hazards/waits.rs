@@ -71,12 +71,11 @@ impl Walk<'_> {
                 *flight = Flight::unseen();
                 continue;
             }
-            let (mut touches_held, mut sets_condition) = (false, false);
+            let mut touches_held = false;
             for operand in kernel.operands_of(instruction) {
                 operand.for_each_dense(|register| touches_held |= self.held[register]);
-                sets_condition |= !operand.is_read() & !operand.first().file.is_per_lane();
             }
-            if !touches_held && !sets_condition && rules.is_plain(instruction) {
+            if !touches_held && rules.is_plain(instruction) {
                 continue;
             }
             let in_flight = flight.pending.len();

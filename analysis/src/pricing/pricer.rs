@@ -122,7 +122,7 @@ impl<'a> Pricer<'a> {
         let (kernel, reads) = (self.kernel, &mut self.priced.reads);
         let mut add = || {
             let first = reads.len();
-            banks::add_reads(reads, kernel.operands_of(kernel.at(id)), banks);
+            banks::add_reads(reads, kernel.sources_of(kernel.at(id)), banks);
             (first as u32, (reads.len() - first) as u32)
         };
         let (first, count) = match kernel[id].is_template {
@@ -305,7 +305,7 @@ fn widest_factor(kernel: &Kernel, instruction: Placed) -> u32 {
     if instruction.work.is_none_or(|work| work.matrix.is_none()) {
         return 0;
     }
-    let factors = kernel.operands_of(instruction).filter(|operand| operand.role == Role::Source);
+    let factors = kernel.sources_of(instruction).filter(|operand| operand.role == Role::Source);
     factors.filter(|operand| operand.first().file.is_per_lane()).map(|operand| operand.count()).max().unwrap_or(0)
 }
 

@@ -22,7 +22,9 @@ use crate::findings::Timeline;
 
 /// A window of this many instructions is long enough, however few iterations it has.
 const LONGEST_WINDOW: usize = 60_000;
-/// Half a round of more instructions than this shows the pace as well as a whole one.
+/// So many waves even out each other's luck, if they go by age.
+const CROWD: usize = 8;
+/// In a crowd, half a round of more instructions than this shows the pace as well as a whole one.
 const LONG_ROUND: usize = 2500;
 
 /// With this many times the waves that would fill each other's waits if they fitted perfectly, they do fill them.
@@ -83,8 +85,7 @@ impl<'a> Steady<'a> {
         lone_cycles: impl FnOnce() -> f64,
         lost: Option<&mut Lost>,
     ) -> Self {
-        // Where the oldest wave always goes first, spare waves starve.
-        let round = match program.is_plain && setup.waves > 2 {
+        let round = match program.goes_by_age && setup.waves > 2 {
             true => setup.ample_waves(program, lone_cycles(), program.bound(setup.waves as f64).0).min(setup.waves),
             false => setup.waves,
         };
@@ -118,7 +119,9 @@ impl<'a> Steady<'a> {
         let (bound, pipe) = simd.program.bound(waves as f64);
         let progress = simd.program.progress(pipe);
         let warm_up = effort.shortest_window.div_ceil(round * length) * round;
-        let shortest = if round > 3 && round * length > LONG_ROUND { 2 * round.div_ceil(4) } else { warm_up };
+        let is_crowded = simd.program.goes_by_age && waves >= CROWD;
+        let shortest =
+            if is_crowded && round > 3 && round * length > LONG_ROUND { 2 * round.div_ceil(4) } else { warm_up };
         let longest = effort.enough.0.max(effort.enough.1.div_ceil(length)).min(LONGEST_WINDOW.div_ceil(length));
         // Gives the time, and the iterations done. Waves stand at different places, so their progress is measured in
         // the work that sets the pace.
@@ -138,7 +141,8 @@ impl<'a> Steady<'a> {
             let end = run_window(iterations, lost.as_deref_mut().filter(|_| may_be_last));
             let cycles = pace(marks[1], end);
             let change = previous.map_or(f64::INFINITY, |previous| (cycles / previous - 1.0).abs());
-            let leeway = (iterations / waves).max(iterations * length / 1000).clamp(1, 8) as f64;
+            let leeway =
+                (iterations / waves).max(if is_crowded { iterations * length / 1000 } else { 0 }).clamp(1, 8) as f64;
             let is_steady = cycles > bound * (1.0 - effort.tolerance) && change < effort.tolerance * leeway;
             if is_steady || may_be_last && iterations >= longest {
                 break pace(marks[0], end);

@@ -67,7 +67,9 @@ pub(crate) struct Program<'a> {
     pub(super) edges: Vec<Edge>,
     pub(super) has_priorities: bool,
     pub(super) has_barriers: bool,
-    /// There is no issue slot, and nothing but age decides between waves.
+    /// There is no issue slot, and nothing but age decides between waves. So spare waves starve.
+    pub(super) goes_by_age: bool,
+    /// It goes by age, and nothing else ties the waves together.
     pub(super) is_plain: bool,
     /// For each resource, the needs that it shares with others. The need for it alone has its own number.
     pub(super) needs_with: Vec<Vec<u8>>,
@@ -90,7 +92,7 @@ impl<'a> Program<'a> {
             wave_pace += f64::from(step.hold) * f64::from(count);
         }
         let (issue, has_priorities) = (&model.issue, priced.steps.kinds.iter().any(|step| step.priority.is_some()));
-        let has_policy = issue.greedy || issue.dual_issue || issue.stall_counters.is_some() || has_priorities;
+        let goes_by_age = !issue.greedy && !has_priorities && priced.slot.is_none();
         let mut program = Self {
             priced,
             model,
@@ -99,7 +101,8 @@ impl<'a> Program<'a> {
             edges: Vec::new(),
             has_priorities,
             has_barriers: priced.steps.kinds.iter().any(|step| step.class == Class::Barrier),
-            is_plain: !has_policy && priced.slot.is_none(),
+            goes_by_age,
+            is_plain: goes_by_age && !issue.dual_issue && issue.stall_counters.is_none(),
             needs_with: vec![Vec::new(); priced.resources.len()],
             pipe_loads: loads
                 .into_iter()
