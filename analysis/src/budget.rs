@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::findings::{Cause, rounded};
-use crate::pricing::{Step, Steps};
+use crate::pricing::{Priced, Step, Steps};
 use crate::simulation::{Budget, CAUSES, Lost};
 
 /// The multiply-adds' own time is exact. The rest is shared out as the simulation saw it.
@@ -16,16 +16,16 @@ pub(crate) struct Spent<'a> {
 }
 
 impl<'a> Spent<'a> {
-    pub fn new(steps: &'a Steps, cycles: f64, mut lost: Lost) -> Self {
-        let main = || steps.counted().filter(|(step, _)| step.is_main).map(|(step, count)| (step, f64::from(count)));
-        let multiplying: f64 = main().map(|(step, count)| count * f64::from(step.interval)).sum();
+    pub fn new(priced: &'a Priced, cycles: f64, mut lost: Lost) -> Self {
+        let (steps, multiplying) = (&priced.steps, priced.main_cycles());
         let (seen, rest) = (lost.total.iter().sum::<f64>(), (cycles - multiplying).max(0.0));
         match seen > 0.0 {
             true => lost.scale(rest / seen),
             false => lost.add(steps.len() - 1, Cause::Dependences, rest),
         }
         let (mut total, share) = (lost.total, (cycles / multiplying).min(1.0));
-        main().for_each(|(step, count)| add_multiplying(&mut total, step, share, count));
+        let main = steps.counted().filter(|(step, _)| step.is_main);
+        main.for_each(|(step, count)| add_multiplying(&mut total, step, share, count.into()));
         Self { total, steps, lost, share }
     }
 

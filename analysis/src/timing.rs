@@ -58,7 +58,7 @@ impl<'a> Experiment<'a> {
         let runs = self.simulate(&program, || *lone, Some(&mut lost));
         let exact = mean(&runs, |steady| steady.cycles).max(floor);
         let cycles = estimate(exact).cycles;
-        let budget = Spent::new(&self.priced.steps, cycles, lost);
+        let budget = Spent::new(self.priced, cycles, lost);
         let spent = budget.total;
         // Faster loads cannot help a loop that is at its bound, or that hardly stands still for them.
         let can_gain = exact > 1.002 * floor && spent[Cause::GlobalMemory as usize] > 0.001 * exact;
@@ -70,23 +70,20 @@ impl<'a> Experiment<'a> {
         let at = |level: MemoryLevel| {
             let can_differ = || if level < self.memory { can_gain } else { self.waves <= 1.0 || can_lose(level) };
             if level == self.memory || !program.waits_for_memory || !can_differ() {
-                return estimate(exact);
+                return exact;
             }
             // A slower memory can win by a hair through a luckier order of waves. That is noise, not a finding.
             let other = mean(&runs, |steady| steady.cycles_with(level)).max(floor);
-            estimate(if level > self.memory { other.max(exact) } else { other.min(exact) })
+            if level > self.memory { other.max(exact) } else { other.min(exact) }
         };
+        let [l1, l2, dram] = MemoryLevel::ALL.map(at);
         let lone_wave_cycles = if self.waves == 1.0 { cycles } else { rounded(*lone, 2) };
 
         let pipes =
             loads.iter().filter_map(|&(resource, load)| Some((self.priced.resources[resource].name.as_deref()?, load)));
         let mut timing = Timing {
             estimate: estimate(exact),
-            by_memory_level: ByMemoryLevel {
-                l1: at(MemoryLevel::L1),
-                l2: at(MemoryLevel::L2),
-                dram: at(MemoryLevel::Dram),
-            },
+            by_memory_level: ByMemoryLevel { l1: estimate(l1.min(l2)), l2: estimate(l2), dram: estimate(dram.max(l2)) },
             bottleneck: self.bottleneck(cycles, &spent, &loads),
             budget,
             bounds: Vec::new(),

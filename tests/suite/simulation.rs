@@ -223,6 +223,19 @@ fn a_wait_at_the_top_of_a_long_loop_is_charged_to_memory() {
     assert_near(region.cycles - region.by_memory_level.l1.cycles, 285.0 - 115.0, 0.02);
 }
 
+/// 16 loads of 8 cycles in a pipe that four SIMDs share take longer than 116 multiply-adds of 4 cycles, none of which
+/// waits for another. The waves run ahead for a while and then all stand still.
+#[test]
+fn losses_that_come_in_bursts_get_their_cause() {
+    let (loads, wait) = ("global_load_dword v20, v[30:31], off / ".repeat(4), "s_waitcnt vmcnt(0) lgkmcnt(0)");
+    let (scalar, shared) = ("s_add_u32 s0, s0, s9 / ".repeat(30), "ds_read_b128 v[24:27], v28 / ".repeat(16));
+    let [chained, apart] = [vec![0; 100], (0..16).collect()].map(|sums| numbered("v_fma_f32 v#, v17, v18, v#", sums));
+    let body = format!("{loads}{scalar}{chained} / {wait} / {loads}{shared}{wait} / {apart} / {wait}");
+    let region = kernel_with("gfx90a", &looped("gfx90a", &body), |it| it.settings.block_size = block(256)).hot_region;
+    assert_near(region.cycles, 512.0, 0.01);
+    assert!(region.spent_on(Cause::SharedMemory) > 0.5 * (512.0 - 464.0), "{:?}", region.budget);
+}
+
 #[test]
 fn waves_that_mostly_wait_for_memory_are_bound_by_it() {
     let region = hot(
@@ -396,6 +409,13 @@ proptest! {
         }
         prop_assert!((region.budget.values().sum::<f64>() - region.cycles).abs() < 0.02);
         prop_assert_eq!(simulate(target, &lines, waves, MemoryLevel::L2), region);
+    }
+
+    #[test]
+    fn the_memory_levels_come_in_order((target, choices, waves) in random_loop(), level in 0..3usize) {
+        let lines: Vec<_> = choices.into_iter().map(|choice| random_line(target, choice).0).collect();
+        let levels = simulate(target, &lines, waves, MemoryLevel::ALL[level]).by_memory_level;
+        prop_assert!([levels.l1, levels.l2, levels.dram].is_sorted_by_key(|it| it.cycles));
     }
 
     /// More stall counters than waves hold nothing up, but make the simulator take every step on its own.

@@ -181,6 +181,12 @@ impl Priced {
         if step.is_paired && self.slot == Some(resource) { 0 } else { claims.map(|claim| claim.cycles).sum() }
     }
 
+    /// What the main work takes in its pipes.
+    pub fn main_cycles(&self) -> f64 {
+        let main = self.steps.counted().filter(|(step, _)| step.is_main);
+        main.map(|(step, count)| f64::from(count) * f64::from(step.interval)).sum()
+    }
+
     /// What the main work would take at the data-sheet peak, if that is known.
     pub fn peak_cycles(&self) -> Option<f64> {
         let mut main = self.steps.counted().filter(|(step, _)| step.is_main);

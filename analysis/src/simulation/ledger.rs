@@ -16,42 +16,83 @@ pub(crate) type Budget = [f64; CAUSES];
 /// The cycles in which the main pipe did no multiply-adds.
 pub(crate) struct Lost {
     pub total: Budget,
-    /// Most steps lose nothing, and share the first row.
-    rows: Vec<[f32; CAUSES]>,
+    /// Those in which they were seen.
+    iterations: usize,
+    /// Most steps lose nothing, and the others to one or two causes. The first entry ends every chain.
+    entries: Vec<Entry>,
     /// For each step. Empty unless it is asked for.
-    row_of: Vec<u32>,
+    first_entries: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    cause: Cause,
+    cycles: f32,
+    /// Of the same step.
+    next: u32,
 }
 
 impl Lost {
     /// With no steps, only the total is kept.
     pub fn new(steps: usize) -> Self {
-        Self { total: [0.0; CAUSES], rows: vec![[0.0; CAUSES]], row_of: vec![0; steps] }
+        let end = Entry { cause: Cause::OtherWork, cycles: 0.0, next: 0 };
+        Self { total: [0.0; CAUSES], iterations: 0, entries: vec![end], first_entries: vec![0; steps] }
     }
 
     #[inline]
     pub fn add(&mut self, step: usize, cause: Cause, cycles: f64) {
         self.total[cause as usize] += cycles;
-        if let Some(row) = self.row_of.get_mut(step) {
-            if *row == 0 {
-                *row = self.rows.len() as u32;
-                self.rows.push([0.0; CAUSES]);
-            }
-            self.rows[*row as usize][cause as usize] += cycles as f32;
+        if !self.first_entries.is_empty() {
+            self.add_to_step(step, cause, cycles as f32);
         }
+    }
+
+    fn add_to_step(&mut self, step: usize, cause: Cause, cycles: f32) {
+        let known = self.entries_of(step).find(|&index| self.entries[index].cause == cause);
+        match known {
+            Some(index) => self.entries[index].cycles += cycles,
+            None => {
+                let next = std::mem::replace(&mut self.first_entries[step], self.entries.len() as u32);
+                self.entries.push(Entry { cause, cycles, next });
+            }
+        }
+    }
+
+    fn entries_of(&self, step: usize) -> impl Iterator<Item = usize> {
+        let chain = std::iter::successors(Some(self.first_entries[step]), |&at| Some(self.entries[at as usize].next));
+        chain.map(|index| index as usize).take_while(|&index| index > 0)
     }
 
     pub fn scale(&mut self, factor: f64) {
         self.total.iter_mut().for_each(|cycles| *cycles *= factor);
-        self.rows.as_flattened_mut().iter_mut().for_each(|cycles| *cycles *= factor as f32);
+        self.entries.iter_mut().for_each(|entry| entry.cycles *= factor as f32);
     }
 
     pub fn at(&self, step: usize) -> Budget {
-        self.rows[self.row_of[step] as usize].map(f64::from)
+        let mut budget = [0.0; CAUSES];
+        self.entries_of(step)
+            .map(|index| self.entries[index])
+            .for_each(|it| budget[it.cause as usize] = it.cycles.into());
+        budget
+    }
+}
+
+/// Losses come in bursts, which a short stretch can miss. This goes on, by `stretch` iterations up to `most` in all,
+/// until about as much was seen as a pace of `cycles` loses.
+pub(super) fn complete(simd: &mut Simd, lost: &mut Lost, cycles: f64, stretch: usize, most: usize) {
+    let expected = cycles - simd.program.priced.main_cycles();
+    let is_off = |lost: &Lost| {
+        let seen = lost.total.iter().sum::<f64>() / lost.iterations as f64;
+        (seen - expected).abs() > 0.2 * expected + 0.002 * cycles
+    };
+    while expected > 0.0 && lost.iterations < most && is_off(lost) {
+        account(simd, stretch, lost);
     }
 }
 
 /// Runs for some iterations, from where [`Simd::show_waits`] has left the waves, and adds what they lose.
 pub(super) fn account(simd: &mut Simd, iterations: usize, lost: &mut Lost) {
+    lost.iterations += iterations;
     match simd.program.is_plain {
         true => account_on::<true>(simd, iterations, lost),
         false => account_on::<false>(simd, iterations, lost),

@@ -22,8 +22,6 @@ use crate::findings::Timeline;
 
 /// A window of this many instructions is long enough, however few iterations it has.
 const LONGEST_WINDOW: usize = 60_000;
-/// So many waves even out each other's luck, if they go by age.
-const CROWD: usize = 8;
 /// In a crowd, half a round of more instructions than this shows the pace as well as a whole one.
 const LONG_ROUND: usize = 2500;
 
@@ -40,13 +38,15 @@ struct Effort {
     /// Two windows in a row that agree this well are the steady state, and give their mean. Long ones have up to eight
     /// times the leeway, since going on would cost much and change little.
     tolerance: f64,
+    /// From this many waves on, they even out each other's luck if they go by age, and shorter windows will do.
+    crowd: usize,
 }
 
 impl Effort {
     /// For the figure that is compared and gated on.
-    const MAIN: Self = Self { shortest_window: 400, enough: (100, 1600), tolerance: 0.002 };
+    const MAIN: Self = Self { shortest_window: 400, enough: (100, 1600), tolerance: 0.002, crowd: 8 };
     /// For the figures beside it.
-    const ASIDE: Self = Self { shortest_window: 200, enough: (16, 400), tolerance: 0.005 };
+    const ASIDE: Self = Self { shortest_window: 200, enough: (16, 400), tolerance: 0.005, crowd: usize::MAX };
     /// A wave that meets no other settles at once.
     const ALONE: Self = Self { shortest_window: 50, ..Self::ASIDE };
 }
@@ -119,7 +119,7 @@ impl<'a> Steady<'a> {
         let (bound, pipe) = simd.program.bound(waves as f64);
         let progress = simd.program.progress(pipe);
         let warm_up = effort.shortest_window.div_ceil(round * length) * round;
-        let is_crowded = simd.program.goes_by_age && waves >= CROWD;
+        let is_crowded = simd.program.goes_by_age && waves >= effort.crowd;
         let shortest =
             if is_crowded && round > 3 && round * length > LONG_ROUND { 2 * round.div_ceil(4) } else { warm_up };
         let longest = effort.enough.0.max(effort.enough.1.div_ceil(length)).min(LONGEST_WINDOW.div_ceil(length));
@@ -152,6 +152,9 @@ impl<'a> Steady<'a> {
                 iterations *= 2;
             }
         };
+        if let Some(lost) = lost {
+            ledger::complete(&mut simd, lost, cycles, shortest, longest.max(warm_up));
+        }
         Self { simd, cycles }
     }
 }
