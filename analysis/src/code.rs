@@ -46,7 +46,8 @@ fn chained(sum: u64, next: u64) -> u64 {
 pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
     // Where each register was last written or, failing that, first read.
     let mut origins = vec![None; Register::COUNT];
-    let describe = |(instruction, index): (Placed, u64)| {
+    let describe = |instruction: Placed| {
+        let index = u64::from(instruction.id.0);
         let origin =
             |(register, position): (Register, u64)| *origins[register.dense()].get_or_insert(index << 16 | position);
         let wiring = kernel.reads_of(instruction).zip(1..).map(origin).fold(1, chained);
@@ -55,9 +56,9 @@ pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
             .zip(1 << 12..)
             .for_each(|(register, position)| origins[register.dense()] = Some(index << 16 | position));
         CodeLine {
-            id: InstructionId(index as u32),
+            id: instruction.id,
             target: if let Flow::Jump(target) = instruction.flow { Some(target) } else { None },
-            line: kernel.line_of(InstructionId(index as u32)),
+            line: kernel.line_of(instruction.id),
             text: kernel.text_of(instruction).into(),
             mnemonic: kernel.mnemonic_of(instruction).into(),
             class: instruction.class,
@@ -69,7 +70,7 @@ pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
             schedule: schedule(kernel, instruction),
         }
     };
-    let mut lines: Vec<_> = kernel.instructions().zip(0..).map(describe).collect();
+    let mut lines: Vec<_> = kernel.instructions().map(describe).collect();
     hot.iter().for_each(|id| lines[id.index()].is_hot = true);
     let mut instructions = kernel.instructions();
     lines.retain(|_| instructions.next().is_some_and(|instruction| !instruction.is_padding));

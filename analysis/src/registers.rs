@@ -24,7 +24,7 @@ pub(crate) fn reuse(kernel: &Kernel, region: &Region, priced: &Priced, model: &M
         let outcome = |step: usize, demand: Demand| {
             // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
             let is_wide =
-                || kernel.operands_of(kernel.at(region.trace[step])).any(|it| it.slot.is_some() && it.count() > 1);
+                || kernel.sources_of(kernel.at(region.trace[step])).any(|it| it.slot.is_some() && it.count() > 1);
             let conflict = demand.busiest() > banks.reads_without_conflict
                 && (demand.busiest() > priced.steps[step].interval.max(3) || !is_wide());
             BankOutcome { hits: if is_flagged { demand.hits } else { 0 }, conflict }

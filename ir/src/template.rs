@@ -30,7 +30,7 @@ impl Blank {
 impl Filling {
     pub const MOST: usize = 6;
 
-    pub fn number(self, Blank(blank): Blank) -> u8 {
+    fn number(self, Blank(blank): Blank) -> u8 {
         self.0[usize::from(blank % 8)] + blank / 8
     }
 

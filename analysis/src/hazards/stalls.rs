@@ -31,11 +31,11 @@ pub(super) fn check(rules: &Rules, model: &Model) -> Vec<Fault> {
     }
     let mut checker = Checker { rules, model, writes: vec![None; Register::COUNT], faults: Vec::new() };
     let mut clock = Clock::default();
-    for (instruction, id) in kernel.instructions().zip(kernel.ids()) {
-        let issued = checker.issue(&mut clock, id);
+    for instruction in kernel.instructions() {
+        let issued = checker.issue(&mut clock, instruction.id);
         let latency = checker.latency(instruction);
         for register in kernel.writes_of(instruction) {
-            checker.writes[register.dense()] = latency.map(|_| Write { by: id, at: issued });
+            checker.writes[register.dense()] = latency.map(|_| Write { by: instruction.id, at: issued });
         }
         clock.settled_at =
             clock.settled_at.max(issued + u64::from(latency.unwrap_or(0).max(model.hazards.guard_stall)));

@@ -102,9 +102,9 @@ impl<'a> Pricer<'a> {
             idle_turns: if let Effect::Idle(turns) = instruction.effect { Some(turns) } else { None },
             priority: if let Effect::Priority(priority) = instruction.effect { Some(priority) } else { None },
             widest_factor: widest_factor(self.kernel, instruction),
-            reads: model.banks.as_ref().map_or(0, |banks| self.add_reads(id, banks)),
+            reads: model.banks.as_ref().map_or(0, |banks| self.add_reads(instruction, banks)),
             bank_passes,
-            fetch_delay: self.fetch_delay(instruction, id, next),
+            fetch_delay: self.fetch_delay(instruction, next),
         };
         let known = self.latest.filter(|(latest, _)| *latest == kind).map(|(_, number)| number);
         let number = known.or_else(|| self.known.get(&kind).copied()).unwrap_or_else(|| {
@@ -118,16 +118,16 @@ impl<'a> Pricer<'a> {
     }
 
     /// Returns how many they are.
-    fn add_reads(&mut self, id: InstructionId, banks: &Banks) -> u32 {
+    fn add_reads(&mut self, instruction: Placed, banks: &Banks) -> u32 {
         let (kernel, reads) = (self.kernel, &mut self.priced.reads);
         let mut add = || {
             let first = reads.len();
-            banks::add_reads(reads, kernel.sources_of(kernel.at(id)), banks);
+            banks::add_reads(reads, kernel.sources_of(instruction), banks);
             (first as u32, (reads.len() - first) as u32)
         };
-        let (first, count) = match kernel[id].is_template {
+        let (first, count) = match instruction.is_template {
             true => add(),
-            false => *self.known_reads.entry(kernel.code[id.index()].form).or_insert_with(add),
+            false => *self.known_reads.entry(kernel.code[instruction.id.index()].form).or_insert_with(add),
         };
         self.priced.first_reads.push(first);
         count
@@ -274,7 +274,7 @@ impl<'a> Pricer<'a> {
         }
     }
 
-    fn fetch_delay(&mut self, instruction: Placed, id: InstructionId, next: InstructionId) -> u32 {
+    fn fetch_delay(&mut self, instruction: Placed, next: InstructionId) -> u32 {
         let cache = &self.model.instruction_cache;
         let mut misses = 0;
         if self.miss_rate > 0.0 {
@@ -283,7 +283,7 @@ impl<'a> Pricer<'a> {
             self.missed_lines -= f64::from(misses);
         }
         let is_taken = match instruction.flow {
-            Flow::Jump(target) => target == next && (next.0 != id.0 + 1 || instruction.guard.is_none()),
+            Flow::Jump(target) => target == next && (next.0 != instruction.id.0 + 1 || instruction.guard.is_none()),
             Flow::Indirect | Flow::Call(_) => true,
             _ => false,
         };

@@ -125,10 +125,12 @@ impl<'a> Steady<'a> {
         let longest = effort.enough.0.max(effort.enough.1.div_ceil(length)).min(LONGEST_WINDOW.div_ceil(length));
         // Gives the time, and the iterations done. Waves stand at different places, so their progress is measured in
         // the work that sets the pace.
-        let mut run_window = |iterations: usize, lost: Option<&mut Lost>| {
-            let accounted = if lost.is_some() { shortest } else { 0 };
-            lost.into_iter().for_each(|lost| ledger::account(&mut simd, accounted, lost));
-            simd.run(iterations - accounted);
+        let mut run_window = |mut iterations: usize, lost: Option<&mut Lost>| {
+            if let Some(lost) = lost {
+                ledger::account(&mut simd, shortest, lost);
+                iterations -= shortest;
+            }
+            simd.run(iterations);
             simd.show_waits();
             let done: u64 = simd.positions().map(|position| progress.before(position)).sum();
             let queued = pipe.map_or(0, |pipe| simd.backlog(pipe));

@@ -111,7 +111,7 @@ impl Scan {
             (Body::Directive(key, value) | Body::Assignment(key, value), Block::Header(name))
                 if !key.starts_with(".end_") =>
             {
-                metadata::header_field(|| self.declared.entry(name.clone()).or_default(), key, value);
+                metadata::header_field(self.declared.entry(name.clone()).or_default(), key, value);
             }
             (Body::Directive(name, arguments), _) => self.directive(name, arguments),
             (Body::Instruction(text), _) => self.instruction(row, text, &line),

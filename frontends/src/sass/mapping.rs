@@ -70,7 +70,7 @@ pub(crate) fn resolve_names(document: Document) -> Result<Document, ReadError> {
             None => {
                 block = opened(row.text);
                 if block == Some(Block::Registers) {
-                    let adds_reuse = row.text.len() > "<REGS>".len() && !document.text.contains(".reuse");
+                    let adds_reuse = row.text.len() > "<REGS>".len() && !document.contains(".reuse");
                     mapped.get_or_insert(Mapped { line: row.line, chooses_registers: false, adds_reuse });
                 }
                 plain.push(row.line, &substitute(row.text, &names).ok_or_else(|| unfinished(row.line))?);
