@@ -133,7 +133,7 @@ impl Analyzer {
             decoders().push(decoder);
             report
         };
-        let reports = jobs.into_par_iter().enumerate().map(analyze).collect();
+        let reports = jobs.into_par_iter().with_max_len(4).enumerate().map(analyze).collect();
         Ok(Unfinished { reports, waiting: waiting.into_inner().unwrap_or_else(PoisonError::into_inner) })
     }
 

@@ -6,7 +6,6 @@ use warpwave_ir::{Category, Class, InstructionId, Kernel, Space, Unit};
 use crate::addresses::Touches;
 use crate::dependence::{Dependence, Dependences, Through};
 use crate::findings::{Advice, AdviceKind, Cause, HotRegion, KernelReport, Limiter, rounded};
-use crate::flow::Region;
 use crate::pricing::{Priced, Step, Steps};
 use crate::registers::BankOutcome;
 use crate::timing::Experiment;
@@ -19,7 +18,6 @@ const LEAST_SPEEDUP_BY_LESS_WORK: f64 = 1.1;
 
 pub(crate) struct Evidence<'a> {
     pub experiment: &'a Experiment<'a>,
-    pub region: &'a Region,
     pub touches: &'a Touches,
     /// For each step.
     pub banks: &'a [BankOutcome],
@@ -107,7 +105,7 @@ struct Lab<'a> {
 
 impl Lab<'_> {
     fn id(&self, step: usize) -> InstructionId {
-        self.evidence.region.trace[step]
+        self.evidence.experiment.region.trace[step]
     }
 
     fn line(&self, step: usize) -> u32 {
@@ -146,9 +144,7 @@ impl Lab<'_> {
 
     fn without(&self, kind: AdviceKind, steps: Vec<u32>, action: &str, every: usize) -> Option<Trial<'_>> {
         let mut trial = self.trial(kind, steps, action)?;
-        trial
-            .priced
-            .leave_out(indices(&trial.steps).rev().skip(every - 1).step_by(every), self.evidence.experiment.model);
+        trial.priced.leave_out(indices(&trial.steps).rev().skip(every - 1).step_by(every));
         Some(trial)
     }
 
@@ -165,7 +161,7 @@ impl Lab<'_> {
         spread.0.iter_mut().for_each(|(_, touch)| touch.mean_count = touch.worst.least);
         trial.priced = Priced::new(
             self.kernel,
-            self.evidence.region,
+            self.evidence.experiment.region,
             self.evidence.experiment.model,
             self.hot.work.first(),
             &spread,
@@ -200,8 +196,8 @@ impl Lab<'_> {
         let mut depths = vec![0; self.steps.len()];
         self.evidence.experiment.dependences.registers.for_each(|edge| {
             if !edge.is_carried() {
-                let depth = depths[edge.producer] + u32::from(self.steps[edge.producer].is_main);
-                depths[edge.consumer] = depth.max(depths[edge.consumer]);
+                let depth = depths[edge.producer()] + u32::from(self.steps[edge.producer()].is_main);
+                depths[edge.consumer()] = depth.max(depths[edge.consumer()]);
             }
         });
         let is_vector = self.hot.work.first()?.unit == Unit::Vector;
@@ -216,7 +212,7 @@ impl Lab<'_> {
             pairs.flatten().copied().collect(),
             "pair or pack the {} that issue singly",
         )?;
-        trial.priced.ride_along(indices(&trial.steps).step_by(2), self.evidence.experiment.model);
+        trial.priced.ride_along(indices(&trial.steps).step_by(2));
         Some(trial)
     }
 
@@ -252,8 +248,8 @@ impl Lab<'_> {
             self.trial(AdviceKind::SplitChain, links, "split the chain of the {} over several accumulators")?;
         trial.is_dropped = Some(Box::new(|edge| {
             matches!(edge.through, Through::Register(..))
-                && self.steps[edge.producer].is_main
-                && self.steps[edge.consumer].is_main
+                && self.steps[edge.producer()].is_main
+                && self.steps[edge.consumer()].is_main
         }));
         trial.priced.drop_stalls(indices(&trial.steps), self.evidence.experiment.model);
         Some(trial)
@@ -263,7 +259,7 @@ impl Lab<'_> {
         let worst = self.hot.chains.waits.iter().find(|wait| wait.cause == cause && self.hot.spent_on(cause) > 0.0)?;
         let is_chosen = move |edge: &Dependence| {
             let is_load = matches!(
-                self.steps[edge.producer].class,
+                self.steps[edge.producer()].class,
                 Class::GlobalLoad
                     | Class::AsyncCopy
                     | Class::SharedLoad
@@ -271,13 +267,13 @@ impl Lab<'_> {
                     | Class::ConstantLoad
             );
             is_load
-                && self.steps[edge.producer].wait_cause() == cause
-                && (!only_worst || self.line(edge.consumer) == worst.line)
+                && self.steps[edge.producer()].wait_cause() == cause
+                && (!only_worst || self.line(edge.consumer()) == worst.line)
         };
         // A load whose address comes from the last one cannot be issued any earlier.
         let on_recurrence: FxHashSet<_> = self.hot.chains.recurrence.iter().flat_map(|it| it.lines.clone()).collect();
         let loads: Vec<_> =
-            self.evidence.waits.iter().filter(|edge| is_chosen(edge)).map(|edge| edge.producer as u32).collect();
+            self.evidence.waits.iter().filter(|edge| is_chosen(edge)).map(|edge| edge.producer() as u32).collect();
         if self
             .steps
             .iter()

@@ -50,8 +50,8 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
     let mut waits_for: BTreeMap<InstructionId, Vec<u32>> = BTreeMap::new();
     for wait in evidence.waits {
         let (lines, line) = (
-            waits_for.entry(evidence.trace[wait.consumer]).or_default(),
-            kernel.line_of(evidence.trace[wait.producer]),
+            waits_for.entry(evidence.trace[wait.consumer()]).or_default(),
+            kernel.line_of(evidence.trace[wait.producer()]),
         );
         if !lines.contains(&line) {
             lines.push(line);
@@ -75,8 +75,8 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
             live_registers: evidence.live[id.index()],
             cache_hits: evidence.banks[steps[0]].hits.into(),
             bank_conflict: steps.iter().any(|&step| evidence.banks[step].conflict),
-            shared_conflict: shared.get(&id).and_then(|spread| Some(spread.as_ref()?.conflict)),
-            cache_lines: global.get(&id).and_then(|spread| Some(spread.as_ref()?.count)),
+            shared_conflict: shared.of(id).map(|spread| spread.conflict.into()),
+            cache_lines: global.of(id).map(|spread| spread.count.into()),
             is_spill: crate::mix::spills([instruction]).total() > 0,
             on_recurrence: is_on(evidence.recurrence),
             on_critical_path: is_on(evidence.critical_path),

@@ -1,7 +1,10 @@
 //! Register banks and the operand cache in front of them. The static counts and the simulator share these rules.
 
-use warpwave_ir::Operand;
+use warpwave_ir::{Kernel, Operand};
 use warpwave_models::Banks;
+
+use crate::flow::Region;
+use crate::pricing::Steps;
 
 const SLOTS: usize = 3;
 /// From one bank, for one instruction. No real one comes near it.
@@ -40,14 +43,59 @@ impl Read {
     }
 }
 
+/// What each step of a region reads.
+pub(crate) enum Reads {
+    Planned(Vec<Lookup>),
+    Listed(ReadList),
+}
+
+impl Reads {
+    pub fn new(kernel: &Kernel, region: &Region, steps: &Steps, banks: &Banks) -> Self {
+        let add = |reads: &mut Vec<Read>, step: usize| {
+            if steps[step].reads_banks {
+                add_reads(reads, kernel.sources_of(kernel.at(region.trace[step])), banks);
+            }
+        };
+        lookups(banks, steps.len(), add)
+            .map_or_else(|| Self::Listed(ReadList::new(kernel, region, steps, banks)), Self::Planned)
+    }
+}
+
+pub(crate) struct ReadList {
+    reads: Vec<Read>,
+    /// Where each step's reads start, and where the last one's end.
+    starts: Vec<u32>,
+}
+
+impl ReadList {
+    pub fn new(kernel: &Kernel, region: &Region, steps: &Steps, banks: &Banks) -> Self {
+        let (mut reads, mut starts) = (Vec::new(), vec![0]);
+        for (instruction, step) in region.instructions(kernel).zip(steps.iter()) {
+            if step.reads_banks {
+                add_reads(&mut reads, kernel.sources_of(instruction), banks);
+            }
+            starts.push(reads.len() as u32);
+        }
+        Self { reads, starts }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, step: usize) -> &[Read] {
+        &self.reads[self.starts[step] as usize..self.starts[step + 1] as usize]
+    }
+}
+
 /// Appends one instruction's reads.
-pub(crate) fn add_reads(reads: &mut Vec<Read>, operands: impl Iterator<Item = Operand>, banks: &Banks) {
-    let first = reads.len();
+#[inline(always)]
+fn add_reads(reads: &mut Vec<Read>, operands: impl Iterator<Item = Operand>, banks: &Banks) {
+    let (first, count) = (reads.len(), banks.count.get() as u8);
     for operand in operands {
         let Some(slot) = operand.slot else { continue };
         let mut bits = slot << 2 | if operand.keep { Read::KEEP } else { 0 } | Read::STARTS_OPERAND;
         for register in operand.registers().map(|it| it.index) {
-            let mut read = Read { register, bits: bits | (u32::from(register) % banks.count) as u8 };
+            // Dividing takes as long as all the rest.
+            let bank = if banks.count.is_power_of_two() { register & (count - 1) } else { register % count };
+            let mut read = Read { register, bits: bits | bank };
             if let Some(twin) = reads[first..].iter_mut().find(|it| it.register == register) {
                 (twin.bits, read.bits) = (twin.bits | Read::REPEATED, read.bits | Read::REPEATED);
             }
@@ -101,13 +149,15 @@ impl Lookup {
     }
 }
 
-/// For the instructions of a loop. `None` where the cache is of another kind, or a read depends on two entries.
-pub(crate) fn lookups<'a>(banks: &Banks, steps: impl Iterator<Item = &'a [Read]> + Clone) -> Option<Vec<Lookup>> {
+/// For the steps of a loop. `None` where the cache is of another kind, or a read depends on two entries.
+fn lookups(banks: &Banks, steps: usize, add_reads: impl Fn(&mut Vec<Read>, usize)) -> Option<Vec<Lookup>> {
     let mut cache = Some(OperandCache::new(banks.cache.as_ref())).filter(OperandCache::is_direct)?;
-    steps.clone().flatten().for_each(|read| _ = cache.look_up_directly(0, read));
-    let plan = |reads: &[Read]| {
+    let mut reads = Vec::new();
+    let mut plan = |step: usize| {
+        reads.clear();
+        add_reads(&mut reads, step);
         let (mut lookup, mut hits) = (Lookup::default(), 0u32);
-        for (index, read) in Some(reads).filter(|it| it.len() <= MOST_READS.into())?.iter().enumerate() {
+        for (index, read) in Some(&reads).filter(|it| it.len() <= MOST_READS.into())?.iter().enumerate() {
             let entry = Lookup::entry(read);
             let is_hit = cache.look_up_directly(0, read);
             // A register in two slots is read once, if either misses.
@@ -122,7 +172,20 @@ pub(crate) fn lookups<'a>(banks: &Banks, steps: impl Iterator<Item = &'a [Read]>
         }
         Some(Lookup { entries: lookup.entries << 1 | hits, ..lookup })
     };
-    steps.map(plan).collect()
+    let mut lookups = Vec::with_capacity(steps);
+    for step in 0..steps {
+        lookups.push(plan(step)?);
+    }
+    // The first use of each entry finds what the iteration before has left there.
+    let mut cold = Lookup::ALL_ENTRIES ^ lookups.iter().fold(Lookup::ALL_ENTRIES, |unused, it| it.takes_from(unused));
+    for (step, lookup) in lookups.iter_mut().enumerate() {
+        if cold == 0 {
+            break;
+        }
+        *lookup = plan(step)?;
+        cold = lookup.takes_from(cold);
+    }
+    Some(lookups)
 }
 
 #[derive(Clone)]
@@ -228,7 +291,7 @@ mod tests {
                 reads
             };
             let steps: Vec<Vec<_>> = code.iter().map(reads).collect();
-            let plan = lookups(&banks, steps.iter().map(Vec::as_slice)).ok_or(TestCaseError::reject("no plan"))?;
+            let plan = lookups(&banks, steps.len(), |reads, step| reads.extend(&steps[step])).ok_or(TestCaseError::reject("no plan"))?;
             let (mut cache, mut positions, mut foreign) = (OperandCache::new(banks.cache.as_ref()), [0; 3], [Lookup::ALL_ENTRIES; 3]);
             for wave in turns {
                 let step = positions[wave] % steps.len();

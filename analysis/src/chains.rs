@@ -60,11 +60,11 @@ impl<'a> Weighted<'a> {
 
     pub fn critical_path(&self) -> Path {
         let mut starts = vec![Start::default(); self.steps.len()];
-        self.relax(&mut starts, f64::INFINITY);
+        self.relax(self.flow, &mut starts, f64::INFINITY);
         let latencies = (0..self.steps.len()).map(|step| self.delay(step, Use::Operand));
         let ends = starts.iter().zip(latencies).map(|(start, latency)| (start.time + latency) as u64);
         let Some((last, cycles)) = ends.enumerate().max_by_key(|(_, end)| *end) else { return Path::default() };
-        let back = std::iter::successors(Some(last), |&step| edge_into(&starts, step).map(|edge| edge.producer));
+        let back = std::iter::successors(Some(last), |&step| edge_into(&starts, step).map(|edge| edge.producer()));
         let mut steps: Vec<_> = back.map(|step| step as u32).collect();
         steps.reverse();
         Path { cycles: cycles as f64, steps, register: starts[last].after.map(|(_, register, _)| register) }
@@ -73,9 +73,9 @@ impl<'a> Weighted<'a> {
     /// The cycle with the most latency per iteration. Each round looks for a cycle that beats the best so far: with
     /// that pace taken off every carried edge, such a cycle gains time on each lap and shows up among the best edges.
     pub fn recurrence(&self) -> Path {
-        let mut best = Path::default();
+        let (flow, mut best) = (self.flow.in_cycles(), Path::default());
         let mut starts = vec![Start::default(); self.steps.len()];
-        while self.relax(&mut starts, best.cycles) {
+        while self.relax(&flow, &mut starts, best.cycles) {
             if let Some(slower) = self.slowest_cycle(&starts).filter(|cycle| cycle.cycles > best.cycles) {
                 best = slower;
                 starts.fill(Start::default());
@@ -85,15 +85,15 @@ impl<'a> Weighted<'a> {
     }
 
     /// Moves each step's start to after its producers, where an iteration takes `pace`. Returns whether any moved.
-    fn relax(&self, starts: &mut [Start], pace: f64) -> bool {
+    fn relax(&self, flow: &RegisterFlow, starts: &mut [Start], pace: f64) -> bool {
         const TOLERANCE: f64 = 1e-6;
-        let mut has_changed = false;
-        self.flow.for_each(|edge| {
+        let (mut has_changed, kind_of, delays) = (false, &self.steps.kind_of[..starts.len()], &self.delays[..]);
+        flow.for_each(|edge| {
             let Through::Register(register, used_as) = edge.through else { return };
-            let time = starts[edge.producer].time + self.delay(edge.producer, used_as)
+            let time = starts[edge.producer()].time + delays[kind_of[edge.producer()] as usize][used_as as usize]
                 - if edge.is_carried() { pace } else { 0.0 };
-            if time > starts[edge.consumer].time + TOLERANCE {
-                starts[edge.consumer] = Start { time, after: Some((edge.distance as u32, register, used_as)) };
+            if time > starts[edge.consumer()].time + TOLERANCE {
+                starts[edge.consumer()] = Start { time, after: Some((edge.distance() as u32, register, used_as)) };
                 has_changed = true;
             }
         });
@@ -112,7 +112,7 @@ impl<'a> Weighted<'a> {
         let mut slowest: Option<Path> = None;
         // Every cycle has a carried edge.
         for first in (0..chosen.len()).filter(|&step| edge_into(step).is_some_and(|it| it.is_carried())) {
-            let walk = || std::iter::successors(Some(first), |&step| edge_into(step).map(|edge| edge.producer));
+            let walk = || std::iter::successors(Some(first), |&step| edge_into(step).map(|edge| edge.producer()));
             // A walk that comes to a step of its own, and not of an earlier walk, has gone round.
             let met = walk().enumerate().find(|&(_, step)| is_seen.put(step));
             let Some((_, start)) = met.filter(|&(length, met)| walk().take(length).any(|it| it == met)) else {
@@ -120,16 +120,16 @@ impl<'a> Weighted<'a> {
             };
             let cycle = || {
                 std::iter::successors(edge_into(start), |edge| {
-                    edge_into(edge.producer).filter(|_| edge.producer != start)
+                    edge_into(edge.producer()).filter(|_| edge.producer() != start)
                 })
             };
             let laps = cycle().filter(Dependence::is_carried).count();
-            let delay = |edge: Dependence| Some(self.delay(edge.producer, chosen[edge.consumer].after?.2));
+            let delay = |edge: Dependence| Some(self.delay(edge.producer(), chosen[edge.consumer()].after?.2));
             let cycles = cycle().filter_map(delay).sum::<f64>() / laps as f64;
             if slowest.as_ref().is_none_or(|known| cycles > known.cycles) {
-                let mut steps: Vec<_> = cycle().map(|edge| edge.consumer as u32).collect();
+                let mut steps: Vec<_> = cycle().map(|edge| edge.consumer() as u32).collect();
                 steps.sort_unstable();
-                let carried = cycle().find(Dependence::is_carried).and_then(|edge| chosen[edge.consumer].after);
+                let carried = cycle().find(Dependence::is_carried).and_then(|edge| chosen[edge.consumer()].after);
                 slowest = Some(Path { cycles, steps, register: carried.map(|(_, register, _)| register) });
             }
         }
@@ -142,7 +142,7 @@ fn edge_into(starts: &[Start], consumer: usize) -> Option<Dependence> {
     let (distance, register, used_as) = starts[consumer].after?;
     let distance = distance as usize;
     let producer = consumer.checked_sub(distance).unwrap_or(consumer + starts.len() - distance);
-    Some(Dependence { consumer, producer, distance, through: Through::Register(register, used_as) })
+    Some(Dependence::new(consumer, producer, distance, Through::Register(register, used_as)))
 }
 
 /// The dependences that a reader would call waits: those written in the code, or, where the listing does not show
@@ -157,9 +157,9 @@ pub(crate) fn visible_waits(
     let mut first_uses: BTreeMap<usize, Dependence> = BTreeMap::new();
     if !kernel.shows_scheduling {
         registers.for_each(|dependence| {
-            if priced.steps[dependence.producer].class.is_memory() {
-                let first = first_uses.entry(dependence.producer).or_insert(*dependence);
-                *first = if dependence.distance < first.distance { *dependence } else { *first };
+            if priced.steps[dependence.producer()].class.is_memory() {
+                let first = first_uses.entry(dependence.producer()).or_insert(*dependence);
+                *first = if dependence.distance() < first.distance() { *dependence } else { *first };
             }
         });
     }
@@ -184,12 +184,12 @@ pub(crate) fn cover(
     let covering = |index: usize| issuing[index].max(multiplying[index]);
     let slack = |index: usize| covering(index) as i64 - i64::from(waits[index].delay(priced, model, memory));
     let mut worst: Vec<_> =
-        waits.iter().enumerate().map(|(index, wait)| (trace[wait.consumer], slack(index), index)).collect();
+        waits.iter().enumerate().map(|(index, wait)| (trace[wait.consumer()], slack(index), index)).collect();
     worst.sort_unstable();
     worst.dedup_by_key(|(consumer, ..)| *consumer);
     worst.sort_unstable_by_key(|&(consumer, slack, _)| (slack, consumer));
     let describe = |(consumer, slack, index): (InstructionId, i64, usize)| {
-        let (dependence, producer) = (&waits[index], trace[waits[index].producer]);
+        let (dependence, producer) = (&waits[index], trace[waits[index].producer()]);
         let wait = if let Through::Counter { wait, .. } = dependence.through { Some(wait) } else { None };
         WaitFacts {
             line: kernel.line_of(consumer),
@@ -198,9 +198,9 @@ pub(crate) fn cover(
             producer_line: kernel.line_of(producer),
             producer_mnemonic: kernel.mnemonic_of(kernel.at(producer)).into(),
             producer_source: kernel.sources.at(producer),
-            cause: priced.steps[dependence.producer].wait_cause(),
+            cause: priced.steps[dependence.producer()].wait_cause(),
             latency: dependence.delay(priced, model, memory),
-            covering_instructions: dependence.distance as u64 - 1,
+            covering_instructions: dependence.distance() as u64 - 1,
             covering_cycles: covering(index),
             exposed_cycles: (-slack).max(0) as u64,
         }

@@ -1,6 +1,6 @@
 //! Runs the passes over the hot region, and keeps what advice needs to run them again.
 
-use warpwave_ir::{BlockShape, Code, Diagnostic, Kernel, Space};
+use warpwave_ir::{BlockShape, Code, Diagnostic, InstructionId, Kernel, Space};
 use warpwave_models::Machine;
 
 use crate::annotation::{self, Evidence};
@@ -62,22 +62,23 @@ impl<'a> Study<'a> {
         Some(Diagnostic::new(Code::AssumedBlockShape, self.context.kernel.line_of(id), message))
     }
 
+    /// The first instruction that the model has no cost for.
+    pub fn first_foreign(&self) -> Option<InstructionId> {
+        Some(self.context.region.trace[self.priced.steps.iter().position(|step| step.is_foreign)?])
+    }
+
     pub fn advice(&self, report: &KernelReport) -> Vec<Advice> {
-        let Context { kernel, region, machine, .. } = self.context;
-        let evidence = advice::Evidence {
-            experiment: &self.experiment(),
-            region,
-            touches: &self.touches,
-            banks: &registers::reuse(kernel, region, &self.priced, &machine.model).1,
-            waits: &self.waits,
-        };
+        let experiment = &self.experiment();
+        let (_, banks) = &registers::reuse(experiment.kernel, experiment.region, &experiment.program());
+        let evidence = advice::Evidence { experiment, touches: &self.touches, banks, waits: &self.waits };
         advice::advise(report, &evidence)
     }
 
     fn experiment(&self) -> Experiment<'_> {
-        let Context { kernel, machine, settings, footprint, waves, .. } = self.context;
+        let Context { kernel, machine, settings, region, footprint, waves, .. } = self.context;
         Experiment {
             kernel,
+            region,
             priced: &self.priced,
             model: &machine.model,
             dependences: Dependences { registers: &self.by_register, counters: &self.by_counter, is_dropped: None },
@@ -97,12 +98,14 @@ impl<'a> Study<'a> {
             (work.iter().map(|it| it.flops).sum(), work.iter().map(|it| it.instructions).sum());
         let traffic = |space| mix::traffic(instructions(), space, kernel.wave_size, flops);
         let accesses = Accesses { kernel, trace: &region.trace, touches: &self.touches };
-        // First, since it leaves its memory free in one piece for the chains.
-        let mut timing = experiment.run(settings.detail || needs.for_gate);
+        let program = experiment.program();
+        let (reuse, banks) = registers::reuse(kernel, region, &program);
+        let mut timing = experiment.run(&program, settings.detail || needs.for_gate);
+        // The chains need its memory.
+        drop(program);
         let weighted = Weighted::new(&self.by_register, &priced.steps, model, memory);
         let (recurrence, critical_path) = (weighted.recurrence(), weighted.critical_path());
         timing.add_bound("recurrence", recurrence.cycles / waves);
-        let (reuse, banks) = registers::reuse(kernel, region, priced, model);
         let is_work_known = instructions().all(|it| it.work.is_none_or(|work| work.flops > 0));
         let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0 && is_work_known);
         let tflops = |cycles: f64| Some(rounded(model.tflops(&machine.device, work.first()?.flops as f64 / cycles), 3));

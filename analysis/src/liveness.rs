@@ -95,9 +95,6 @@ impl Live {
 /// Visits the word and bit of each per-lane register.
 #[inline(always)]
 fn per_lane(operands: impl Iterator<Item = Operand>, mut visit: impl FnMut(usize, u64)) {
-    for operand in operands {
-        if operand.first().file.is_per_lane() {
-            operand.for_each_dense(|register| visit(register / 64, 1 << (register % 64)));
-        }
-    }
+    let per_lane = operands.filter(|operand| operand.first().dense() < Register::PER_LANE_COUNT);
+    per_lane.for_each(|operand| operand.for_each_dense(|register| visit(register / 64, 1 << (register % 64))));
 }

@@ -1,11 +1,18 @@
 //! The hot region's shared and global accesses.
 
-use std::collections::BTreeMap;
-
 use warpwave_ir::{InstructionId, Kernel, Space};
 
 use crate::addresses::{Spread, Touches};
 use crate::findings::{Conflict, GlobalMemory, Scattered, SharedMemory, Traffic};
+
+/// Each instruction once, in code order, at its worst. `None` where any of its executions is not known.
+pub(crate) struct Spreads(Vec<(InstructionId, Option<Spread>)>);
+
+impl Spreads {
+    pub fn of(&self, id: InstructionId) -> Option<Spread> {
+        self.0[self.0.binary_search_by_key(&id, |(own, _)| *own).ok()?].1
+    }
+}
 
 pub(crate) struct Accesses<'a> {
     pub kernel: &'a Kernel,
@@ -14,28 +21,44 @@ pub(crate) struct Accesses<'a> {
 }
 
 impl Accesses<'_> {
-    /// Each instruction once, at its worst. `None` where any of its executions is not known.
-    pub fn by_instruction(&self, space: Space) -> BTreeMap<InstructionId, Option<Spread>> {
-        let mut spreads = BTreeMap::new();
-        for (step, &id) in self.trace.iter().enumerate() {
-            if self.kernel[id].access.is_some_and(|access| access.space == space) {
-                let own = self.touches.at(step).map(|it| it.worst);
-                let known: &mut Option<Spread> = spreads.entry(id).or_insert(own);
-                *known = known.zip(own).map(|(a, b)| std::cmp::max_by_key(a, b, |it| (it.conflict, it.count)));
+    pub fn by_instruction(&self, space: Space) -> Spreads {
+        let steps = self
+            .trace
+            .iter()
+            .enumerate()
+            .filter(|(_, id)| self.kernel[**id].access.is_some_and(|it| it.space == space));
+        let mut touches = self.touches.0.iter().peekable();
+        let with_spread = |(step, &id): (usize, &InstructionId)| {
+            while touches.next_if(|(own, _)| (*own as usize) < step).is_some() {}
+            (id, touches.next_if(|(own, _)| *own as usize == step).map(|(_, touch)| touch.worst))
+        };
+        let mut spreads: Vec<_> = steps.map(with_spread).collect();
+        spreads.sort_by_key(|(id, _)| *id);
+        spreads.dedup_by(|(id, own), (known_id, known)| {
+            if id == known_id {
+                *known = known.zip(*own).map(|(a, b)| std::cmp::max_by_key(a, b, |it| (it.conflict, it.count)));
             }
-        }
-        spreads
+            id == known_id
+        });
+        Spreads(spreads)
     }
 
     pub fn shared(&self, traffic: Traffic) -> SharedMemory {
-        let spreads = self.by_instruction(Space::Shared);
+        let Spreads(spreads) = self.by_instruction(Space::Shared);
         let unknown_lines = self.unknown_lines(&spreads);
-        let describe = |(&id, spread): (&InstructionId, &Option<Spread>)| {
+        let describe = |&(id, spread): &(InstructionId, Option<Spread>)| {
             let Spread { conflict, count, least } = spread.filter(|it| it.conflict > 1)?;
             let (line, mnemonic, source) = self.place(id);
-            Some(Conflict { line, mnemonic, source, ways: conflict, passes: count, passes_without_conflict: least })
+            Some(Conflict {
+                line,
+                mnemonic,
+                source,
+                ways: conflict.into(),
+                passes: count.into(),
+                passes_without_conflict: least.into(),
+            })
         };
-        let worst = spreads.values().flatten().map(|spread| spread.conflict).max();
+        let worst = spreads.iter().filter_map(|(_, spread)| *spread).map(|spread| u32::from(spread.conflict)).max();
         SharedMemory {
             traffic,
             worst_conflict: worst.filter(|&ways| ways > 1 || unknown_lines.is_empty()),
@@ -45,15 +68,19 @@ impl Accesses<'_> {
     }
 
     pub fn global(&self, traffic: Traffic) -> GlobalMemory {
-        let spreads = self.by_instruction(Space::Global);
-        let describe = |(&id, spread): (&InstructionId, &Option<Spread>)| {
+        let Spreads(spreads) = self.by_instruction(Space::Global);
+        let describe = |&(id, spread): &(InstructionId, Option<Spread>)| {
             let Spread { count, least, .. } = spread.filter(|it| it.count > it.least)?;
             let (line, mnemonic, source) = self.place(id);
-            Some(Scattered { line, mnemonic, source, cache_lines: count, cache_lines_if_dense: least })
+            Some(Scattered { line, mnemonic, source, cache_lines: count.into(), cache_lines_if_dense: least.into() })
         };
         GlobalMemory {
             traffic,
-            most_cache_lines: spreads.values().flatten().map(|spread| spread.count).max(),
+            most_cache_lines: spreads
+                .iter()
+                .filter_map(|(_, spread)| *spread)
+                .map(|spread| u32::from(spread.count))
+                .max(),
             scattered: spreads.iter().filter_map(describe).collect(),
             unknown_lines: self.unknown_lines(&spreads),
         }
@@ -63,7 +90,7 @@ impl Accesses<'_> {
         (self.kernel.line_of(id), self.kernel.mnemonic_of(self.kernel.at(id)).into(), self.kernel.sources.at(id))
     }
 
-    fn unknown_lines(&self, spreads: &BTreeMap<InstructionId, Option<Spread>>) -> Vec<u32> {
-        spreads.iter().filter(|(_, spread)| spread.is_none()).map(|(&id, _)| self.kernel.line_of(id)).collect()
+    fn unknown_lines(&self, spreads: &[(InstructionId, Option<Spread>)]) -> Vec<u32> {
+        spreads.iter().filter(|(_, spread)| spread.is_none()).map(|&(id, _)| self.kernel.line_of(id)).collect()
     }
 }

@@ -13,7 +13,7 @@ pub(crate) fn by_category<'k>(instructions: impl Iterator<Item = Placed<'k>>) ->
 }
 
 /// Each stretch of equal items as one, with its length.
-pub(crate) fn runs<T: PartialEq>(items: impl Iterator<Item = T>) -> impl Iterator<Item = (T, u64)> {
+fn runs<T: PartialEq>(items: impl Iterator<Item = T>) -> impl Iterator<Item = (T, u64)> {
     let mut items = items.peekable();
     std::iter::from_fn(move || {
         let first = items.next()?;

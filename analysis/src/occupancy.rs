@@ -48,7 +48,7 @@ impl<'m> Footprint<'m> {
         });
 
         let shared_accesses =
-            kernel.instructions().filter_map(|it| it.access).filter(|access| access.space == Space::Shared);
+            kernel.instructions().filter_map(|it| kernel.access_of(it)).filter(|access| access.space == Space::Shared);
         let highest_offset = shared_accesses.map(|access| access.offset.max(0) as u32 + u32::from(access.bytes)).max();
         let listed_reserve = if limits.listed_shared_includes_reserved { limits.shared_reserved } else { 0 };
         let fixed = declared.shared_bytes.map(|bytes| bytes.saturating_sub(listed_reserve));

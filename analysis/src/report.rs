@@ -1,6 +1,6 @@
 //! Runs the passes over one kernel and puts their findings together.
 
-use warpwave_ir::{Class, Code, Diagnostic, Flow, InstructionId, Kernel, Placed, Severity, Work};
+use warpwave_ir::{Class, Code, Diagnostic, Flow, InstructionId, Kernel, Placed, Severity};
 use warpwave_models::{Machine, Model};
 
 use crate::code::{self, Comparable};
@@ -65,7 +65,7 @@ pub fn analyze(
         &mut diagnostics,
     );
     diagnostics.extend(study.shape_caveat());
-    diagnose_region(kernel, &region, model, &mut diagnostics);
+    diagnose_region(kernel, &region, model, &study, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
     diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
 
@@ -158,17 +158,13 @@ fn waves_to_simulate(
 }
 
 /// Reports what in the hot region the estimate does not cover.
-fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, diagnostics: &mut Vec<Diagnostic>) {
+fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, study: &Study, diagnostics: &mut Vec<Diagnostic>) {
     let first = |test: &dyn Fn(Placed) -> bool| region.trace.iter().copied().find(|&id| test(kernel.at(id)));
     let mut report = |code, id: InstructionId, problem: &str| {
         let message = format!("`{}` {problem}", kernel.mnemonic_of(kernel.at(id)));
         diagnostics.push(Diagnostic::new(code, kernel.line_of(id), message));
     };
-    let mut kinds = mix::runs(region.instructions(kernel).map(|it| (it.class, it.work))).map(|(kind, _)| kind);
-    let is_foreign = |(class, work): &(Class, Option<Work>)| {
-        !model.classes.contains_key(class) || work.is_some_and(|work| model.peak(work).is_none())
-    };
-    if let Some(foreign) = kinds.find(is_foreign).and_then(|kind| first(&|it| (it.class, it.work) == kind)) {
+    if let Some(foreign) = study.first_foreign() {
         report(
             Code::NotOnTarget,
             foreign,

@@ -38,7 +38,7 @@ impl RunningSum {
 
     /// From the producer up to, but not including, the consumer.
     pub fn across(&self, dependence: &Dependence) -> u64 {
-        self.before(dependence.producer + dependence.distance) - self.before(dependence.producer)
+        self.before(dependence.producer() + dependence.distance()) - self.before(dependence.producer())
     }
 }
 

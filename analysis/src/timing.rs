@@ -8,6 +8,7 @@ use warpwave_models::{MemoryLevel, Model};
 use crate::budget::Spent;
 use crate::dependence::{Dependence, Dependences};
 use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, Timeline, rounded};
+use crate::flow::Region;
 use crate::pricing::Priced;
 use crate::simulation::{Budget, CAUSES, Lost, Program, Setup, Steady};
 
@@ -17,6 +18,7 @@ const SATURATED: f64 = 0.8;
 #[derive(Clone, Copy)]
 pub(crate) struct Experiment<'a> {
     pub kernel: &'a Kernel,
+    pub region: &'a Region,
     pub priced: &'a Priced,
     pub model: &'a Model,
     pub dependences: Dependences<'a>,
@@ -44,18 +46,17 @@ impl Timing<'_> {
 }
 
 impl<'a> Experiment<'a> {
-    pub fn run(&self, is_by_step: bool) -> Timing<'a> {
-        let program = self.program();
+    pub fn run(&self, program: &Program, is_by_step: bool) -> Timing<'a> {
         let loads: Vec<_> = program.pipe_loads.iter().copied().filter(|(_, load)| *load > 0.0).collect();
         let busiest = loads.iter().map(|(_, load)| *load).fold(0.0, f64::max);
-        let (floor, peak_cycles) = (self.floor(&program), self.priced.peak_cycles());
+        let (floor, peak_cycles) = (self.floor(program), self.priced.peak_cycles());
         let estimate = |cycles: f64| Estimate {
             cycles: rounded(cycles, 2),
             fma_utilization: peak_cycles.map(|peak| rounded(peak / cycles, 6)),
         };
-        let lone = LazyCell::new(|| self.lone_cycles(&program, self.memory));
+        let lone = LazyCell::new(|| self.lone_cycles(program, self.memory));
         let mut lost = Lost::new(if is_by_step { self.priced.steps.len() } else { 0 });
-        let runs = self.simulate(&program, || *lone, Some(&mut lost));
+        let runs = self.simulate(program, || *lone, Some(&mut lost));
         let exact = mean(&runs, |steady| steady.cycles).max(floor);
         let cycles = estimate(exact).cycles;
         let budget = Spent::new(self.priced, cycles, lost);
@@ -63,17 +64,15 @@ impl<'a> Experiment<'a> {
         // Faster loads cannot help a loop that is at its bound, or that hardly stands still for them.
         let can_gain = exact > 1.002 * floor && spent[Cause::GlobalMemory as usize] > 0.001 * exact;
         // Slower ones cannot hurt where a lone wave does not notice them, or where there are waves to spare.
-        let can_lose = |level| {
-            let slower = self.lone_cycles(&program, level);
-            slower > *lone && self.setup().ample_waves(&program, slower, exact) as f64 > self.waves
-        };
+        let can_lose = |slower| slower > *lone && self.setup().ample_waves(program, slower, exact) as f64 > self.waves;
         let at = |level: MemoryLevel| {
-            let can_differ = || if level < self.memory { can_gain } else { self.waves <= 1.0 || can_lose(level) };
+            let lone_there = LazyCell::new(|| self.lone_cycles(program, level));
+            let can_differ = || if level < self.memory { can_gain } else { self.waves <= 1.0 || can_lose(*lone_there) };
             if level == self.memory || !program.waits_for_memory || !can_differ() {
                 return exact;
             }
             // A slower memory can win by a hair through a luckier order of waves. That is noise, not a finding.
-            let other = mean(&runs, |steady| steady.cycles_with(level)).max(floor);
+            let other = mean(&runs, |steady| steady.cycles_with(level, || *lone_there)).max(floor);
             if level > self.memory { other.max(exact) } else { other.min(exact) }
         };
         let [l1, l2, dram] = MemoryLevel::ALL.map(at);
@@ -117,8 +116,8 @@ impl<'a> Experiment<'a> {
         Steady::new(&program, self.setup(), || self.lone_cycles(&program, self.memory), None).timeline(waits)
     }
 
-    fn program(&self) -> Program<'_> {
-        Program::new(self.kernel, self.priced, self.model, self.dependences)
+    pub fn program(&self) -> Program<'_> {
+        Program::new(self.kernel, self.region, self.priced, self.model, self.dependences)
     }
 
     fn setup(&self) -> Setup {

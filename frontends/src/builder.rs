@@ -10,6 +10,7 @@ use warpwave_ir::{
 
 use crate::document::Row;
 use crate::link::{self, Destination, Link, LinkKind};
+use crate::renaming::{Cutter, Renamer};
 use crate::templates::Templates;
 use crate::text::excerpt;
 use crate::{InstructionSet, Section, gaps};
@@ -40,6 +41,7 @@ impl Fault {
 pub struct Decoder {
     /// Forms by the hash of their text, and by all else that they depend on.
     known: FxHashMap<(u64, u64), u32>,
+    renamer: Renamer,
     tables: Tables,
 }
 
@@ -58,6 +60,9 @@ impl Decoder {
 pub(crate) struct Builder<'d> {
     pub kernel: Kernel,
     known: &'d mut FxHashMap<(u64, u64), u32>,
+    renamer: &'d mut Renamer,
+    /// For a dialect in which no instruction's meaning depends on which vector registers it has.
+    pub cutter: Option<&'static Cutter>,
     templates: Templates,
     /// The instruction set and wave size, as a part of every form's key.
     chip: u64,
@@ -89,6 +94,7 @@ impl<'d> Builder<'d> {
     ) -> Self {
         if decoder.tables.forms.is_empty() {
             decoder.known.clear();
+            decoder.renamer.clear();
         }
         let kernel = Kernel {
             name: printable(&section.name),
@@ -101,6 +107,7 @@ impl<'d> Builder<'d> {
             entry: Some(Vec::new()),
             code: Vec::new(),
             fillings: Vec::new(),
+            constants: Vec::new(),
             labels: Vec::new(),
             cases: Vec::new(),
             diagnostics: Vec::new(),
@@ -111,6 +118,8 @@ impl<'d> Builder<'d> {
         Self {
             kernel,
             known: &mut decoder.known,
+            renamer: &mut decoder.renamer,
+            cutter: None,
             templates: Templates::default(),
             chip,
             is_shareable: false,
@@ -150,20 +159,29 @@ impl<'d> Builder<'d> {
         tables.forms.push(blank);
         self.kernel.code.push(Occurrence { line: written.line, form });
         self.is_shareable = true;
-        if let Err(fault) = describe(self) {
+        let cutter = self.cutter.zip(key);
+        let is_copied = cutter.is_some_and(|(cutter, (_, context))| self.renamer.fill_last(tables, cutter, context));
+        if !is_copied && let Err(fault) = describe(self) {
             self.give_up(fault);
         }
         let tables = &mut self.kernel.tables;
         let last = &mut tables.forms[form as usize];
         last.operands.end = tables.operands.len() as u32;
-        let operands = &mut tables.operands[last.operands.range()];
-        operands.sort_by_key(|operand| !operand.is_read());
-        last.results = operands.iter().filter(|operand| !operand.is_read()).count().try_into().unwrap_or(u8::MAX);
         last.signals.end = tables.signals.len() as u32;
         last.waits.end = tables.waits.len() as u32;
         last.computations.end = tables.computations.len() as u32;
+        if !is_copied {
+            let operands = &mut tables.operands[last.operands.range()];
+            operands.sort_by_key(|operand| !operand.is_read());
+            last.results = operands.iter().filter(|operand| !operand.is_read()).count().try_into().unwrap_or(u8::MAX);
+        }
         match key.filter(|_| self.is_shareable) {
-            Some(key) if tables.forms.len() <= MOST_PLAIN_FORMS => _ = self.known.insert(key, form),
+            Some(key) if tables.forms.len() <= MOST_PLAIN_FORMS => {
+                self.known.insert(key, form);
+                if let Some(cutter) = self.cutter.filter(|_| !is_copied) {
+                    self.renamer.learn(tables, cutter, form);
+                }
+            }
             Some(_) => self.templates.generalise_last(&mut self.kernel),
             None => {}
         }

@@ -27,6 +27,48 @@ pub(crate) struct Row<'d> {
     pub end: usize,
 }
 
+impl Row<'_> {
+    pub fn before(&self) -> Place {
+        Place { byte: self.start, row: self.index }
+    }
+
+    pub fn after(&self) -> Place {
+        Place { byte: self.end, row: self.index + 1 }
+    }
+}
+
+/// The start of a row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub byte: usize,
+    pub row: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct Rows<'d> {
+    /// Up to the end of the last row.
+    text: &'d str,
+    lines: &'d [u32],
+    pub next: Place,
+}
+
+impl<'d> Iterator for Rows<'d> {
+    type Item = Row<'d>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Row<'d>> {
+        let Place { byte: start, row: index } = self.next;
+        let rest = self.text.get(start..).filter(|rest| !rest.is_empty())?;
+        let (text, end) = match memchr::memchr(b'\n', rest.as_bytes()) {
+            Some(length) => (&rest[..length], start + length + 1),
+            None => (rest, self.text.len()),
+        };
+        self.next = Place { byte: end, row: index + 1 };
+        let line = self.lines.get(index).copied().unwrap_or(index as u32 + 1);
+        Some(Row { text: text.trim_ascii(), line, index, start, end })
+    }
+}
+
 impl<'t> Document<'t> {
     pub fn whole(text: impl Into<Cow<'t, str>>) -> Self {
         Self { text: text.into(), lines: Vec::new(), is_fragment: false, starts_anywhere: false, mapped: None }
@@ -75,23 +117,24 @@ impl<'t> Document<'t> {
         mapped
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
-        self.rows_in(0..self.text.len(), 0)
+    pub fn rows(&self) -> Rows<'_> {
+        self.rows_between(Place::default(), self.text.len())
     }
 
-    pub fn rows_of(&self, section: &Section) -> impl Iterator<Item = Row<'_>> + Clone + use<'_, 't> {
-        self.rows_in(section.bytes.clone(), section.first_row)
+    pub fn rows_of(&self, section: &Section) -> Rows<'_> {
+        self.rows_between(section.rows.start, section.rows.end.byte)
     }
 
-    /// The rows between and around sections, which are in order.
-    pub fn rows_outside(&self, sections: &[Section]) -> impl Iterator<Item = Row<'_>> + use<'_, 't> {
-        let after = |it: &Section| {
-            (it.bytes.end, it.first_row + memchr::memchr_iter(b'\n', &self.text.as_bytes()[it.bytes.clone()]).count())
-        };
-        let starts = [(0, 0)].into_iter().chain(sections.iter().map(after));
-        let ends = sections.iter().map(|it| it.bytes.start).chain([self.text.len()]);
-        let gaps: Vec<_> = starts.zip(ends).collect();
-        gaps.into_iter().flat_map(|((start, row), end)| self.rows_in(start..end, row))
+    /// The rows between and around some parts.
+    pub fn rows_outside(&self, mut parts: Vec<Range<Place>>) -> impl Iterator<Item = Row<'_>> + use<'_, 't> {
+        parts.sort_by_key(|part| part.start);
+        let (mut gaps, mut start) = (Vec::new(), Place::default());
+        for part in parts {
+            gaps.push(self.rows_between(start, part.start.byte));
+            start = start.max(part.end);
+        }
+        gaps.push(self.rows_between(start, self.text.len()));
+        gaps.into_iter().flatten()
     }
 
     /// The row as it stands, for formats in which the first column matters.
@@ -99,13 +142,7 @@ impl<'t> Document<'t> {
         self.text[row.start..row.end].trim_end()
     }
 
-    fn rows_in(&self, bytes: Range<usize>, first_row: usize) -> impl Iterator<Item = Row<'_>> + Clone {
-        let (mut end, mut indices) = (bytes.start, first_row..);
-        std::iter::from_fn(move || {
-            let (start, index) = (Some(end).filter(|&start| start < bytes.end)?, indices.next()?);
-            end = memchr::memchr(b'\n', &self.text.as_bytes()[start..bytes.end]).map_or(bytes.end, |at| start + at + 1);
-            let line = self.lines.get(index).copied().unwrap_or(index as u32 + 1);
-            Some(Row { text: self.text[start..end].trim_ascii(), line, index, start, end })
-        })
+    fn rows_between(&self, next: Place, end: usize) -> Rows<'_> {
+        Rows { text: &self.text[..end], lines: &self.lines, next }
     }
 }

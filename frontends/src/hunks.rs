@@ -70,6 +70,7 @@ fn summary(code: Code, lines: impl Iterator<Item = u32>, what: &str) -> Option<D
 impl Section {
     fn for_diff(vendor: Vendor, side: &Document) -> Self {
         let start = crate::document::Row { text: "", line: 1, index: 0, start: 0, end: 0 };
-        Self { bytes: 0..side.text.len(), is_for_diff: true, ..Self::new(vendor, Self::UNNAMED, &start) }
+        let end = side.rows().last().map_or(start.before(), |row| row.after());
+        Self { rows: start.before()..end, is_for_diff: true, ..Self::new(vendor, Self::UNNAMED, &start) }
     }
 }

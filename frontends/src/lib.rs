@@ -10,6 +10,7 @@ mod gaps;
 mod hunks;
 mod instruction_set;
 mod link;
+mod renaming;
 mod sass;
 mod templates;
 mod text;
@@ -20,7 +21,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use builder::Decoder;
-use document::Document;
+use document::{Document, Place};
 pub use hunks::{Patch, read_patch};
 pub use instruction_set::{InstructionSet, Vendor};
 pub use umr::read_waves;
@@ -56,8 +57,7 @@ pub struct Section {
     declared: Declared,
     source_files: Arc<amd::SourceFiles>,
     document: usize,
-    bytes: Range<usize>,
-    first_row: usize,
+    rows: Range<Place>,
     /// One side of a hunk, which is only compared and never timed.
     is_for_diff: bool,
     /// The line of a further kernel's header, after which the listing stops.
@@ -77,8 +77,7 @@ impl Section {
             declared: Declared::default(),
             source_files: Arc::default(),
             document: 0,
-            bytes: row.start..row.start,
-            first_row: row.index,
+            rows: row.before()..row.before(),
             is_for_diff: false,
             cut_before: None,
         }
@@ -92,11 +91,11 @@ impl Section {
 
     /// The size of its text.
     pub fn bytes(&self) -> usize {
-        self.bytes.len()
+        self.rows.end.byte - self.rows.start.byte
     }
 
     fn has_code(&self) -> bool {
-        !self.bytes.is_empty()
+        !self.rows.is_empty()
     }
 }
 
@@ -172,10 +171,10 @@ impl<'t> Listing<'t> {
 }
 
 fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadError> {
-    let mut found = amd::find_kernels(document);
-    // AMD's headers are most of what stands between its kernels.
-    found.extend(sass::find_kernels(document.rows_outside(&found).filter(|row| !row.text.starts_with(".amdhsa_")))?);
-    found.sort_by_key(|section| section.bytes.start);
+    let (mut taken, mut found) = amd::find_kernels(document);
+    taken.extend(found.iter().map(|section| section.rows.clone()));
+    found.extend(sass::find_kernels(document.rows_outside(taken))?);
+    found.sort_by_key(|section| section.rows.start);
     Ok(found)
 }
 

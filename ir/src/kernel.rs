@@ -2,8 +2,8 @@ use std::borrow::Cow;
 use std::ops::{Deref, Index, Range};
 
 use crate::{
-    Computation, CounterInfo, Diagnostic, Filling, Instruction, InstructionId, Operand, Register, Signal, Source,
-    SourceMap, Wait,
+    Access, Blank, Computation, CounterInfo, Diagnostic, Filling, Instruction, InstructionId, Operand, Register,
+    Signal, Source, SourceMap, Term, Wait,
 };
 
 /// One kernel. Instructions that are written alike share one form, and forms point into flat tables, so it is a handful
@@ -24,6 +24,8 @@ pub struct Kernel {
     pub code: Vec<Occurrence>,
     /// For each instruction, up to the last one whose form is a template. Only a huge kernel has any.
     pub fillings: Vec<Filling>,
+    /// The same, up to the last one whose template leaves a constant open.
+    pub constants: Vec<u32>,
     /// In code order.
     pub labels: Vec<Label>,
     /// Pairs of an indirect jump and a place that it goes to, where the listing says; in the order of the jumps.
@@ -138,9 +140,23 @@ impl Kernel {
         instruction.is_template.then(|| &self.fillings[instruction.id.index()])
     }
 
+    fn constant_of(&self, instruction: Placed) -> u32 {
+        self.constants.get(instruction.id.index()).copied().unwrap_or(0)
+    }
+
+    /// With the offset filled in.
+    #[inline]
+    pub fn access_of(&self, instruction: Placed) -> Option<Access> {
+        instruction.access.map(|access| match instruction.is_template && access.offset as u32 == Blank::CONSTANT {
+            true => Access { offset: self.constant_of(instruction) as i32, ..access },
+            false => access,
+        })
+    }
+
     pub fn text_of(&self, instruction: Placed) -> Cow<'_, str> {
         let text = &self.tables.text[instruction.text.range()];
-        self.filling_of(instruction).map_or(text.into(), |filling| filling.text(text).into())
+        self.filling_of(instruction)
+            .map_or(text.into(), |filling| filling.text(text, self.constant_of(instruction)).into())
     }
 
     /// The opcode as written, for display.
@@ -185,9 +201,12 @@ impl Kernel {
 
     #[inline]
     pub fn computations_of<'k>(&'k self, instruction: Placed) -> impl Iterator<Item = Computation> + use<'k> {
-        let filling = self.filling_of(instruction);
+        let filling = self.filling_of(instruction).map(|filling| (filling, self.constant_of(instruction)));
         let filled = move |it: &Computation| {
-            filling.and_then(|filling| it.with_registers(|open| Some(filling.register(open)))).unwrap_or(*it)
+            let Some((filling, constant)) = filling else { return *it };
+            let own = it.with_registers(|open| Some(filling.register(open))).unwrap_or(*it);
+            let term = |term| if term == Term::Constant(Blank::CONSTANT) { Term::Constant(constant) } else { term };
+            Computation { terms: own.terms.map(term), ..own }
         };
         self.tables.computations[instruction.computations.range()].iter().map(filled)
     }

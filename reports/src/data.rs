@@ -5,8 +5,10 @@ use std::io;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
-use serde_json::ser::{Formatter, PrettyFormatter};
+use serde_json::ser::Formatter;
 use warpwave_analysis::findings::KernelReport;
+
+use crate::indented::Indented;
 
 /// Fields may be added within a version, but none is renamed or removed.
 const SCHEMA_VERSION: u32 = 1;
@@ -43,9 +45,7 @@ pub fn kernels_json_start() -> String {
 pub const KERNELS_JSON_END: &str = "\n  ]\n}\n";
 
 pub fn write_kernel_json(kernel: &KernelReport, mut out: impl io::Write) -> io::Result<()> {
-    // Two arrays that are open already give the indentation of the kernel's place.
-    let mut formatter = PrettyFormatter::new();
-    (0..2).try_for_each(|_| formatter.begin_array(&mut io::sink()))?;
+    let mut formatter = Indented { depth: 2, has_value: false };
     formatter.begin_array_value(&mut out, true)?;
     Ok(kernel.serialize(&mut serde_json::Serializer::with_formatter(out, formatter))?)
 }

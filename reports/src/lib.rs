@@ -8,6 +8,7 @@ pub mod diff;
 pub mod gate;
 mod grid;
 pub mod html;
+mod indented;
 pub mod models;
 mod names;
 pub mod schemas;

@@ -1,6 +1,7 @@
 //! The commands that print what was found.
 
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::findings::KernelReport;
@@ -34,16 +35,18 @@ pub fn analyze(arguments: &Analyze) -> Result<Status> {
         Batch::read(&show.paths, inputs::options(&show.shared)?, Needs { advice: &shows_advice, ..Needs::NONE })?;
     arguments.sorting.sort.sort(&mut batch.kernels, arguments.sorting.reverse);
     let page = if is_summary(batch.kernels.len()) { summary::render } else { verdict::render };
-    print_kernels(&batch, show.format, page)
+    print_kernels(batch, show.format, page)
 }
 
 pub fn compare(Compare { show, sorting }: &Compare) -> Result<Status> {
     let mut batch = Batch::read(&show.paths, inputs::options(&show.shared)?, Needs::NONE)?;
     sorting.sort.sort(&mut batch.kernels, sorting.reverse);
-    print_kernels(&batch, show.format, compare::render)
+    print_kernels(batch, show.format, compare::render)
 }
 
-fn print_kernels(batch: &Batch, format: Format, page: fn(&[KernelReport], Markup) -> String) -> Result<Status> {
+fn print_kernels(batch: Batch, format: Format, page: fn(&[KernelReport], Markup) -> String) -> Result<Status> {
+    // The program ends here, and freeing the reports one by one would only delay that.
+    let batch = ManuallyDrop::new(batch);
     match format {
         _ if batch.kernels.is_empty() => {}
         Format::Table => files::print(page(&batch.kernels, Markup::Text))?,

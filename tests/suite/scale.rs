@@ -132,7 +132,12 @@ fn code_means_the_same_after_many_different_instructions() {
         let meaning = |kernel: &Kernel, id| {
             let own = kernel.at(id);
             let (operands, computations) = (kernel.operands_of(own), kernel.computations_of(own));
-            (kernel.text_of(own).into_owned(), Vec::from_iter(operands), Vec::from_iter(computations), own.access)
+            (
+                kernel.text_of(own).into_owned(),
+                Vec::from_iter(operands),
+                Vec::from_iter(computations),
+                kernel.access_of(own),
+            )
         };
         assert!(few.fillings.is_empty(), "{file}");
         assert!(many.tables.forms.len() - (FILLER as usize) < few.tables.forms.len() * 9 / 10, "{file}");

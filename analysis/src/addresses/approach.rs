@@ -22,22 +22,24 @@ pub(super) fn state_at(wave: &mut Wave, structure: &Structure, start: Instructio
     if on_the_way().filter(is_header).count() > MOST_LOOPS || on_the_way().any(|it| structure.is_in_too_deep_loop(it)) {
         return None;
     }
-    // A loop with no code before it was cut out of its kernel.
-    let entry = wave.at_entry(start.0 > 0 || !repeats);
     // What the loops' back edges have brought so far.
     let mut from_latches: BTreeMap<BlockId, State> = BTreeMap::new();
     for _ in 0..MOST_ROUNDS {
-        let mut waiting = BTreeMap::from([(BlockId(0), entry.clone())]);
+        // A loop with no code before it was cut out of its kernel.
+        let mut waiting = BTreeMap::from([(BlockId(0), wave.at_entry(start.0 > 0 || !repeats))]);
         let (mut arrival, mut has_changed) = (None, false);
         for &block in &graph.order {
             let Some(mut state) = waiting.remove(&block) else { continue };
             wave.join_other_paths();
-            if block == goal {
-                let own = arrival.insert(state.clone());
-                graph[block].ids().take_while(|&id| id < start).for_each(|id| wave.execute(own, id));
-            }
+            let arrive = |wave: &mut Wave, mut state: State| {
+                graph[block].ids().take_while(|&id| id < start).for_each(|id| wave.execute(&mut state, id));
+                Some(state)
+            };
             if !leads_to_goal[block.index()] {
+                arrival = if block == goal { arrive(wave, state) } else { arrival };
                 continue;
+            } else if block == goal {
+                arrival = arrive(wave, state.clone());
             }
             wave.join_other_paths();
             if is_header(&block) {
@@ -46,8 +48,9 @@ pub(super) fn state_at(wave: &mut Wave, structure: &Structure, start: Instructio
                 state = State { splits: state.splits, ..settled.clone() };
             }
             graph[block].ids().for_each(|id| wave.execute(&mut state, id));
-            for &next in graph[block].successors.iter().filter(|&&it| leads_to_goal[it.index()] || it == goal) {
-                let onward = along_edge(wave, structure, state.clone(), block, next);
+            let successors = graph[block].successors.iter().filter(|&&it| leads_to_goal[it.index()] || it == goal);
+            for (&next, state) in successors.clone().zip(std::iter::repeat_n(state, successors.count())) {
+                let onward = along_edge(wave, structure, state, block, next);
                 match (graph.descends_from(block, next), from_latches.get_mut(&next)) {
                     (true, Some(settled)) => {
                         has_changed |= settled.merge(&State { splits: Vec::new(), ..onward }, true)

@@ -29,7 +29,7 @@ const MOST_STEPS: usize = 20_000;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
     pub worst: Spread,
-    pub mean_count: u32,
+    pub mean_count: u16,
     /// The address uses a thread index along an axis that the block was not said to have.
     pub assumes_shape: bool,
 }
@@ -51,7 +51,7 @@ pub(crate) fn touches(
     model: &Model,
     shape: Option<BlockShape>,
 ) -> Touches {
-    let accesses = region.instructions(kernel).zip(0..).filter(|(it, _)| followed_access(*it).is_some());
+    let accesses = region.instructions(kernel).zip(0..).filter(|(it, _)| followed_access(kernel, *it).is_some());
     let tallies: Vec<_> = accesses.map(|(_, step)| (step, Tally::default())).collect();
     if tallies.is_empty() {
         return Touches::default();
@@ -92,17 +92,19 @@ pub(crate) fn touches(
 }
 
 fn mark_written(kernel: &Kernel, instruction: Placed, written: &mut FixedBitSet) {
-    kernel.writes_of(instruction).for_each(|register| written.insert(register.dense()));
+    kernel.results_of(instruction).for_each(|operand| operand.for_each_dense(|register| written.insert(register)));
 }
 
-fn followed_access(instruction: Placed) -> Option<Access> {
-    instruction.access.filter(|access| matches!(access.space, Space::Shared | Space::Global))
+fn followed_access(kernel: &Kernel, instruction: Placed) -> Option<Access> {
+    kernel.access_of(instruction).filter(|access| matches!(access.space, Space::Shared | Space::Global))
 }
 
 fn loop_condition(kernel: &Kernel, trace: &[InstructionId]) -> Option<(usize, Guard)> {
     let latch = kernel.at(*trace.last()?);
     let guard = latch.guard.filter(|guard| latch.flow == Flow::Jump(trace[0]) && !guard.is_lane_mask)?;
-    Some((trace.iter().rposition(|&id| kernel.writes_of(kernel.at(id)).any(|it| it == guard.register))?, guard))
+    let decides =
+        |&id: &InstructionId| kernel.results_of(kernel.at(id)).any(|it| it.dense().contains(&guard.register.dense()));
+    Some((trace.iter().rposition(decides)?, guard))
 }
 
 /// After one iteration, what multiply-adds write is unknown. They need to run again only where they undo other work.
@@ -122,7 +124,7 @@ struct Tally {
     worst: Option<Spread>,
     was_unknown: bool,
     assumes_shape: bool,
-    runs: u32,
+    runs: u16,
     total: u32,
 }
 
@@ -130,12 +132,16 @@ impl Tally {
     fn add(&mut self, spread: Option<Spread>) {
         let Some(spread) = spread else { return self.was_unknown = true };
         self.worst = self.worst.into_iter().chain([spread]).max_by_key(|it| (it.conflict, it.count));
-        (self.runs, self.total) = (self.runs + 1, self.total + spread.count);
+        (self.runs, self.total) = (self.runs + 1, self.total + u32::from(spread.count));
     }
 
     fn touch(&self) -> Option<Touch> {
         let worst = self.worst.filter(|_| !self.was_unknown)?;
-        Some(Touch { worst, mean_count: (self.total + self.runs / 2) / self.runs, assumes_shape: self.assumes_shape })
+        Some(Touch {
+            worst,
+            mean_count: ((self.total + u32::from(self.runs / 2)) / u32::from(self.runs)) as u16,
+            assumes_shape: self.assumes_shape,
+        })
     }
 }
 
@@ -171,7 +177,7 @@ impl Run<'_> {
         for step in steps {
             let id = self.trace[step];
             self.rejoin(id, outer_splits);
-            if let Some(access) = followed_access(kernel.at(id)) {
+            if let Some(access) = followed_access(kernel, kernel.at(id)) {
                 let spread = self.spread(access, kernel[id].guard);
                 next_tally += self.tallies[next_tally..].iter().take_while(|(own, _)| *own < step as u32).count();
                 let (_, tally) = &mut self.tallies[next_tally];

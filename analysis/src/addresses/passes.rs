@@ -12,11 +12,11 @@ const ROWS: usize = 8;
 /// Passes over the banks, or cache lines.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Spread {
-    pub count: u32,
+    pub count: u16,
     /// What the best layout of the same access would take.
-    pub least: u32,
+    pub least: u16,
     /// The most different words that one group of lanes needs from one bank. 1 is no conflict.
-    pub conflict: u32,
+    pub conflict: u16,
 }
 
 /// `None` where the addresses cannot be those of such an access.
@@ -61,7 +61,7 @@ pub(super) fn over_banks(access: Access, addresses: &Lanes, mut active: u64, ban
     Some(spread)
 }
 
-fn passes_of_group(addresses: &Lanes, mut group: u64, words_per_lane: u32, banks: u32) -> u32 {
+fn passes_of_group(addresses: &Lanes, mut group: u64, words_per_lane: u32, banks: u32) -> u16 {
     let (mut words, mut count) = ([0; MOST_LANES * (ROW_BYTES / WORD) as usize], 0);
     while group != 0 {
         let first = addresses[group.trailing_zeros() as usize] / WORD;
@@ -92,8 +92,8 @@ pub(super) fn over_lines(access: Access, addresses: &Lanes, active: u64, line_by
         (count + end - last.max(line_of(start) - 1), end)
     });
     Some(Spread {
-        count: count as u32,
-        least: (starts.len() as u32 * bytes).div_ceil(line_bytes).min(count as u32),
+        count: count.try_into().ok()?,
+        least: (starts.len() as u32 * bytes).div_ceil(line_bytes).min(count as u32) as u16,
         conflict: 1,
     })
 }

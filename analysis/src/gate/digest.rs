@@ -68,7 +68,7 @@ impl Digest {
             for (most, own) in costliest.iter_mut().zip(budget).filter(|(most, own)| *own > most.0) {
                 *most = (own, id);
             }
-            let ways = kernel[id].access.and_then(|_| *shared.get(&id)?).map_or(0, |spread| spread.conflict);
+            let ways = kernel[id].access.and_then(|_| shared.of(id)).map_or(0, |spread| spread.conflict);
             let own = Stretch {
                 first_line: kernel.line_of(id),
                 length: 1,

@@ -199,8 +199,9 @@ impl Flight {
         // A full counter holds the next instruction back until the oldest is done.
         for Signal { counter, .. } in rules.signals(instruction) {
             let capacity = kernel.vocabulary.counters[usize::from(counter.0)].capacity;
-            self.pending
-                .retain(|pending| pending.needs(*counter).zip(capacity).is_none_or(|(later, most)| later < most));
+            if let Some(most) = capacity.filter(|&most| self.levels[usize::from(counter.0)] >= most) {
+                self.pending.retain(|pending| pending.needs(*counter).is_none_or(|later| later < most));
+            }
         }
         self.pending.drain(..self.pending.len().saturating_sub(MOST_IN_FLIGHT));
         true

@@ -15,7 +15,7 @@ pub(super) fn check(rules: &Rules, graph: &Graph) -> Vec<Fault> {
     let mut entries: Vec<Option<Flight>> = vec![None; graph.blocks.len()];
     entries[0] = Some(if rules.kernel.entry.is_some() { Flight::default() } else { Flight::unseen() });
     let mut pending = BTreeSet::from([(graph.rank(BlockId(0)), BlockId(0))]);
-    let mut walk = Walk { rules, held: vec![false; Register::COUNT], faults: Vec::new() };
+    let mut walk = Walk { rules, held: [false; Register::COUNT], faults: Vec::new() };
     // A block's last walk starts from all that can reach it, so that walk's faults are the real ones.
     let mut faults = BTreeMap::new();
     while let Some((_, block)) = pending.pop_first() {
@@ -56,7 +56,7 @@ fn along_edge(rules: &Rules, graph: &Graph, flight: &Flight, from: BlockId, to: 
 struct Walk<'a> {
     rules: &'a Rules<'a>,
     /// Spares most instructions a search: no register outside these is held.
-    held: Vec<bool>,
+    held: [bool; Register::COUNT],
     faults: Vec<Fault>,
 }
 
@@ -64,16 +64,17 @@ impl Walk<'_> {
     fn through(&mut self, graph: &Graph, block: BlockId, flight: &mut Flight) {
         let (rules, kernel) = (self.rules, self.rules.kernel);
         self.refresh(flight);
-        for id in graph[block].ids() {
-            let instruction = kernel.at(id);
-            let lacks_control = instruction.control.is_none() && kernel[InstructionId(0)].control.is_some();
-            if instruction.class == Class::Unknown || lacks_control {
+        let has_controls = kernel[InstructionId(0)].control.is_some();
+        for instruction in graph[block].instructions(kernel) {
+            let id = instruction.id;
+            if instruction.class == Class::Unknown || has_controls && instruction.control.is_none() {
                 *flight = Flight::unseen();
                 continue;
             }
             let mut touches_held = false;
-            for operand in kernel.operands_of(instruction) {
-                operand.for_each_dense(|register| touches_held |= self.held[register]);
+            if !flight.pending.is_empty() {
+                let mut look = |register| touches_held |= self.held[register];
+                kernel.operands_of(instruction).for_each(|operand| operand.for_each_dense(&mut look));
             }
             if !touches_held && rules.is_plain(instruction) {
                 continue;

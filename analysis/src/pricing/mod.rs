@@ -9,7 +9,6 @@ use warpwave_ir::{Class, Kernel, Space};
 use warpwave_models::{MemoryLevel, Model};
 
 use crate::addresses::Touches;
-use crate::banks::{self, Lookup, Read};
 use crate::findings::{Cause, WorkShare};
 use crate::flow::Region;
 
@@ -37,8 +36,7 @@ pub(crate) struct Claim {
 pub(crate) struct Step {
     pub class: Class,
     claims: Range<u32>,
-    /// How many registers it reads through the banks.
-    pub reads: u32,
+    pub reads_banks: bool,
     /// The longest time in any pipe.
     pub interval: u32,
     /// Cycles to the wave's next issue.
@@ -59,6 +57,8 @@ pub(crate) struct Step {
     pub peak_cycles: Option<f64>,
     /// Can issue in the slot of the instruction before it.
     pub is_paired: bool,
+    /// The model has no cost for it.
+    pub is_foreign: bool,
     pub has_control: bool,
     pub yields: bool,
     pub priority: Option<u8>,
@@ -79,8 +79,8 @@ impl Step {
     }
 
     fn stop_issuing(&mut self) {
-        (self.claims, self.reads, self.interval, self.hold, self.stall) = (0..0, 0, 0, 0, 0);
-        (self.is_paired, self.yields) = (false, false);
+        (self.claims, self.interval, self.hold, self.stall) = (0..0, 0, 0, 0);
+        (self.reads_banks, self.is_paired, self.yields) = (false, false, false);
     }
 }
 
@@ -88,7 +88,9 @@ impl Step {
 #[derive(Clone, Default)]
 pub(crate) struct Steps {
     pub kinds: Vec<Step>,
-    kind_of: Vec<u32>,
+    counts: Vec<u32>,
+    /// For each step, an index into `kinds`.
+    pub kind_of: Vec<u32>,
 }
 
 impl Steps {
@@ -112,9 +114,7 @@ impl Steps {
 
     /// Each kind that occurs, and how often.
     pub fn counted(&self) -> impl Iterator<Item = (&Step, u32)> {
-        let mut counts = vec![0; self.kinds.len()];
-        self.kind_of.iter().for_each(|&kind| counts[kind as usize] += 1);
-        self.kinds.iter().zip(counts).filter(|(_, count)| *count > 0)
+        self.kinds.iter().zip(self.counts.iter().copied()).filter(|(_, count)| *count > 0)
     }
 
     fn change(&mut self, indices: impl Iterator<Item = usize>, change: impl Fn(&mut Step)) {
@@ -122,6 +122,12 @@ impl Steps {
         self.kinds.extend_from_within(..);
         self.kinds[before..].iter_mut().for_each(change);
         indices.for_each(|index| self.kind_of[index] = (self.kind_of(index) % before + before) as u32);
+        self.count();
+    }
+
+    fn count(&mut self) {
+        self.counts = vec![0; self.kinds.len()];
+        self.kind_of.iter().for_each(|&kind| self.counts[kind as usize] += 1);
     }
 }
 
@@ -141,11 +147,6 @@ pub(crate) struct Priced {
     /// The resource that every instruction needs to issue, on chips that have one.
     pub slot: Option<usize>,
     claims: Vec<Claim>,
-    reads: Vec<Read>,
-    /// For each step, on chips with register banks.
-    first_reads: Vec<u32>,
-    /// For each step, where the chip's operand cache can be planned for.
-    pub lookups: Option<Vec<Lookup>>,
 }
 
 impl Priced {
@@ -154,25 +155,14 @@ impl Priced {
         for (index, &id) in region.trace.iter().enumerate() {
             let next = *region.trace.get(index + 1).unwrap_or(&region.trace[0]);
             let shared = kernel[id].access.filter(|access| access.space == Space::Shared);
-            pricer.add(id, next, shared.and_then(|_| touches.at(index)).map_or(0, |it| it.mean_count));
+            pricer.add(id, next, shared.and_then(|_| touches.at(index)).map_or(0, |it| it.mean_count.into()));
         }
-        pricer.priced.plan_lookups(model);
+        pricer.priced.steps.count();
         pricer.priced
-    }
-
-    fn plan_lookups(&mut self, model: &Model) {
-        let reads = (0..self.steps.len()).map(|step| self.reads_at(step));
-        self.lookups = model.banks.as_ref().and_then(|banks| banks::lookups(banks, reads));
     }
 
     pub fn claims_of(&self, step: &Step) -> &[Claim] {
         &self.claims[step.claims.start as usize..step.claims.end as usize]
-    }
-
-    /// Only for chips with register banks.
-    #[inline(always)]
-    pub fn reads_at(&self, index: usize) -> &[Read] {
-        &self.reads[self.first_reads[index] as usize..][..self.steps[index].reads as usize]
     }
 
     /// The cycles for which a step must have a resource to itself. The second half of a pair needs no issue slot.
@@ -197,17 +187,15 @@ impl Priced {
 /// Changes for asking "what if".
 impl Priced {
     /// The steps are done within others' instructions. Their results take as long as before.
-    pub fn ride_along(&mut self, indices: impl Iterator<Item = usize>, model: &Model) {
+    pub fn ride_along(&mut self, indices: impl Iterator<Item = usize>) {
         self.steps.change(indices, Step::stop_issuing);
-        self.plan_lookups(model);
     }
 
-    pub fn leave_out(&mut self, indices: impl Iterator<Item = usize>, model: &Model) {
+    pub fn leave_out(&mut self, indices: impl Iterator<Item = usize>) {
         self.steps.change(indices, |step| {
             step.stop_issuing();
             (step.latency, step.memory, step.release) = (0, None, 0);
         });
-        self.plan_lookups(model);
     }
 
     pub fn drop_stalls(&mut self, indices: impl Iterator<Item = usize>, model: &Model) {
@@ -218,6 +206,6 @@ impl Priced {
     }
 
     pub fn forget_banks(&mut self) {
-        self.steps.kinds.iter_mut().for_each(|step| step.reads = 0);
+        self.steps.kinds.iter_mut().for_each(|step| step.reads_banks = false);
     }
 }

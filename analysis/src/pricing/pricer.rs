@@ -3,10 +3,9 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use warpwave_ir::{Category, Class, Control, Effect, Flow, InstructionId, Kernel, Placed, Role, Space, Work};
-use warpwave_models::{Banks, Cost, MemoryLevel, Model, Shadow};
+use warpwave_models::{Cost, MemoryLevel, Model, Shadow};
 
 use super::{Claim, Priced, Resource, Step, Steps};
-use crate::banks;
 use crate::findings::{Cause, WorkShare};
 use crate::flow::Region;
 
@@ -21,7 +20,7 @@ struct Kind {
     idle_turns: Option<u16>,
     priority: Option<u8>,
     widest_factor: u32,
-    reads: u32,
+    reads_banks: bool,
     /// 0 where the addresses are not known: the class's own cost is the best case.
     bank_passes: u32,
     fetch_delay: u32,
@@ -36,8 +35,6 @@ pub(super) struct Pricer<'a> {
     known: FxHashMap<Kind, u32>,
     /// Most steps are of the kind of the one before.
     latest: Option<(Kind, u32)>,
-    /// By form: where its register reads start, and how many they are.
-    known_reads: FxHashMap<u32, (u32, u32)>,
     /// The shadows that some instruction of the region casts.
     shadows: Vec<(usize, &'a Shadow)>,
     /// The matrix pipe, if the region uses it.
@@ -70,17 +67,13 @@ impl<'a> Pricer<'a> {
             model,
             main,
             priced: Priced {
-                steps: Steps { kinds: Vec::new(), kind_of: Vec::with_capacity(region.trace.len()) },
+                steps: Steps { kind_of: Vec::with_capacity(region.trace.len()), ..Steps::default() },
                 resources,
                 slot: model.issue.slot.as_ref().map(|name| pipe_number(model, name)),
                 claims: Vec::new(),
-                reads: Vec::new(),
-                first_reads: Vec::new(),
-                lookups: None,
             },
             known: FxHashMap::default(),
             latest: None,
-            known_reads: FxHashMap::default(),
             shadows,
             busy_matrix_pipe: matrix_pipe
                 .filter(|_| region.instructions(kernel).any(|it| it.class.is_matrix()))
@@ -102,7 +95,7 @@ impl<'a> Pricer<'a> {
             idle_turns: if let Effect::Idle(turns) = instruction.effect { Some(turns) } else { None },
             priority: if let Effect::Priority(priority) = instruction.effect { Some(priority) } else { None },
             widest_factor: widest_factor(self.kernel, instruction),
-            reads: model.banks.as_ref().map_or(0, |banks| self.add_reads(instruction, banks)),
+            reads_banks: model.banks.is_some() && self.kernel.sources_of(instruction).any(|it| it.slot.is_some()),
             bank_passes,
             fetch_delay: self.fetch_delay(instruction, next),
         };
@@ -115,22 +108,6 @@ impl<'a> Pricer<'a> {
         });
         self.latest = Some((kind, number));
         self.priced.steps.kind_of.push(number);
-    }
-
-    /// Returns how many they are.
-    fn add_reads(&mut self, instruction: Placed, banks: &Banks) -> u32 {
-        let (kernel, reads) = (self.kernel, &mut self.priced.reads);
-        let mut add = || {
-            let first = reads.len();
-            banks::add_reads(reads, kernel.sources_of(instruction), banks);
-            (first as u32, (reads.len() - first) as u32)
-        };
-        let (first, count) = match instruction.is_template {
-            true => add(),
-            false => *self.known_reads.entry(kernel.code[instruction.id.index()].form).or_insert_with(add),
-        };
-        self.priced.first_reads.push(first);
-        count
     }
 
     fn price(&mut self, instruction: Kind) -> Step {
@@ -179,7 +156,7 @@ impl<'a> Pricer<'a> {
         Step {
             class: instruction.class,
             claims: first_claim..self.priced.claims.len() as u32,
-            reads: instruction.reads,
+            reads_banks: instruction.reads_banks,
             interval,
             hold: stall.max(busy.unwrap_or(0)) + redirect,
             stall,
@@ -203,6 +180,8 @@ impl<'a> Pricer<'a> {
             is_main: instruction.work.zip(self.main).is_some_and(is_main),
             peak_cycles,
             is_paired: instruction.is_paired,
+            is_foreign: !model.classes.contains_key(&instruction.class)
+                || instruction.work.is_some_and(|work| model.peak(work).is_none()),
             has_control: instruction.control.is_some(),
             yields: instruction.control.is_some_and(|control| control.yields),
             priority: instruction.priority,

@@ -26,20 +26,29 @@ pub(crate) struct Lost {
 
 #[derive(Clone, Copy)]
 struct Entry {
-    cause: Cause,
     cycles: f32,
-    /// Of the same step.
-    next: u32,
+    /// The step's next entry, times [`CAUSES`], plus this one's cause.
+    link: u32,
+}
+
+impl Entry {
+    fn cause(self) -> usize {
+        self.link as usize % CAUSES
+    }
+
+    fn next(self) -> u32 {
+        self.link / CAUSES as u32
+    }
 }
 
 impl Lost {
     /// With no steps, only the total is kept.
     pub fn new(steps: usize) -> Self {
-        let end = Entry { cause: Cause::OtherWork, cycles: 0.0, next: 0 };
+        let end = Entry { cycles: 0.0, link: 0 };
         Self { total: [0.0; CAUSES], iterations: 0, entries: vec![end], first_entries: vec![0; steps] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, step: usize, cause: Cause, cycles: f64) {
         self.total[cause as usize] += cycles;
         if !self.first_entries.is_empty() {
@@ -47,19 +56,20 @@ impl Lost {
         }
     }
 
+    #[inline(never)]
     fn add_to_step(&mut self, step: usize, cause: Cause, cycles: f32) {
-        let known = self.entries_of(step).find(|&index| self.entries[index].cause == cause);
+        let known = self.entries_of(step).find(|&index| self.entries[index].cause() == cause as usize);
         match known {
             Some(index) => self.entries[index].cycles += cycles,
             None => {
                 let next = std::mem::replace(&mut self.first_entries[step], self.entries.len() as u32);
-                self.entries.push(Entry { cause, cycles, next });
+                self.entries.push(Entry { cycles, link: next * CAUSES as u32 + cause as u32 });
             }
         }
     }
 
     fn entries_of(&self, step: usize) -> impl Iterator<Item = usize> {
-        let chain = std::iter::successors(Some(self.first_entries[step]), |&at| Some(self.entries[at as usize].next));
+        let chain = std::iter::successors(Some(self.first_entries[step]), |&at| Some(self.entries[at as usize].next()));
         chain.map(|index| index as usize).take_while(|&index| index > 0)
     }
 
@@ -70,9 +80,7 @@ impl Lost {
 
     pub fn at(&self, step: usize) -> Budget {
         let mut budget = [0.0; CAUSES];
-        self.entries_of(step)
-            .map(|index| self.entries[index])
-            .for_each(|it| budget[it.cause as usize] = it.cycles.into());
+        self.entries_of(step).map(|index| self.entries[index]).for_each(|it| budget[it.cause()] = it.cycles.into());
         budget
     }
 }
@@ -83,14 +91,14 @@ pub(super) fn complete(simd: &mut Simd, lost: &mut Lost, cycles: f64, stretch: u
     let expected = cycles - simd.program.priced.main_cycles();
     let is_off = |lost: &Lost| {
         let seen = lost.total.iter().sum::<f64>() / lost.iterations as f64;
-        (seen - expected).abs() > 0.2 * expected + 0.002 * cycles
+        (seen - expected).abs() > 0.2 * expected + 0.01 * cycles
     };
     while expected > 0.0 && lost.iterations < most && is_off(lost) {
         account(simd, stretch, lost);
     }
 }
 
-/// Runs for some iterations, from where [`Simd::show_waits`] has left the waves, and adds what they lose.
+/// Runs for some iterations, and adds what they lose.
 pub(super) fn account(simd: &mut Simd, iterations: usize, lost: &mut Lost) {
     lost.iterations += iterations;
     match simd.program.is_plain {
@@ -104,7 +112,9 @@ fn account_on<const PLAIN: bool>(simd: &mut Simd, mut iterations: usize, lost: &
     let mut ledger = Ledger::new(priced, simd, lost);
     while iterations > 0 {
         let (wave, time) = simd.select::<PLAIN>();
-        ledger.share_idle_time(time, simd);
+        if time > ledger.accounted_until {
+            ledger.share_idle_time(time, simd);
+        }
         let issue = simd.issue_run::<PLAIN>(wave, time, |delayed| ledger.record(delayed));
         iterations -= usize::from(issue.step + 1 == priced.steps.len());
         ledger.record(&issue);
@@ -138,18 +148,17 @@ impl<'a> Ledger<'a> {
     }
 
     /// Accounts for the time until the next issue.
-    #[inline]
+    #[inline(never)]
     fn share_idle_time(&mut self, until: Time, simd: &Simd) {
-        if until <= self.accounted_until {
-            return;
-        }
         let share = 1.0 / simd.waves_not_at_barrier() as f64;
-        for stalls in (0..simd.waves()).filter_map(|wave| simd.stalls_of(wave)) {
+        for wave in 0..simd.waves() {
+            let Some(stalls) = simd.stalls_of(wave) else { continue };
             let mut from = self.accounted_until;
-            for (end, step, cause) in stalls {
-                if end > from && from < until {
-                    self.lost.add(step, cause, share * f64::from((end.min(until) - from) as u32));
-                    from = end;
+            for (stall, end) in stalls {
+                let end = end.min(until);
+                if end > from {
+                    let (step, cause) = simd.blame(wave, stall);
+                    self.lost.add(step, cause, share * f64::from((end - std::mem::replace(&mut from, end)) as u32));
                 }
             }
         }

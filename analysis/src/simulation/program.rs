@@ -1,25 +1,22 @@
 //! The hot region as the simulator runs it: priced steps, and the dependences that the chip enforces.
 
-use std::ops::Range;
+use warpwave_ir::{Category, Class, Kernel, Release};
+use warpwave_models::{MemoryLevel, Model};
 
-use fixedbitset::FixedBitSet;
-use warpwave_ir::{Category, Class, Kernel};
-use warpwave_models::{Banks, MemoryLevel, Model};
-
+use super::shortcuts;
+use crate::banks::Reads;
 use crate::dependence::{Dependence, Dependences, Through};
 use crate::findings::Cause;
+use crate::flow::Region;
 use crate::pricing::{Claim, Priced, Step};
 use crate::running_sum::RunningSum;
-
-/// Fewer steps are quicker to issue one by one.
-pub(super) const SHORTEST_RUN: u8 = 2;
-pub(super) const MOST_IDLE_IN_A_ROW: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub distance: u32,
-    /// With loads from each level of memory.
-    pub delays: [u32; 3],
+    pub delay: u32,
+    /// The latency of the assumed level of memory comes on top of the delay.
+    pub goes_to_memory: bool,
     pub cause: Cause,
     /// The consumer issues regardless, and waits inside its pipe.
     pub stalls_in_pipe: bool,
@@ -28,14 +25,14 @@ pub(super) struct Edge {
 /// What the scheduler needs to know of a step.
 #[derive(Clone, Copy)]
 pub(super) struct Op {
-    /// An index into [`Program::actions`].
-    pub kind: u32,
     first_edge: u32,
-    edge_count: u16,
+    pub has_edges: bool,
     /// Names the set of pipes that must be able to take it. There are only a few for each class.
     pub need: u8,
     /// How many steps from this one on only take turns in one pipe, and keep it busy. 0 for an idle step.
     pub run: u8,
+    /// For at least this many cycles from its issue on, its wave cannot cut into another's run.
+    pub lead: u8,
 }
 
 impl Op {
@@ -43,11 +40,11 @@ impl Op {
     pub fn is_idle(&self) -> bool {
         self.run == 0
     }
+}
 
-    /// Its part of [`Program::edges`].
-    pub fn edges(&self) -> Range<usize> {
-        self.first_edge as usize..self.first_edge as usize + usize::from(self.edge_count)
-    }
+#[inline(always)]
+pub(super) fn edges_of<'e>(ops: &[Op], edges: &'e [Edge], step: usize) -> &'e [Edge] {
+    &edges[ops[step].first_edge as usize..ops.get(step + 1).map_or(edges.len(), |next| next.first_edge as usize)]
 }
 
 /// A kind of step.
@@ -65,6 +62,8 @@ pub(crate) struct Program<'a> {
     pub(super) ops: Vec<Op>,
     pub(super) actions: Vec<Action<'a>>,
     pub(super) edges: Vec<Edge>,
+    /// On chips with register banks.
+    pub reads: Option<Reads>,
     pub(super) has_priorities: bool,
     pub(super) has_barriers: bool,
     /// There is no issue slot, and nothing but age decides between waves. So spare waves starve.
@@ -82,7 +81,13 @@ pub(crate) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(kernel: &Kernel, priced: &'a Priced, model: &'a Model, dependences: Dependences) -> Self {
+    pub fn new(
+        kernel: &Kernel,
+        region: &Region,
+        priced: &'a Priced,
+        model: &'a Model,
+        dependences: Dependences,
+    ) -> Self {
         let (mut loads, mut wave_pace) = (vec![0.0; priced.resources.len()], 0.0);
         for (step, count) in priced.steps.counted() {
             let claims = priced.claims_of(step).iter().skip(usize::from(step.is_paired && priced.slot.is_some()));
@@ -99,6 +104,7 @@ impl<'a> Program<'a> {
             ops: Vec::new(),
             actions: Vec::new(),
             edges: Vec::new(),
+            reads: None,
             has_priorities,
             has_barriers: priced.steps.kinds.iter().any(|step| step.class == Class::Barrier),
             goes_by_age,
@@ -112,17 +118,17 @@ impl<'a> Program<'a> {
             wave_pace,
             waits_for_memory: false,
         };
-        let consumers = program.add_edges(kernel, dependences);
         program.add_actions();
-        program.add_ops(&consumers);
+        program.add_edges(kernel, dependences);
+        program.reads = model.banks.as_ref().map(|banks| Reads::new(kernel, region, &priced.steps, banks));
         if program.is_plain {
-            program.find_shortcuts();
+            shortcuts::find(&mut program);
         }
         program
     }
 
-    /// Adds the edges that can hold a wave up, and returns the consumer of each, in order.
-    fn add_edges(&mut self, kernel: &Kernel, dependences: Dependences) -> Vec<u32> {
+    /// Adds the ops, with the edges that can hold a wave up.
+    fn add_edges(&mut self, kernel: &Kernel, dependences: Dependences) {
         let (priced, model) = (self.priced, self.model);
         let holds = RunningSum::new(priced.steps.map(|step| step.hold));
         let longest_interval = priced.steps.counted().map(|(step, _)| u64::from(step.interval)).max().unwrap_or(0);
@@ -131,31 +137,44 @@ impl<'a> Program<'a> {
         };
         let queueing: Vec<u64> = priced.steps.kinds.iter().map(longest_queueing).collect();
         let is_vector_alu = |step: &Step| matches!(step.class.category(), Category::OtherFloat | Category::Integer);
-        let mut consumers = Vec::new();
+        let mut levels = MemoryLevel::ALL.map(|level| (model.memory.at(level), level));
+        levels.sort_unstable_by_key(|(latency, _)| *latency);
+        let [(fastest, fastest_level), _, (slowest, _)] = levels;
+        let op = |&kind: &u32| Op {
+            first_edge: 0,
+            has_edges: false,
+            need: self.actions[kind as usize].need,
+            run: 1,
+            lead: 0,
+        };
+        self.ops = priced.steps.kind_of.iter().map(op).collect();
         dependences.for_each(|dependence: &Dependence| {
-            let producer = &priced.steps[dependence.producer];
+            let producer = &priced.steps[dependence.producer()];
             let is_register = matches!(dependence.through, Through::Register(..));
             // Hardware does not track loads by register, nor anything where the compiler gives stall counts.
             if is_register && kernel.shows_scheduling && (producer.class.is_memory() || producer.has_control) {
                 return;
             }
-            let delays = match producer.depends_on_memory_level() {
-                true => MemoryLevel::ALL.map(|level| dependence.delay(priced, model, level)),
-                false => [dependence.delay(priced, model, MemoryLevel::L1); 3],
-            };
-            let queued = queueing[priced.steps.kind_of(dependence.producer)];
-            if holds.across(dependence) < u64::from(delays.into_iter().fold(0, u32::max)) + queued {
-                self.waits_for_memory |= delays != [delays[0]; 3];
+            let goes_to_memory = producer.depends_on_memory_level()
+                && !matches!(dependence.through, Through::Counter { release: Release::SourcesRead, .. });
+            let (least, most) = if goes_to_memory { (fastest, slowest) } else { (0, 0) };
+            let delay = dependence.delay(priced, model, fastest_level) - least;
+            let queued = queueing[priced.steps.kind_of(dependence.producer())];
+            if holds.across(dependence) < u64::from(delay + most) + queued {
+                self.waits_for_memory |= most > least;
                 let stalls_in_pipe = is_register
                     && model.issue.needs_delay_hints
                     && is_vector_alu(producer)
-                    && is_vector_alu(&priced.steps[dependence.consumer]);
-                let distance = dependence.distance as u32;
-                self.edges.push(Edge { distance, delays, cause: producer.wait_cause(), stalls_in_pipe });
-                consumers.push(dependence.consumer as u32);
+                    && is_vector_alu(&priced.steps[dependence.consumer()]);
+                let distance = dependence.distance() as u32;
+                let cause = producer.wait_cause();
+                self.edges.push(Edge { distance, delay, goes_to_memory, cause, stalls_in_pipe });
+                let consumer = &mut self.ops[dependence.consumer()];
+                (consumer.has_edges, consumer.first_edge) = (true, consumer.first_edge + 1);
             }
         });
-        consumers
+        // So far each op has counted its own.
+        self.ops.iter_mut().fold(0, |first, op| first + std::mem::replace(&mut op.first_edge, first));
     }
 
     fn add_actions(&mut self) {
@@ -183,69 +202,10 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn add_ops(&mut self, consumers: &[u32]) {
-        let mut end = 0;
-        let op = |index: usize| {
-            let (start, kind) = (end, self.priced.steps.kind_of(index));
-            end += consumers[start..].iter().take_while(|&&consumer| consumer as usize == index).count();
-            let (first_edge, edge_count) = (start as u32, (end - start).try_into().unwrap_or(u16::MAX));
-            Op { kind: kind as u32, first_edge, edge_count, need: self.actions[kind].need, run: 1 }
-        };
-        self.ops = (0..self.priced.steps.len()).map(op).collect();
-    }
-
-    /// Steps that need no pipe concern only their own wave, and a wave that has a pipe keeps it until an older one
-    /// wants it.
-    fn find_shortcuts(&mut self) {
-        let is_idle = |it: &Action| it.claims.is_empty() && it.step.reads == 0 && it.step.class != Class::Barrier;
-        let kinds: Vec<_> = self.actions.iter().map(|action| (is_idle(action), self.turn_in_pipe(action))).collect();
-        let (length, mut is_awaited) = (self.ops.len(), FixedBitSet::with_capacity(self.ops.len()));
-        for (consumer, op) in self.ops.iter().enumerate() {
-            let producer = |edge: &Edge| (consumer + length - edge.distance as usize % length) % length;
-            is_awaited.extend(self.edges[op.edges()].iter().map(producer));
-        }
-        let mut next = None;
-        // The last step is always announced, since it ends an iteration.
-        for (index, op) in self.ops.iter_mut().enumerate().rev().skip(1) {
-            let (is_idle, turn) = kinds[op.kind as usize];
-            let goes_on = next.filter(|(next_turn, _)| Some(*next_turn) == turn && !is_awaited[index]);
-            let rest = goes_on.map_or(0u8, |(_, run)| run);
-            op.run = if is_idle && index % (MOST_IDLE_IN_A_ROW + 1) != MOST_IDLE_IN_A_ROW {
-                0
-            } else {
-                rest.saturating_add(1)
-            };
-            next = turn.filter(|_| op.edges().is_empty()).map(|turn| (turn, op.run));
-        }
-    }
-
-    /// The pipe and the cycles of a multiply-add that can be a part of a run.
-    fn turn_in_pipe(&self, Action { step, claims, .. }: &Action) -> Option<(usize, u32)> {
-        let &&[Claim { resource, cycles, waits: true }] = claims else { return None };
-        let fills_turns = cycles == step.hold && cycles > 0 && cycles.is_multiple_of(self.model.issue.turn.get());
-        // No other wave may come between at the register banks.
-        let keeps_off = |other: &Action| {
-            other.step.reads == 0 || other.claims.iter().any(|claim| claim.resource == resource && claim.waits)
-        };
-        let suits = |banks: &Banks| {
-            let is_simple = self.priced.lookups.is_some() && banks.collectors.is_none() && cycles == 1;
-            is_simple && step.reads > 0 && self.actions.iter().all(keeps_off)
-        };
-        let is_steady = step.is_main && step.class != Class::Barrier && self.priced.resources[resource].queue == 0;
-        (is_steady && fills_turns && self.model.banks.as_ref().is_none_or(suits)).then_some((resource, cycles))
-    }
-
     /// The tightest bound on an iteration's cycles, and the pipe that sets it. Otherwise the waves' own pace does.
     pub fn bound(&self, waves: f64) -> (f64, Option<usize>) {
         let by_waves = (self.wave_pace / waves, None);
         let by_pipes = self.pipe_loads.iter().map(|&(resource, load)| (load, Some(resource)));
         by_pipes.fold(by_waves, |tightest, own| if own.0 > tightest.0 { own } else { tightest })
-    }
-
-    /// Each step's part in that bound.
-    pub(super) fn progress(&self, pipe: Option<usize>) -> RunningSum {
-        let part =
-            |step: &Step| pipe.map_or(step.hold.max((self.wave_pace == 0.0).into()), |it| self.priced.demand(step, it));
-        RunningSum::new(self.priced.steps.map(part))
     }
 }

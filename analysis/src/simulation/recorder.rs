@@ -2,7 +2,7 @@
 
 use super::Program;
 use super::clock::Time;
-use super::simd::Simd;
+use super::simd::{Simd, Stall};
 use crate::dependence::Dependence;
 use crate::findings::{Activity, Cause, Lane, Link, Timeline};
 use crate::pricing::Step;
@@ -12,7 +12,6 @@ const MOST_ISSUES: usize = 200_000;
 
 /// Follows the next wave that starts an iteration until it starts another.
 pub(super) fn record(program: &Program, simd: &mut Simd, waits: &[Dependence]) -> Timeline {
-    simd.show_waits();
     let priced = program.priced;
     let mut pipes = vec![Vec::new(); priced.resources.len()];
     let mut waves: Vec<Vec<_>> = simd.positions().map(|_| Vec::new()).collect();
@@ -65,11 +64,11 @@ pub(super) fn record(program: &Program, simd: &mut Simd, waits: &[Dependence]) -
         priced.resources.iter().zip(pipes).filter_map(|(resource, spans)| Some(lane(resource.name.clone()?, spans)));
     waves.rotate_left(followed.unwrap_or(0));
     let link = |wait: &Dependence| {
-        let load = if wait.is_carried() { None } else { Some(issued_at.get(wait.producer)? - start) };
+        let load = if wait.is_carried() { None } else { Some(issued_at.get(wait.producer())? - start) };
         Some(Link {
             load,
-            wait: issued_at.get(wait.consumer)? - start,
-            cause: priced.steps[wait.producer].wait_cause(),
+            wait: issued_at.get(wait.consumer())? - start,
+            cause: priced.steps[wait.producer()].wait_cause(),
         })
     };
     Timeline {
@@ -77,7 +76,7 @@ pub(super) fn record(program: &Program, simd: &mut Simd, waits: &[Dependence]) -
         is_whole: issued_at.len() == priced.steps.len(),
         pipes: pipes.filter(|lane| !lane.spans.is_empty()).collect(),
         waves: waves.into_iter().zip(1..).map(|(spans, number)| lane(format!("wave {number}"), spans)).collect(),
-        links: waits.iter().filter(|wait| priced.steps[wait.producer].class.is_memory()).filter_map(link).collect(),
+        links: waits.iter().filter(|wait| priced.steps[wait.producer()].class.is_memory()).filter_map(link).collect(),
     }
 }
 
@@ -94,8 +93,10 @@ fn push_stalls(spans: &mut Vec<(Time, Time, Activity)>, program: &Program, simd:
         return push(spans, 0, until, Activity::Stall(Cause::Barriers));
     };
     // An accumulator is ready when the matrix pipe is free, so that is no stall of its own.
-    let waits_for_pipe = waiting.2 == Cause::Dependences && program.priced.steps[waiting.1].class.is_matrix();
-    for (end, _, cause) in [held, waiting].into_iter().take(if waits_for_pipe { 1 } else { 2 }) {
+    let (step, cause) = simd.blame(wave, Stall::Waiting);
+    let waits_for_pipe = cause == Cause::Dependences && program.priced.steps[step].class.is_matrix();
+    for (stall, end) in [held, waiting].into_iter().take(if waits_for_pipe { 1 } else { 2 }) {
+        let (_, cause) = simd.blame(wave, stall);
         push(
             spans,
             0,

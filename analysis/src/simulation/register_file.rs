@@ -4,10 +4,8 @@
 
 use warpwave_models::Banks;
 
-use super::Program;
 use super::clock::Time;
-use crate::banks::{Lookup, MOST_READS, OperandCache};
-use crate::pricing::Priced;
+use crate::banks::{Lookup, MOST_READS, OperandCache, ReadList, Reads};
 
 const ONES: u32 = u32::from_le_bytes([1; 4]);
 const TOPS: u32 = 0x80 * ONES;
@@ -23,20 +21,20 @@ pub(super) struct RegisterFile<'a> {
 #[derive(Clone)]
 enum Cache<'a> {
     Planned(PlannedCache<'a>),
-    Searched(OperandCache, &'a Priced),
+    Searched(OperandCache, &'a ReadList),
 }
 
 impl<'a> RegisterFile<'a> {
-    pub fn new(banks: &Banks, program: &'a Program, waves: usize) -> Self {
+    pub fn new(banks: &Banks, reads: &'a Reads, waves: usize) -> Self {
         Self {
-            cache: match &program.priced.lookups {
-                Some(lookups) => Cache::Planned(PlannedCache {
+            cache: match reads {
+                Reads::Planned(lookups) => Cache::Planned(PlannedCache {
                     lookups,
                     wave: 0,
                     untouched: Lookup::ALL_ENTRIES,
                     owned: vec![[0; 16]; waves.div_ceil(16)],
                 }),
-                None => Cache::Searched(OperandCache::new(banks.cache.as_ref()), program.priced),
+                Reads::Listed(list) => Cache::Searched(OperandCache::new(banks.cache.as_ref()), list),
             },
             ports: Ports { headroom: (0x7f - banks.window.min(Banks::LONGEST_WINDOW)) * ONES, backlog: 0, since: 0 },
             collectors_free_at: vec![0; banks.collectors.map_or(0, |count| count.get() as usize)],
@@ -54,8 +52,8 @@ impl<'a> RegisterFile<'a> {
                 cache.untouched = lookup.takes_from(cache.untouched);
                 demand
             }
-            Cache::Searched(cache, priced) => {
-                u32::from_le_bytes(cache.serve(wave, priced.reads_at(step)).per_bank.map(|it| it.min(MOST_READS)))
+            Cache::Searched(cache, list) => {
+                u32::from_le_bytes(cache.serve(wave, list.at(step)).per_bank.map(|it| it.min(MOST_READS)))
             }
         };
         let collector = self.collectors_free_at.get_mut(self.next_collector);

@@ -5,8 +5,9 @@ use warpwave_models::MemoryLevel;
 
 use super::clock::{Clock, NEVER, Rank, Ticket, Time};
 use super::pipes::Pipes;
-use super::program::{Action, MOST_IDLE_IN_A_ROW, SHORTEST_RUN};
+use super::program::Action;
 use super::register_file::{Reading, RegisterFile, RunPlan};
+use super::shortcuts::{MOST_IDLE_IN_A_ROW, SHORTEST_RUN};
 use super::wave::{Course, Wave};
 use super::{Program, Setup};
 use crate::findings::Cause;
@@ -30,6 +31,16 @@ impl From<Reading> for Issue {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Stall {
+    /// By the step before.
+    Held,
+    /// For a result.
+    Waiting,
+    /// For its turn in a pipe.
+    Queued,
+}
+
 /// The latest run of multiply-adds. It is issued in one go, so it can reach into the future.
 #[derive(Clone, Copy, Default)]
 struct Run {
@@ -46,7 +57,7 @@ pub(super) struct Simd<'a> {
     pub program: &'a Program<'a>,
     course: Course<'a>,
     waves: Vec<Wave>,
-    group_size: usize,
+    pub setup: Setup,
     pipes: Pipes<'a>,
     registers: Option<RegisterFile<'a>>,
     /// When each of a limited number of stall counters is free.
@@ -58,7 +69,7 @@ pub(super) struct Simd<'a> {
 }
 
 impl<'a> Simd<'a> {
-    pub fn new(program: &'a Program<'a>, Setup { memory, waves, group_size }: Setup) -> Self {
+    pub fn new(program: &'a Program<'a>, setup @ Setup { memory, waves, .. }: Setup) -> Self {
         let model = program.model;
         let counters = model.issue.stall_counters.map(|count| count.get() as usize).filter(|&count| count < waves);
         let reach = program.edges.iter().map(|edge| edge.distance as usize).max().unwrap_or(0);
@@ -66,18 +77,23 @@ impl<'a> Simd<'a> {
         let ring = (reach + MOST_IDLE_IN_A_ROW + 1).next_power_of_two();
         let course = Course {
             ops: &program.ops,
+            kinds: &program.priced.steps.kind_of,
             actions: &program.actions,
             edges: &program.edges,
-            memory,
+            memory_latency: model.memory.at(memory).into(),
             clock: Clock::new(model),
         };
         Self {
             program,
             course,
             waves: (0..waves).map(|index| Wave::new(index, &course, ring)).collect(),
-            group_size: group_size.max(1),
+            setup,
             pipes: Pipes::new(program),
-            registers: model.banks.as_ref().map(|banks| RegisterFile::new(banks, program, waves)),
+            registers: model
+                .banks
+                .as_ref()
+                .zip(program.reads.as_ref())
+                .map(|(banks, reads)| RegisterFile::new(banks, reads, waves)),
             stall_counters: vec![0; counters.unwrap_or(0)],
             run: Run::default(),
             now: 0,
@@ -87,7 +103,8 @@ impl<'a> Simd<'a> {
     }
 
     pub fn with_memory(&self, memory: MemoryLevel) -> Self {
-        Self { course: Course { memory, ..self.course }, ..self.clone() }
+        let memory_latency = self.program.model.memory.at(memory).into();
+        Self { course: Course { memory_latency, ..self.course }, setup: Setup { memory, ..self.setup }, ..self.clone() }
     }
 
     /// Runs for some iterations, of whichever waves, and announces nothing.
@@ -96,6 +113,8 @@ impl<'a> Simd<'a> {
             true => self.run_on::<true>(iterations),
             false => self.run_on::<false>(iterations),
         }
+        // Waves were taken past their waits early, which hides what they wait for.
+        self.waves.iter_mut().for_each(|wave| wave.take_back_idle_steps(&self.course, self.now));
     }
 
     /// With `PLAIN`, it is compiled without what [`Program::is_plain`] rules out.
@@ -109,11 +128,6 @@ impl<'a> Simd<'a> {
                 self.waves[index].pass_idle_steps(&self.course, NEVER);
             }
         }
-    }
-
-    /// [`Self::run`] takes waves past their waits early, which hides what they wait for. This undoes that.
-    pub fn show_waits(&mut self) {
-        self.waves.iter_mut().for_each(|wave| wave.take_back_idle_steps(&self.course, self.now));
     }
 
     pub fn now(&self) -> Time {
@@ -154,19 +168,25 @@ impl<'a> Simd<'a> {
         self.waves[wave].step
     }
 
-    /// What a wave is held up by, in order: until when, at which step, and why. `None` at a barrier, where the cause
-    /// is with the waves that it waits for.
-    #[inline]
-    pub fn stalls_of(&self, index: usize) -> Option<[(Time, usize, Cause); 3]> {
-        let (wave, steps) = (&self.waves[index], &self.program.priced.steps);
-        let previous = wave.step.checked_sub(1).unwrap_or(steps.len() - 1);
-        (!wave.is_at_barrier()).then(|| {
-            [
-                (wave.held_until, previous, steps[previous].hold_cause),
-                (self.course.clock.on_turn(wave.ready_at), wave.step, wave.ready_cause),
-                (Time::MAX, wave.step, steps[wave.step].queue_cause),
-            ]
-        })
+    /// What a wave is held up by, in order, and until when. `None` at a barrier, where the cause is with the waves
+    /// that it waits for.
+    #[inline(always)]
+    pub fn stalls_of(&self, index: usize) -> Option<[(Stall, Time); 3]> {
+        let wave = Some(&self.waves[index]).filter(|wave| !wave.is_at_barrier())?;
+        let ready_at = self.course.clock.on_turn(wave.ready_at);
+        Some([(Stall::Held, wave.held_until), (Stall::Waiting, ready_at), (Stall::Queued, Time::MAX)])
+    }
+
+    /// The step that a stall is charged to, and why.
+    #[inline(always)]
+    pub fn blame(&self, index: usize, stall: Stall) -> (usize, Cause) {
+        let Wave { step, ready_cause, .. } = self.waves[index];
+        let previous = step.checked_sub(1).unwrap_or(self.course.ops.len() - 1);
+        match stall {
+            Stall::Held => (previous, self.course.action(previous).step.hold_cause),
+            Stall::Waiting => (step, ready_cause),
+            Stall::Queued => (step, self.course.action(step).step.queue_cause),
+        }
     }
 
     /// The wave that can issue soonest. Ties go by priority, then by the chip's policy.
@@ -185,7 +205,7 @@ impl<'a> Simd<'a> {
             (true, false) => current.rank.first_of_its_priority(),
             (true, true) => Rank::LAST,
         };
-        let action = &self.course.actions[current.op.kind as usize];
+        let action = self.course.action(current.step);
         let need = if policy.greedy || policy.dual_issue { action.need_in_pair } else { current.op.need };
         let own = floor.max(Ticket::at(current.ticket.time())).max(self.pipes.meet(need));
         if own == floor && policy.greedy && !self.current_yields && !self.program.has_priorities {
@@ -210,12 +230,13 @@ impl<'a> Simd<'a> {
         selected: Time,
         mut on_delay: impl FnMut(&Issue),
     ) -> Issue {
-        let Wave { op, operands_at, .. } = self.waves[index];
+        let Wave { step, op, operands_at, .. } = self.waves[index];
         if !PLAIN || op.run < SHORTEST_RUN || operands_at > selected {
             return self.issue::<PLAIN>(index, selected);
         }
-        let until = least(&self.waves[..index], |older| self.ticket_of(older)).time();
-        let (action, wave) = (&self.course.actions[op.kind as usize], &mut self.waves[index]);
+        let cuts_in_at = |older: &Wave| self.ticket_of(older).time() + Time::from(older.op.lead);
+        let until = self.waves[..index].iter().map(cuts_in_at).fold(NEVER, Time::min);
+        let (action, wave) = (self.course.action(step), &mut self.waves[index]);
         let interval = Time::from(action.step.hold);
         let plan = RunPlan { first: wave.step, steps: op.run.into(), interval, from: selected, until };
         let issue: Issue = match &mut self.registers {
@@ -233,12 +254,12 @@ impl<'a> Simd<'a> {
     /// Takes what `select` gave.
     #[inline(always)]
     pub fn issue<const PLAIN: bool>(&mut self, index: usize, selected: Time) -> Issue {
-        let Wave { step: number, op, operands_at, .. } = self.waves[index];
-        let Action { step, claims, .. } = &self.course.actions[op.kind as usize];
+        let Wave { step: number, operands_at, .. } = self.waves[index];
+        let Action { step, claims, .. } = self.course.action(number);
         let has_slot = !PLAIN && self.program.priced.slot.is_some();
         let shares_slot = has_slot && step.is_paired && index == self.current && selected == self.now;
         let read = match &mut self.registers {
-            Some(file) if step.reads > 0 => file.read(index, number, selected),
+            Some(file) if step.reads_banks => file.read(index, number, selected),
             _ => selected,
         };
         if has_slot && read > selected {
@@ -277,8 +298,9 @@ impl<'a> Simd<'a> {
     fn arrive(&mut self, index: usize, now: Time) {
         self.waves[index].stop_at_barrier();
         let release = now + Time::from(self.program.model.issue.barrier);
-        let first = index - index % self.group_size;
-        let end = self.waves.len().min(first + self.group_size);
+        let group_size = self.setup.group_size.max(1);
+        let first = index - index % group_size;
+        let end = self.waves.len().min(first + group_size);
         let group = &mut self.waves[first..end];
         if group.iter().all(Wave::is_at_barrier) {
             for wave in group {

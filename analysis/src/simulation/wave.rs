@@ -1,19 +1,25 @@
 //! Where one wave stands, and what it waits for.
 
-use warpwave_models::MemoryLevel;
-
 use super::clock::{Clock, NEVER, Rank, Ticket, Time};
-use super::program::{Action, Edge, Op};
+use super::program::{Action, Edge, Op, edges_of};
 use crate::findings::Cause;
 
 /// What all the waves run.
 #[derive(Clone, Copy)]
 pub(super) struct Course<'a> {
     pub ops: &'a [Op],
+    pub kinds: &'a [u32],
     pub actions: &'a [Action<'a>],
     pub edges: &'a [Edge],
-    pub memory: MemoryLevel,
+    pub memory_latency: Time,
     pub clock: Clock,
+}
+
+impl<'a> Course<'a> {
+    #[inline(always)]
+    pub fn action(&self, step: usize) -> &'a Action<'a> {
+        &self.actions[self.kinds[step] as usize]
+    }
 }
 
 #[derive(Clone)]
@@ -85,7 +91,7 @@ impl Wave {
         let Self { position: from, held_until, ready_at, ready_cause, operands_at, .. } = *self;
         while self.op.is_idle() && self.ticket.time() < end {
             let issued = self.ticket.time().max(self.operands_at);
-            self.advance(course, issued, issued + Time::from(course.actions[self.op.kind as usize].step.hold));
+            self.advance(course, issued, issued + Time::from(course.action(self.step).step.hold));
             self.passage = Some(Passage { from, to: self.position, held_until, ready_at, ready_cause, operands_at });
         }
     }
@@ -123,10 +129,11 @@ impl Wave {
         }
         self.op = course.ops[self.step];
         let (mut ready_at, mut operands_at) = (0, 0);
-        if !self.op.edges().is_empty() {
-            for edge in &course.edges[self.op.edges()] {
+        if self.op.has_edges {
+            for edge in edges_of(course.ops, course.edges, self.step) {
                 let Some(producer) = self.position.checked_sub(edge.distance as usize) else { continue };
-                let time = self.starts[producer & ring_mask] + Time::from(edge.delays[course.memory as usize]);
+                let in_memory = if edge.goes_to_memory { course.memory_latency } else { 0 };
+                let time = self.starts[producer & ring_mask] + Time::from(edge.delay) + in_memory;
                 if edge.stalls_in_pipe {
                     operands_at = time.max(operands_at);
                 } else if time > ready_at {

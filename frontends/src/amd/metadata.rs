@@ -7,24 +7,28 @@ use warpwave_ir::{BlockShape, Declared};
 use super::expression;
 
 /// Takes in one `.amdhsa_` directive, or one field of an `.amd_kernel_code_t`.
-pub(super) fn header_field(declared: &mut Declared, key: &str, text: &str) {
-    let Some(value) = number(text) else { return };
-    match key.strip_prefix(".amdhsa_").unwrap_or(key) {
-        "next_free_vgpr" => declared.allocated_vector_registers = Some(value),
-        "workitem_vgpr_count" => declared.vector_registers = Some(value).filter(|&count| count > 0),
+pub(super) fn header_field<'d>(declared: impl FnOnce() -> &'d mut Declared, key: &str, text: &str) {
+    let set: fn(&mut Declared, u32) = match key.strip_prefix(".amdhsa_").unwrap_or(key) {
+        "next_free_vgpr" => |it, value| it.allocated_vector_registers = Some(value),
+        "workitem_vgpr_count" => |it, value| it.vector_registers = Some(value).filter(|&count| count > 0),
         "granulated_workitem_vgpr_count" | "compute_pgm_rsrc1_vgprs" => {
-            declared.allocated_vector_registers = Some(value.saturating_add(1).saturating_mul(4));
+            |it, value| it.allocated_vector_registers = Some(value.saturating_add(1).saturating_mul(4))
         }
-        "next_free_sgpr" | "wavefront_sgpr_count" => declared.scalar_registers = Some(value),
-        "group_segment_fixed_size" | "workgroup_group_segment_byte_size" => declared.shared_bytes = Some(value),
-        "private_segment_fixed_size" | "workitem_private_segment_byte_size" => declared.scratch_bytes = Some(value),
-        "wavefront_size32" => declared.wave_size = Some(if value == 1 { 32 } else { 64 }),
-        "wavefront_size" => declared.wave_size = Some(if value == 5 { 32 } else { 64 }),
+        "next_free_sgpr" | "wavefront_sgpr_count" => |it, value| it.scalar_registers = Some(value),
+        "group_segment_fixed_size" | "workgroup_group_segment_byte_size" => |it, value| it.shared_bytes = Some(value),
+        "private_segment_fixed_size" | "workitem_private_segment_byte_size" => {
+            |it, value| it.scratch_bytes = Some(value)
+        }
+        "wavefront_size32" => |it, value| it.wave_size = Some(if value == 1 { 32 } else { 64 }),
+        "wavefront_size" => |it, value| it.wave_size = Some(if value == 5 { 32 } else { 64 }),
         "system_vgpr_workitem_id" | "enable_vgpr_workitem_id" | "compute_pgm_rsrc2_tidig_comp_cnt" => {
-            declared.axes = Some(value.min(2) + 1)
+            |it, value| it.axes = Some(value.min(2) + 1)
         }
-        "workgroup_processor_mode" | "enable_wgp_mode" => declared.half_unit = value == 0,
-        _ => {}
+        "workgroup_processor_mode" | "enable_wgp_mode" => |it, value| it.half_unit = value == 0,
+        _ => return,
+    };
+    if let Some(value) = number(text) {
+        set(declared(), value);
     }
 }
 

@@ -13,9 +13,11 @@ mod metadata;
 mod mnemonic;
 mod opcodes;
 mod operand;
+mod plain_rows;
 mod scalar;
 mod sections;
 mod sources;
+mod stencil;
 mod vector;
 
 pub(crate) use expand::expand;
@@ -69,6 +71,7 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
     };
     let wave_size = known_size.unwrap_or(32);
     let mut builder = Builder::new(decoder, section, set, counters::vocabulary(set), wave_size);
+    builder.cutter = Some(&stencil::CUTTER);
     if known_size.is_none() {
         builder.diagnose(
             Code::AssumedWaveSize,

@@ -1,32 +1,43 @@
 //! Finds where each kernel starts and ends, and what the headers around it declare.
 
 use std::collections::{HashMap, HashSet};
-
+use std::ops::Range;
 use std::sync::Arc;
 
 use warpwave_ir::Declared;
 
 use super::line::{Body, Comments, Line};
 use super::metadata::{self, Metadata};
+use super::plain_rows::PlainRows;
 use super::sources::{self, SourceFiles};
 use super::{expression, operand};
-use crate::document::{Document, Row};
+use crate::document::{Document, Place, Row};
 use crate::text::{is_symbol_char, split_word};
 use crate::{Section, Vendor};
 
 /// Kernels start at such addresses.
 const KERNEL_ALIGNMENT: u64 = 256;
 
-pub(crate) fn find_kernels(document: &Document) -> Vec<Section> {
+/// The whole headers and metadata blocks, and the kernels.
+pub(crate) fn find_kernels(document: &Document) -> (Vec<Range<Place>>, Vec<Section>) {
     let mut scan = Scan { has_ended: true, ..Scan::default() };
     let mut comments = Comments::default();
-    for row in document.rows().filter(|row| !crate::sass::is_dump_row(row.text)) {
-        if comments.is_inside_block() || !(row.text.starts_with(';') || scan.takes_plain_instruction(&row)) {
+    let (mut rows, mut plain) = (document.rows(), PlainRows::new(&document.text));
+    while let Some(row) = rows.next() {
+        if crate::sass::is_dump_row(row.text) {
+            scan.block_start = None;
+            continue;
+        } else if comments.is_inside_block() || !row.text.starts_with(';') {
             let (code, comment) = comments.split(row.text);
             scan.line(&row, code.trim_ascii(), comment);
         }
+        if let Some(section) = scan.running_kernel().filter(|_| !comments.is_inside_block())
+            && let Some(end) = plain.end_from(rows.next)
+        {
+            (section.rows.end, rows.next) = (end, end);
+        }
     }
-    scan.into_sections()
+    (std::mem::take(&mut scan.blocks), scan.into_sections())
 }
 
 /// A label and the code up to the next one. Whether it starts a kernel is known only at the end of the file.
@@ -63,35 +74,25 @@ struct Scan {
     declared: HashMap<String, Declared>,
     source_files: SourceFiles,
     block: Block,
+    /// Where that block starts, unless it was cut short by a dump of SASS.
+    block_start: Option<Place>,
+    /// Those that have ended.
+    blocks: Vec<Range<Place>>,
     has_ended: bool,
 }
 
 impl Scan {
-    /// Most rows are vector, memory and wait instructions inside a kernel, and need no closer look here.
-    fn takes_plain_instruction(&mut self, row: &Row) -> bool {
-        let (text, families) = (row.text.as_bytes(), ["v_", "ds_", "global_", "buffer_", "s_waitcnt", "s_delay_alu"]);
-        // A label's colon comes before any operand.
-        let is_operands_colon =
-            |at: usize| text[at] == b':' && text[..at].iter().rev().any(|it| matches!(it, b',' | b'['));
-        let is_plain = families.iter().any(|family| row.text.starts_with(family))
-            && match memchr::memchr3(b':', b'=', b'*', text) {
-                Some(at) => is_operands_colon(at) && memchr::memchr(b'*', &text[at..]).is_none(),
-                None => true,
-            };
-        match (self.pieces.last_mut(), &self.block) {
-            (Some(piece), Block::None) if is_plain && piece.is_unmistakable && !self.has_ended => {
-                piece.section.bytes.end = row.end;
-                true
-            }
-            _ => false,
-        }
+    /// The kernel that a wave would go on in.
+    fn running_kernel(&mut self) -> Option<&mut Section> {
+        let is_running = matches!(self.block, Block::None) && !self.has_ended;
+        self.pieces.last_mut().filter(|piece| is_running && piece.is_unmistakable).map(|piece| &mut piece.section)
     }
 
     fn line(&mut self, row: &Row, code: &str, comment: &str) {
         if let Block::Metadata(metadata) = &mut self.block {
             if code.starts_with(".end_") {
                 metadata.finish(&mut self.declared);
-                self.block = Block::None;
+                self.end_block(row);
             } else if let Some(target) = code.strip_prefix("amdhsa.target:").and_then(target_in) {
                 self.pieces.iter_mut().for_each(|piece| _ = piece.section.target.get_or_insert_with(|| target.clone()));
             } else {
@@ -111,13 +112,13 @@ impl Scan {
             (Body::Directive(key, value) | Body::Assignment(key, value), Block::Header(name))
                 if !key.starts_with(".end_") =>
             {
-                metadata::header_field(self.declared.entry(name.clone()).or_default(), key, value);
+                metadata::header_field(|| self.declared.entry(name.clone()).or_default(), key, value);
             }
-            (Body::Directive(name, arguments), _) => self.directive(name, arguments),
+            (Body::Directive(name, arguments), _) => self.directive(row, name, arguments),
             (Body::Instruction(text), _) => self.instruction(row, text, &line),
             // Code that is not understood belongs to a kernel that has not ended.
             (Body::Puzzle(_), _) if !self.has_ended => {
-                self.pieces.last_mut().into_iter().for_each(|piece| piece.section.bytes.end = row.end);
+                self.pieces.last_mut().into_iter().for_each(|piece| piece.section.rows.end = row.after());
             }
             (Body::Nothing, _) => _ = self.driver_header(row, code),
             _ => {}
@@ -137,8 +138,11 @@ impl Scan {
         });
     }
 
-    fn directive(&mut self, name: &str, arguments: &str) {
+    fn directive(&mut self, row: &Row, name: &str, arguments: &str) {
         let symbol = || arguments.split(',').next().unwrap_or_default().trim_ascii().trim_matches('"').to_owned();
+        if matches!(self.block, Block::None) {
+            self.block_start = Some(row.before());
+        }
         match name {
             ".amdgcn_target" => self.set_target(target_in(arguments)),
             ".hsa_code_object_isa" => {
@@ -160,9 +164,14 @@ impl Scan {
                 self.block = Block::Header(name);
             }
             ".amdgpu_metadata" | ".amd_amdgpu_hsa_metadata" => self.block = Block::Metadata(Metadata::default()),
-            _ if name.starts_with(".end_") => self.block = Block::None,
+            _ if name.starts_with(".end_") => self.end_block(row),
             _ => {}
         }
+    }
+
+    fn end_block(&mut self, row: &Row) {
+        self.blocks.extend(self.block_start.map(|start| start..row.after()));
+        self.block = Block::None;
     }
 
     fn close_module(&mut self) {
@@ -199,7 +208,7 @@ impl Scan {
             self.start(Section::UNNAMED, row, None);
         }
         let piece = self.pieces.last_mut().expect("just started");
-        piece.section.bytes.end = row.end;
+        piece.section.rows.end = row.after();
         if piece.is_unmistakable && !text.starts_with(['s', 'S']) {
             return self.has_ended = false;
         }
@@ -243,7 +252,7 @@ impl Scan {
             };
             match kernels.last_mut().filter(|open| continues(open)) {
                 Some(open) if piece.section.has_code() => {
-                    open.section.bytes.end = piece.section.bytes.end;
+                    open.section.rows.end = piece.section.rows.end;
                     open.is_unmistakable |= piece.is_unmistakable;
                 }
                 Some(open) => open.has_inner_label |= is_inner,

@@ -17,7 +17,7 @@ pub(crate) fn find_kernels<'d>(rows: impl Iterator<Item = Row<'d>>) -> Result<Ve
         if let Some(open) =
             scan.sections.last_mut().filter(|it| it.has_code() && !scan.is_closed && is_plain_code(row.text))
         {
-            open.bytes.end = row.end;
+            open.rows.end = row.after();
         } else if !row.text.is_empty()
             && !row.text.starts_with(';')
             && scan.header(&row).is_none()
@@ -210,7 +210,7 @@ impl<'d> Scan<'d> {
                     ..Section::new(Vendor::Nvidia, Section::UNNAMED, &start)
                 });
             }
-            self.sections.last_mut().expect("just checked").bytes.end = row.end;
+            self.sections.last_mut().expect("just checked").rows.end = row.after();
         } else if line.label.is_some() || line.word.is_some() || line.statement.is_some() || line.source.is_some() {
             self.lead_in.get_or_insert(*row);
         }

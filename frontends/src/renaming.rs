@@ -1,0 +1,80 @@
+//! Most new instructions differ from an earlier one only in their vector registers, and are quicker to copy than to read.
+
+use rustc_hash::FxHashMap;
+use warpwave_ir::{Address, Effect, Instruction, Operand, Register, Tables};
+
+/// An instruction's text with its per-lane registers taken out.
+#[derive(Default)]
+pub(crate) struct Stencil {
+    /// Equal for instructions that differ only in where their runs start.
+    pub key: Vec<u8>,
+    pub runs: Vec<Operand>,
+}
+
+/// How a dialect makes stencils.
+pub(crate) struct Cutter {
+    /// Adds to an empty stencil.
+    pub cut: fn(&str, &mut Stencil),
+    /// Whether a key is left with no per-lane register, in any spelling.
+    pub is_clean: fn(&[u8]) -> bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Renamer {
+    /// By key: a form, and its runs.
+    models: FxHashMap<Box<[u8]>, (u32, Box<[Operand]>)>,
+    latest: Stencil,
+}
+
+impl Renamer {
+    pub fn clear(&mut self) {
+        self.models.clear();
+    }
+
+    /// Fills in the last form, which is blank, if its like is known. `context` is what it depends on apart from its text.
+    pub fn fill_last(&mut self, tables: &mut Tables, cutter: &Cutter, context: u64) -> bool {
+        let (blank, Stencil { key, runs }) = (tables.forms.len() - 1, &mut self.latest);
+        key.clear();
+        runs.clear();
+        (cutter.cut)(&tables.text[tables.forms[blank].text.range()], &mut self.latest);
+        self.latest.key.extend(context.to_le_bytes());
+        let Some((model, from)) = self.models.get(&self.latest.key[..]) else { return false };
+        let rename = |own: Register| renamed(own, from, &self.latest.runs).unwrap_or(own);
+        let mut model = tables.forms[*model as usize].clone();
+        for index in model.operands.range() {
+            let operand = tables.operands[index];
+            tables.operands.push(operand.moved_to(rename(operand.first())));
+        }
+        for index in model.computations.range() {
+            tables.computations.extend(tables.computations[index].with_registers(|own| Some(rename(own))));
+        }
+        tables.signals.extend_from_within(model.signals.range());
+        tables.waits.extend_from_within(model.waits.range());
+        if let Some(Address::Register(register, _)) = model.access.as_mut().map(|access| &mut access.address) {
+            *register = rename(*register);
+        }
+        let Instruction { text, operands, signals, waits, computations, .. } = tables.forms[blank];
+        tables.forms[blank] = Instruction { text, operands, signals, waits, computations, ..model };
+        true
+    }
+
+    /// Takes a form that [`Self::fill_last`] has just failed to fill as a model, if each of its registers is in one run.
+    pub fn learn(&mut self, tables: &Tables, cutter: &Cutter, form: u32) {
+        let (Stencil { key, runs }, model) = (&self.latest, &tables.forms[form as usize]);
+        let is_apart =
+            |(index, run): (usize, &Operand)| runs[..index].iter().all(|other| run.overlap(*other).is_none());
+        let is_placed = |own: Register| !own.file.is_per_lane() || renamed(own, runs, runs).is_some();
+        let is_clear = !runs.is_empty()
+            && model.effect == Effect::None
+            && runs.iter().enumerate().all(is_apart)
+            && tables.operands[model.operands.range()].iter().all(|operand| is_placed(operand.first()))
+            && (cutter.is_clean)(&key[..key.len() - size_of::<u64>()]);
+        if is_clear {
+            self.models.insert(key[..].into(), (form, runs[..].into()));
+        }
+    }
+}
+
+fn renamed(own: Register, from: &[Operand], to: &[Operand]) -> Option<Register> {
+    from.iter().position(|run| run.first() == own).map(|place| to[place].first())
+}
