@@ -7,7 +7,7 @@ use crate::addresses::Touches;
 use crate::dependence::{Dependence, Dependences, Through};
 use crate::findings::{Advice, AdviceKind, Cause, HotRegion, KernelReport, Limiter, rounded};
 use crate::pricing::{Priced, Step, Steps};
-use crate::registers::BankOutcome;
+use crate::registers::BankOutcomes;
 use crate::timing::Experiment;
 
 const MOST_ADVICE: usize = 3;
@@ -19,10 +19,9 @@ const LEAST_SPEEDUP_BY_LESS_WORK: f64 = 1.1;
 pub(crate) struct Evidence<'a> {
     pub experiment: &'a Experiment<'a>,
     pub touches: &'a Touches,
-    /// For each step.
-    pub banks: &'a [BankOutcome],
-    /// The dependences that a reader would call waits.
-    pub waits: &'a [Dependence],
+    pub banks: &'a BankOutcomes,
+    /// Gives the dependences that a reader would call waits.
+    pub waits: &'a dyn Fn() -> Vec<Dependence>,
 }
 
 /// A change, and the simulation's inputs once it is made.
@@ -171,10 +170,10 @@ impl Lab<'_> {
 
     fn register_conflicts(&self) -> Option<Trial<'_>> {
         // Where no instruction has a conflict of its own, neighbours or other waves bring them about.
-        let has_own = self.evidence.banks.iter().any(|outcome| outcome.conflict);
+        let has_own = self.evidence.banks.conflicts() > 0;
         let reads_banks = |index: usize, step: &Step| {
             self.hot.spent_on(Cause::BankConflicts) > 0.0
-                && if has_own { self.evidence.banks[index].conflict } else { step.is_main }
+                && if has_own { self.evidence.banks.has_conflict(index) } else { step.is_main }
         };
         let mut trial = self.trial(
             AdviceKind::RemoveRegisterConflicts,
@@ -273,7 +272,7 @@ impl Lab<'_> {
         // A load whose address comes from the last one cannot be issued any earlier.
         let on_recurrence: FxHashSet<_> = self.hot.chains.recurrence.iter().flat_map(|it| it.lines.clone()).collect();
         let loads: Vec<_> =
-            self.evidence.waits.iter().filter(|edge| is_chosen(edge)).map(|edge| edge.producer() as u32).collect();
+            (self.evidence.waits)().iter().filter(|edge| is_chosen(edge)).map(|edge| edge.producer() as u32).collect();
         if self
             .steps
             .iter()

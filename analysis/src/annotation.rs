@@ -2,56 +2,33 @@
 
 use std::collections::BTreeMap;
 
-use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
 use warpwave_ir::{InstructionId, Kernel, Space};
 
 use crate::budget::{self, Spent};
 use crate::chains::Path;
 use crate::dependence::Dependence;
 use crate::findings::AnnotatedLine;
+use crate::flow::Region;
 use crate::memory::Accesses;
-use crate::registers::BankOutcome;
+use crate::registers::BankOutcomes;
 
-/// `banks` has one entry for each step of `trace`, and `live` one for each instruction of the kernel.
+/// `live` has one entry for each instruction of the kernel.
 pub(crate) struct Evidence<'a> {
-    pub trace: &'a [InstructionId],
+    pub region: &'a Region,
     pub accesses: &'a Accesses<'a>,
     pub budget: &'a Spent<'a>,
-    pub banks: &'a [BankOutcome],
+    pub banks: &'a BankOutcomes,
     pub live: &'a [u32],
-    pub waits: &'a [Dependence],
     pub recurrence: &'a Path,
     pub critical_path: &'a Path,
 }
 
-impl Evidence<'_> {
-    /// Visits each instruction with its steps, in the order in which they first run.
-    pub fn for_each_instruction(&self, mut visit: impl FnMut(InstructionId, &[usize])) {
-        // Only the instructions of inner loops run again.
-        let (mut is_seen, mut repeats) = (FixedBitSet::new(), FxHashMap::<_, Vec<usize>>::default());
-        for (step, id) in self.trace.iter().enumerate() {
-            if is_seen.contains(id.index()) {
-                repeats.entry(id).or_default().push(step);
-            }
-            is_seen.grow_and_insert(id.index());
-        }
-        for (step, id) in self.trace.iter().enumerate() {
-            match repeats.get(id) {
-                None => visit(*id, &[step]),
-                Some(later) if step < later[0] => visit(*id, &[&[step], &later[..]].concat()),
-                Some(_) => {}
-            }
-        }
-    }
-}
-
-pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> {
+pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence, waits: &[Dependence]) -> Vec<AnnotatedLine> {
     let mut waits_for: BTreeMap<InstructionId, Vec<u32>> = BTreeMap::new();
-    for wait in evidence.waits {
+    for wait in waits {
         let (lines, line) = (
-            waits_for.entry(evidence.trace[wait.consumer()]).or_default(),
-            kernel.line_of(evidence.trace[wait.producer()]),
+            waits_for.entry(evidence.region.trace[wait.consumer()]).or_default(),
+            kernel.line_of(evidence.region.trace[wait.producer()]),
         );
         if !lines.contains(&line) {
             lines.push(line);
@@ -73,8 +50,8 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
             executions: steps.len() as u32,
             budget,
             live_registers: evidence.live[id.index()],
-            cache_hits: evidence.banks[steps[0]].hits.into(),
-            bank_conflict: steps.iter().any(|&step| evidence.banks[step].conflict),
+            cache_hits: evidence.banks.hits(steps[0]),
+            bank_conflict: steps.iter().any(|&step| evidence.banks.has_conflict(step)),
             shared_conflict: shared.of(id).map(|spread| spread.conflict.into()),
             cache_lines: global.of(id).map(|spread| spread.count.into()),
             is_spill: crate::mix::spills([instruction]).total() > 0,
@@ -84,6 +61,6 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence) -> Vec<AnnotatedLine> 
         }
     };
     let mut lines = Vec::new();
-    evidence.for_each_instruction(|id, steps| lines.push(annotate(id, steps)));
+    evidence.region.for_each_instruction(|id, steps| lines.push(annotate(id, steps)));
     lines
 }

@@ -56,8 +56,7 @@ impl Reads {
                 add_reads(reads, kernel.sources_of(kernel.at(region.trace[step])), banks);
             }
         };
-        lookups(banks, steps.len(), add)
-            .map_or_else(|| Self::Listed(ReadList::new(kernel, region, steps, banks)), Self::Planned)
+        lookups(banks, steps.len(), add).map_or_else(|| Self::Listed(ReadList::new(steps.len(), add)), Self::Planned)
     }
 }
 
@@ -68,13 +67,11 @@ pub(crate) struct ReadList {
 }
 
 impl ReadList {
-    pub fn new(kernel: &Kernel, region: &Region, steps: &Steps, banks: &Banks) -> Self {
-        let (mut reads, mut starts) = (Vec::new(), vec![0]);
-        for (instruction, step) in region.instructions(kernel).zip(steps.iter()) {
-            if step.reads_banks {
-                add_reads(&mut reads, kernel.sources_of(instruction), banks);
-            }
-            starts.push(reads.len() as u32);
+    fn new(steps: usize, add_reads: impl Fn(&mut Vec<Read>, usize)) -> Self {
+        let (mut reads, mut starts) = (Vec::new(), vec![0; steps + 1]);
+        for step in 0..steps {
+            add_reads(&mut reads, step);
+            starts[step + 1] = reads.len() as u32;
         }
         Self { reads, starts }
     }
@@ -87,7 +84,7 @@ impl ReadList {
 
 /// Appends one instruction's reads.
 #[inline(always)]
-fn add_reads(reads: &mut Vec<Read>, operands: impl Iterator<Item = Operand>, banks: &Banks) {
+pub(crate) fn add_reads(reads: &mut Vec<Read>, operands: impl Iterator<Item = Operand>, banks: &Banks) {
     let (first, count) = (reads.len(), banks.count.get() as u8);
     for operand in operands {
         let Some(slot) = operand.slot else { continue };

@@ -29,6 +29,10 @@ impl<'a> Spent<'a> {
         Self { total, steps, lost, share }
     }
 
+    pub fn into_total(self) -> Budget {
+        self.total
+    }
+
     /// Only where the simulation was asked to account by step.
     pub fn on(&self, steps: &[usize]) -> Budget {
         let mut sum = [0.0; CAUSES];

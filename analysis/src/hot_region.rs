@@ -8,7 +8,7 @@ use crate::chains::{self, Weighted};
 use crate::dependence::{self, Dependence, Dependences, RegisterFlow};
 use crate::findings::{Advice, Chains, Detail, HotRegion, KernelReport, WorkShare, rounded};
 use crate::flow::{Region, Structure};
-use crate::gate::Digest;
+use crate::gate::{Digest, Loss};
 use crate::memory::Accesses;
 use crate::occupancy::Footprint;
 use crate::pricing::Priced;
@@ -39,7 +39,6 @@ pub(crate) struct Study<'a> {
     priced: Priced,
     by_register: RegisterFlow<'a>,
     by_counter: Vec<Dependence>,
-    waits: Vec<Dependence>,
 }
 
 impl<'a> Study<'a> {
@@ -50,8 +49,11 @@ impl<'a> Study<'a> {
         let priced = Priced::new(kernel, region, &machine.model, work.first(), &touches);
         let by_register = RegisterFlow::new(kernel, region);
         let by_counter = dependence::through_counters(kernel, region);
-        let waits = chains::visible_waits(kernel, &priced, &by_register, &by_counter);
-        Self { context, work, touches, priced, by_register, by_counter, waits }
+        Self { context, work, touches, priced, by_register, by_counter }
+    }
+
+    fn waits(&self) -> Vec<Dependence> {
+        chains::visible_waits(self.context.kernel, &self.priced, &self.by_register, &self.by_counter)
     }
 
     /// Says so where addresses were worked out for a one-dimensional block, and the code expects more.
@@ -70,7 +72,7 @@ impl<'a> Study<'a> {
     pub fn advice(&self, report: &KernelReport) -> Vec<Advice> {
         let experiment = &self.experiment();
         let (_, banks) = &registers::reuse(experiment.kernel, experiment.region, &experiment.program());
-        let evidence = advice::Evidence { experiment, touches: &self.touches, banks, waits: &self.waits };
+        let evidence = advice::Evidence { experiment, touches: &self.touches, banks, waits: &|| self.waits() };
         advice::advise(report, &evidence)
     }
 
@@ -91,37 +93,42 @@ impl<'a> Study<'a> {
     /// `live` has the live registers at each instruction of the kernel, if the settings ask for detail.
     pub fn findings(&self, live: &[u32], needs: Needs) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
         let Context { kernel, machine, settings, region, waves, .. } = self.context;
-        let Self { work, priced, waits, .. } = self;
+        let Self { work, priced, .. } = self;
         let (instructions, length) = (|| region.instructions(kernel), region.trace.len());
         let (model, memory, experiment) = (&machine.model, settings.memory, self.experiment());
         let (flops, fma_instructions) =
             (work.iter().map(|it| it.flops).sum(), work.iter().map(|it| it.instructions).sum());
         let traffic = |space| mix::traffic(instructions(), space, kernel.wave_size, flops);
         let accesses = Accesses { kernel, trace: &region.trace, touches: &self.touches };
-        let program = experiment.program();
-        let (reuse, banks) = registers::reuse(kernel, region, &program);
-        let mut timing = experiment.run(&program, settings.detail || needs.for_gate);
-        // The chains need its memory.
-        drop(program);
-        let weighted = Weighted::new(&self.by_register, &priced.steps, model, memory);
-        let (recurrence, critical_path) = (weighted.recurrence(), weighted.critical_path());
+        // In a huge region each of these takes much memory, so they come one after another.
+        let (recurrence, critical_path) = {
+            let weighted = Weighted::new(&self.by_register, &priced.steps, model, memory);
+            (weighted.recurrence(), weighted.critical_path())
+        };
+        let waits = chains::cover(kernel, &region.trace, priced, &self.waits(), model, memory);
+        let (reuse, banks, mut timing) = {
+            let program = experiment.program();
+            let (reuse, banks) = registers::reuse(kernel, region, &program);
+            (reuse, banks, experiment.run(&program, settings.detail || needs.for_gate))
+        };
         timing.add_bound("recurrence", recurrence.cycles / waves);
         let is_work_known = instructions().all(|it| it.work.is_none_or(|work| work.flops > 0));
         let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0 && is_work_known);
         let tflops = |cycles: f64| Some(rounded(model.tflops(&machine.device, work.first()?.flops as f64 / cycles), 3));
 
         let evidence = Evidence {
-            trace: &region.trace,
+            region,
             accesses: &accesses,
             budget: &timing.budget,
             banks: &banks,
             live,
-            waits,
             recurrence: &recurrence,
             critical_path: &critical_path,
         };
         let detail = settings.detail.then(|| Box::new(self.detail(&evidence)));
-        let mut digest = needs.for_gate.then(|| Box::new(Digest::new(kernel, &evidence)));
+        let costliest = needs.for_gate.then(|| Loss::costliest(kernel, region, &timing.budget));
+        let spent = timing.budget.into_total();
+        let mut digest = costliest.map(|costliest| Box::new(Digest::new(region, &accesses, &banks, costliest)));
         if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
             digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
             digest.fingerprint = code::fingerprint(kernel);
@@ -148,7 +155,7 @@ impl<'a> Study<'a> {
                 recurrence: recurrence.describe(kernel, &region.trace),
                 critical_path_cycles: critical_path.cycles as u64,
                 critical_path: critical_path.describe(kernel, &region.trace),
-                waits: chains::cover(kernel, &region.trace, priced, waits, model, memory),
+                waits,
                 lone_wave_cycles: timing.lone_wave_cycles,
                 waves_to_hide_latency: timing.waves_to_hide_latency,
             },
@@ -159,7 +166,7 @@ impl<'a> Study<'a> {
             tflops: peak_cycles.and_then(|_| tflops(timing.estimate.cycles)),
             peak_tflops: peak_cycles.and_then(tflops),
             bottleneck: timing.bottleneck,
-            budget: budget::by_cause(timing.budget.total),
+            budget: budget::by_cause(spent),
             bounds: timing.bounds,
             by_memory_level: timing.by_memory_level,
             work: work.clone(),
@@ -171,12 +178,12 @@ impl<'a> Study<'a> {
         let Context { kernel, settings, structure, region, footprint, .. } = self.context;
         let in_brief = |instruction| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(instruction)).into();
         Detail {
-            lines: annotation::lines(kernel, evidence),
+            lines: annotation::lines(kernel, evidence, &self.waits()),
             blocks: structure.graph.describe(kernel),
             schedule: region.instructions(kernel).map(in_brief).collect(),
-            live_registers: kernel.code.iter().map(|it| it.line).zip(evidence.live.iter().copied()).collect(),
+            live_registers: kernel.ids().map(|id| kernel.line_of(id)).zip(evidence.live.iter().copied()).collect(),
             staircase: footprint.staircase(),
-            timeline: settings.timeline.then(|| self.experiment().timeline(&self.waits)),
+            timeline: settings.timeline.then(|| self.experiment().timeline(&self.waits())),
         }
     }
 }

@@ -1,62 +1,67 @@
 //! Register reuse in the hot region, for one wave that runs undisturbed.
 
-use std::cell::OnceCell;
-
 use warpwave_ir::{Kernel, Register, Role};
 
-use crate::banks::{Demand, Lookup, OperandCache, ReadList, Reads};
+use crate::banks::{Demand, Lookup, OperandCache, Reads, add_reads};
 use crate::findings::{Reuse, rounded};
 use crate::flow::Region;
 use crate::simulation::Program;
 
-/// How one instruction fares in the register file.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct BankOutcome {
-    pub hits: u8,
-    pub conflict: bool,
+/// How each step fares in the register file: twice its cache hits, plus one for a conflict.
+pub(crate) struct BankOutcomes(Vec<u8>);
+
+impl BankOutcomes {
+    pub fn hits(&self, step: usize) -> u32 {
+        u32::from(self.0[step] / 2)
+    }
+
+    pub fn has_conflict(&self, step: usize) -> bool {
+        self.0[step] % 2 == 1
+    }
+
+    pub fn conflicts(&self) -> u64 {
+        (0..self.0.len()).filter(|&step| self.has_conflict(step)).count() as u64
+    }
 }
 
 /// The totals, and the outcome of each step.
-pub(crate) fn reuse(kernel: &Kernel, region: &Region, program: &Program) -> (Reuse, Vec<BankOutcome>) {
+pub(crate) fn reuse(kernel: &Kernel, region: &Region, program: &Program) -> (Reuse, BankOutcomes) {
     let (model, steps) = (program.model, &program.priced.steps);
     let cache = model.banks.as_ref().and_then(|banks| banks.cache.as_ref());
     let is_flagged = cache.is_some_and(|cache| !cache.automatic);
-    let own_list = OnceCell::new();
+    let sources = |step: usize| kernel.sources_of(kernel.at(region.trace[step]));
     let outcomes = |cache| {
-        let Some((banks, reads)) = model.banks.as_ref().zip(program.reads.as_ref()) else {
-            return vec![BankOutcome::default(); steps.len()];
-        };
+        let Some(banks) = &model.banks else { return vec![0; steps.len()] };
         let outcome = |step: usize, demand: Demand| {
             // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
-            let is_wide =
-                || kernel.sources_of(kernel.at(region.trace[step])).any(|it| it.slot.is_some() && it.count() > 1);
+            let is_wide = || sources(step).any(|it| it.slot.is_some() && it.count() > 1);
             let conflict = demand.busiest() > banks.reads_without_conflict
                 && (demand.busiest() > steps[step].interval.max(3) || !is_wide());
-            BankOutcome { hits: if is_flagged { demand.hits } else { 0 }, conflict }
+            2 * if is_flagged { demand.hits } else { 0 } + u8::from(conflict)
         };
-        let list = match reads {
-            Reads::Planned(lookups) if region.repeats() && !is_flagged => {
-                let demand = |lookup: &Lookup| Demand { per_bank: lookup.demand(0).to_le_bytes(), hits: 0 };
-                return lookups.iter().enumerate().map(|(step, lookup)| outcome(step, demand(lookup))).collect();
-            }
-            Reads::Planned(_) => own_list.get_or_init(|| ReadList::new(kernel, region, steps, banks)),
-            Reads::Listed(list) => list,
-        };
-        let mut cache = OperandCache::new(cache);
-        if region.repeats() {
-            (0..steps.len()).for_each(|step| _ = cache.serve(0, list.at(step)));
+        if let Some(Reads::Planned(lookups)) = program.reads.as_ref().filter(|_| region.repeats() && !is_flagged) {
+            let demand = |lookup: &Lookup| Demand { per_bank: lookup.demand(0).to_le_bytes(), hits: 0 };
+            return lookups.iter().enumerate().map(|(step, lookup)| outcome(step, demand(lookup))).collect();
         }
-        (0..steps.len()).map(|step| outcome(step, cache.serve(0, list.at(step)))).collect()
+        let (mut cache, mut reads) = (OperandCache::new(cache), Vec::new());
+        let mut serve = |step: usize| {
+            reads.clear();
+            add_reads(&mut reads, sources(step), banks);
+            cache.serve(0, &reads)
+        };
+        if region.repeats() {
+            (0..steps.len()).for_each(|step| _ = serve(step));
+        }
+        (0..steps.len()).map(|step| outcome(step, serve(step))).collect()
     };
-    let conflicts = |outcomes: &[BankOutcome]| outcomes.iter().filter(|outcome| outcome.conflict).count() as u64;
-    let per_step = outcomes(cache);
+    let per_step = BankOutcomes(outcomes(cache));
 
     let Usage { loaded, flops, operand_reads, accumulators } = Usage::of(kernel, region);
     let multiply_adds = flops as f64 / f64::from(2 * kernel.wave_size);
     let reuse = Reuse {
-        cache_hits: is_flagged.then(|| per_step.iter().map(|outcome| u64::from(outcome.hits)).sum()),
-        bank_conflicts: model.banks.as_ref().map(|_| conflicts(&per_step)),
-        bank_conflicts_without_cache: is_flagged.then(|| conflicts(&outcomes(None))),
+        cache_hits: is_flagged.then(|| (0..steps.len()).map(|step| u64::from(per_step.hits(step))).sum()),
+        bank_conflicts: model.banks.as_ref().map(|_| per_step.conflicts()),
+        bank_conflicts_without_cache: is_flagged.then(|| BankOutcomes(outcomes(None)).conflicts()),
         operand_reads,
         accumulators,
         fmas_per_loaded_register: (loaded > 0).then(|| rounded(multiply_adds / f64::from(loaded), 4)),

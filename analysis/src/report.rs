@@ -47,6 +47,7 @@ pub fn analyze(
     let (peak, &peak_live_registers) = live.iter().enumerate().rev().max_by_key(|(_, count)| **count)?;
     let live = Some(live).filter(|_| settings.detail).unwrap_or_default();
     let waves = waves_to_simulate(kernel, &occupancy, settings, &mut diagnostics);
+    let wait_check = hazards::check(kernel, &structure.graph, model, region.line_range(kernel), &mut diagnostics);
     let study = Study::new(Context {
         kernel,
         machine,
@@ -57,13 +58,6 @@ pub fn analyze(
         waves,
     });
     let (hot_region, detail, digest) = study.findings(&live, needs);
-    let wait_check = hazards::check(
-        kernel,
-        &structure.graph,
-        model,
-        (hot_region.first_line, hot_region.last_line),
-        &mut diagnostics,
-    );
     diagnostics.extend(study.shape_caveat());
     diagnose_region(kernel, &region, model, &study, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
@@ -89,7 +83,7 @@ pub fn analyze(
             vector_registers_declared: kernel.declared.vector_registers.is_some(),
             allocated_vector_registers: footprint.allocated_registers(),
             peak_live_registers,
-            peak_live_line: kernel.code[peak].line,
+            peak_live_line: kernel.line_of(InstructionId(peak as u32)),
             scalar_registers: footprint.scalar_registers,
             shared_bytes: footprint.is_shared_known.then_some(occupancy.shared_bytes_counted),
             scratch_bytes: kernel.declared.scratch_bytes,

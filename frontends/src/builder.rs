@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use warpwave_ir::{
     Class, Code, Computation, Diagnostic, Effect, Flow, Guard, Instruction, InstructionId, IntegerOp, Kernel, Label,
-    Occurrence, Operand, Register, Role, Signal, Span, Tables, Term, Vocabulary, Wait, printable,
+    Operand, Register, Role, Signal, Span, Tables, Term, Vocabulary, Wait, printable,
 };
 
 use crate::document::Row;
@@ -106,6 +106,7 @@ impl<'d> Builder<'d> {
             truncated: false,
             entry: Some(Vec::new()),
             code: Vec::new(),
+            lines: Default::default(),
             fillings: Vec::new(),
             constants: Vec::new(),
             labels: Vec::new(),
@@ -157,7 +158,8 @@ impl<'d> Builder<'d> {
         let form = tables.forms.len() as u32;
         let blank = blank_form(tables, written.text);
         tables.forms.push(blank);
-        self.kernel.code.push(Occurrence { line: written.line, form });
+        self.kernel.code.push(form);
+        self.kernel.lines.push(written.line);
         self.is_shareable = true;
         let cutter = self.cutter.zip(key);
         let is_copied = cutter.is_some_and(|(cutter, (_, context))| self.renamer.fill_last(tables, cutter, context));
@@ -204,7 +206,10 @@ impl<'d> Builder<'d> {
             let known = &tables.text[tables.forms[**form as usize].text.range()];
             known == text || known.split(' ').eq(text.split_ascii_whitespace())
         };
-        self.known.get(&key).filter(is_alike).map(|&form| self.kernel.code.push(Occurrence { line, form })).is_some()
+        let Some(&form) = self.known.get(&key).filter(is_alike) else { return false };
+        self.kernel.code.push(form);
+        self.kernel.lines.push(line);
+        true
     }
 
     /// The current instruction has an effect on the reading of others, so its like must be described again.
@@ -224,7 +229,7 @@ impl<'d> Builder<'d> {
     }
 
     pub fn current_line(&self) -> u32 {
-        self.kernel.code.last().map_or(self.kernel.line, |it| it.line)
+        self.kernel.ids().next_back().map_or(self.kernel.line, |id| self.kernel.line_of(id))
     }
 
     pub fn operand(&mut self, operand: Operand) {

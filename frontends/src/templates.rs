@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use warpwave_ir::{
-    Blank, Computation, Filling, Instruction, Kernel, Operand, Register, Signal, Span, Tables, Term, Wait,
+    Address, Blank, Computation, Filling, Instruction, Kernel, Operand, Register, Signal, Span, Tables, Term, Wait,
 };
 
 /// Further templates leave a constant open too, which takes four more bytes for each instruction.
@@ -37,7 +37,7 @@ impl Templates {
         let known = *self.known.entry(FxBuildHasher.hash_one(Content::of(tables, own))).or_insert(own);
         if known != own && Content::of(tables, known) == Content::of(tables, own) {
             tables.pop();
-            kernel.code.last_mut().expect("it has the form").form = known;
+            *kernel.code.last_mut().expect("it has the form") = known;
         } else {
             self.count += 1;
         }
@@ -72,6 +72,10 @@ fn leave_open(kernel: &mut Kernel, opens_constant: bool) -> Option<(Filling, Opt
     };
     let operands: Vec<_> = operands.iter().map(|it| Some(it.moved_to(open(it.first())?))).collect::<Option<_>>()?;
     let mut computations: Vec<_> = computations.iter().map(|it| it.with_registers(open)).collect::<Option<_>>()?;
+    let mut access = facts.access;
+    if let Some(Address::Register(register, _)) = access.as_mut().map(|access| &mut access.address) {
+        *register = open(*register)?;
+    }
     let mnemonic = (kernel.vocabulary.mnemonic)(text);
     let (head, rest) = text.split_at(text.find(mnemonic)? + mnemonic.len());
     let literal = opens_constant.then(|| longest_literal(rest)).flatten();
@@ -91,7 +95,7 @@ fn leave_open(kernel: &mut Kernel, opens_constant: bool) -> Option<(Filling, Opt
     tables.operands[form.operands.range()].copy_from_slice(&operands);
     tables.computations[form.computations.range()].copy_from_slice(&computations);
     tables.text.replace_range(form.text.range(), &text);
-    (form.text.end, form.is_template) = (tables.text.len() as u32, true);
+    (form.text.end, form.access, form.is_template) = (tables.text.len() as u32, access, true);
     if let Some(access) = form.access.as_mut().filter(|access| Some(access.offset as u32) == constant) {
         access.offset = Blank::CONSTANT as i32;
     }

@@ -40,7 +40,7 @@ pub struct Instruction {
     pub is_padding: bool,
     /// Its constant is an address in the program, which moves when other code does.
     pub holds_address: bool,
-    /// Its text, operands, computations and offset have blanks, which the kernel's accessors fill in.
+    /// Its text, operands, computations and address have blanks, which the kernel's accessors fill in.
     pub is_template: bool,
     /// Bytes of code.
     pub size: u8,

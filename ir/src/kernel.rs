@@ -2,8 +2,8 @@ use std::borrow::Cow;
 use std::ops::{Deref, Index, Range};
 
 use crate::{
-    Access, Blank, Computation, CounterInfo, Diagnostic, Filling, Instruction, InstructionId, Operand, Register,
-    Signal, Source, SourceMap, Term, Wait,
+    Access, Address, Blank, Computation, CounterInfo, Diagnostic, Filling, Instruction, InstructionId, Lines, Operand,
+    Register, Signal, Source, SourceMap, Term, Wait,
 };
 
 /// One kernel. Instructions that are written alike share one form, and forms point into flat tables, so it is a handful
@@ -21,7 +21,9 @@ pub struct Kernel {
     pub truncated: bool,
     /// What the launch puts in registers. `None` where the code does not start at a launch: in a function or a fragment.
     pub entry: Option<Vec<Computation>>,
-    pub code: Vec<Occurrence>,
+    /// For each instruction, an index into [`Tables::forms`].
+    pub code: Vec<u32>,
+    pub lines: Lines,
     /// For each instruction, up to the last one whose form is a template. Only a huge kernel has any.
     pub fillings: Vec<Filling>,
     /// The same, up to the last one whose template leaves a constant open.
@@ -33,15 +35,6 @@ pub struct Kernel {
     pub diagnostics: Vec<Diagnostic>,
     pub sources: SourceMap,
     pub tables: Tables,
-}
-
-/// A place in the code.
-#[derive(Clone, Copy, Debug)]
-pub struct Occurrence {
-    /// In the user's own file, from 1.
-    pub line: u32,
-    /// An index into [`Tables::forms`].
-    pub form: u32,
 }
 
 /// An instruction at its place in the code. Its registers and its text depend on both.
@@ -119,18 +112,18 @@ impl Kernel {
         let code = self.code.get(first.index()..end.index()).unwrap_or_default();
         code.iter()
             .zip(first.0..end.0)
-            .map(|(it, id)| Placed { id: InstructionId(id), form: &self.tables.forms[it.form as usize] })
+            .map(|(&form, id)| Placed { id: InstructionId(id), form: &self.tables.forms[form as usize] })
     }
 
     #[inline]
     pub fn line_of(&self, id: InstructionId) -> u32 {
-        self.code[id.index()].line
+        self.lines.of(id)
     }
 
     /// Gives the instruction a form of its own, so that a change leaves the others alone.
     pub fn edit(&mut self, id: InstructionId) -> &mut Instruction {
         let copy = self[id].clone();
-        self.code[id.index()].form = self.tables.forms.len() as u32;
+        self.code[id.index()] = self.tables.forms.len() as u32;
         self.tables.forms.push(copy);
         self.tables.forms.last_mut().expect("just added")
     }
@@ -144,13 +137,19 @@ impl Kernel {
         self.constants.get(instruction.id.index()).copied().unwrap_or(0)
     }
 
-    /// With the offset filled in.
+    /// With its address and offset filled in.
     #[inline]
     pub fn access_of(&self, instruction: Placed) -> Option<Access> {
-        instruction.access.map(|access| match instruction.is_template && access.offset as u32 == Blank::CONSTANT {
-            true => Access { offset: self.constant_of(instruction) as i32, ..access },
-            false => access,
-        })
+        let mut access = instruction.access?;
+        if let Some(filling) = self.filling_of(instruction) {
+            if let Address::Register(register, _) = &mut access.address {
+                *register = filling.register(*register);
+            }
+            if access.offset as u32 == Blank::CONSTANT {
+                access.offset = self.constant_of(instruction) as i32;
+            }
+        }
+        Some(access)
     }
 
     pub fn text_of(&self, instruction: Placed) -> Cow<'_, str> {
@@ -223,9 +222,7 @@ impl Kernel {
 
     /// Where the instruction on a line of the listing comes from.
     pub fn source_of_line(&self, line: u32) -> Option<Source> {
-        let index = self.code.partition_point(|own| own.line < line);
-        self.code.get(index).filter(|own| own.line == line)?;
-        self.sources.at(InstructionId(index as u32))
+        self.sources.at(self.lines.find(line)?)
     }
 
     /// The labels that stand right before an instruction.
@@ -240,7 +237,7 @@ impl Index<InstructionId> for Kernel {
 
     #[inline]
     fn index(&self, id: InstructionId) -> &Instruction {
-        &self.tables.forms[self.code[id.index()].form as usize]
+        &self.tables.forms[self.code[id.index()] as usize]
     }
 }
 

@@ -59,3 +59,13 @@ impl Formatter for Indented {
         out.write_all(b": ")
     }
 }
+
+#[test]
+fn the_layout_is_the_pretty_printers() {
+    use serde::Serialize;
+    let value = serde_json::json!({"a": [], "b": {}, "c": [[], [1, {"d": null}], {}], "e": {"f": [{}]}});
+    let mut text = Vec::new();
+    let formatter = Indented { depth: 0, has_value: false };
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut text, formatter)).unwrap();
+    assert_eq!(text, serde_json::to_vec_pretty(&value).unwrap());
+}

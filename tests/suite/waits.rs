@@ -101,7 +101,8 @@ fn a_strict_wait_is_told_the_value_that_would_do() {
 fn check(kernel: &Kernel, machine: &Machine) -> WaitCheck {
     let mut settings = Settings::default();
     // The check covers the whole kernel whatever the region is, and a short one is quick to time.
-    (settings.selection, settings.waves) = (Selection::Lines(0..=kernel.code[0].line), Some(1));
+    (settings.selection, settings.waves) =
+        (Selection::Lines(0..=kernel.line_of(warpwave_ir::InstructionId(0))), Some(1));
     warpwave_analysis::analyze(kernel, "test", machine, &settings, warpwave_analysis::Needs::NONE)
         .unwrap()
         .wait_check

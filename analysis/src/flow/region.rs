@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Placed, Severity};
 
 use super::loops::{Forest, LoopId, MOST_LEVELS};
@@ -30,6 +32,25 @@ impl Region {
 
     pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = Placed<'k>> + Clone {
         self.trace.iter().map(|&id| kernel.at(id))
+    }
+
+    /// Visits each instruction with its steps, in the order in which they first run.
+    pub fn for_each_instruction(&self, mut visit: impl FnMut(InstructionId, &[usize])) {
+        // Only the instructions of inner loops run again.
+        let (mut is_seen, mut repeats) = (FixedBitSet::new(), FxHashMap::<_, Vec<usize>>::default());
+        for (step, id) in self.trace.iter().enumerate() {
+            if is_seen.contains(id.index()) {
+                repeats.entry(id).or_default().push(step);
+            }
+            is_seen.grow_and_insert(id.index());
+        }
+        for (step, id) in self.trace.iter().enumerate() {
+            match repeats.get(id) {
+                None => visit(*id, &[step]),
+                Some(later) if step < later[0] => visit(*id, &[&[step], &later[..]].concat()),
+                Some(_) => {}
+            }
+        }
     }
 
     pub fn line_range(&self, kernel: &Kernel) -> (u32, u32) {

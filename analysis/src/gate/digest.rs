@@ -6,9 +6,12 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use warpwave_ir::{Kernel, Source, Space};
 
-use crate::annotation::Evidence;
+use crate::budget::Spent;
 use crate::findings::Cause;
+use crate::flow::Region;
+use crate::memory::Accesses;
 use crate::mix;
+use crate::registers::BankOutcomes;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Digest {
@@ -57,17 +60,28 @@ pub(crate) struct Loss {
     pub source: Option<Source>,
 }
 
-impl Digest {
-    pub fn new(kernel: &Kernel, evidence: &Evidence) -> Self {
-        let shared = evidence.accesses.by_instruction(Space::Shared);
-        let mut mnemonics = IndexSet::<_, FxBuildHasher>::default();
-        let mut costliest = [(0.0, evidence.trace[0]); Cause::ALL.len()];
-        let mut stretches: Vec<Stretch> = Vec::new();
-        evidence.for_each_instruction(|id, steps| {
-            let budget = evidence.budget.on(steps);
-            for (most, own) in costliest.iter_mut().zip(budget).filter(|(most, own)| *own > most.0) {
+impl Loss {
+    pub fn costliest(kernel: &Kernel, region: &Region, budget: &Spent) -> Vec<Self> {
+        let mut costliest = [(0.0, region.trace[0]); Cause::ALL.len()];
+        region.for_each_instruction(|id, steps| {
+            for (most, own) in costliest.iter_mut().zip(budget.on(steps)).filter(|(most, own)| *own > most.0) {
                 *most = (own, id);
             }
+        });
+        let loss = |(&cause, (cycles, id))| {
+            let (line, mnemonic) = (kernel.line_of(id), kernel.mnemonic_of(kernel.at(id)).into());
+            (cycles > 0.0).then(|| Self { cause, cycles, line, mnemonic, source: kernel.sources.at(id) })
+        };
+        Cause::ALL.iter().zip(costliest).filter_map(loss).collect()
+    }
+}
+
+impl Digest {
+    pub fn new(region: &Region, accesses: &Accesses, banks: &BankOutcomes, mut costliest: Vec<Loss>) -> Self {
+        let (kernel, shared) = (accesses.kernel, accesses.by_instruction(Space::Shared));
+        let mut mnemonics = IndexSet::<_, FxBuildHasher>::default();
+        let mut stretches: Vec<Stretch> = Vec::new();
+        region.for_each_instruction(|id, steps| {
             let ways = kernel[id].access.and_then(|_| shared.of(id)).map_or(0, |spread| spread.conflict);
             let own = Stretch {
                 first_line: kernel.line_of(id),
@@ -75,7 +89,7 @@ impl Digest {
                 mnemonic: mnemonics.insert_full(kernel.mnemonic_of(kernel.at(id))).0 as u32,
                 executions: steps.len() as u32,
                 shared_conflict: ways.try_into().unwrap_or(u8::MAX),
-                bank_conflict: steps.iter().any(|&step| evidence.banks[step].conflict),
+                bank_conflict: steps.iter().any(|&step| banks.has_conflict(step)),
                 is_spill: mix::spills([kernel.at(id)]).total() > 0,
             };
             match stretches.last_mut().filter(|last| last.goes_on_with(&own)) {
@@ -83,11 +97,6 @@ impl Digest {
                 None => stretches.push(own),
             }
         });
-        let loss = |(&cause, (cycles, id))| {
-            let (line, mnemonic) = (kernel.line_of(id), kernel.mnemonic_of(kernel.at(id)).into());
-            (cycles > 0.0).then(|| Loss { cause, cycles, line, mnemonic, source: kernel.sources.at(id) })
-        };
-        let mut costliest: Vec<_> = Cause::ALL.iter().zip(costliest).filter_map(loss).collect();
         costliest.shrink_to_fit();
         stretches.shrink_to_fit();
         Self { stretches, mnemonics: Vec::from_iter(mnemonics).join(" "), costliest, ..Self::default() }

@@ -8,7 +8,7 @@ mod reasons;
 mod rules;
 
 pub use baseline::Baseline;
-pub(crate) use digest::Digest;
+pub(crate) use digest::{Digest, Loss};
 pub use judge::{Gate, may_fail_on_speed};
 pub use policy::{Launch, Policy, Rule, Scope};
 use schemars::JsonSchema;

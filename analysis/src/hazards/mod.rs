@@ -1,10 +1,11 @@
 //! Checks the waits and stall counts that the code must get right, because the hardware does not check them.
 
+mod fault;
 mod flight;
 mod stalls;
 mod waits;
 
-use warpwave_ir::{Class, Code, Diagnostic, InstructionId, Kernel};
+use warpwave_ir::{Class, Code, Diagnostic, Kernel};
 use warpwave_models::Model;
 
 use crate::findings::WaitCheck;
@@ -13,14 +14,6 @@ use crate::flow::Graph;
 /// More of one kind are only counted.
 const MOST_FAULTS: u64 = 20;
 const MOST_REMARKS: u64 = 5;
-
-struct Fault {
-    code: Code,
-    at: InstructionId,
-    /// The instruction whose result is used too soon.
-    cause: Option<InstructionId>,
-    message: String,
-}
 
 /// `None` where the listing does not show its waits. Faults in the hot lines are listed first.
 pub(crate) fn check(
@@ -39,7 +32,8 @@ pub(crate) fn check(
     faults.sort_by_key(|fault| (!(hot.0..=hot.1).contains(&kernel.line_of(fault.at)), fault.at));
     let unchecked_copies = kernel.instructions().filter(|it| it.class == Class::AsyncCopy).count() as u64;
     let mut counts = WaitCheck { unchecked_copies, ..WaitCheck::default() };
-    for Fault { code, at, message, .. } in faults {
+    for fault in faults {
+        let (code, at) = (fault.code(), fault.at);
         let count = match code {
             Code::MissingWait => &mut counts.missing_waits,
             Code::ShortStall => &mut counts.short_stalls,
@@ -53,7 +47,7 @@ pub(crate) fn check(
             _ => (&mut counts.remarks, MOST_REMARKS),
         };
         if *count <= most {
-            let mut diagnostic = Diagnostic::new(code, kernel.line_of(at), message);
+            let mut diagnostic = Diagnostic::new(code, kernel.line_of(at), fault.message(kernel));
             diagnostic.source = kernel.sources.at(at);
             list.push(diagnostic);
         }

@@ -1,9 +1,9 @@
 //! Finds results that are used sooner than a fixed latency allows, where the hardware does not hold the wave back.
 
-use warpwave_ir::{Class, Code, Effect, Flow, InstructionId, Placed, Register, Role};
+use warpwave_ir::{Class, Effect, Flow, InstructionId, Placed, Register, Role};
 use warpwave_models::Model;
 
-use super::Fault;
+use super::fault::{Fault, Kind};
 use super::flight::Rules;
 
 /// A write, and when its instruction issued.
@@ -49,8 +49,8 @@ pub(super) fn check(rules: &Rules, model: &Model) -> Vec<Fault> {
             clock.now = clock.now.max(clock.settled_at);
         }
     }
-    checker.faults.sort_by_key(|fault| fault.cause);
-    checker.faults.dedup_by_key(|fault| fault.cause);
+    checker.faults.sort_by_key(|fault| fault.cause());
+    checker.faults.dedup_by_key(|fault| fault.cause());
     checker.faults
 }
 
@@ -127,17 +127,15 @@ impl Checker<'_> {
             let producer = kernel.at(write.by);
             let needed = match consumer.guard {
                 Some(guard) if producer.guard.is_some_and(|own| own.excludes(guard)) => return None,
-                Some(guard) if guard.register == register && register.file == warpwave_ir::RegisterFile::Predicate => hazards.guard_stall,
-                _ => self.latency(producer)?.saturating_sub(hazards.late_reads.get(&consumer.class).copied().unwrap_or(0)),
+                Some(guard) if guard.register == register && register.file == warpwave_ir::RegisterFile::Predicate => {
+                    hazards.guard_stall
+                }
+                _ => self
+                    .latency(producer)?
+                    .saturating_sub(hazards.late_reads.get(&consumer.class).copied().unwrap_or(0)),
             };
             let elapsed = Some(now - write.at).filter(|&elapsed| elapsed < u64::from(needed))?;
-            let message = format!(
-                "{} is read after only {elapsed} of the {needed} or more cycles that the {} at line {} needs; the hardware does not wait",
-                (kernel.vocabulary.register_name)(register),
-                kernel.mnemonic_of(producer),
-                kernel.line_of(write.by),
-            );
-            Some(Fault { code: Code::ShortStall, at: id, cause: Some(write.by), message })
+            Some(Fault { at: id, kind: Kind::ShortStall { cause: write.by, register, elapsed: elapsed as u8, needed } })
         })
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{Class, Code, Flow, Guard, InstructionId, Register, Release, Wait};
+use warpwave_ir::{Class, Flow, Guard, InstructionId, Register, Release, Wait};
 
-use super::Fault;
+use super::fault::{Fault, Kind};
 use super::flight::{Flight, Pending, Rules};
 use crate::flow::{BlockId, Graph};
 
@@ -33,9 +33,9 @@ pub(super) fn check(rules: &Rules, graph: &Graph) -> Vec<Fault> {
     }
     // One wait mends all faults of one cause, if it stands before the first of them that a wave comes to.
     let mut faults: Vec<_> = faults.into_values().flatten().collect();
-    faults.sort_by_key(|fault| (Some(fault.at) <= fault.cause, fault.at));
+    faults.sort_by_key(|fault| (Some(fault.at) <= fault.cause(), fault.at));
     let mut reported = BTreeSet::new();
-    faults.retain(|fault| fault.cause.is_none_or(|cause| reported.insert((fault.code, cause))));
+    faults.retain(|fault| fault.cause().is_none_or(|cause| reported.insert((fault.code(), cause))));
     faults
 }
 
@@ -109,55 +109,23 @@ impl Walk<'_> {
         let mut collisions =
             flight.pending.iter().rev().filter_map(|it| Some((it, self.rules.collision(it, kernel.at(at))?)));
         let Some((pending, (register, is_read))) = collisions.next() else { return };
-        if self
-            .faults
-            .iter()
-            .rev()
-            .take(REACH)
-            .any(|it| it.cause == Some(pending.id) && (it.at > pending.id) == (at > pending.id))
-        {
-            return;
+        let (cause, release, remedy) = (pending.id, pending.release, pending.loosest_wait());
+        let is_twin = |it: &Fault| it.cause() == Some(cause) && (it.at > cause) == (at > cause);
+        if !self.faults.iter().rev().take(REACH).any(is_twin) {
+            self.faults.push(Fault { at, kind: Kind::MissingWait { cause, release, register, is_read, remedy } });
         }
-        let message = format!(
-            "{} is {} while the {} at line {} may still {} it; {}",
-            (kernel.vocabulary.register_name)(register),
-            if is_read { "read" } else { "overwritten" },
-            kernel.mnemonic_of(kernel.at(pending.id)),
-            kernel.line_of(pending.id),
-            if pending.release == Release::Finished { "write" } else { "read" },
-            self.remedy(pending),
-        );
-        self.faults.push(Fault { code: Code::MissingWait, at, cause: Some(pending.id), message });
     }
 
     fn find_unfinished_store(&mut self, flight: &Flight, at: InstructionId) {
-        let kernel = self.rules.kernel;
-        if let Some(store) = flight.pending.iter().rfind(|it| kernel[it.id].class == Class::SharedStore) {
-            let message = format!(
-                "the {} at line {} may not have finished at this barrier; if other waves read it next, {}",
-                kernel.mnemonic_of(kernel.at(store.id)),
-                kernel.line_of(store.id),
-                self.remedy(store),
-            );
-            self.faults.push(Fault { code: Code::UnfinishedStore, at, cause: Some(store.id), message });
+        if let Some(store) = flight.pending.iter().rfind(|it| self.rules.kernel[it.id].class == Class::SharedStore) {
+            self.faults
+                .push(Fault { at, kind: Kind::UnfinishedStore { cause: store.id, remedy: store.loosest_wait() } });
         }
-    }
-
-    fn remedy(&self, pending: &Pending) -> String {
-        let wait = pending.loosest_wait().map(|wait| format!("wait for {} first", self.name(wait)));
-        wait.unwrap_or_else(|| "it sets no scoreboard to wait on".into())
-    }
-
-    /// A scoreboard is waited on whole.
-    fn name(&self, wait: Wait) -> String {
-        let counter = self.rules.kernel.vocabulary.counters[usize::from(wait.counter.0)];
-        if counter.capacity.is_some() { format!("{}({})", counter.name, wait.at_most) } else { counter.name.into() }
     }
 
     fn judge(&mut self, flight: &Flight, wait: Wait, at: InstructionId, last: InstructionId) {
         if flight.is_idle(wait) {
-            let message = format!("the wait for {} waits for nothing, on any path", self.name(wait));
-            self.faults.push(Fault { code: Code::IdleWait, at, cause: None, message });
+            self.faults.push(Fault { at, kind: Kind::IdleWait(wait) });
         } else if self.rules.kernel[at].class == Class::Wait {
             self.faults.extend(self.too_strict(flight, wait, at, last));
         }
@@ -190,16 +158,7 @@ impl Walk<'_> {
         };
         let mut uses = after.take_while(|id| !orders_memory(id)).filter_map(|id| Some((id, needed(id)?)));
         let (first, enough) = uses.next().filter(|(_, enough)| *enough > wait.at_most)?;
-        let counter = kernel.vocabulary.counters[usize::from(wait.counter.0)].name;
-        let then = match uses.find(|(_, own)| *own < enough) {
-            Some((id, own)) => format!(", with {counter}({own}) before line {}", kernel.line_of(id)),
-            None => ", with a later wait for the rest".into(),
-        };
-        let message = format!(
-            "{counter}({}) is stricter than line {} needs: {counter}({enough}) would do{then}",
-            wait.at_most,
-            kernel.line_of(first)
-        );
-        Some(Fault { code: Code::StrictWait, at, cause: None, message })
+        let later = uses.find(|(_, own)| *own < enough);
+        Some(Fault { at, kind: Kind::StrictWait { wait, first, enough, later } })
     }
 }

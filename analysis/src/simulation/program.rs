@@ -11,7 +11,7 @@ use crate::flow::Region;
 use crate::pricing::{Claim, Priced, Step};
 use crate::running_sum::RunningSum;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Edge {
     pub distance: u32,
     pub delay: u32,
@@ -20,6 +20,8 @@ pub(super) struct Edge {
     pub cause: Cause,
     /// The consumer issues regardless, and waits inside its pipe.
     pub stalls_in_pipe: bool,
+    /// Of its consumer.
+    is_last: bool,
 }
 
 /// What the scheduler needs to know of a step.
@@ -40,11 +42,13 @@ impl Op {
     pub fn is_idle(&self) -> bool {
         self.run == 0
     }
-}
 
-#[inline(always)]
-pub(super) fn edges_of<'e>(ops: &[Op], edges: &'e [Edge], step: usize) -> &'e [Edge] {
-    &edges[ops[step].first_edge as usize..ops.get(step + 1).map_or(edges.len(), |next| next.first_edge as usize)]
+    /// Takes [`Program::edges`].
+    #[inline(always)]
+    pub fn edges(self, all: &[Edge]) -> impl Iterator<Item = &Edge> {
+        let mut has_ended = !self.has_edges;
+        all[self.first_edge as usize..].iter().take_while(move |edge| !std::mem::replace(&mut has_ended, edge.is_last))
+    }
 }
 
 /// A kind of step.
@@ -148,6 +152,7 @@ impl<'a> Program<'a> {
             lead: 0,
         };
         self.ops = priced.steps.kind_of.iter().map(op).collect();
+        let (mut consumer, mut first, mut latest) = (0, 0, vec![0; priced.steps.kinds.len()]);
         dependences.for_each(|dependence: &Dependence| {
             let producer = &priced.steps[dependence.producer()];
             let is_register = matches!(dependence.through, Through::Register(..));
@@ -168,13 +173,26 @@ impl<'a> Program<'a> {
                     && is_vector_alu(&priced.steps[dependence.consumer()]);
                 let distance = dependence.distance() as u32;
                 let cause = producer.wait_cause();
-                self.edges.push(Edge { distance, delay, goes_to_memory, cause, stalls_in_pipe });
-                let consumer = &mut self.ops[dependence.consumer()];
-                (consumer.has_edges, consumer.first_edge) = (true, consumer.first_edge + 1);
+                if dependence.consumer() != consumer {
+                    self.close_edges(consumer, first, &mut latest);
+                    (consumer, first) = (dependence.consumer(), self.edges.len());
+                }
+                self.edges.push(Edge { distance, delay, goes_to_memory, cause, stalls_in_pipe, is_last: false });
             }
         });
-        // So far each op has counted its own.
-        self.ops.iter_mut().fold(0, |first, op| first + std::mem::replace(&mut op.first_edge, first));
+        self.close_edges(consumer, first, &mut latest);
+    }
+
+    /// Gives a step the edges from `first` on. It shares those of the last step of its kind, if they are the same.
+    fn close_edges(&mut self, step: usize, first: usize, latest_by_kind: &mut [usize]) {
+        let Some(last) = self.edges[first..].last_mut() else { return };
+        last.is_last = true;
+        let latest = &mut latest_by_kind[self.priced.steps.kind_of(step)];
+        match self.edges[*latest..first].starts_with(&self.edges[first..]) {
+            true => self.edges.truncate(first),
+            false => *latest = first,
+        }
+        (self.ops[step].has_edges, self.ops[step].first_edge) = (true, *latest as u32);
     }
 
     fn add_actions(&mut self) {

@@ -7,7 +7,7 @@ use warpwave_ir::Class;
 use warpwave_models::{Banks, MemoryLevel};
 
 use super::Program;
-use super::program::{Action, Edge, edges_of};
+use super::program::{Action, Edge};
 use crate::banks::Reads;
 use crate::pricing::Claim;
 
@@ -24,9 +24,9 @@ pub(super) fn find(program: &mut Program) {
 fn find_runs(Program { ops, edges, actions, priced, .. }: &mut Program, turns: &[Option<(usize, u32)>]) {
     let is_idle = |it: &Action| it.claims.is_empty() && !it.step.reads_banks && it.step.class != Class::Barrier;
     let (length, mut is_awaited) = (ops.len(), FixedBitSet::with_capacity(ops.len()));
-    for consumer in 0..length {
+    for (consumer, op) in ops.iter().enumerate() {
         let producer = |edge: &Edge| (consumer + length - edge.distance as usize % length) % length;
-        edges_of(ops, edges, consumer).iter().for_each(|edge| is_awaited.insert(producer(edge)));
+        op.edges(edges).for_each(|edge| is_awaited.insert(producer(edge)));
     }
     let mut next = None;
     // The last step is always announced, since it ends an iteration.
@@ -63,7 +63,7 @@ fn find_leads(Program { ops, edges, actions, priced, model, .. }: &mut Program, 
         if clear_from > step {
             clear_from = (0..step).rfind(|&earlier| cuts_in(earlier)).map_or(0, |last| last + 1);
         }
-        for edge in edges_of(ops, edges, step).iter().filter(|edge| !edge.stalls_in_pipe) {
+        for edge in ops[step].edges(edges).filter(|edge| !edge.stalls_in_pipe) {
             if let Some(producer) = step.checked_sub(edge.distance as usize).filter(|&it| it >= clear_from) {
                 let delay = edge.delay + if edge.goes_to_memory { fastest_memory } else { 0 };
                 ops[producer].lead = plus(lead, delay).max(ops[producer].lead);

@@ -1,7 +1,7 @@
 //! Where one wave stands, and what it waits for.
 
 use super::clock::{Clock, NEVER, Rank, Ticket, Time};
-use super::program::{Action, Edge, Op, edges_of};
+use super::program::{Action, Edge, Op};
 use crate::findings::Cause;
 
 /// What all the waves run.
@@ -130,7 +130,7 @@ impl Wave {
         self.op = course.ops[self.step];
         let (mut ready_at, mut operands_at) = (0, 0);
         if self.op.has_edges {
-            for edge in edges_of(course.ops, course.edges, self.step) {
+            for edge in self.op.edges(course.edges) {
                 let Some(producer) = self.position.checked_sub(edge.distance as usize) else { continue };
                 let in_memory = if edge.goes_to_memory { course.memory_latency } else { 0 };
                 let time = self.starts[producer & ring_mask] + Time::from(edge.delay) + in_memory;

@@ -93,7 +93,7 @@ impl Tally {
 
     fn compare_operands<'l>(&mut self, kernel: &Kernel, line: &impl Fn(u32) -> &'l str) {
         // nvdisasm marks both halves of a dual-issued pair with the registers of both.
-        let code: Vec<_> = kernel.code.iter().map(|it| it.line).zip(kernel.instructions()).collect();
+        let code: Vec<_> = kernel.ids().map(|id| kernel.line_of(id)).zip(kernel.instructions()).collect();
         let issues = code.chunk_by(|first, _| line(first.0).contains("{  "));
         for issue in issues.filter(|issue| issue.iter().all(|(_, it)| it.flow == Flow::Next)) {
             let (number, instruction) = issue[0];
@@ -133,15 +133,15 @@ impl Tally {
         }
         let span = |end: &str| spans[end.split(':').next().unwrap()];
         let arrows = cluster.lines().filter_map(|it| it.split_once(" -> ")).filter(|(from, _)| from.starts_with('"'));
-        let pairs = kernel.code.windows(2).filter(|pair| line(pair[0].line).contains("{  "));
-        let pairs: BTreeMap<_, _> =
-            pairs.map(|pair| (address(line(pair[0].line)), address(line(pair[1].line)))).collect();
+        let lines = Vec::from_iter(kernel.ids().map(|id| kernel.line_of(id)));
+        let pairs = lines.windows(2).filter(|pair| line(pair[0]).contains("{  "));
+        let pairs: BTreeMap<_, _> = pairs.map(|pair| (address(line(pair[0])), address(line(pair[1])))).collect();
         let end_of_pair = |address| pairs.get(&address).copied().unwrap_or(address);
         let theirs: BTreeSet<_> =
             arrows.filter_map(|(from, to)| Some((end_of_pair(span(from)?.1), span(to)?.0))).collect();
         let last = spans.values().flatten().map(|span| span.1).max().unwrap();
         for (pair, instruction) in kernel.code.windows(2).zip(kernel.instructions()) {
-            let [from, next] = [pair[0].line, pair[1].line].map(|number| address(line(number)));
+            let [from, next] = [pair[0], pair[1]].map(|number| address(line(number)));
             let targets =
                 |edges: &BTreeSet<(u32, u32)>| edges.range((from, 0)..(from + 1, 0)).map(|it| it.1).collect::<Vec<_>>();
             let (own, theirs) = (targets(own), targets(&theirs));
