@@ -5,18 +5,22 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub const GCN: &str = include_str!("../../tests/corpus/listings/sgemm.gfx906.s");
+pub const RDNA: &str = include_str!("../../tests/corpus/listings/sgemm.gfx1030.s");
 const SASS: &str = include_str!("../../tests/corpus/listings/sgemm.sm_86.cuobjdump.txt");
-const TARGET: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"\n";
 
-/// The loop of the 8x8 SGEMM, without its label and branch.
-fn compiled_body() -> String {
-    let lines = GCN.lines().skip_while(|line| !line.starts_with(".LBB2_2:")).skip(1);
+fn target_line(listing: &str) -> &str {
+    listing.lines().find(|line| line.contains(".amdgcn_target")).unwrap_or_default()
+}
+
+/// The last loop of a listing, that of the 8x8 SGEMM, without its label and branch.
+fn compiled_body(listing: &str) -> String {
+    let lines = listing.rsplit("Inner Loop Header").next().unwrap_or_default().lines().skip(1);
     lines.take_while(|line| !line.contains("s_cbranch")).flat_map(|line| [line, "\n"]).collect()
 }
 
 /// That loop alone, as llvm-mca needs it.
 pub fn one_loop() -> String {
-    format!("{TARGET}k:\n.L0:\n{}s_cbranch_vccnz .L0\ns_endpgm\n", compiled_body())
+    format!("{}\nk:\n.L0:\n{}s_cbranch_vccnz .L0\ns_endpgm\n", target_line(GCN), compiled_body(GCN))
 }
 
 /// The kernels of `gemms.cu`.
@@ -33,10 +37,9 @@ pub fn compiled_gemms(target: &str) -> Result<String> {
 /// No two copies have the same loops.
 pub fn amd_library(source: &str, copies: usize) -> String {
     let once_only = ["__hip_cuid", "amdgpu.max_num", "amdgcn_target", "code_object_version"];
-    let target = source.lines().find(|line| line.contains(".amdgcn_target")).unwrap_or_default();
     let lines = source.lines().take_while(|line| !line.contains(".amdgpu_metadata"));
     let lines: Vec<_> = lines.filter(|line| !once_only.iter().any(|it| line.contains(it))).collect();
-    let mut library = format!("{target}\n");
+    let mut library = format!("{}\n", target_line(source));
     for copy in 0..copies {
         for line in &lines {
             library += &line.replace("sgemm_", &format!("sgemm{copy}_")).replace(".L", &format!(".L{copy}"));
@@ -60,17 +63,27 @@ pub enum Shape {
     Nest,
     Branches,
     Varied,
+    Constants,
+    Waits,
 }
 
-/// Each part is the compiled loop body, about 600 instructions.
-pub fn huge_kernel(shape: Shape, parts: usize) -> String {
-    let body = compiled_body();
+/// Each part has about 600 instructions, which in most shapes are the loop body from the listing.
+pub fn huge_kernel(listing: &str, shape: Shape, parts: usize) -> String {
+    let body = compiled_body(listing);
     let unlike_any_other = |number: usize| {
         let [sum, left, right] = [number % 64, 64 + number / 64 % 128, 64 + number / 8192];
         format!("\tv_fma_f32 v{sum}, v{left}, v{right}, v{sum}\n")
     };
+    let with_own_constant = |number: usize| format!("\tv_mac_f32 v{}, {:#x}, v64\n", number % 64, 0x3f00_0000 + number);
+    let with_wait = |number: usize| {
+        let (factor, sum) = (10 + number % 8, 30 + number % 32);
+        let load = format!("\tds_read_b32 v{factor}, v1 offset:{}\n\ts_waitcnt lgkmcnt(0)\n", 4 * number);
+        load + &format!("\tv_fmac_f32_e32 v{sum}, v{factor}, v2\n\tv_fmac_f32_e32 v{}, v{factor}, v3\n", sum + 40)
+    };
     let work = |part: usize| match shape {
         Shape::Varied => (600 * part..600 * (part + 1)).map(unlike_any_other).collect(),
+        Shape::Constants => (600 * part..600 * (part + 1)).map(with_own_constant).collect(),
+        Shape::Waits => (0..150).map(with_wait).collect(),
         _ => body.clone(),
     };
     let branch = |label: usize| format!("\ts_cmp_lt_u32 s0, s1\n\ts_cbranch_scc1 .L{label}\n");
@@ -79,10 +92,10 @@ pub fn huge_kernel(shape: Shape, parts: usize) -> String {
         Shape::Nest => {
             (0..parts).map(|it| format!(".L{it}:\n{}", work(it))).chain((0..parts).rev().map(branch)).collect()
         }
-        Shape::Branches => {
+        Shape::Branches | Shape::Constants | Shape::Waits => {
             let skipped = (1..=parts).map(|it| format!("{}{}.L{it}:\n", branch(it), work(it)));
             [".L0:\n".into()].into_iter().chain(skipped).chain([branch(0)]).collect()
         }
     };
-    format!("{TARGET}huge:\n{code}\ts_endpgm\n")
+    format!("{}\nhuge:\n{code}\ts_endpgm\n", target_line(listing))
 }

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use listings::{GCN, Shape};
+use listings::{GCN, RDNA, Shape};
 
 const RUNS: usize = 9;
 
@@ -32,6 +32,8 @@ fn main() -> Result<()> {
     let library = save("library.s", listings::amd_library(GCN, 200))?;
     race("600 copies, gfx906", &library, &ANALYZE, &assemble("gfx906"))?;
     race("The same, `check`", &library, &gate, &assemble("gfx906"))?;
+    let library = save("library.s", listings::amd_library(RDNA, 200))?;
+    race("600 copies, gfx1030", &library, &ANALYZE, &assemble("gfx1030"))?;
     for target in ["gfx906", "gfx942", "gfx1010", "gfx1030", "gfx1100"] {
         let library = save("library.s", listings::amd_library(&listings::compiled_gemms(target)?, 6))?;
         race(&format!("648 varied, {target}"), &library, &ANALYZE, &assemble(target))?;
@@ -50,9 +52,16 @@ fn main() -> Result<()> {
         ("One kernel: 1,700 loops, no two instructions alike", Shape::Varied),
         ("One kernel: one loop of 3,400 blocks", Shape::Branches),
     ] {
-        grow(name, &ANALYZE, &|scale| listings::huge_kernel(shape, 170 * scale))?;
+        grow(name, &ANALYZE, &|scale| listings::huge_kernel(GCN, shape, 170 * scale))?;
     }
-    grow("The same, `check`", &gate, &|scale| listings::huge_kernel(Shape::Branches, 170 * scale))?;
+    for (name, listing, shape) in [
+        ("The same, `check`", GCN, Shape::Branches),
+        ("The same on gfx1030, `check`", RDNA, Shape::Branches),
+        ("One loop, no two constants alike, `check`", GCN, Shape::Constants),
+        ("One loop, a wait in every four lines, `check`", GCN, Shape::Waits),
+    ] {
+        grow(name, &gate, &|scale| listings::huge_kernel(listing, shape, 170 * scale))?;
+    }
     Ok(())
 }
 

@@ -1,4 +1,5 @@
-//! Most new instructions differ from an earlier one only in their vector registers, and are quicker to copy than to read.
+//! Most new instructions differ from an earlier one only in their vector registers, and are quicker to copy than to
+//! read.
 
 use rustc_hash::FxHashMap;
 use warpwave_ir::{Address, Effect, Instruction, Operand, Register, Tables};
@@ -22,55 +23,58 @@ pub(crate) struct Cutter {
 #[derive(Default)]
 pub(crate) struct Renamer {
     /// By key: a form, and its runs.
-    models: FxHashMap<Box<[u8]>, (u32, Box<[Operand]>)>,
+    originals: FxHashMap<Box<[u8]>, (u32, Box<[Operand]>)>,
+    /// Of the form that was offered last. Its key ends with the context.
     latest: Stencil,
 }
 
 impl Renamer {
     pub fn clear(&mut self) {
-        self.models.clear();
+        self.originals.clear();
     }
 
-    /// Fills in the last form, which is blank, if its like is known. `context` is what it depends on apart from its text.
+    /// Fills in the last form, which is blank, if its like is known.
+    /// `context` is what it depends on apart from its text.
     pub fn fill_last(&mut self, tables: &mut Tables, cutter: &Cutter, context: u64) -> bool {
         let (blank, Stencil { key, runs }) = (tables.forms.len() - 1, &mut self.latest);
         key.clear();
         runs.clear();
         (cutter.cut)(&tables.text[tables.forms[blank].text.range()], &mut self.latest);
         self.latest.key.extend(context.to_le_bytes());
-        let Some((model, from)) = self.models.get(&self.latest.key[..]) else { return false };
+        let Some((original, from)) = self.originals.get(&self.latest.key[..]) else { return false };
         let rename = |own: Register| renamed(own, from, &self.latest.runs).unwrap_or(own);
-        let mut model = tables.forms[*model as usize].clone();
-        for index in model.operands.range() {
+        let mut original = tables.forms[*original as usize].clone();
+        for index in original.operands.range() {
             let operand = tables.operands[index];
             tables.operands.push(operand.moved_to(rename(operand.first())));
         }
-        for index in model.computations.range() {
+        for index in original.computations.range() {
             tables.computations.extend(tables.computations[index].with_registers(|own| Some(rename(own))));
         }
-        tables.signals.extend_from_within(model.signals.range());
-        tables.waits.extend_from_within(model.waits.range());
-        if let Some(Address::Register(register, _)) = model.access.as_mut().map(|access| &mut access.address) {
+        tables.signals.extend_from_within(original.signals.range());
+        tables.waits.extend_from_within(original.waits.range());
+        if let Some(Address::Register(register, _)) = original.access.as_mut().map(|access| &mut access.address) {
             *register = rename(*register);
         }
         let Instruction { text, operands, signals, waits, computations, .. } = tables.forms[blank];
-        tables.forms[blank] = Instruction { text, operands, signals, waits, computations, ..model };
+        tables.forms[blank] = Instruction { text, operands, signals, waits, computations, ..original };
         true
     }
 
-    /// Takes a form that [`Self::fill_last`] has just failed to fill as a model, if each of its registers is in one run.
+    /// Takes a form that [`Self::fill_last`] has just failed to fill as an original, if its runs cannot be confused.
+    /// Operands, computations and addresses name only the first register of a run.
     pub fn learn(&mut self, tables: &Tables, cutter: &Cutter, form: u32) {
-        let (Stencil { key, runs }, model) = (&self.latest, &tables.forms[form as usize]);
+        let (Stencil { key, runs }, original) = (&self.latest, &tables.forms[form as usize]);
         let is_apart =
             |(index, run): (usize, &Operand)| runs[..index].iter().all(|other| run.overlap(*other).is_none());
         let is_placed = |own: Register| !own.file.is_per_lane() || renamed(own, runs, runs).is_some();
         let is_clear = !runs.is_empty()
-            && model.effect == Effect::None
+            && original.effect == Effect::None
             && runs.iter().enumerate().all(is_apart)
-            && tables.operands[model.operands.range()].iter().all(|operand| is_placed(operand.first()))
+            && tables.operands[original.operands.range()].iter().all(|operand| is_placed(operand.first()))
             && (cutter.is_clean)(&key[..key.len() - size_of::<u64>()]);
         if is_clear {
-            self.models.insert(key[..].into(), (form, runs[..].into()));
+            self.originals.insert(key[..].into(), (form, runs[..].into()));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The layout of serde_json's pretty printer, from any depth on, and with one write for an indentation in place of many.
+//! The layout of serde_json's pretty printer, from any depth on, and with one write for each indentation.
 
 use std::io::{Result, Write};
 

@@ -94,6 +94,18 @@ fn joined_files_keep_their_own_targets_and_resources() {
 }
 
 #[test]
+fn a_header_that_is_cut_short_hides_no_dump_after_it() {
+    let (amd, sass) = (read(corpus("sgemm.gfx906.s")), read(corpus("sgemm.sm_86.cuobjdump.txt")));
+    let bare = "code for sm_86\nFunction : k\nFFMA R0, R1, R2, R0;\nEXIT;\n";
+    for end in [".amdhsa_next_free_sgpr", ".sgpr_count"] {
+        for (above, dump, count) in [("", &*sass, 3), ("v_offset = 3\n", &*sass, 3), ("", bare, 1)] {
+            let kernels = analyze(&format!("{above}{}\n{dump}{amd}", &amd[..amd.find(end).unwrap()]));
+            assert_eq!(kernels.iter().filter(|it| it.target == "sm_86").count(), count, "{end} {above}");
+        }
+    }
+}
+
+#[test]
 fn ptx_and_relocations_in_a_dump_are_not_code() {
     let with_ptx =
         read(corpus("matrix.sm_86.cuobjdump.txt")) + "Fatbin ptx code:\nmov.u32 %r1, 0;\n@%p1 bra L;\nret;\n";

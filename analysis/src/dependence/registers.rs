@@ -40,6 +40,7 @@ impl<'a> RegisterFlow<'a> {
     /// In the order of their consumers.
     #[inline]
     pub fn for_each(&self, mut visit: impl FnMut(&Dependence)) {
+        // Kept ones are a single batch. With one place that calls `visit`, it is inlined.
         const BATCH: usize = 1000;
         let (length, mut batch) = (self.region.trace.len(), Vec::new());
         let mut writes = self.kept.is_none().then(|| Writes::before(self.kernel, self.region));

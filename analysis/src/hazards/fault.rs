@@ -1,4 +1,4 @@
-//! What the checks find, and its wording. A huge kernel can have very many faults, of which only a few are put in words.
+//! What the checks find, and its wording. A huge kernel can have very many faults, and only a few are put in words.
 
 use warpwave_ir::{Code, InstructionId, Kernel, Register, Release, Wait};
 

@@ -135,7 +135,10 @@ impl Checker<'_> {
                     .saturating_sub(hazards.late_reads.get(&consumer.class).copied().unwrap_or(0)),
             };
             let elapsed = Some(now - write.at).filter(|&elapsed| elapsed < u64::from(needed))?;
-            Some(Fault { at: id, kind: Kind::ShortStall { cause: write.by, register, elapsed: elapsed as u8, needed } })
+            Some(Fault {
+                at: id,
+                kind: Kind::ShortStall { cause: write.by, register, elapsed: elapsed.try_into().ok()?, needed },
+            })
         })
     }
 }

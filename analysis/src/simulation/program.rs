@@ -20,7 +20,7 @@ pub(super) struct Edge {
     pub cause: Cause,
     /// The consumer issues regardless, and waits inside its pipe.
     pub stalls_in_pipe: bool,
-    /// Of its consumer.
+    /// It ends its consumer's edges.
     is_last: bool,
 }
 
@@ -43,7 +43,7 @@ impl Op {
         self.run == 0
     }
 
-    /// Takes [`Program::edges`].
+    /// Its own, out of all of [`Program::edges`].
     #[inline(always)]
     pub fn edges(self, all: &[Edge]) -> impl Iterator<Item = &Edge> {
         let mut has_ended = !self.has_edges;

@@ -1,6 +1,7 @@
 //! Finds what a plain scheduler can do in one go, with the same outcome as step by step.
 //!
-//! Steps that need no pipe concern only their own wave, and a wave that has a pipe keeps it until an older one wants it.
+//! Steps that need no pipe concern only their own wave, and a wave that has a pipe keeps it until an older one
+//! wants it.
 
 use fixedbitset::FixedBitSet;
 use warpwave_ir::Class;
@@ -41,14 +42,15 @@ fn find_runs(Program { ops, edges, actions, priced, .. }: &mut Program, turns: &
     }
 }
 
-/// `pipes` has a bit for each pipe that runs take.
+/// A wave gets to its next step that can cut in no sooner than the holds and the waits on the way allow. `pipes` has a
+/// bit for each pipe that runs take.
 fn find_leads(Program { ops, edges, actions, priced, model, .. }: &mut Program, pipes: u64) {
-    let cuts_in = |it: &Action| {
+    let can_cut_in = |it: &Action| {
         it.step.reads_banks
             || it.step.class == Class::Barrier
             || it.claims.iter().any(|it| pipes >> it.resource & 1 == 1)
     };
-    let kinds: Vec<_> = actions.iter().map(cuts_in).collect();
+    let kinds: Vec<_> = actions.iter().map(can_cut_in).collect();
     let cuts_in = |step: usize| kinds[priced.steps.kind_of(step)];
     let plus = |lead: u8, cycles: u32| lead.saturating_add(cycles.try_into().unwrap_or(u8::MAX));
     let fastest_memory = MemoryLevel::ALL.map(|level| model.memory.at(level)).into_iter().fold(u32::MAX, u32::min);

@@ -6,6 +6,8 @@ use super::Program;
 const LONGEST_WINDOW: usize = 60_000;
 /// In a crowd, half a round of more instructions than this shows the pace as well as a whole one.
 const LONG_ROUND: usize = 2500;
+/// Waves that start a shorter loop together can keep a pipe busy for a window, and then fall out of step.
+const LONG_LOOP: usize = 100;
 
 #[derive(Clone, Copy)]
 pub(super) struct Effort {
@@ -40,7 +42,8 @@ pub(super) struct Windows {
     bound: f64,
     tolerance: f64,
     is_crowded: bool,
-    has_spare_waves: bool,
+    /// There are waves to spare, which keep a pipe as busy as they have made it.
+    stays_saturated: bool,
 }
 
 impl Windows {
@@ -59,7 +62,7 @@ impl Windows {
             bound: program.bound(waves as f64).0,
             tolerance: effort.tolerance,
             is_crowded,
-            has_spare_waves: round < waves,
+            stays_saturated: round < waves && steps >= LONG_LOOP,
         }
     }
 
@@ -70,17 +73,16 @@ impl Windows {
 
     /// Whether the run can end with this window, with no pace from an earlier run to agree with.
     pub fn may_be_last(&self, window: u32) -> bool {
-        window > 0 || self.has_spare_waves || self.is_huge()
+        window > 0 || self.stays_saturated || self.is_huge()
     }
 
-    /// Whether it does, given its pace and the one before.
+    /// Whether the run ends with this window, given its pace and the one before.
     pub fn is_last(&self, window: u32, cycles: f64, previous: Option<f64>) -> bool {
         let iterations = self.iterations(window);
         let in_crowd = if self.is_crowded { iterations * self.steps / 1000 } else { 0 };
         let leeway = (iterations / self.waves).max(in_crowd).clamp(1, 8) as f64;
         let agrees = previous.is_some_and(|previous| (cycles / previous - 1.0).abs() < self.tolerance * leeway);
-        // Waves to spare keep a pipe as busy as they have made it.
-        let stays_at_bound = window == 0 && self.has_spare_waves && cycles < self.bound * (1.0 + self.tolerance);
+        let stays_at_bound = window == 0 && self.stays_saturated && cycles < self.bound * (1.0 + self.tolerance);
         let is_steady = agrees || stays_at_bound;
         is_steady && cycles > self.bound * (1.0 - self.tolerance)
             || iterations >= self.longest && (window > 0 || self.is_huge())

@@ -18,7 +18,7 @@ use crate::{Section, Vendor};
 /// Kernels start at such addresses.
 const KERNEL_ALIGNMENT: u64 = 256;
 
-/// The whole headers and metadata blocks, and the kernels.
+/// Headers and metadata blocks that hold no other code, and the kernels.
 pub(crate) fn find_kernels(document: &Document) -> (Vec<Range<Place>>, Vec<Section>) {
     let mut scan = Scan { has_ended: true, ..Scan::default() };
     let mut comments = Comments::default();
@@ -74,7 +74,7 @@ struct Scan {
     declared: HashMap<String, Declared>,
     source_files: SourceFiles,
     block: Block,
-    /// Where that block starts, unless it was cut short by a dump of SASS.
+    /// Where that block starts, as long as none of its rows could be SASS.
     block_start: Option<Place>,
     /// Those that have ended.
     blocks: Vec<Range<Place>>,
@@ -89,6 +89,9 @@ impl Scan {
     }
 
     fn line(&mut self, row: &Row, code: &str, comment: &str) {
+        if !code.is_empty() && ![".", "- ", "---", "amdhsa."].iter().any(|start| code.starts_with(start)) {
+            self.block_start = None;
+        }
         if let Block::Metadata(metadata) = &mut self.block {
             if code.starts_with(".end_") {
                 metadata.finish(&mut self.declared);

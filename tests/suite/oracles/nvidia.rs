@@ -140,7 +140,7 @@ impl Tally {
         let theirs: BTreeSet<_> =
             arrows.filter_map(|(from, to)| Some((end_of_pair(span(from)?.1), span(to)?.0))).collect();
         let last = spans.values().flatten().map(|span| span.1).max().unwrap();
-        for (pair, instruction) in kernel.code.windows(2).zip(kernel.instructions()) {
+        for (pair, instruction) in lines.windows(2).zip(kernel.instructions()) {
             let [from, next] = [pair[0], pair[1]].map(|number| address(line(number)));
             let targets =
                 |edges: &BTreeSet<(u32, u32)>| edges.range((from, 0)..(from + 1, 0)).map(|it| it.1).collect::<Vec<_>>();
