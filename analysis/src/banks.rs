@@ -288,7 +288,8 @@ mod tests {
                 reads
             };
             let steps: Vec<Vec<_>> = code.iter().map(reads).collect();
-            let plan = lookups(&banks, steps.len(), |reads, step| reads.extend(&steps[step])).ok_or(TestCaseError::reject("no plan"))?;
+            let plan = lookups(&banks, steps.len(), |reads, step| reads.extend(&steps[step]));
+            let plan = plan.ok_or(TestCaseError::reject("no plan"))?;
             let (mut cache, mut positions, mut foreign) = (OperandCache::new(banks.cache.as_ref()), [0; 3], [Lookup::ALL_ENTRIES; 3]);
             for wave in turns {
                 let step = positions[wave] % steps.len();

@@ -84,7 +84,8 @@ impl Fault {
                 advise(remedy),
             ),
             Kind::ShortStall { cause, register, elapsed, needed } => format!(
-                "{} is read after only {elapsed} of the {needed} or more cycles that {} needs; the hardware does not wait",
+                "{} is read after only {elapsed} of the {needed} or more cycles that {} needs; \
+                 the hardware does not wait",
                 (kernel.vocabulary.register_name)(register),
                 place(cause),
             ),
