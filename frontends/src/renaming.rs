@@ -20,10 +20,15 @@ pub(crate) struct Cutter {
     pub is_clean: fn(&[u8]) -> bool,
 }
 
+struct Original {
+    form: u32,
+    runs: Box<[Operand]>,
+}
+
 #[derive(Default)]
 pub(crate) struct Renamer {
-    /// By key: a form, and its runs.
-    originals: FxHashMap<Box<[u8]>, (u32, Box<[Operand]>)>,
+    /// By key.
+    originals: FxHashMap<Box<[u8]>, Original>,
     /// Of the form that was offered last. Its key ends with the context.
     latest: Stencil,
 }
@@ -41,9 +46,9 @@ impl Renamer {
         runs.clear();
         (cutter.cut)(&tables.text[tables.forms[blank].text.range()], &mut self.latest);
         self.latest.key.extend(context.to_le_bytes());
-        let Some((original, from)) = self.originals.get(&self.latest.key[..]) else { return false };
+        let Some(Original { form, runs: from }) = self.originals.get(&self.latest.key[..]) else { return false };
         let rename = |own: Register| renamed(own, from, &self.latest.runs).unwrap_or(own);
-        let mut original = tables.forms[*original as usize].clone();
+        let mut original = tables.forms[*form as usize].clone();
         for index in original.operands.range() {
             let operand = tables.operands[index];
             tables.operands.push(operand.moved_to(rename(operand.first())));
@@ -74,7 +79,7 @@ impl Renamer {
             && tables.operands[original.operands.range()].iter().all(|operand| is_placed(operand.first()))
             && (cutter.is_clean)(&key[..key.len() - size_of::<u64>()]);
         if is_clear {
-            self.originals.insert(key[..].into(), (form, runs[..].into()));
+            self.originals.insert(key[..].into(), Original { form, runs: runs[..].into() });
         }
     }
 }
