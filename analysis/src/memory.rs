@@ -27,12 +27,7 @@ impl Accesses<'_> {
             .iter()
             .enumerate()
             .filter(|(_, id)| self.kernel[**id].access.is_some_and(|it| it.space == space));
-        let mut touches = self.touches.0.iter().peekable();
-        let with_spread = |(step, &id): (usize, &InstructionId)| {
-            while touches.next_if(|(own, _)| (*own as usize) < step).is_some() {}
-            (id, touches.next_if(|(own, _)| *own as usize == step).map(|(_, touch)| touch.worst))
-        };
-        let mut spreads: Vec<_> = steps.map(with_spread).collect();
+        let mut spreads: Vec<_> = steps.map(|(step, &id)| (id, self.touches.at(step).map(|it| it.worst))).collect();
         spreads.sort_by_key(|(id, _)| *id);
         spreads.dedup_by(|(id, own), (known_id, known)| {
             if id == known_id {

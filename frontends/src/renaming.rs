@@ -2,7 +2,7 @@
 //! read.
 
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Address, Effect, Instruction, Operand, Register, Tables};
+use warpwave_ir::{Access, Effect, Instruction, Operand, Register, Tables};
 
 /// An instruction's text with its per-lane registers taken out.
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl Renamer {
         }
         tables.signals.extend_from_within(original.signals.range());
         tables.waits.extend_from_within(original.waits.range());
-        if let Some(Address::Register(register, _)) = original.access.as_mut().map(|access| &mut access.address) {
+        if let Some(register) = original.access.as_mut().and_then(Access::register_mut) {
             *register = rename(*register);
         }
         let Instruction { text, operands, signals, waits, computations, .. } = tables.forms[blank];

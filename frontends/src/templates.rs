@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use warpwave_ir::{
-    Address, Blank, Computation, Filling, Instruction, Kernel, Operand, Register, Signal, Span, Tables, Term, Wait,
+    Access, Blank, Computation, Filling, Instruction, Kernel, Operand, Register, Signal, Span, Tables, Term, Wait,
 };
 
 /// Further templates leave a constant open too, which takes four more bytes for each instruction.
-const MOST_WITH_CONSTANTS: usize = 1 << 12;
+const MOST_WITH_FIXED_CONSTANTS: usize = 1 << 12;
 /// Code with more templates than this hardly repeats, so remembering them all would only cost memory.
 const MOST_REMEMBERED: usize = 100_000;
 
@@ -23,7 +23,7 @@ pub(crate) struct Templates {
 impl Templates {
     /// Gives the last instruction a template in place of its form, which must be the last one and its own.
     pub fn generalise_last(&mut self, kernel: &mut Kernel) {
-        let Some((filling, constant)) = leave_open(kernel, self.count > MOST_WITH_CONSTANTS) else { return };
+        let Some((filling, constant)) = leave_open(kernel, self.count > MOST_WITH_FIXED_CONSTANTS) else { return };
         if let Some(constant) = constant {
             kernel.constants.resize(kernel.code.len() - 1, 0);
             kernel.constants.push(constant);
@@ -73,7 +73,7 @@ fn leave_open(kernel: &mut Kernel, opens_constant: bool) -> Option<(Filling, Opt
     let operands: Vec<_> = operands.iter().map(|it| Some(it.moved_to(open(it.first())?))).collect::<Option<_>>()?;
     let mut computations: Vec<_> = computations.iter().map(|it| it.with_registers(open)).collect::<Option<_>>()?;
     let mut access = facts.access;
-    if let Some(Address::Register(register, _)) = access.as_mut().map(|access| &mut access.address) {
+    if let Some(register) = access.as_mut().and_then(Access::register_mut) {
         *register = open(*register)?;
     }
     let mnemonic = (kernel.vocabulary.mnemonic)(text);

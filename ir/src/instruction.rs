@@ -139,6 +139,11 @@ impl Access {
     pub fn new(space: Space, is_store: bool, bytes: u16) -> Self {
         Self { space, is_store, bytes, offset: 0, address: Address::Unknown, layout: Layout::Lanes }
     }
+
+    /// The register that its address is in, if it is in one.
+    pub fn register_mut(&mut self) -> Option<&mut Register> {
+        if let Address::Register(register, _) = &mut self.address { Some(register) } else { None }
+    }
 }
 
 /// The part of an address that differs from lane to lane.

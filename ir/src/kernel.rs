@@ -2,8 +2,8 @@ use std::borrow::Cow;
 use std::ops::{Deref, Index, Range};
 
 use crate::{
-    Access, Address, Blank, Computation, CounterInfo, Diagnostic, Filling, Instruction, InstructionId, Lines, Operand,
-    Register, Signal, Source, SourceMap, Term, Wait,
+    Access, Blank, Computation, CounterInfo, Diagnostic, Filling, Instruction, InstructionId, Lines, Operand, Register,
+    Signal, Source, SourceMap, Term, Wait,
 };
 
 /// One kernel. Instructions that are written alike share one form, and forms point into flat tables, so it is a handful
@@ -142,7 +142,7 @@ impl Kernel {
     pub fn access_of(&self, instruction: Placed) -> Option<Access> {
         let mut access = instruction.access?;
         if let Some(filling) = self.filling_of(instruction) {
-            if let Address::Register(register, _) = &mut access.address {
+            if let Some(register) = access.register_mut() {
                 *register = filling.register(*register);
             }
             if access.offset as u32 == Blank::CONSTANT {
