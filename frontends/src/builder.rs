@@ -151,19 +151,13 @@ impl<'d> Builder<'d> {
             self.addresses.push(written.address);
         }
         let key = written.context.map(|context| self.key(written.text, context));
-        if key.is_some_and(|key| self.add_known(key, written.text, written.line)) {
+        if key.is_some_and(|key| self.add_like_another(key, written.text, written.line)) {
             return;
         }
-        let tables = &mut self.kernel.tables;
-        let form = tables.forms.len() as u32;
-        let blank = blank_form(tables, written.text);
-        tables.forms.push(blank);
-        self.kernel.code.push(form);
-        self.kernel.lines.push(written.line);
+        let blank = blank_form(&mut self.kernel.tables, written.text);
+        let form = self.push(blank, written.line);
         self.is_shareable = true;
-        let cutter = self.cutter.zip(key);
-        let is_copied = cutter.is_some_and(|(cutter, (_, context))| self.renamer.fill_last(tables, cutter, context));
-        if !is_copied && let Err(fault) = describe(self) {
+        if let Err(fault) = describe(self) {
             self.give_up(fault);
         }
         let tables = &mut self.kernel.tables;
@@ -172,27 +166,56 @@ impl<'d> Builder<'d> {
         last.signals.end = tables.signals.len() as u32;
         last.waits.end = tables.waits.len() as u32;
         last.computations.end = tables.computations.len() as u32;
-        if !is_copied {
-            let operands = &mut tables.operands[last.operands.range()];
-            operands.sort_by_key(|operand| !operand.is_read());
-            last.results = operands.iter().filter(|operand| !operand.is_read()).count().try_into().unwrap_or(u8::MAX);
-        }
-        match key.filter(|_| self.is_shareable) {
-            Some(key) if tables.forms.len() <= MOST_PLAIN_FORMS => {
-                self.known.insert(key, form);
-                if let Some(cutter) = self.cutter.filter(|_| !is_copied) {
-                    self.renamer.learn(tables, cutter, form);
-                }
+        let operands = &mut tables.operands[last.operands.range()];
+        operands.sort_by_key(|operand| !operand.is_read());
+        last.results = operands.iter().filter(|operand| !operand.is_read()).count().try_into().unwrap_or(u8::MAX);
+        if let Some(key) = key.filter(|_| self.is_shareable) {
+            if let Some(cutter) = self.cutter.filter(|_| tables.forms.len() <= MOST_PLAIN_FORMS) {
+                self.renamer.learn(tables, cutter, form);
             }
-            Some(_) => self.templates.generalise_last(&mut self.kernel),
-            None => {}
+            self.share(key, form);
         }
     }
 
     /// Adds an instruction with no address and the context 0, if its like has been seen. Returns whether it has.
     #[inline]
     pub fn repeat(&mut self, text: &str, line: u32) -> bool {
-        self.add_known(self.key(text, 0), text, line)
+        self.add_like_another(self.key(text, 0), text, line)
+    }
+
+    /// Like it in all, or in all but its vector registers.
+    #[inline]
+    fn add_like_another(&mut self, key: (u64, u64), text: &str, line: u32) -> bool {
+        if self.add_known(key, text, line) {
+            return true;
+        }
+        let tables = &mut self.kernel.tables;
+        let Some(copy) = self.cutter.and_then(|cutter| self.renamer.copy(tables, cutter, text, key.1)) else {
+            return false;
+        };
+        let text = push_words(&mut tables.text, text);
+        let form = self.push(Instruction { text, ..copy }, line);
+        self.share(key, form);
+        true
+    }
+
+    /// Adds an instruction with a form of its own.
+    #[inline]
+    fn push(&mut self, form: Instruction, line: u32) -> u32 {
+        let number = self.kernel.tables.forms.len() as u32;
+        self.kernel.tables.forms.push(form);
+        self.kernel.code.push(number);
+        self.kernel.lines.push(line);
+        number
+    }
+
+    /// Lets later instructions use the last form.
+    #[inline]
+    fn share(&mut self, key: (u64, u64), form: u32) {
+        match self.kernel.tables.forms.len() <= MOST_PLAIN_FORMS {
+            true => _ = self.known.insert(key, form),
+            false => self.templates.generalise_last(&mut self.kernel),
+        }
     }
 
     fn key(&self, text: &str, context: u64) -> (u64, u64) {

@@ -2,7 +2,7 @@
 //! read.
 
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Access, Effect, Instruction, Operand, Register, Tables};
+use warpwave_ir::{Access, Effect, Instruction, Operand, Register, Span, Tables};
 
 /// An instruction's text with its per-lane registers taken out.
 #[derive(Default)]
@@ -29,7 +29,7 @@ struct Original {
 pub(crate) struct Renamer {
     /// By key.
     originals: FxHashMap<Box<[u8]>, Original>,
-    /// Of the form that was offered last. Its key ends with the context.
+    /// Of the text that was offered last. Its key ends with the context.
     latest: Stencil,
 }
 
@@ -38,35 +38,30 @@ impl Renamer {
         self.originals.clear();
     }
 
-    /// Fills in the last form, which is blank, if its like is known.
-    /// `context` is what it depends on apart from its text.
-    pub fn fill_last(&mut self, tables: &mut Tables, cutter: &Cutter, context: u64) -> bool {
-        let (blank, Stencil { key, runs }) = (tables.forms.len() - 1, &mut self.latest);
-        key.clear();
-        runs.clear();
-        (cutter.cut)(&tables.text[tables.forms[blank].text.range()], &mut self.latest);
+    /// The form of an instruction whose like is known, with all in the tables but its text.
+    /// `context` is what it depends on apart from that text.
+    #[inline]
+    pub fn copy(&mut self, tables: &mut Tables, cutter: &Cutter, text: &str, context: u64) -> Option<Instruction> {
+        self.latest.key.clear();
+        self.latest.runs.clear();
+        (cutter.cut)(text, &mut self.latest);
         self.latest.key.extend(context.to_le_bytes());
-        let Some(Original { form, runs: from }) = self.originals.get(&self.latest.key[..]) else { return false };
+        let Original { form, runs: from } = self.originals.get(&self.latest.key[..])?;
         let rename = |own: Register| renamed(own, from, &self.latest.runs).unwrap_or(own);
-        let mut original = tables.forms[*form as usize].clone();
-        for index in original.operands.range() {
-            let operand = tables.operands[index];
-            tables.operands.push(operand.moved_to(rename(operand.first())));
-        }
-        for index in original.computations.range() {
-            tables.computations.extend(tables.computations[index].with_registers(|own| Some(rename(own))));
-        }
-        tables.signals.extend_from_within(original.signals.range());
-        tables.waits.extend_from_within(original.waits.range());
-        if let Some(register) = original.access.as_mut().and_then(Access::register_mut) {
+        let mut copy = tables.forms[*form as usize].clone();
+        copy.operands = copied(&mut tables.operands, copy.operands, |it| it.moved_to(rename(it.first())));
+        copy.computations = copied(&mut tables.computations, copy.computations, |it| {
+            it.with_registers(|own| Some(rename(own))).unwrap_or(it)
+        });
+        copy.signals = copied(&mut tables.signals, copy.signals, |it| it);
+        copy.waits = copied(&mut tables.waits, copy.waits, |it| it);
+        if let Some(register) = copy.access.as_mut().and_then(Access::register_mut) {
             *register = rename(*register);
         }
-        let Instruction { text, operands, signals, waits, computations, .. } = tables.forms[blank];
-        tables.forms[blank] = Instruction { text, operands, signals, waits, computations, ..original };
-        true
+        Some(copy)
     }
 
-    /// Takes a form that [`Self::fill_last`] has just failed to fill as an original, if its runs cannot be confused.
+    /// Takes the form that [`Self::copy`] has just failed to give as an original, if its runs cannot be confused.
     /// Operands, computations and addresses name only the first register of a run.
     pub fn learn(&mut self, tables: &Tables, cutter: &Cutter, form: u32) {
         let (Stencil { key, runs }, original) = (&self.latest, &tables.forms[form as usize]);
@@ -82,6 +77,14 @@ impl Renamer {
             self.originals.insert(key[..].into(), Original { form, runs: runs[..].into() });
         }
     }
+}
+
+/// Appends a changed copy of a part of a table.
+#[inline(always)]
+fn copied<T: Copy>(table: &mut Vec<T>, part: Span, change: impl Fn(T) -> T) -> Span {
+    let start = table.len() as u32;
+    part.range().for_each(|index| table.push(change(table[index])));
+    Span { start, end: table.len() as u32 }
 }
 
 fn renamed(own: Register, from: &[Operand], to: &[Operand]) -> Option<Register> {

@@ -56,7 +56,7 @@ struct Run {
 pub(super) struct Simd<'a> {
     pub program: &'a Program<'a>,
     course: Course<'a>,
-    waves: Vec<Wave>,
+    waves: Vec<Wave<'a>>,
     pub setup: Setup,
     pipes: Pipes<'a>,
     registers: Option<RegisterFile<'a>>,
@@ -180,12 +180,12 @@ impl<'a> Simd<'a> {
     /// The step that a stall is charged to, and why.
     #[inline(always)]
     pub fn blame(&self, index: usize, stall: Stall) -> (usize, Cause) {
-        let Wave { step, ready_cause, .. } = self.waves[index];
+        let Wave { step, action, ready_cause, .. } = self.waves[index];
         let previous = step.checked_sub(1).unwrap_or(self.course.ops.len() - 1);
         match stall {
             Stall::Held => (previous, self.course.action(previous).step.hold_cause),
             Stall::Waiting => (step, ready_cause),
-            Stall::Queued => (step, self.course.action(step).step.queue_cause),
+            Stall::Queued => (step, action.step.queue_cause),
         }
     }
 
@@ -205,8 +205,7 @@ impl<'a> Simd<'a> {
             (true, false) => current.rank.first_of_its_priority(),
             (true, true) => Rank::LAST,
         };
-        let action = self.course.action(current.step);
-        let need = if policy.greedy || policy.dual_issue { action.need_in_pair } else { current.op.need };
+        let need = if policy.greedy || policy.dual_issue { current.action.need_in_pair } else { current.op.need };
         let own = floor.max(Ticket::at(current.ticket.time())).max(self.pipes.meet(need));
         if own == floor && policy.greedy && !self.current_yields && !self.program.has_priorities {
             return (self.current, own.time());
@@ -230,13 +229,13 @@ impl<'a> Simd<'a> {
         selected: Time,
         mut on_delay: impl FnMut(&Issue),
     ) -> Issue {
-        let Wave { step, op, operands_at, .. } = self.waves[index];
+        let Wave { op, action, operands_at, .. } = self.waves[index];
         if !PLAIN || op.run < SHORTEST_RUN || operands_at > selected {
             return self.issue::<PLAIN>(index, selected);
         }
         let cuts_in_at = |older: &Wave| self.ticket_of(older).time() + Time::from(older.op.lead);
         let until = self.waves[..index].iter().map(cuts_in_at).fold(NEVER, Time::min);
-        let (action, wave) = (self.course.action(step), &mut self.waves[index]);
+        let wave = &mut self.waves[index];
         let interval = Time::from(action.step.hold);
         let plan = RunPlan { first: wave.step, steps: op.run.into(), interval, from: selected, until };
         let issue: Issue = match &mut self.registers {
@@ -244,7 +243,7 @@ impl<'a> Simd<'a> {
             None => plan.last().into(),
         };
         let ends_at = issue.read + interval;
-        self.pipes.close_until(action.claims[0].resource, ends_at);
+        self.pipes.close_until(op.need.into(), ends_at);
         wave.skip(issue.step - wave.step);
         wave.advance(&self.course, issue.read, ends_at);
         (self.now, self.run) = (selected, Run { wave: index, position: wave.position, ends_at, interval });
@@ -254,8 +253,7 @@ impl<'a> Simd<'a> {
     /// Takes what `select` gave.
     #[inline(always)]
     pub fn issue<const PLAIN: bool>(&mut self, index: usize, selected: Time) -> Issue {
-        let Wave { step: number, operands_at, .. } = self.waves[index];
-        let Action { step, claims, .. } = self.course.action(number);
+        let Wave { step: number, action: Action { step, claims, .. }, operands_at, .. } = self.waves[index];
         let has_slot = !PLAIN && self.program.priced.slot.is_some();
         let shares_slot = has_slot && step.is_paired && index == self.current && selected == self.now;
         let read = match &mut self.registers {

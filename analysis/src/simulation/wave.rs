@@ -23,13 +23,14 @@ impl<'a> Course<'a> {
 }
 
 #[derive(Clone)]
-pub(super) struct Wave {
+pub(super) struct Wave<'a> {
     /// When the wave itself could issue; never at a barrier.
     pub ticket: Ticket,
     pub rank: Rank,
-    /// The next step, and its op.
+    /// The next step, with its op and action.
     pub step: usize,
     pub op: Op,
+    pub action: &'a Action<'a>,
     /// Steps issued so far.
     pub position: usize,
     pub held_until: Time,
@@ -54,14 +55,15 @@ struct Passage {
     operands_at: Time,
 }
 
-impl Wave {
-    pub fn new(index: usize, course: &Course, ring: usize) -> Self {
+impl<'a> Wave<'a> {
+    pub fn new(index: usize, course: &Course<'a>, ring: usize) -> Self {
         let rank = Rank::new(0, index);
         Self {
             ticket: Ticket::at(0).ranked(rank),
             rank,
             step: 0,
             op: course.ops[0],
+            action: course.action(0),
             position: 0,
             held_until: 0,
             ready_at: 0,
@@ -87,17 +89,17 @@ impl Wave {
 
     /// Goes past the steps that concern no other wave, such as waits and no-ops, as far as they come before `end`.
     #[inline(always)]
-    pub fn pass_idle_steps(&mut self, course: &Course, end: Time) {
+    pub fn pass_idle_steps(&mut self, course: &Course<'a>, end: Time) {
         let Self { position: from, held_until, ready_at, ready_cause, operands_at, .. } = *self;
         while self.op.is_idle() && self.ticket.time() < end {
             let issued = self.ticket.time().max(self.operands_at);
-            self.advance(course, issued, issued + Time::from(course.action(self.step).step.hold));
+            self.advance(course, issued, issued + Time::from(self.action.step.hold));
             self.passage = Some(Passage { from, to: self.position, held_until, ready_at, ready_cause, operands_at });
         }
     }
 
     /// Goes back before the idle steps whose time has not come.
-    pub fn take_back_idle_steps(&mut self, course: &Course, now: Time) {
+    pub fn take_back_idle_steps(&mut self, course: &Course<'a>, now: Time) {
         let Some(passage) = self.passage.take().filter(|it| it.to == self.position) else { return };
         Passage {
             from: self.position,
@@ -108,7 +110,7 @@ impl Wave {
             ..
         } = passage;
         self.step = self.position % course.ops.len();
-        self.op = course.ops[self.step];
+        (self.op, self.action) = (course.ops[self.step], course.action(self.step));
         self.renew_ticket(course.clock);
         self.pass_idle_steps(course, now);
     }
@@ -120,14 +122,14 @@ impl Wave {
 
     /// Goes on to the next step, and works out when that can issue.
     #[inline(always)]
-    pub fn advance(&mut self, course: &Course, started: Time, held_until: Time) {
+    pub fn advance(&mut self, course: &Course<'a>, started: Time, held_until: Time) {
         let ring_mask = self.starts.len() - 1;
         self.starts[self.position & ring_mask] = started;
         self.skip(1);
         if self.step >= course.ops.len() {
             self.step = 0;
         }
-        self.op = course.ops[self.step];
+        (self.op, self.action) = (course.ops[self.step], course.action(self.step));
         let (mut ready_at, mut operands_at) = (0, 0);
         if self.op.has_edges {
             for edge in self.op.edges(course.edges) {

@@ -88,11 +88,12 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
         long_branch: Default::default(),
         mends_ranges: section.is_for_diff,
     };
-    let mut comments = Comments::default();
+    let (mut comments, mut follows_bare_row) = (Comments::default(), true);
     for row in rows {
         let is_plain = !context.mends_ranges && context.long_branch.is_idle();
         // A row that is all of a known instruction has no label or comment, and need not be taken apart.
-        if is_plain && context.delays.is_idle() && !comments.is_inside_block() && builder.repeat(row.text, row.line) {
+        let may_be_bare = follows_bare_row && !comments.is_inside_block();
+        if may_be_bare && is_plain && context.delays.is_idle() && builder.repeat(row.text, row.line) {
             continue;
         }
         let (code, comment) = comments.split(row.text);
@@ -101,6 +102,7 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
         let written = |text, context| Written { line: row.line, text, address: line.address, context };
         match line.body {
             Body::Instruction(text) => {
+                follows_bare_row = text.len() == row.text.len();
                 let waits = context.delays.due(text);
                 let key = u64::from(line.size.unwrap_or(0)) << 40
                     | u64::from(line.marks_spill()) << 32

@@ -11,7 +11,7 @@ const MARK: u8 = 0xff;
 
 fn cut(text: &str, Stencil { key, runs }: &mut Stencil) {
     let (text, mut copied, mut at) = (text.as_bytes(), 0, 0);
-    while let Some(space) = text[at..].iter().position(|&byte| byte == b' ') {
+    while let Some(space) = text[at..].iter().position(|byte| matches!(byte, b' ' | b'\t')) {
         at += space + 1;
         if let Some((run, rest)) = plain_run(&text[at..]) {
             key.extend_from_slice(&text[copied..at]);
@@ -40,7 +40,7 @@ fn plain_run(text: &[u8]) -> Option<(Operand, &[u8])> {
         None => number(text).map(|(only, rest)| (only, only, rest))?,
     };
     let count = last.checked_sub(first).map(|more| more + 1).filter(|&count| count < 0x80)?;
-    matches!(rest, [] | [b',' | b' ', ..]).then_some((Operand::new(file, first, count, Role::Source)?, rest))
+    matches!(rest, [] | [b',' | b' ' | b'\t', ..]).then_some((Operand::new(file, first, count, Role::Source)?, rest))
 }
 
 /// Of up to three digits, with no leading zero.
