@@ -12,6 +12,7 @@ use crate::gate::{Digest, Loss};
 use crate::memory::Accesses;
 use crate::occupancy::Footprint;
 use crate::pricing::Priced;
+use crate::registers::BankOutcomes;
 use crate::timing::Experiment;
 use crate::{Needs, Settings, addresses, advice, budget, code, mix, registers};
 
@@ -71,7 +72,7 @@ impl<'a> Study<'a> {
 
     pub fn advice(&self, report: &KernelReport) -> Vec<Advice> {
         let experiment = &self.experiment();
-        let (_, banks) = &registers::reuse(experiment.kernel, experiment.region, &experiment.program());
+        let banks = &BankOutcomes::new(experiment.kernel, experiment.region, &self.priced.steps, experiment.model);
         let evidence = advice::Evidence { experiment, touches: &self.touches, banks, waits: &|| self.waits() };
         advice::advise(report, &evidence)
     }
@@ -133,7 +134,7 @@ impl<'a> Study<'a> {
             digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
             digest.fingerprint = code::fingerprint(kernel);
         }
-        let (first_line, last_line) = region.line_range(kernel);
+        let (first_line, last_line) = region.lines;
         let hot_region = HotRegion {
             kind: region.kind,
             label: region.label.clone(),

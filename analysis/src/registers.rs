@@ -1,16 +1,22 @@
 //! Register reuse in the hot region, for one wave that runs undisturbed.
 
-use warpwave_ir::{Kernel, Register, Role};
+use warpwave_ir::{Kernel, Operand, Register, Role};
+use warpwave_models::{Banks, Model};
 
-use crate::banks::{Demand, Lookup, OperandCache, Reads, add_reads};
+use crate::banks::{Demand, OperandCache, Reads, add_reads};
 use crate::findings::{Reuse, rounded};
 use crate::flow::Region;
+use crate::pricing::Steps;
 use crate::simulation::Program;
 
 /// How each step fares in the register file: twice its cache hits, plus one for a conflict.
 pub(crate) struct BankOutcomes(Vec<u8>);
 
 impl BankOutcomes {
+    pub fn new(kernel: &Kernel, region: &Region, steps: &Steps, model: &Model) -> Self {
+        Undisturbed { kernel, region, steps, banks: model.banks.as_ref() }.outcomes(None)
+    }
+
     pub fn hits(&self, step: usize) -> u32 {
         u32::from(self.0[step] / 2)
     }
@@ -24,44 +30,72 @@ impl BankOutcomes {
     }
 }
 
-/// The totals, and the outcome of each step.
-pub(crate) fn reuse(kernel: &Kernel, region: &Region, program: &Program) -> (Reuse, BankOutcomes) {
-    let (model, steps) = (program.model, &program.priced.steps);
-    let cache = model.banks.as_ref().and_then(|banks| banks.cache.as_ref());
-    let is_flagged = cache.is_some_and(|cache| !cache.automatic);
-    let sources = |step: usize| kernel.sources_of(kernel.at(region.trace[step]));
-    let outcomes = |cache| {
-        let Some(banks) = &model.banks else { return vec![0; steps.len()] };
-        let outcome = |step: usize, demand: Demand| {
-            // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
-            let is_wide = || sources(step).any(|it| it.slot.is_some() && it.count() > 1);
-            let conflict = demand.busiest() > banks.reads_without_conflict
-                && (demand.busiest() > steps[step].interval.max(3) || !is_wide());
-            2 * if is_flagged { demand.hits } else { 0 } + u8::from(conflict)
-        };
-        if let Some(Reads::Planned(lookups)) = program.reads.as_ref().filter(|_| region.repeats() && !is_flagged) {
-            let demand = |lookup: &Lookup| Demand { per_bank: lookup.demand(0).to_le_bytes(), hits: 0 };
-            return lookups.iter().enumerate().map(|(step, lookup)| outcome(step, demand(lookup))).collect();
+/// One wave that has the register file to itself.
+struct Undisturbed<'a> {
+    kernel: &'a Kernel,
+    region: &'a Region,
+    steps: &'a Steps,
+    banks: Option<&'a Banks>,
+}
+
+impl Undisturbed<'_> {
+    /// Whether the code says what the operand cache keeps.
+    fn has_flags(&self) -> bool {
+        self.banks.and_then(|banks| banks.cache.as_ref()).is_some_and(|cache| !cache.automatic)
+    }
+
+    /// The simulator's `reads` spare the search, where they are at hand.
+    fn outcomes(&self, reads: Option<&Reads>) -> BankOutcomes {
+        match (reads, self.banks) {
+            (Some(Reads::Planned(lookups)), Some(banks)) if self.region.repeats() && !self.has_flags() => {
+                self.judge(banks, lookups.iter().map(|it| Demand { per_bank: it.demand(0).to_le_bytes(), hits: 0 }))
+            }
+            (_, Some(banks)) => self.through(banks, OperandCache::new(banks.cache.as_ref())),
+            (_, None) => BankOutcomes(vec![0; self.steps.len()]),
         }
-        let (mut cache, mut reads) = (OperandCache::new(cache), Vec::new());
+    }
+
+    fn through(&self, banks: &Banks, mut cache: OperandCache) -> BankOutcomes {
+        let mut reads = Vec::new();
         let mut serve = |step: usize| {
             reads.clear();
-            add_reads(&mut reads, sources(step), banks);
+            add_reads(&mut reads, self.sources(step), banks);
             cache.serve(0, &reads)
         };
-        if region.repeats() {
-            (0..steps.len()).for_each(|step| _ = serve(step));
+        if self.region.repeats() {
+            (0..self.steps.len()).for_each(|step| _ = serve(step));
         }
-        (0..steps.len()).map(|step| outcome(step, serve(step))).collect()
-    };
-    let per_step = BankOutcomes(outcomes(cache));
+        self.judge(banks, (0..self.steps.len()).map(serve))
+    }
 
+    fn judge(&self, banks: &Banks, demands: impl Iterator<Item = Demand>) -> BankOutcomes {
+        let has_flags = self.has_flags();
+        let outcome = |(step, demand): (usize, Demand)| {
+            // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
+            let is_wide = || self.sources(step).any(|it| it.slot.is_some() && it.count() > 1);
+            let conflict = demand.busiest() > banks.reads_without_conflict
+                && (demand.busiest() > self.steps[step].interval.max(3) || !is_wide());
+            2 * if has_flags { demand.hits } else { 0 } + u8::from(conflict)
+        };
+        BankOutcomes(demands.enumerate().map(outcome).collect())
+    }
+
+    fn sources(&self, step: usize) -> impl Iterator<Item = Operand> {
+        self.kernel.sources_of(self.kernel.at(self.region.trace[step]))
+    }
+}
+
+/// The totals, and the outcome of each step.
+pub(crate) fn reuse(kernel: &Kernel, region: &Region, program: &Program) -> (Reuse, BankOutcomes) {
+    let (banks, steps) = (program.model.banks.as_ref(), &program.priced.steps);
+    let wave = Undisturbed { kernel, region, steps, banks };
+    let (per_step, flagged) = (wave.outcomes(program.reads.as_ref()), banks.filter(|_| wave.has_flags()));
     let Usage { loaded, flops, operand_reads, accumulators } = Usage::of(kernel, region);
     let multiply_adds = flops as f64 / f64::from(2 * kernel.wave_size);
     let reuse = Reuse {
-        cache_hits: is_flagged.then(|| (0..steps.len()).map(|step| u64::from(per_step.hits(step))).sum()),
-        bank_conflicts: model.banks.as_ref().map(|_| per_step.conflicts()),
-        bank_conflicts_without_cache: is_flagged.then(|| BankOutcomes(outcomes(None)).conflicts()),
+        cache_hits: flagged.map(|_| (0..steps.len()).map(|step| u64::from(per_step.hits(step))).sum()),
+        bank_conflicts: banks.map(|_| per_step.conflicts()),
+        bank_conflicts_without_cache: flagged.map(|banks| wave.through(banks, OperandCache::new(None)).conflicts()),
         operand_reads,
         accumulators,
         fmas_per_loaded_register: (loaded > 0).then(|| rounded(multiply_adds / f64::from(loaded), 4)),

@@ -47,7 +47,7 @@ pub fn analyze(
     let (peak, &peak_live_registers) = live.iter().enumerate().rev().max_by_key(|(_, count)| **count)?;
     let live = Some(live).filter(|_| settings.detail).unwrap_or_default();
     let waves = waves_to_simulate(kernel, &occupancy, settings, &mut diagnostics);
-    let wait_check = hazards::check(kernel, &structure.graph, model, region.line_range(kernel), &mut diagnostics);
+    let wait_check = hazards::check(kernel, &structure.graph, model, region.lines, &mut diagnostics);
     let study = Study::new(Context {
         kernel,
         machine,
@@ -176,7 +176,7 @@ fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, study: &Stud
         report(Code::CallInLoop, call, "is in the hot region, and the code that it calls is not counted");
     }
     // Text around the hot region is most likely just that.
-    let (first_line, last_line) = region.line_range(kernel);
+    let (first_line, last_line) = region.lines;
     let mut places_left = MOST_SKIPPED_TEXTS;
     diagnostics.retain_mut(|it| {
         if it.code != Code::SkippedText {

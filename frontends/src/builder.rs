@@ -4,8 +4,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use warpwave_ir::{
-    Class, Code, Computation, Diagnostic, Effect, Flow, Guard, Instruction, InstructionId, IntegerOp, Kernel, Label,
-    Operand, Register, Role, Signal, Span, Tables, Term, Vocabulary, Wait, printable,
+    Class, Code, Computation, Diagnostic, Effect, Flow, FormId, Guard, Instruction, InstructionId, IntegerOp, Kernel,
+    Label, Operand, Register, Role, Signal, Span, Tables, Term, Vocabulary, Wait, printable,
 };
 
 use crate::document::Row;
@@ -40,7 +40,7 @@ impl Fault {
 #[derive(Default)]
 pub struct Decoder {
     /// Forms by the hash of their text, and by all else that they depend on.
-    known: FxHashMap<(u64, u64), u32>,
+    known: FxHashMap<(u64, u64), FormId>,
     renamer: Renamer,
     tables: Tables,
 }
@@ -59,7 +59,7 @@ impl Decoder {
 
 pub(crate) struct Builder<'d> {
     pub kernel: Kernel,
-    known: &'d mut FxHashMap<(u64, u64), u32>,
+    known: &'d mut FxHashMap<(u64, u64), FormId>,
     renamer: &'d mut Renamer,
     /// For a dialect in which no instruction's meaning depends on which vector registers it has.
     pub cutter: Option<&'static Cutter>,
@@ -161,7 +161,7 @@ impl<'d> Builder<'d> {
             self.give_up(fault);
         }
         let tables = &mut self.kernel.tables;
-        let last = &mut tables.forms[form as usize];
+        let last = &mut tables.forms[form.0 as usize];
         last.operands.end = tables.operands.len() as u32;
         last.signals.end = tables.signals.len() as u32;
         last.waits.end = tables.waits.len() as u32;
@@ -201,17 +201,16 @@ impl<'d> Builder<'d> {
 
     /// Adds an instruction with a form of its own.
     #[inline]
-    fn push(&mut self, form: Instruction, line: u32) -> u32 {
-        let number = self.kernel.tables.forms.len() as u32;
-        self.kernel.tables.forms.push(form);
-        self.kernel.code.push(number);
+    fn push(&mut self, form: Instruction, line: u32) -> FormId {
+        let id = self.kernel.tables.push(form);
+        self.kernel.code.push(id);
         self.kernel.lines.push(line);
-        number
+        id
     }
 
     /// Lets later instructions use the last form.
     #[inline]
-    fn share(&mut self, key: (u64, u64), form: u32) {
+    fn share(&mut self, key: (u64, u64), form: FormId) {
         match self.kernel.tables.forms.len() <= MOST_PLAIN_FORMS {
             true => _ = self.known.insert(key, form),
             false => self.templates.generalise_last(&mut self.kernel),
@@ -225,8 +224,8 @@ impl<'d> Builder<'d> {
     #[inline]
     fn add_known(&mut self, key: (u64, u64), text: &str, line: u32) -> bool {
         let tables = &self.kernel.tables;
-        let is_alike = |form: &&u32| {
-            let known = &tables.text[tables.forms[**form as usize].text.range()];
+        let is_alike = |form: &&FormId| {
+            let known = &tables.text[tables[**form].text.range()];
             known == text || known.split(' ').eq(text.split_ascii_whitespace())
         };
         let Some(&form) = self.known.get(&key).filter(is_alike) else { return false };

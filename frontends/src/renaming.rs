@@ -2,7 +2,7 @@
 //! read.
 
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Access, Effect, Instruction, Operand, Register, Span, Tables};
+use warpwave_ir::{Access, Effect, FormId, Instruction, Operand, Register, Span, Tables};
 
 /// An instruction's text with its per-lane registers taken out.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub(crate) struct Cutter {
 }
 
 struct Original {
-    form: u32,
+    form: FormId,
     runs: Box<[Operand]>,
 }
 
@@ -48,7 +48,7 @@ impl Renamer {
         self.latest.key.extend(context.to_le_bytes());
         let Original { form, runs: from } = self.originals.get(&self.latest.key[..])?;
         let rename = |own: Register| renamed(own, from, &self.latest.runs).unwrap_or(own);
-        let mut copy = tables.forms[*form as usize].clone();
+        let mut copy = tables[*form].clone();
         copy.operands = copied(&mut tables.operands, copy.operands, |it| it.moved_to(rename(it.first())));
         copy.computations = copied(&mut tables.computations, copy.computations, |it| {
             it.with_registers(|own| Some(rename(own))).unwrap_or(it)
@@ -63,8 +63,8 @@ impl Renamer {
 
     /// Takes the form that [`Self::copy`] has just failed to give as an original, if its runs cannot be confused.
     /// Operands, computations and addresses name only the first register of a run.
-    pub fn learn(&mut self, tables: &Tables, cutter: &Cutter, form: u32) {
-        let (Stencil { key, runs }, original) = (&self.latest, &tables.forms[form as usize]);
+    pub fn learn(&mut self, tables: &Tables, cutter: &Cutter, form: FormId) {
+        let (Stencil { key, runs }, original) = (&self.latest, &tables[form]);
         let is_apart =
             |(index, run): (usize, &Operand)| runs[..index].iter().all(|other| run.overlap(*other).is_none());
         let is_placed = |own: Register| !own.file.is_per_lane() || renamed(own, runs, runs).is_some();

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use warpwave_ir::{
-    Access, Blank, Computation, Filling, Instruction, Kernel, Operand, Register, Signal, Span, Tables, Term, Wait,
+    Access, Blank, Computation, Filling, FormId, Instruction, Kernel, Operand, Register, Signal, Span, Tables, Term,
+    Wait,
 };
 
 /// Further templates leave a constant open too, which takes four more bytes for each instruction.
@@ -16,7 +17,7 @@ const MOST_REMEMBERED: usize = 100_000;
 #[derive(Default)]
 pub(crate) struct Templates {
     /// By the hash of their content.
-    known: FxHashMap<u64, u32>,
+    known: FxHashMap<u64, FormId>,
     count: usize,
 }
 
@@ -33,7 +34,7 @@ impl Templates {
         if self.known.len() >= MOST_REMEMBERED {
             self.known.clear();
         }
-        let (own, tables) = (kernel.tables.forms.len() as u32 - 1, &mut kernel.tables);
+        let (own, tables) = (kernel.code[kernel.code.len() - 1], &mut kernel.tables);
         let known = *self.known.entry(FxBuildHasher.hash_one(Content::of(tables, own))).or_insert(own);
         if known != own && Content::of(tables, known) == Content::of(tables, own) {
             tables.pop();
@@ -46,8 +47,7 @@ impl Templates {
 
 /// Turns the last form into a template. `None`, with no change, where it cannot be one.
 fn leave_open(kernel: &mut Kernel, opens_constant: bool) -> Option<(Filling, Option<u32>)> {
-    let Content { facts, text, operands, computations, .. } =
-        Content::of(&kernel.tables, kernel.tables.forms.len() as u32 - 1);
+    let Content { facts, text, operands, computations, .. } = Content::of(&kernel.tables, *kernel.code.last()?);
     let mut runs: Vec<(u8, u32)> = Vec::with_capacity(Filling::MOST);
     for operand in operands.iter().filter(|it| Blank::is_used_for(it.first().file)) {
         match runs.iter_mut().find(|(first, _)| *first == operand.first().index) {
@@ -150,8 +150,8 @@ struct Content<'t> {
 }
 
 impl<'t> Content<'t> {
-    fn of(tables: &'t Tables, form: u32) -> Self {
-        let (form, none) = (&tables.forms[form as usize], Span::default());
+    fn of(tables: &'t Tables, form: FormId) -> Self {
+        let (form, none) = (&tables[form], Span::default());
         Self {
             facts: Instruction { text: none, operands: none, signals: none, waits: none, computations: none, ..*form },
             text: &tables.text[form.text.range()],

@@ -12,6 +12,10 @@ impl InstructionId {
     }
 }
 
+/// An index into [`crate::Tables::forms`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FormId(pub u32);
+
 /// An instruction's share of one of the kernel's flat tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {

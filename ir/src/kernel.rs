@@ -2,8 +2,8 @@ use std::borrow::Cow;
 use std::ops::{Deref, Index, Range};
 
 use crate::{
-    Access, Blank, Computation, CounterInfo, Diagnostic, Filling, Instruction, InstructionId, Lines, Operand, Register,
-    Signal, Source, SourceMap, Term, Wait,
+    Access, Blank, Computation, CounterInfo, Diagnostic, Filling, FormId, Instruction, InstructionId, Lines, Operand,
+    Register, Signal, Source, SourceMap, Term, Wait,
 };
 
 /// One kernel. Instructions that are written alike share one form, and forms point into flat tables, so it is a handful
@@ -21,8 +21,8 @@ pub struct Kernel {
     pub truncated: bool,
     /// What the launch puts in registers. `None` where the code does not start at a launch: in a function or a fragment.
     pub entry: Option<Vec<Computation>>,
-    /// For each instruction, an index into [`Tables::forms`].
-    pub code: Vec<u32>,
+    /// The form of each instruction.
+    pub code: Vec<FormId>,
     pub lines: Lines,
     /// For each instruction, up to the last one whose form is a template. Only a huge kernel has any.
     pub fillings: Vec<Filling>,
@@ -63,7 +63,22 @@ pub struct Tables {
     pub computations: Vec<Computation>,
 }
 
+impl Index<FormId> for Tables {
+    type Output = Instruction;
+
+    #[inline]
+    fn index(&self, id: FormId) -> &Instruction {
+        &self.forms[id.0 as usize]
+    }
+}
+
 impl Tables {
+    #[inline]
+    pub fn push(&mut self, form: Instruction) -> FormId {
+        self.forms.push(form);
+        FormId(self.forms.len() as u32 - 1)
+    }
+
     /// Keeps the memory.
     pub fn clear(&mut self) {
         let Self { forms, text, operands, signals, waits, computations } = self;
@@ -110,9 +125,7 @@ impl Kernel {
         end: InstructionId,
     ) -> impl DoubleEndedIterator<Item = Placed<'_>> + Clone {
         let code = self.code.get(first.index()..end.index()).unwrap_or_default();
-        code.iter()
-            .zip(first.0..end.0)
-            .map(|(&form, id)| Placed { id: InstructionId(id), form: &self.tables.forms[form as usize] })
+        code.iter().zip(first.0..end.0).map(|(&form, id)| Placed { id: InstructionId(id), form: &self.tables[form] })
     }
 
     #[inline]
@@ -123,8 +136,7 @@ impl Kernel {
     /// Gives the instruction a form of its own, so that a change leaves the others alone.
     pub fn edit(&mut self, id: InstructionId) -> &mut Instruction {
         let copy = self[id].clone();
-        self.code[id.index()] = self.tables.forms.len() as u32;
-        self.tables.forms.push(copy);
+        self.code[id.index()] = self.tables.push(copy);
         self.tables.forms.last_mut().expect("just added")
     }
 
@@ -237,7 +249,7 @@ impl Index<InstructionId> for Kernel {
 
     #[inline]
     fn index(&self, id: InstructionId) -> &Instruction {
-        &self.tables.forms[self.code[id.index()] as usize]
+        &self.tables[self.code[id.index()]]
     }
 }
 

@@ -18,7 +18,9 @@ mod work;
 pub use class::{Category, Class};
 pub use counter::{Counter, CounterInfo, Release, Signal, Wait};
 pub use diagnostic::{Code, Diagnostic, Severity, printable};
-pub use instruction::{Access, Address, Control, Effect, Flow, Guard, Instruction, InstructionId, Layout, Space, Span};
+pub use instruction::{
+    Access, Address, Control, Effect, Flow, FormId, Guard, Instruction, InstructionId, Layout, Space, Span,
+};
 pub use integer::{Comparison, Computation, IntegerOp, Term};
 pub use kernel::{BlockShape, Declared, Kernel, Label, Placed, Tables, Vocabulary};
 pub use lines::Lines;

@@ -266,6 +266,13 @@ impl MemoryLatency {
             MemoryLevel::Dram => self.dram,
         }
     }
+
+    /// A model file may give the latencies in any order.
+    pub fn fastest_and_slowest(&self) -> (MemoryLevel, MemoryLevel) {
+        let mut levels = MemoryLevel::ALL;
+        levels.sort_by_key(|&level| self.at(level));
+        (levels[0], levels[2])
+    }
 }
 
 /// A matrix instruction occupies `pipe` for its FLOPs over the peak, adjusted as below.

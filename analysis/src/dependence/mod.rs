@@ -86,6 +86,13 @@ impl Dependence {
             _ => producer.latency(model, memory),
         }
     }
+
+    /// Whether [`Self::delay`] has the latency of the assumed level of memory in it.
+    #[inline(always)]
+    pub fn goes_to_memory(&self, priced: &Priced) -> bool {
+        priced.steps[self.producer()].depends_on_memory_level()
+            && !matches!(self.through, Through::Counter { release: Release::SourcesRead, .. })
+    }
 }
 
 /// Those through registers and those through counters, but for the ones that a trial takes away.

@@ -22,9 +22,15 @@ pub(crate) struct Region {
     pub trace: Vec<InstructionId>,
     /// Instructions on the paths that are not taken.
     pub skipped: u64,
+    /// The first and the last.
+    pub lines: (u32, u32),
 }
 
 impl Region {
+    fn new(kernel: &Kernel, kind: RegionKind, trace: Vec<InstructionId>) -> Self {
+        Self { kind, label: None, skipped: 0, lines: line_range(kernel, trace.iter().copied()), trace }
+    }
+
     /// Whether an iteration's results reach the next.
     pub fn repeats(&self) -> bool {
         self.kind != RegionKind::StraightLine
@@ -51,10 +57,6 @@ impl Region {
                 Some(_) => {}
             }
         }
-    }
-
-    pub fn line_range(&self, kernel: &Kernel) -> (u32, u32) {
-        line_range(kernel, self.trace.iter().copied())
     }
 }
 
@@ -133,12 +135,7 @@ impl<'k> Structure<'k> {
         let chosen = match selection {
             Selection::Lines(lines) => {
                 let trace: Vec<_> = self.kernel.ids().filter(|&id| lines.contains(&self.kernel.line_of(id))).collect();
-                return (!trace.is_empty()).then_some(Region {
-                    kind: RegionKind::Lines,
-                    label: None,
-                    trace,
-                    skipped: 0,
-                });
+                return (!trace.is_empty()).then(|| Region::new(self.kernel, RegionKind::Lines, trace));
             }
             Selection::Loop(place) => Some(self.find(place)?),
             Selection::Hottest => self.hottest(&weighted, diagnostics),
@@ -158,9 +155,7 @@ impl<'k> Structure<'k> {
                 ),
                 _ => (Severity::Warning, "the listing stops before the kernel ends; the hot loop is whole"),
             };
-            diagnostics.push(
-                Diagnostic::new(Code::Truncated, tail.line_range(self.kernel).1, message).with_severity(severity),
-            );
+            diagnostics.push(Diagnostic::new(Code::Truncated, tail.lines.1, message).with_severity(severity));
             if uses_tail {
                 return Some(tail);
             }
@@ -215,10 +210,9 @@ impl<'k> Structure<'k> {
             if fits { &self.trips } else { const { &KnownTrips::new() } },
         );
         Region {
-            kind: RegionKind::Loop,
             label: self.label_of(id),
             skipped: self.skipped(&self.forest[id].blocks, &trace),
-            trace,
+            ..Region::new(self.kernel, RegionKind::Loop, trace)
         }
     }
 
@@ -244,14 +238,20 @@ impl<'k> Structure<'k> {
             .paths
             .best(self.kernel, &self.graph, &self.forest, &self.graph.order, |block| !has_end || is_end(block));
         let trace: Vec<_> = path.iter().flat_map(|&block| self.graph[block].ids()).collect();
-        Region { kind: RegionKind::StraightLine, label: None, skipped: self.skipped(&self.graph.order, &trace), trace }
+        Region {
+            skipped: self.skipped(&self.graph.order, &trace),
+            ..Region::new(self.kernel, RegionKind::StraightLine, trace)
+        }
     }
 
     fn cut_off_tail(&self) -> Option<Region> {
         let end = self.kernel.truncated.then_some(self.kernel.code.len() as u32)?;
         let label = self.kernel.labels.iter().rev().find(|label| label.target.0 < end);
         let trace = (label.map_or(0, |label| label.target.0)..end).map(InstructionId).collect();
-        Some(Region { kind: RegionKind::Truncated, label: label.map(|label| label.name.clone()), trace, skipped: 0 })
+        Some(Region {
+            label: label.map(|label| label.name.clone()),
+            ..Region::new(self.kernel, RegionKind::Truncated, trace)
+        })
     }
 
     fn find(&self, place: &Place) -> Option<LoopId> {

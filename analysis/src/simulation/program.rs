@@ -1,7 +1,7 @@
 //! The hot region as the simulator runs it: priced steps, and the dependences that the chip enforces.
 
-use warpwave_ir::{Category, Class, Kernel, Release};
-use warpwave_models::{MemoryLevel, Model};
+use warpwave_ir::{Category, Class, Kernel};
+use warpwave_models::Model;
 
 use super::shortcuts;
 use crate::banks::Reads;
@@ -141,9 +141,8 @@ impl<'a> Program<'a> {
         };
         let queueing: Vec<u64> = priced.steps.kinds.iter().map(longest_queueing).collect();
         let is_vector_alu = |step: &Step| matches!(step.class.category(), Category::OtherFloat | Category::Integer);
-        let mut levels = MemoryLevel::ALL.map(|level| (model.memory.at(level), level));
-        levels.sort_unstable_by_key(|(latency, _)| *latency);
-        let [(fastest, fastest_level), _, (slowest, _)] = levels;
+        let (fastest, slowest) = model.memory.fastest_and_slowest();
+        let latencies = (model.memory.at(fastest), model.memory.at(slowest));
         let op = |&kind: &u32| Op {
             first_edge: 0,
             has_edges: false,
@@ -160,10 +159,9 @@ impl<'a> Program<'a> {
             if is_register && kernel.shows_scheduling && (producer.class.is_memory() || producer.has_control) {
                 return;
             }
-            let goes_to_memory = producer.depends_on_memory_level()
-                && !matches!(dependence.through, Through::Counter { release: Release::SourcesRead, .. });
-            let (least, most) = if goes_to_memory { (fastest, slowest) } else { (0, 0) };
-            let delay = dependence.delay(priced, model, fastest_level) - least;
+            let goes_to_memory = dependence.goes_to_memory(priced);
+            let (least, most) = if goes_to_memory { latencies } else { (0, 0) };
+            let delay = dependence.delay(priced, model, fastest) - least;
             let queued = queueing[priced.steps.kind_of(dependence.producer())];
             if holds.across(dependence) < u64::from(delay + most) + queued {
                 self.waits_for_memory |= most > least;

@@ -24,7 +24,8 @@ pub(super) struct Progress<'a> {
     pipe: Option<usize>,
     /// The work in each kind of step.
     parts: Vec<u64>,
-    /// The work before every [`STRIDE`]th step, and then all of it.
+    /// The work before every [`STRIDE`]th step, and then all of it. A `RunningSum` would keep a figure for each
+    /// step, while a huge region's memory is at its peak.
     sums: Vec<u64>,
 }
 
@@ -37,9 +38,9 @@ impl<'a> Progress<'a> {
             None => step.hold.max((program.wave_pace == 0.0).into()),
         };
         let parts: Vec<u64> = steps.kinds.iter().map(|step| part(step).into()).collect();
-        let mut sums = vec![0];
+        let mut sums = vec![0; steps.len().div_ceil(STRIDE) + 1];
         for (index, kinds) in steps.kind_of.chunks(STRIDE).enumerate() {
-            sums.push(sums[index] + kinds.iter().map(|&kind| parts[kind as usize]).sum::<u64>());
+            sums[index + 1] = sums[index] + kinds.iter().map(|&kind| parts[kind as usize]).sum::<u64>();
         }
         Self { steps, pipe, parts, sums }
     }

@@ -5,7 +5,7 @@
 
 use fixedbitset::FixedBitSet;
 use warpwave_ir::Class;
-use warpwave_models::{Banks, MemoryLevel};
+use warpwave_models::Banks;
 
 use super::Program;
 use super::program::{Action, Edge};
@@ -53,7 +53,7 @@ fn find_leads(Program { ops, edges, actions, priced, model, .. }: &mut Program, 
     let kinds: Vec<_> = actions.iter().map(can_cut_in).collect();
     let cuts_in = |step: usize| kinds[priced.steps.kind_of(step)];
     let plus = |lead: u8, cycles: u32| lead.saturating_add(cycles.try_into().unwrap_or(u8::MAX));
-    let fastest_memory = MemoryLevel::ALL.map(|level| model.memory.at(level)).into_iter().fold(u32::MAX, u32::min);
+    let fastest_memory = model.memory.at(model.memory.fastest_and_slowest().0);
     // The steps from here up to the current one keep out of the way.
     let (mut clear_from, mut lead) = (ops.len(), 0);
     for step in (0..ops.len()).rev() {

@@ -157,8 +157,8 @@ pub(super) fn is_plain_register(text: &str) -> bool {
 
 /// The outer `None` is a register that cannot exist; the inner one is an operand that is no register.
 pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
-    if let Some((rest, registers)) = plain_registers(text) {
-        return Some((rest, Some(registers)));
+    if let Some((registers, rest)) = plain_run(text.as_bytes()) {
+        return Some((&text[text.len() - rest.len()..], Some(registers)));
     }
     let mut bare = text;
     while let Some(inner) =
@@ -192,26 +192,38 @@ pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
     Some((rest, special))
 }
 
-/// `v4`, `a[4:7]` and the like, the commonest operands by far.
-fn plain_registers(text: &str) -> Option<(&str, Operand)> {
-    let (file, text) = match text.split_at_checked(1)? {
-        ("v", text) => (RegisterFile::Vector, text),
-        ("a", text) => (RegisterFile::Accumulator, text),
-        ("s", text) => (RegisterFile::Scalar, text),
+/// `v4`, `a[4:7]` and the like, the commonest operands by far, and what follows them.
+#[inline(always)]
+pub(super) fn plain_run(text: &[u8]) -> Option<(Operand, &[u8])> {
+    let (file, text) = match text {
+        [b'v', text @ ..] => (RegisterFile::Vector, text),
+        [b'a', text @ ..] => (RegisterFile::Accumulator, text),
+        [b's', text @ ..] => (RegisterFile::Scalar, text),
         _ => return None,
     };
-    // In an expression, a leading zero makes a number octal.
-    let is_octal = |digits: &str| matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    let number = |text| u32::<_, ()>(text).ok().filter(|_| !is_octal(text));
-    let (rest, first, last) = match text.strip_prefix('[') {
+    let (first, last, rest) = match text.strip_prefix(b"[") {
         Some(range) => {
-            let (rest, first) = number(range)?;
-            let (rest, last) = number(rest.strip_prefix(':')?)?;
-            (rest.strip_prefix(']')?, first, last)
+            let (first, rest) = short_number(range)?;
+            let (last, rest) = short_number(rest.strip_prefix(b":")?)?;
+            (first, last, rest.strip_prefix(b"]")?)
         }
-        None => number(text).filter(|(rest, _)| rest.is_empty()).map(|(rest, it)| (rest, it, it))?,
+        None => short_number(text).map(|(only, rest)| (only, only, rest))?,
     };
-    Some((rest, Operand::new(file, first, last.checked_sub(first)?.checked_add(1)?, Role::Source)?))
+    let run = Operand::new(file, first, last.checked_sub(first)? + 1, Role::Source)?;
+    matches!(rest, [] | [b',' | b' ' | b'\t', ..]).then_some((run, rest))
+}
+
+/// Of up to three digits, with no leading zero: in an expression, that makes a number octal.
+fn short_number(text: &[u8]) -> Option<(u32, &[u8])> {
+    let digit = |byte: &u8| u32::from(byte - b'0');
+    Some(match text {
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', rest @ ..] => {
+            (100 * digit(a) + 10 * digit(b) + digit(c), rest)
+        }
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', rest @ ..] => (10 * digit(a) + digit(b), rest),
+        [a @ b'0'..=b'9', rest @ ..] => (digit(a), rest),
+        _ => return None,
+    })
 }
 
 #[derive(Clone, Copy)]
