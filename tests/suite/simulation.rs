@@ -275,6 +275,16 @@ fn a_long_loop_runs_at_the_pipes_pace_with_any_number_of_spare_waves() {
     }
 }
 
+/// Waves that start together queue up at the loads, whose pipe then sets the pace for a while. Later they take turns
+/// in the multiply-adds and lose the operand cache to each other. The oldest go first, so spare ones change nothing.
+#[test]
+fn spare_waves_do_not_hold_a_short_loop_at_its_first_pace() {
+    let (add, load) = ("s_add_u32 s0, s0, s9 / ", "global_load_dword v20, v[30:31], off / ".repeat(8));
+    let [first, second] = [1, 0].map(|sum| numbered("v_fmac_f32 v#, v17, v18", [sum; 4]));
+    let body = format!("{add}{load}{first} / {add}{add}{first} / {second}");
+    assert_near(cycles("gfx1010", &body, 20), cycles("gfx1010", &body, 8), 0.03);
+}
+
 #[test]
 fn constant_trip_counts_widen_the_hot_region() {
     for (target, start, end, trips) in [
