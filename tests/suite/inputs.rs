@@ -94,6 +94,40 @@ fn joined_files_keep_their_own_targets_and_resources() {
 }
 
 #[test]
+fn joined_disassemblies_keep_their_own_metadata_and_addresses() {
+    let with_metadata = |target: &str| {
+        let assembly = read(corpus(&format!("sgemm.{target}.s")));
+        read(corpus(&format!("sgemm.{target}.objdump.txt"))) + &assembly[assembly.find(".amdgpu_metadata").unwrap()..]
+    };
+    let files =
+        [with_metadata("gfx942"), with_metadata("gfx1100"), read(corpus("sgemm.gfx906.s")), with_metadata("gfx1030")];
+    let summary = |text: &str| {
+        Vec::from_iter(analyze(text).into_iter().map(|it| (it.name, it.target, it.wave_size, it.occupancy)))
+    };
+    assert_eq!(summary(&files.concat()), files.iter().flat_map(|text| summary(text)).collect::<Vec<_>>());
+
+    // The first file branches to the address at which the second has a kernel.
+    let head = "k.co: file format elf64-amdgpu\n0000000000000000 <a>:\n";
+    let end = "s_endpgm // 000000000100: BF810000\n";
+    let first = format!("{head}s_branch 63 // 000000000000: BF82003F\n{end}");
+    let second = format!("{head}s_endpgm // 000000000000: BF810000\n0000000000000100 <b>:\n{end}");
+    assert_eq!(Vec::from_iter(analyze(&(first + &second)).into_iter().map(|it| it.name)), ["a", "a", "b"]);
+}
+
+#[test]
+fn a_note_beside_a_disassemblers_comment_changes_nothing() {
+    let clean = read(corpus("sgemm.gfx906.objdump.txt"));
+    let regions = |text: &str| Vec::from_iter(analyze(text).into_iter().map(|it| it.hot_region));
+    for noted in ["; note // #", "// note // #", "// #; note", "// ## note"] {
+        let note = |_, row: &str| match row.split_once("// ") {
+            Some((code, encoding)) => code.to_owned() + &noted.replacen('#', encoding, 1),
+            None => row.into(),
+        };
+        assert!(regions(&each_line(&clean, note)) == regions(&clean), "{noted}");
+    }
+}
+
+#[test]
 fn a_header_that_is_cut_short_hides_no_dump_after_it() {
     let (amd, sass) = (read(corpus("sgemm.gfx906.s")), read(corpus("sgemm.sm_86.cuobjdump.txt")));
     let bare = "code for sm_86\nFunction : k\nFFMA R0, R1, R2, R0;\nEXIT;\n";

@@ -112,7 +112,7 @@ impl<'a> Line<'a> {
             (rest, first) = (after, split_symbol(after));
         }
         let label_text = &code[..code.len() - rest.len()];
-        let (address, size) = match encoding(comment) {
+        let (address, size) = match encoding_among(comment) {
             Some((address, size)) => (address, Some(size)),
             None if label_text.is_empty() => (None, None),
             None => (symbol(code).ok().map(|(_, (address, _))| address), None),
@@ -177,9 +177,14 @@ fn symbol(text: &str) -> IResult<&str, (u64, &str)> {
     (terminated(address, space1), delimited(char('<'), take_until(">:"), tag(">"))).parse(text)
 }
 
+/// A reader's note may stand before or after the disassembler's comment.
+fn encoding_among(comment: &str) -> Option<(Option<u64>, u8)> {
+    Some(comment).filter(|it| it.len() > 8)?.split(['/', ';', '#']).find_map(encoding)
+}
+
 /// The address and size in `// 000000001600: F4080100 F8000000`, or the size in `; 7e000280`.
 fn encoding(comment: &str) -> Option<(Option<u64>, u8)> {
-    let text = Some(comment).filter(|it| it.len() > 8)?.trim_start_matches(['/', ';', ' ', '\t']);
+    let text = Some(comment).filter(|it| it.len() >= 8)?.trim_ascii_start();
     let (first, rest) = split_word(text);
     let address = first.strip_suffix(':').and_then(|digits| u64::from_str_radix(digits, 16).ok());
     let words = if address.is_some() { rest } else { text }.split_ascii_whitespace();

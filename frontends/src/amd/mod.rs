@@ -92,6 +92,7 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
     for row in rows {
         let is_plain = !context.mends_ranges && context.long_branch.is_idle();
         // A row that is all of a known instruction has no label or comment, and need not be taken apart.
+        // Only to save time, that is not tried where rows have comments, as all of a disassembly's do.
         let may_be_bare = follows_bare_row && !comments.is_inside_block();
         if may_be_bare && is_plain && context.delays.is_idle() && builder.repeat(row.text, row.line) {
             continue;

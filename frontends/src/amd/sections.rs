@@ -17,6 +17,8 @@ use crate::{Section, Vendor};
 
 /// Kernels start at such addresses.
 const KERNEL_ALIGNMENT: u64 = 256;
+/// How the row ends with which llvm-objdump starts each file.
+const DISASSEMBLY_HEAD: &str = "elf64-amdgpu";
 
 /// Headers and metadata blocks that hold no other code, and the kernels.
 pub(crate) fn find_kernels(document: &Document) -> (Vec<Range<Place>>, Vec<Section>) {
@@ -67,7 +69,8 @@ struct Scan {
     target: Option<String>,
     functions: HashSet<String>,
     branch_labels: HashSet<String>,
-    branch_addresses: HashSet<u64>,
+    /// Each with its module.
+    branch_addresses: HashSet<(usize, u64)>,
     /// One for each of several files that were joined.
     finished_modules: Vec<(HashMap<String, Declared>, Arc<SourceFiles>)>,
     /// By kernel name.
@@ -97,11 +100,15 @@ impl Scan {
                 metadata.finish(&mut self.declared);
                 self.end_block(row);
             } else if let Some(target) = code.strip_prefix("amdhsa.target:").and_then(target_in) {
-                self.pieces.iter_mut().for_each(|piece| _ = piece.section.target.get_or_insert_with(|| target.clone()));
+                self.open_module().for_each(|piece| _ = piece.section.target.get_or_insert_with(|| target.clone()));
             } else {
                 metadata.line(code, &mut self.declared);
             }
             return;
+        }
+        if code.ends_with(DISASSEMBLY_HEAD) && self.open_module().any(|piece| piece.section.has_code()) {
+            self.close_module();
+            self.target = None;
         }
         let line = Line::parse(code, comment);
         for name in line.labels() {
@@ -177,6 +184,12 @@ impl Scan {
         self.block = Block::None;
     }
 
+    /// Its pieces, the last first.
+    fn open_module(&mut self) -> impl Iterator<Item = &mut Piece> {
+        let module = self.finished_modules.len();
+        self.pieces.iter_mut().rev().take_while(move |piece| piece.module == module)
+    }
+
     fn close_module(&mut self) {
         self.finished_modules
             .push((std::mem::take(&mut self.declared), Arc::new(std::mem::take(&mut self.source_files))));
@@ -195,7 +208,7 @@ impl Scan {
     }
 
     fn set_target(&mut self, target: Option<String>) {
-        if self.target.is_some() {
+        if self.target.is_some() || self.open_module().any(|piece| piece.address.is_some()) {
             self.close_module();
         } else {
             self.pieces
@@ -221,7 +234,8 @@ impl Scan {
             let target = operands.rsplit(',').next().unwrap_or_default().trim_ascii();
             match (expression::constant(target), line.address) {
                 (Some(words), Some(address)) => {
-                    _ = self.branch_addresses.insert(address.wrapping_add_signed(4 + 4 * i64::from(words as i16)))
+                    let target = address.wrapping_add_signed(4 + 4 * i64::from(words as i16));
+                    self.branch_addresses.insert((piece.module, target));
                 }
                 _ if is_local(target) => {}
                 _ => _ = self.branch_labels.insert(target.into()),
@@ -244,7 +258,7 @@ impl Scan {
             let name = &piece.section.name;
             let is_inner = is_local(name)
                 || self.branch_labels.contains(name)
-                || piece.address.is_some_and(|it| self.branch_addresses.contains(&it));
+                || piece.address.is_some_and(|it| self.branch_addresses.contains(&(piece.module, it)));
             let is_aligned = piece.address.is_some_and(|address| address.is_multiple_of(KERNEL_ALIGNMENT));
             let is_declared = self.functions.contains(name);
             let continues = |open: &Piece| match open.is_unmistakable || self.functions.contains(&open.section.name) {
