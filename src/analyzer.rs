@@ -58,6 +58,8 @@ pub(crate) struct Request<'a> {
     pub launch: Option<(BlockSize, u32)>,
     pub needs: Needs<'a>,
     pub progress: &'a (dyn Fn(Progress) + Sync),
+    /// Is told each file that the listing includes.
+    pub included: &'a (dyn Fn(&Path) + Sync),
 }
 
 /// What is left to do when the listing's text is no longer needed.
@@ -103,14 +105,18 @@ impl Analyzer {
     /// The reports on the selected kernels, in file order. `file` names the text, and is where `.include` looks first.
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
         let needs = Needs { advice: &|_| self.settings.advice, ..Needs::NONE };
-        let request = Request { file, launch: None, needs, progress: &|_| () };
+        let request = Request { file, launch: None, needs, progress: &|_| (), included: &|_| () };
         Ok(self.finish(&request, self.begin(&request, text)?))
     }
 
     pub(crate) fn begin(&self, request: &Request, text: &str) -> Result<Unfinished, Error> {
         let &Request { file, progress, .. } = request;
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
-        let include = |name: &str| includes::read(name, Path::new(file), self.include_folders.as_deref());
+        let include = |name: &str| {
+            let (path, text) = includes::read(name, Path::new(file), self.include_folders.as_deref())?;
+            (request.included)(&path);
+            Ok(text)
+        };
         let listing = Listing::read(text, &Surroundings { symbols: &self.symbols, include: &include })
             .map_err(|error| fault(error.line, error.message))?;
         let wanted = listing.sections().iter().filter(|section| self.wants(&section.name));
@@ -162,7 +168,10 @@ impl Analyzer {
         let problem = match &self.settings.selection {
             _ if !reports.is_empty() => match warpwave_analysis::unused_trips(&self.settings, reports) {
                 Some(place) => Some(format!("--trips: no kernel has a loop at `{place}`")),
-                None => self.unused_pattern(reports).or_else(|| self.targets.unused(reports)),
+                None => self
+                    .unused_pattern(reports)
+                    .or_else(|| self.targets.unused(reports))
+                    .or_else(|| self.unused_wave_size(reports)),
             },
             Selection::Loop(place) => {
                 Some(format!("--loop: no selected kernel has a loop at `{place}`; --format json lists the loops"))
@@ -176,6 +185,10 @@ impl Analyzer {
         problem.map_or(Ok(()), |problem| Err(Error::Options(problem)))
     }
 
+    pub(crate) fn selection(&self) -> &Selection {
+        &self.settings.selection
+    }
+
     /// Whether a kernel of this name is among those selected.
     pub(crate) fn wants(&self, name: &str) -> bool {
         self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.matches(name))
@@ -185,6 +198,11 @@ impl Analyzer {
         let unused =
             self.patterns.iter().find(|pattern| !reports.iter().any(|report| pattern.matches(&report.name)))?;
         Some(format!("--kernel `{unused}` selects nothing"))
+    }
+
+    fn unused_wave_size(&self, reports: &[KernelReport]) -> Option<String> {
+        let lanes = self.settings.wave_size.filter(|&lanes| reports.iter().all(|it| it.wave_size != lanes))?;
+        Some(format!("--wave-size {lanes} fits none of the kernels: their listings or their chips have another"))
     }
 
     fn settings_for(&self, name: &str, target: &str, launch: Option<(BlockSize, u32)>) -> Settings {

@@ -1,22 +1,33 @@
 //! Finds the files that assembly includes.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 const LARGEST_INCLUDE: u64 = 64 << 20;
 
 /// Only regular files are read: a device or a pipe could block for ever.
-pub(crate) fn read(name: &str, listing: &Path, folders: Option<&[PathBuf]>) -> Result<String, String> {
-    let folders = folders.ok_or("no include folders are set")?.iter().map(PathBuf::as_path);
-    if Path::new(name).has_root() {
+pub(crate) fn read(name: &str, listing: &Path, folders: Option<&[PathBuf]>) -> Result<(PathBuf, String), String> {
+    let given = folders.ok_or("no include folders are set")?.iter().map(PathBuf::as_path);
+    let (name, folders) = (Path::new(name), listing.parent().into_iter().chain(given));
+    if name.has_root() {
         return Err("the path must be relative to the listing, or to a folder given with -I".into());
     }
-    let mut candidates = listing.parent().into_iter().chain(folders).map(|folder| folder.join(name));
+    let mut candidates = folders.clone().map(|folder| folder.join(name));
     let path = candidates
         .find(|path| path.is_file())
         .ok_or("there is no such file beside the listing; name its folder with -I")?;
+    // Messages quote what is included, and a gate's may be published.
+    if name.components().any(|part| part == Component::ParentDir)
+        && !folders.chain([Path::new(".")]).any(|folder| is_below(&path, folder))
+    {
+        return Err("it is outside the listing's folder and the current one; name its folder with -I".into());
+    }
     if path.metadata().is_ok_and(|metadata| metadata.len() > LARGEST_INCLUDE) {
         return Err(format!("it is larger than the limit of {} MiB", LARGEST_INCLUDE >> 20));
     }
-    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let bytes = std::fs::read(&path).map_err(|error| error.to_string())?;
+    Ok((path, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+}
+
+fn is_below(path: &Path, folder: &Path) -> bool {
+    matches!((path.canonicalize(), folder.canonicalize()), (Ok(path), Ok(folder)) if path.starts_with(&folder))
 }

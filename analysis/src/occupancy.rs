@@ -87,12 +87,15 @@ impl<'m> Footprint<'m> {
     pub fn occupancy(&self) -> Occupancy {
         let (waves_per_simd, limiter) = self.waves();
         let with_registers = |registers| Self { registers, ..*self }.step(Limiter::Registers, registers);
-        let with_shared = |shared_bytes| Self { shared_bytes, ..*self }.step(Limiter::SharedMemory, shared_bytes);
+        // The padding goes with the shared memory that caused it.
+        let registers = self.used_registers.clamp(1, self.registers);
+        let with_shared =
+            |shared_bytes| Self { shared_bytes, registers, ..*self }.step(Limiter::SharedMemory, shared_bytes);
         let (gain, loss) = match limiter {
             Limiter::SharedMemory => {
                 nearest_steps(waves_per_simd, self.shared_bytes, self.limits.max_group_shared_bytes, with_shared)
             }
-            _ => nearest_steps(waves_per_simd, self.registers, self.limits.max_registers, with_registers),
+            _ => nearest_steps(waves_per_simd, self.registers, self.limits.max_registers.get(), with_registers),
         };
         Occupancy {
             waves_per_simd,
@@ -113,7 +116,7 @@ impl<'m> Footprint<'m> {
 
     /// Pairs of (registers, waves) at the top of each step.
     pub fn staircase(&self) -> Vec<(u32, f64)> {
-        let mut steps: Vec<_> = (1..=self.limits.max_registers)
+        let mut steps: Vec<_> = (1..=self.limits.max_registers.get())
             .rev()
             .map(|registers| (registers, Self { registers, ..*self }.waves().0))
             .collect();
@@ -171,7 +174,7 @@ impl<'m> Footprint<'m> {
         let in_groups = |waves_per_simd: u32| waves_per_simd.saturating_mul(self.simds()) / size;
         let allocated = self.allocated_registers();
         let group_registers = allocated.saturating_mul(size.next_multiple_of(self.simds()));
-        let registers_fit = self.registers <= limits.max_registers
+        let registers_fit = self.registers <= limits.max_registers.get()
             && limits.max_group_registers.is_none_or(|most| group_registers <= most);
         let by_shared = || match self.shared_bytes + limits.shared_reserved {
             0 => u32::MAX,

@@ -1,5 +1,7 @@
 //! Kernel names as users write them.
 
+use std::borrow::Cow;
+
 use cpp_demangle::{DemangleOptions, Symbol};
 use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
@@ -23,9 +25,12 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// A mangled name matches in either form.
+    /// A mangled name matches in either form. Spaces do not count, since `f<int,2>` is `f<int, 2>`.
     pub fn matches(&self, name: &str) -> bool {
-        let matches = |name: &str| self.text == name || self.glob.as_ref().is_some_and(|glob| glob.is_match(name));
+        let matches = |name: &str| {
+            let name = unspaced(name);
+            unspaced(&self.text) == name || self.glob.as_ref().is_some_and(|glob| glob.is_match(&*name))
+        };
         matches(name) || matches(&demangled(name))
     }
 
@@ -34,9 +39,13 @@ impl Pattern {
     }
 }
 
+fn unspaced(text: &str) -> Cow<'_, str> {
+    if text.contains(' ') { text.replace(' ', "").into() } else { text.into() }
+}
+
 impl From<String> for Pattern {
     fn from(text: String) -> Self {
-        Self { glob: Glob::new(&text).ok().map(|glob| glob.compile_matcher()), text }
+        Self { glob: Glob::new(&unspaced(&text)).ok().map(|glob| glob.compile_matcher()), text }
     }
 }
 
@@ -54,5 +63,11 @@ mod tests {
     fn only_mangled_names_are_demangled() {
         assert_eq!(demangled("_Z5sgemmILi128EEvPf"), "sgemm<128>");
         assert_eq!(demangled("f"), "f");
+    }
+
+    #[test]
+    fn spaces_in_a_template_do_not_count() {
+        let matches = |text: &str| Pattern::from(text.to_owned()).matches("_Z1fIiLi2EEvv");
+        assert_eq!(["f<int,2>", "f<int, 2>", "f< *,2 >", "f<int,3>"].map(matches), [true, true, true, false]);
     }
 }

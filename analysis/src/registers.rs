@@ -74,7 +74,7 @@ impl Undisturbed<'_> {
             // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
             let is_wide = || self.sources(step).any(|it| it.slot.is_some() && it.count() > 1);
             let conflict = demand.busiest() > banks.reads_without_conflict
-                && (demand.busiest() > self.steps[step].interval.max(3) || !is_wide());
+                && (demand.busiest() > self.steps[step].interval.max(banks.window) || !is_wide());
             2 * if has_flags { demand.hits } else { 0 } + u8::from(conflict)
         };
         BankOutcomes(demands.enumerate().map(outcome).collect())

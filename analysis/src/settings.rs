@@ -32,27 +32,29 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// What an estimate depends on apart from the code, by the name of the option. Defaults are left out.
+    pub(crate) const LAUNCH_CONDITIONS: [&str; 2] = ["block_size", "shared_bytes"];
+
+    /// What an estimate depends on apart from the code, by the names that baselines store. Defaults are left out.
     pub(crate) fn conditions(&self, machine: &Machine, shows_scheduling: bool) -> Vec<(&'static str, String)> {
         let trips: Vec<_> = self.trips.iter().map(|(place, count)| format!("{place}={count}")).collect();
         let number = |value: Option<u32>| value.map(|value| value.to_string());
+        let [block_size, shared_bytes] = Self::LAUNCH_CONDITIONS;
         let conditions = [
             ("model", Some(format!("{:08x}", machine.fingerprint as u32))),
-            ("control codes", (!shows_scheduling).then(|| "missing".into())),
-            ("--device", Some(machine.device.id.clone())),
-            ("--memory", (self.memory != MemoryLevel::default()).then(|| format!("{:?}", self.memory).to_lowercase())),
-            ("--block-size", self.block_size.map(|size| size.to_string())),
-            ("--shared-bytes", number(self.shared_bytes)),
-            ("--wave-size", number(self.wave_size)),
-            ("--waves", number(self.waves)),
-            ("--trips", (!trips.is_empty()).then(|| trips.join(" "))),
-            match &self.selection {
-                Selection::Hottest => ("--loop", None),
-                Selection::Loop(place) => ("--loop", Some(place.to_string())),
-                Selection::Lines(lines) => ("--lines", Some(format!("{}-{}", lines.start(), lines.end()))),
-            },
+            ("control_codes", (!shows_scheduling).then(|| "missing".into())),
+            ("device", Some(machine.device.id.clone())),
+            ("memory", (self.memory != MemoryLevel::default()).then(|| format!("{:?}", self.memory).to_lowercase())),
+            (block_size, self.block_size.map(|size| size.to_string())),
+            (shared_bytes, number(self.shared_bytes)),
+            ("wave_size", number(self.wave_size)),
+            ("waves", number(self.waves)),
+            ("trips", (!trips.is_empty()).then(|| trips.join(" "))),
         ];
-        conditions.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+        conditions
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .chain(self.selection.condition())
+            .collect()
     }
 }
 
@@ -64,6 +66,17 @@ pub enum Selection {
     Hottest,
     Loop(Place),
     Lines(RangeInclusive<u32>),
+}
+
+impl Selection {
+    /// The option's name and value.
+    pub(crate) fn condition(&self) -> Option<(&'static str, String)> {
+        match self {
+            Self::Hottest => None,
+            Self::Loop(place) => Some(("loop", place.to_string())),
+            Self::Lines(lines) => Some(("lines", format!("{}-{}", lines.start(), lines.end()))),
+        }
+    }
 }
 
 /// Names a loop.

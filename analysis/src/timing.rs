@@ -179,7 +179,7 @@ impl<'a> Experiment<'a> {
         match Cause::ALL.iter().copied().max_by_key(|&cause| users[cause as usize])? {
             _ if self.priced.resources[resource].queue == 0 => None,
             Cause::SharedMemory => Some(Bottleneck::SharedBandwidth),
-            Cause::GlobalMemory => Some(Bottleneck::GlobalBandwidth),
+            Cause::GlobalMemory => Some(Bottleneck::L1Bandwidth),
             Cause::ConstantMemory => Some(Bottleneck::ConstantMemory),
             _ => None,
         }

@@ -192,6 +192,11 @@ fn decode(decoder: &mut Decoder, document: &Document, section: &Section, set: In
     }
 }
 
+/// Whether a compiler finished this assembly. If it has no kernel, then nothing has gone wrong: it is a host's code.
+pub fn is_whole_compiler_output(text: &str) -> bool {
+    Document::whole(text).rows_with(".ident").any(|row| row.starts_with(".ident"))
+}
+
 fn why_no_kernel(text: &str) -> &'static str {
     if text.trim().is_empty() {
         "the file is empty"

@@ -11,6 +11,9 @@ use serde_yaml::{Mapping, Value};
 use crate::layers::{Fact, Layers};
 use crate::model::Model;
 
+/// Of the model format.
+const VERSION: u32 = 1;
+
 static TARGETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/targets");
 const DEVICES: &str = include_str!("../data/devices.yaml");
 const SOURCES: &str = include_str!("../data/sources.yaml");
@@ -74,9 +77,8 @@ impl Catalog {
         let layers = self.stack(origin, text)?;
         let model = build(origin, &layers)?;
         Self::device(&model.device)?;
-        let target = canonical(&model.target);
-        self.added.insert(target.clone(), layers);
-        Ok(target)
+        self.added.insert(model.target.clone(), layers);
+        Ok(model.target)
     }
 
     /// Every target, by vendor and then by age.
@@ -94,7 +96,7 @@ impl Catalog {
         let exists = |name: &&str| self.added.contains_key(*name) || built_in(name).is_some();
         let found = [name.as_str(), name.trim_end_matches(['a', 'f'])].into_iter().find(exists);
         found.map(str::to_owned).ok_or_else(|| ModelError::UnknownTarget {
-            hint: suggestion(&name, self.targets().iter().map(String::as_str)),
+            hint: suggestion(nearest_target(&name, &self.targets())),
             name: spelling.into(),
         })
     }
@@ -126,7 +128,7 @@ impl Catalog {
         let found = devices.iter().find(|device| [&device.id, &device.name].iter().any(|own| bare(own) == bare(name)));
         found.cloned().ok_or_else(|| ModelError::UnknownDevice {
             name: name.into(),
-            hint: suggestion(&name.to_lowercase(), devices.iter().map(|device| device.id.as_str())),
+            hint: suggestion(nearest(&name.to_lowercase(), devices.iter().map(|device| device.id.as_str()))),
         })
     }
 
@@ -153,6 +155,12 @@ impl Catalog {
             Value::Mapping(layer) if layer.contains_key("target") => layer,
             _ => return Err(invalid(origin, "a model file needs a `target`; see docs/models.md".into())),
         };
+        if layer.shift_remove("version").is_some_and(|version| version != VERSION) {
+            return Err(invalid(origin, format!("this warpwave reads only version {VERSION} of the model format")));
+        }
+        if let Some(Value::String(target)) = layer.get_mut("target") {
+            *target = canonical(target);
+        }
         let mut layers = match layer.shift_remove("parent") {
             Some(parent) => self.layers(&self.resolve(parent.as_str().unwrap_or_default())?)?,
             None => Layers::default(),
@@ -169,8 +177,17 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 
-fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(word, candidates).map(|name| format!(" (nearest: `{name}`)")).unwrap_or_default()
+/// Names that differ only in their last character are of one family, and any other likeness is chance.
+fn nearest_target<'a>(name: &str, targets: &'a [String]) -> Option<&'a str> {
+    let (last, family) = name.as_bytes().split_last()?;
+    let distance = |target: &String| {
+        target.as_bytes().split_last().filter(|(_, own)| *own == family).map(|(own, _)| own.abs_diff(*last))
+    };
+    targets.iter().filter_map(|target| Some((distance(target)?, target.as_str()))).min().map(|(_, target)| target)
+}
+
+fn suggestion(nearest: Option<&str>) -> String {
+    nearest.map(|name| format!(" (nearest: `{name}`)")).unwrap_or_default()
 }
 
 fn canonical(spelling: &str) -> String {

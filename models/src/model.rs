@@ -119,7 +119,7 @@ pub struct Residency {
     /// Per lane of a SIMD.
     pub registers: u32,
     pub register_granule: NonZeroU32,
-    pub max_registers: u32,
+    pub max_registers: NonZeroU32,
     /// Per lane, summed over a workgroup's waves.
     pub max_group_registers: Option<u32>,
     /// Set where accumulator registers follow the vector registers in one file; otherwise they have their own.

@@ -171,6 +171,7 @@ pub fn csv(kernels: &[KernelReport]) -> String {
     let header = [
         "name",
         "target",
+        "file",
         "line",
         "text",
         "executions",
@@ -187,6 +188,7 @@ pub fn csv(kernels: &[KernelReport]) -> String {
         let own = [
             kernel.name.clone(),
             kernel.target.clone(),
+            kernel.file.clone(),
             line.line.to_string(),
             line.text.clone(),
             line.executions.to_string(),

@@ -1,6 +1,7 @@
 //! JSON Schemas, generated from the types that are read and written.
 
 use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, schema_for};
 use warpwave_analysis::diff::Diff;
 use warpwave_analysis::gate::{Baseline, Policy, Verdict};
@@ -32,6 +33,16 @@ pub fn render(name: &str) -> Option<String> {
     Some(data::pretty(&schema))
 }
 
+/// Every object is open, since a later release may add fields.
 fn output<T: JsonSchema>() -> Schema {
-    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Versioned<T>>()
+    let open = RecursiveTransform(|schema: &mut Schema| {
+        if schema.get("additionalProperties") == Some(&false.into()) {
+            schema.remove("additionalProperties");
+        }
+    });
+    SchemaSettings::default()
+        .for_serialize()
+        .with_transform(open)
+        .into_generator()
+        .into_root_schema_for::<Versioned<T>>()
 }

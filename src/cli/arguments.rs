@@ -136,7 +136,7 @@ pub struct Check {
     /// Inputs, launch facts and rules; see docs/gate.md [default: warpwave.yaml, if there is one]
     #[arg(long, value_name = "FILE")]
     pub policy: Option<PathBuf>,
-    /// Fail where a kernel has lost more than 2% of the utilization in this file, or is gone
+    /// Fail where a kernel is more than 2% slower than in this file, or is gone
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
     /// Write this run's results to the baseline
@@ -236,10 +236,10 @@ pub struct Models {
     pub model: Vec<PathBuf>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "What to analyze, and how")]
 pub struct Shared {
-    /// Such as sm_90 or gfx942: for listings that name no target, or to pick one from a fat binary
+    /// Such as sm_90 or gfx942: for listings that name no target, or to pick one from a fat binary or a folder
     #[arg(long)]
     pub target: Option<String>,
     /// Such as h100 or mi300x, in place of the target's default device; one for each target
@@ -308,7 +308,7 @@ pub enum CheckFormat {
     Junit,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Memory {
     L1,
     L2,

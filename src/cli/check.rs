@@ -19,20 +19,18 @@ use super::{Status, complain, files, paths};
 const DEFAULT_POLICIES: [&str; 2] = ["warpwave.yaml", "warpwave.yml"];
 
 pub fn run(arguments: &Check) -> Result<Status> {
-    let mut in_use = arguments.paths.clone();
+    // The run may stop before it reads them.
+    arguments.paths.iter().chain(&arguments.baseline).chain(&arguments.shared.model).for_each(|it| files::protect(it));
     // A fault in the set-up is a verdict too, so that CI never shows a stale or missing report.
-    let verdict = judge(arguments, &mut in_use).unwrap_or_else(|error| {
+    let verdict = judge(arguments).unwrap_or_else(|error| {
         Verdict::of_problem(error.downcast().unwrap_or_else(|other| Problem::new(None, None, format!("{other:#}"))))
     });
     files::print(render(&verdict, arguments.format))?;
     let mut status = verdict.problems.iter().map(complain).max().unwrap_or(Status::Fine);
     for (format, path) in &arguments.output {
-        if let Err(error) = files::ensure_not_among(path, &in_use)
-            .and_then(|()| files::write(path, render(&verdict, *format).as_bytes()))
-        {
+        if let Err(error) = files::write(path, render(&verdict, *format).as_bytes()) {
             status = complain(format!("{error:#}"));
         }
-        in_use.push(path.clone());
     }
     Ok(match verdict.outcome {
         _ if status == Status::CannotTell => status,
@@ -54,11 +52,9 @@ fn render(verdict: &Verdict, format: CheckFormat) -> String {
     }
 }
 
-/// Adds the files that it reads to `in_use`.
-fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
+fn judge(arguments: &Check) -> Result<Verdict> {
     let policy_path =
         arguments.policy.clone().or_else(|| DEFAULT_POLICIES.map(PathBuf::from).into_iter().find(|it| it.exists()));
-    in_use.extend(policy_path.iter().chain(&arguments.baseline).chain(&arguments.shared.model).cloned());
     let policy = match &policy_path {
         Some(path) => Policy::parse(&files::name_of(path), &files::read_text(path)?)?,
         None => Policy::default(),
@@ -70,7 +66,6 @@ fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
         "--update-baseline needs --baseline FILE, or a `baseline` in the policy"
     );
     ensure!(baseline_path.as_deref() != Some(Path::new("-")), "the baseline must be a file");
-    in_use.extend(baseline_path.clone());
     let baseline = baseline_path.as_deref().map(|path| read_baseline(path, arguments.update_baseline)).transpose()?;
 
     let analyzer = Analyzer::new(options(arguments, &policy, base)?)?;
@@ -86,7 +81,6 @@ fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
     let needs = Needs { for_gate: true, for_baseline: baseline.is_some(), for_diff: false, advice: &may_fail };
     let batch = Batch::read_with(&listings, &analyzer, needs);
     problems.extend(batch.faults);
-    in_use.extend(listings.into_iter().chain(batch.kernels.iter().map(|kernel| kernel.file.clone().into())));
     if problems.is_empty() {
         problems.extend(
             analyzer
@@ -113,14 +107,16 @@ fn judge(arguments: &Check, in_use: &mut Vec<PathBuf>) -> Result<Verdict> {
         baseline: baseline.as_ref().map(|(name, baseline)| (name.as_str(), baseline)),
         updates_baseline: arguments.update_baseline,
         selects: &selects,
+        selection: analyzer.selection(),
         is_for_some_kernels: !shared.kernel.is_empty(),
         is_for_one_target: shared.target.is_some(),
         command_with: &command_with,
     };
     let (mut verdict, updated) = gate.judge(&batch.kernels, problems);
+    verdict.notes.splice(..0, batch.notes);
     verdict.assumptions = reports::assumptions(&batch.kernels);
     if let Some((path, updated)) = baseline_path.zip(updated) {
-        files::write(&path, updated.to_json().as_bytes())?;
+        files::update(&path, updated.to_json().as_bytes())?;
     }
     Ok(verdict)
 }
@@ -158,11 +154,10 @@ fn listings(arguments: &Check, policy: &Policy, base: &Path) -> Result<(Vec<Path
     ensure!(!policy.inputs.is_empty(), "no listings; give paths, or `inputs` in a policy (warpwave.yaml)");
     let (mut listings, mut problems) = (Vec::new(), Vec::new());
     for (index, pattern) in policy.inputs.iter().enumerate() {
-        let found = paths::matching(base, pattern, &mut problems);
-        if found.is_empty() {
-            problems.push(policy.problem("inputs", index, format!("`{pattern}` matches no file; has the build run?")));
+        match paths::matching(base, pattern, &mut problems) {
+            Ok(found) => listings.extend(found),
+            Err(fault) => problems.push(policy.problem("inputs", index, format!("`{pattern}` {fault}"))),
         }
-        listings.extend(found);
     }
     listings.sort();
     listings.dedup();

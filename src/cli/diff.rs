@@ -7,10 +7,9 @@ use anyhow::{Result, anyhow, ensure};
 use warpwave_analysis::Needs;
 use warpwave_analysis::diff::{self, Diff};
 use warpwave_analysis::gate::Problem;
-use warpwave_models::Catalog;
 use warpwave_reports::Markup;
 
-use super::arguments::{self, Format};
+use super::arguments::{self, Format, Shared};
 use super::inputs::{self, Batch};
 use super::{Status, files};
 
@@ -45,9 +44,13 @@ fn of_listings(arguments: &arguments::Diff, new: &Path) -> Result<Option<Diff>> 
 }
 
 fn of_patch(arguments: &arguments::Diff) -> Result<Diff> {
-    ensure!(arguments.shared.kernel.is_empty(), "a patch does not show its kernels, so --kernel cannot apply");
+    ensure!(
+        Shared { target: None, model: Vec::new(), ..arguments.shared.clone() } == Shared::default(),
+        "a patch shows no whole kernels, so of the options on what to analyze only --target and --model apply"
+    );
+    let catalog = inputs::catalog(&arguments.shared.model)?;
     let instruction_set = |target: &String| {
-        let model = Catalog::default().machine(target, None)?.model;
+        let model = catalog.machine(target, None)?.model;
         model.instruction_set.parse().map_err(|message: String| anyhow!(message))
     };
     let set = arguments.shared.target.as_ref().map(instruction_set).transpose()?;

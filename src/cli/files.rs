@@ -4,12 +4,32 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, StdoutLock, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use warpwave_ir::printable;
 
 /// Offsets into a listing are 32 bits wide.
 const LARGEST_INPUT: u64 = 2 << 30;
+
+/// The files that this run has read or written, or is to read.
+static IN_USE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Keeps the outputs away from a file.
+pub fn protect(path: &Path) {
+    IN_USE.lock().unwrap_or_else(PoisonError::into_inner).push(path.into());
+}
+
+pub fn ensure_not_in_use(output: &Path) -> Result<()> {
+    let own = output.canonicalize().ok().filter(|own| own.is_file());
+    let in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+    ensure!(
+        own.is_none() || in_use.iter().all(|other| other.canonicalize().ok() != own),
+        "{} is not written, since this run uses it for something else",
+        name_of(output)
+    );
+    Ok(())
+}
 
 pub fn name_of(path: &Path) -> String {
     if path == Path::new("-") { "<stdin>".into() } else { printable(&path.to_string_lossy()) }
@@ -32,6 +52,7 @@ fn decoded(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 fn read_named(path: &Path) -> Result<Vec<u8>> {
+    protect(path);
     read(path).with_context(|| format!("cannot read {}", name_of(path)))
 }
 
@@ -55,22 +76,18 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Refuses an output that would replace one of the run's other files.
-pub fn ensure_not_among(output: &Path, in_use: &[PathBuf]) -> Result<()> {
-    let own = output.canonicalize().ok().filter(|own| own.is_file());
-    ensure!(
-        own.is_none() || in_use.iter().all(|other| other.canonicalize().ok() != own),
-        "{} is not written, since this run uses it for something else",
-        name_of(output)
-    );
-    Ok(())
-}
-
 /// `-` is standard output.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    ensure_not_in_use(path)?;
+    update(path, bytes)
+}
+
+/// The same, for a file that the run has read in order to replace it.
+pub fn update(path: &Path, bytes: &[u8]) -> Result<()> {
+    protect(path);
     let replace = || -> Result<()> {
         // A device or a pipe cannot be replaced, and a link should stay one.
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        if path.metadata().map_or(path.is_symlink(), |metadata| !metadata.is_file()) {
             return Ok(std::fs::write(path, bytes)?);
         }
         let path = path.canonicalize().unwrap_or_else(|_| path.into());

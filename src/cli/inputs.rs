@@ -1,22 +1,33 @@
 //! Turns the shared arguments and a list of paths into reports.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::findings::KernelReport;
-use crate::{Analyzer, Error, MemoryLevel, Options, Selection};
+use crate::{Analyzer, Code, Error, MemoryLevel, Options, Selection};
 use anyhow::Result;
 use rayon::prelude::*;
 use warpwave_analysis::Needs;
 use warpwave_analysis::gate::Problem;
+use warpwave_frontends::is_whole_compiler_output;
+use warpwave_models::Catalog;
 
 use super::arguments::{Memory, Shared};
-use super::paths::{self, Input};
+use super::paths::{self, Input, Origin};
 use super::progress::Bar;
 use super::{Status, complain, files};
 use crate::analyzer::Request;
 
 pub fn model_files(paths: &[PathBuf]) -> Result<Vec<(String, String)>> {
     paths.iter().map(|path| Ok((files::name_of(path), files::read_text(path)?))).collect()
+}
+
+pub fn catalog(model_paths: &[PathBuf]) -> Result<Catalog> {
+    let mut catalog = Catalog::default();
+    for (origin, text) in model_files(model_paths)? {
+        catalog.add(&origin, &text)?;
+    }
+    Ok(catalog)
 }
 
 pub fn options(shared: &Shared) -> Result<Options> {
@@ -48,6 +59,8 @@ pub fn options(shared: &Shared) -> Result<Options> {
 pub struct Batch {
     pub kernels: Vec<KernelReport>,
     pub faults: Vec<Problem>,
+    /// What was left out through no fault.
+    pub notes: Vec<String>,
 }
 
 impl Batch {
@@ -62,22 +75,16 @@ impl Batch {
     }
 
     pub fn read_with(paths: &[PathBuf], analyzer: &Analyzer, needs: Needs) -> Self {
-        let bar = Bar::new();
-        let analyze = |input: &Input| {
-            let name = files::name_of(&input.path);
-            let request = Request { file: &name, launch: input.launch, needs, progress: &|step| bar.show(step) };
-            match files::with_listing(&input.path, |text| analyzer.begin(&request, text)) {
-                Ok(Ok(unfinished)) => Ok(analyzer.finish(&request, unfinished)),
-                Ok(Err(Error::Listing { line: None, .. })) if input.may_be_other_text => Ok(Vec::new()),
-                Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),
-                Ok(Err(other)) => Err(Problem::new(None, None, other.to_string())),
-                Err(error) => Err(Problem::new(Some(name), None, format!("cannot be read: {}", error.root_cause()))),
-            }
-        };
         let (inputs, faults) = paths::listings(paths);
-        let mut batch = Self { kernels: Vec::new(), faults };
-        for result in inputs.par_iter().map(analyze).collect::<Vec<_>>() {
-            match result {
+        let bar = Bar::new(inputs.iter().map(|input| input.path.as_path()));
+        let mut results: Vec<_> = inputs.par_iter().map(|input| analyze(input, analyzer, needs, &bar)).collect();
+        let without_code = inputs.iter().zip(&results).filter(|(_, result)| matches!(result, Ok(None)));
+        let skipped = without_code.map(|(input, _)| files::name_of(&input.path)).collect();
+        let mut notes = Vec::from_iter(naming(skipped, "skipped, with no GPU code"));
+        notes.extend(keep_asked_target(&inputs, &mut results, needs.for_gate));
+        let mut batch = Self { kernels: Vec::new(), faults, notes };
+        for result in results {
+            match result.map(Option::unwrap_or_default) {
                 Ok(kernels) if batch.kernels.is_empty() => batch.kernels = kernels,
                 Ok(kernels) => batch.kernels.extend(kernels),
                 Err(fault) => batch.faults.push(fault),
@@ -90,4 +97,46 @@ impl Batch {
     pub fn report_faults(&self) -> Status {
         self.faults.iter().map(complain).max().unwrap_or(Status::Fine)
     }
+}
+
+/// `None` for a file that is rightly without GPU code.
+type FileResult = Result<Option<Vec<KernelReport>>, Problem>;
+
+fn analyze(input: &Input, analyzer: &Analyzer, needs: Needs, bar: &Bar) -> FileResult {
+    let name = files::name_of(&input.path);
+    let progress = &bar.for_file(&input.path);
+    let request = Request { file: &name, launch: input.launch, needs, progress, included: &files::protect };
+    let begin = |text: &str| match (analyzer.begin(&request, text), input.origin) {
+        (Err(Error::Listing { line: None, .. }), Origin::FoundAsText) => Ok(None),
+        (Err(Error::Listing { line: None, .. }), Origin::Found) if is_whole_compiler_output(text) => Ok(None),
+        (result, _) => result.map(Some),
+    };
+    match files::with_listing(&input.path, begin) {
+        Ok(Ok(unfinished)) => Ok(unfinished.map(|it| analyzer.finish(&request, it))),
+        Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),
+        Ok(Err(other)) => Err(Problem::new(None, None, other.to_string())),
+        Err(error) => Err(Problem::new(Some(name), None, format!("cannot be read: {}", error.root_cause()))),
+    }
+}
+
+/// `--target` picks from the files of a folder, or of a gate, as it does from a fat binary. Returns a note.
+fn keep_asked_target(inputs: &[Input], results: &mut [FileResult], is_for_gate: bool) -> Option<String> {
+    let is_foreign = |kernel: &KernelReport| kernel.diagnostics.iter().any(|it| it.code == Code::TargetOverridden);
+    let kernels = results.iter().flatten().flatten().flatten();
+    let at_hand: HashSet<_> = kernels.filter(|it| !is_foreign(it)).map(|it| it.target.clone()).collect();
+    let mut left_out = Vec::new();
+    for (input, result) in inputs.iter().zip(results).filter(|(it, _)| is_for_gate || it.origin != Origin::Named) {
+        let Ok(Some(kernels)) = result else { continue };
+        let before = kernels.len();
+        kernels.retain(|it| !(is_foreign(it) && at_hand.contains(&it.target)));
+        left_out.extend((kernels.len() < before).then(|| files::name_of(&input.path)));
+    }
+    naming(left_out, "left out, as compiled for another target")
+}
+
+fn naming(mut files: Vec<String>, what: &str) -> Option<String> {
+    const MOST_NAMED: usize = 8;
+    let more = files.split_off(files.len().min(MOST_NAMED)).len();
+    let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+    (!files.is_empty()).then(|| format!("{what}: {}{more}", files.join(", ")))
 }

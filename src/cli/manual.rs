@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
 use clap_complete::Shell;
+use clap_mangen::Man;
 
 use super::arguments::Cli;
 use super::{Status, files};
@@ -18,13 +19,25 @@ pub fn completions(shell: Shell) -> Result<Status> {
 }
 
 pub fn man(folder: Option<&Path>) -> Result<Status> {
-    match folder {
-        Some(folder) => std::fs::create_dir_all(folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
-            .with_context(|| format!("cannot write to {}", files::name_of(folder)))?,
-        None => {
-            files::print_with(|out| clap_mangen::Man::new(Cli::command().disable_help_subcommand(true)).render(out))?
-        }
+    let mut program = Cli::command().disable_help_subcommand(true);
+    program.build();
+    let Some(folder) = folder else { return files::print(page(&program)?.1).map(|()| Status::Fine) };
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot write to {}", files::name_of(folder)))?;
+    for command in program.get_subcommands().chain([&program]) {
+        let (name, text) = page(command)?;
+        files::write(&folder.join(name), text.as_bytes())?;
     }
     Ok(Status::Fine)
+}
+
+/// The file's name and its text.
+fn page(command: &Command) -> Result<(String, String)> {
+    let man = Man::new(command.clone()).source(concat!("warpwave ", env!("CARGO_PKG_VERSION")));
+    let mut text = Vec::new();
+    man.render(&mut text)?;
+    // The generator has one heading for all that follows the options.
+    let text = String::from_utf8(text)?
+        .replace(".SH EXTRA\nExamples:\n", ".SH EXAMPLES\n")
+        .replace("\nExit status: ", "\n.SH \"EXIT STATUS\"\n");
+    Ok((man.get_filename(), text))
 }

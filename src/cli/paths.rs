@@ -14,9 +14,17 @@ const TEXT_EXTENSION: &str = "txt";
 
 pub struct Input {
     pub path: PathBuf,
-    /// Found in a folder under a name that any text can have, so it is no fault if it holds no kernel.
-    pub may_be_other_text: bool,
+    pub origin: Origin,
     pub launch: Option<(BlockSize, u32)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Named,
+    /// In a folder, under a listing's name.
+    Found,
+    /// In a folder, under a name that any text can have.
+    FoundAsText,
 }
 
 /// The files themselves, and the listings in each folder.
@@ -24,7 +32,7 @@ pub fn listings(paths: &[PathBuf]) -> (Vec<Input>, Vec<Problem>) {
     let (mut inputs, mut faults) = (Vec::new(), Vec::new());
     for path in paths {
         if !path.is_dir() {
-            inputs.push(Input { path: path.clone(), may_be_other_text: false, launch: triton::launch_beside(path) });
+            inputs.push(Input { path: path.clone(), origin: Origin::Named, launch: triton::launch_beside(path) });
             continue;
         }
         let has_extension =
@@ -34,11 +42,11 @@ pub fn listings(paths: &[PathBuf]) -> (Vec<Input>, Vec<Problem>) {
             let is_listing = |path: &Path| LISTING_EXTENSIONS.iter().any(|it| has_extension(path, it));
             let launch = triton::launch_beside(&path);
             if has_extension(&path, TEXT_EXTENSION) || is_listing(&path) {
-                let may_be_other_text = !is_listing(&path) && !is_listing(&path.with_extension(""));
-                inputs.push(Input { path, may_be_other_text, launch });
+                let is_text = !is_listing(&path) && !is_listing(&path.with_extension(""));
+                inputs.push(Input { path, origin: if is_text { Origin::FoundAsText } else { Origin::Found }, launch });
             } else if launch.is_some() && !LISTING_EXTENSIONS.iter().any(|it| path.with_extension(it).exists()) {
                 // For NVIDIA, Triton's cache holds only the binary.
-                inputs.push(Input { path, may_be_other_text: false, launch });
+                inputs.push(Input { path, origin: Origin::Found, launch });
             }
         }
         if inputs.len() == before {
@@ -53,26 +61,21 @@ pub fn listings(paths: &[PathBuf]) -> (Vec<Input>, Vec<Problem>) {
 }
 
 /// What a path or a glob names below `base`. `*` stays within a folder and `**` does not.
-pub fn matching(base: &Path, pattern: &str, faults: &mut Vec<Problem>) -> Vec<PathBuf> {
+pub fn matching(base: &Path, pattern: &str, faults: &mut Vec<Problem>) -> Result<Vec<PathBuf>, String> {
     if base.join(pattern).exists() {
-        return vec![base.join(pattern)];
+        return Ok(vec![base.join(pattern)]);
     }
     let fixed =
         pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())].rfind('/').map_or(0, |slash| slash + 1);
     let (folder, rest) = (base.join(&pattern[..fixed]), &pattern[fixed..]);
     let start = Path::new(".").join(&folder);
-    let (Ok(glob), true) = (GlobBuilder::new(rest).literal_separator(true).build(), start.is_dir()) else {
-        return Vec::new();
-    };
-    let matcher = glob.compile_matcher();
+    let glob = GlobBuilder::new(rest).literal_separator(true).build();
+    let matcher = glob.map_err(|error| format!("is no file, and no glob: {}", error.kind()))?.compile_matcher();
     let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
-    let found = walk(&start, depth, faults);
-    found
-        .iter()
-        .filter_map(|path| path.strip_prefix(&start).ok())
-        .filter(|it| matcher.is_match(it))
-        .map(|it| folder.join(it))
-        .collect()
+    let below = if start.is_dir() { walk(&start, depth, faults) } else { Vec::new() };
+    let relative = below.iter().filter_map(|path| path.strip_prefix(&start).ok());
+    let found: Vec<_> = relative.filter(|it| matcher.is_match(it)).map(|it| folder.join(it)).collect();
+    if found.is_empty() { Err("matches no file; has the build run?".into()) } else { Ok(found) }
 }
 
 /// In name order, without hidden folders.

@@ -30,16 +30,15 @@ pub fn plot(arguments: &Plot) -> Result<Status> {
     let drawing = arguments.chart.draw(&kernels, &options).map_err(|message| anyhow!(message))?;
     let picture =
         if is_png { charts::png(&drawing.svg).map_err(|message| anyhow!(message))? } else { drawing.svg.into_bytes() };
+    arguments.data.as_deref().map(files::ensure_not_in_use).transpose()?;
     files::write(&arguments.output, &picture)?;
     if let Some(path) = &arguments.data {
-        files::ensure_not_among(path, &[&arguments.paths[..], std::slice::from_ref(&arguments.output)].concat())?;
         files::write(path, drawing.csv.as_bytes())?;
     }
     Ok(Status::Fine)
 }
 
 pub fn report(arguments: &Report) -> Result<Status> {
-    files::ensure_not_among(&arguments.output, &arguments.paths)?;
     let Some(kernels) = read(&arguments.paths, &arguments.shared, true, true)? else { return Ok(Status::CannotTell) };
     files::write(&arguments.output, html::page(&kernels, &chart_options(&arguments.captions, &kernels)?).as_bytes())?;
     Ok(Status::Fine)

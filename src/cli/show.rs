@@ -97,10 +97,7 @@ pub fn annotate(arguments: &Show) -> Result<Status> {
 }
 
 pub fn models(arguments: &Models) -> Result<Status> {
-    let mut catalog = Catalog::default();
-    for (origin, text) in inputs::model_files(&arguments.model)? {
-        catalog.add(&origin, &text)?;
-    }
+    let catalog = inputs::catalog(&arguments.model)?;
     let machines = match arguments.target.as_deref().map(|name| (name, Catalog::device(name))) {
         Some((_, Ok(device))) => vec![catalog.machine(&device.target, Some(&device))?],
         Some((name, Err(_))) => vec![catalog.machine(name, None)?],

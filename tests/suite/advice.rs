@@ -44,6 +44,18 @@ fn a_bare_latency_can_be_covered_or_hidden_by_more_waves() {
     assert!(advice("gfx906", &chase, None).iter().all(|it| it.kind != AdviceKind::CoverWaits));
 }
 
+/// A compiler allocates as many registers as the waves that shared memory allows can have.
+#[test]
+fn padded_registers_do_not_hide_the_gain_from_less_shared_memory() {
+    let header =
+        ".amdhsa_kernel k\n.amdhsa_next_free_vgpr 257\n.amdhsa_group_segment_fixed_size 33792\n.end_amdhsa_kernel\n";
+    let code = looped("gfx942", "ds_read_b32 v2, v1\ns_waitcnt lgkmcnt(0)\nv_fmac_f32 v3, v2, v2") + header;
+    let found = kernel_with("gfx942", &code, |it| (it.settings.advice, it.settings.block_size) = (true, block(256)));
+    // Two blocks of 32 KiB fit in a CU, each with a wave on every SIMD.
+    assert_eq!(found.occupancy.gain.map(|it| (it.amount, it.waves_per_simd)), Some((32768, 2.0)));
+    assert!(found.advice.unwrap().iter().any(|it| it.kind == AdviceKind::LessSharedMemory));
+}
+
 #[test]
 fn spills_are_priced() {
     let body = format!(

@@ -80,7 +80,7 @@ fn the_data_is_what_the_code_says() {
     // The load issues first, its FMA one turn later, and the wait ends on the first turn after 285 cycles.
     let timeline = data("timeline");
     assert!(
-        timeline.contains(",valu,4,8,FMA\n") && timeline.contains(",load to wait,0,288,global memory\n"),
+        timeline.contains(",valu,4,8,fma\n") && timeline.contains(",load_to_wait,0,288,global_memory\n"),
         "{timeline}"
     );
 }

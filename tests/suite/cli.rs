@@ -48,6 +48,11 @@ fn an_option_that_fits_nothing_is_an_error() {
         ("--loop M", "no selected kernel has a loop at `M`"),
         ("--trips M=4", "no kernel has a loop at `M`"),
         ("--lines 900-901", "no selected kernel has code"),
+        ("--wave-size 64", "fits none of the kernels"),
+        ("--target sm_88", "nearest: `sm_87`"),
+        ("--target gfx940", "nearest: `gfx942`"),
+        ("--target gfx1012", "nearest: `gfx1010`"),
+        ("--target gfx700", "`gfx700`; "),
         ("--block-size 64x64", "1 to 1024"),
     ] {
         let run = scratch.run(&format!("analyze k.sass {option}"));
@@ -95,6 +100,49 @@ fn a_failed_plot_leaves_the_old_file() {
     let scratch = with_kernel("k");
     assert_eq!(scratch.write("k.svg", "old").run("plot k.sass missing.s -o k.svg").status, 2);
     assert_eq!(read(scratch.path("k.svg")), "old");
+}
+
+#[test]
+fn no_output_replaces_a_file_that_the_run_has_read() {
+    let scratch = Scratch::new();
+    let files = [
+        ("in/k.s", looped("gfx906", ".include \"step.svg\"")),
+        ("in/step.svg", "v_fmac_f32 v0, v1, v2\n".into()),
+        ("mine.yaml", "target: mine\nparent: gfx906\n".into()),
+    ];
+    for (name, text) in &files {
+        scratch.write(name, text);
+    }
+    for command in ["report -o #", "plot -o out.svg --data #", "check --min-fma-utilization 1 -o json=#"] {
+        for (name, text) in &files {
+            let run = scratch.run(&format!("{} in --model mine.yaml", command.replace('#', name)));
+            assert!(run.status == 2 && run.err.contains("is not written"), "{command} {name}: {}", run.err);
+            assert!(read(scratch.path(name)) == *text && !scratch.path("out.svg").exists());
+        }
+    }
+    assert!(scratch.run("plot in -o in/step.svg").err.contains("is not written"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_goes_through_a_link_to_a_new_file() {
+    let scratch = with_kernel("k");
+    std::os::unix::fs::symlink("new.html", scratch.path("link.html")).unwrap();
+    assert_eq!(scratch.run("report k.sass -o link.html").status, 0);
+    assert!(scratch.path("link.html").is_symlink() && read(scratch.path("new.html")).contains("<html"));
+}
+
+#[test]
+fn a_patch_takes_a_model_and_refuses_the_options_that_cannot_apply() {
+    let scratch = Scratch::new();
+    scratch.write("mine.yaml", "version: 1\ntarget: MINE\nparent: gfx906\n");
+    scratch.write("p.diff", "--- a/k.s\n+++ b/k.s\n@@ -1,1 +1,2 @@\n v_mov_b32 v0, 0\n+v_mov_b32 v1, 0\n");
+    assert_eq!(
+        scratch.run("diff p.diff --model mine.yaml --target mine --format json").json()["instructions"]["added"],
+        1
+    );
+    assert!(scratch.run("diff p.diff --loop L").err.contains("only --target and --model apply"));
+    assert_eq!(scratch.run("models mine --model mine.yaml --format json").json()["targets"][0]["target"], "mine");
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn other_options_or_models_are_named_and_not_blamed_on_the_code() {
     assert_says(
         &scratch.write("a.s", listing("a", SLOW)).run("check a.s b.s --baseline base.json --memory l1"),
         2,
-        &["--memory (default) (now l1)"],
+        &["memory (default) (now l1)"],
     );
     scratch.write("base.json", read(scratch.path("base.json")).replace(env!("CARGO_PKG_VERSION"), "0.0.1"));
     assert_says(&scratch.run("check a.s b.s --baseline base.json"), 2, &["warpwave 0.0.1"]);
@@ -108,13 +108,100 @@ fn options_do_not_switch_a_baseline_off() {
     assert_says(
         &scratch.run("check a.s b.s --baseline base.json --block-size 64 --shared-bytes 60000"),
         2,
-        &["--shared-bytes", "waves fell"],
+        &["shared_bytes (default) (now 60000)", "waves fell"],
     );
     assert_says(
         &scratch.write("c.s", listing("c", "")).run("check c.s --kernel c --baseline base.json"),
         2,
         &["nothing was compared"],
     );
+}
+
+#[test]
+fn a_loop_with_no_fmas_is_held_to_its_bytes_or_its_iterations() {
+    let copy = "global_load_dword v3, v[4:5], off\ns_waitcnt vmcnt(0)\nglobal_store_dword v[6:7], v3, off\n";
+    let adds = numbered("v_add_u32 v#, v1, v2\n", 8..24).replace("\n\n", "\n");
+    for (old, new, status, expected) in [
+        (copy.to_owned(), copy.repeat(2), 0, "pass"),
+        (copy.to_owned(), adds.repeat(8) + copy, 1, "global bytes per cycle fell"),
+        (adds.clone(), adds.repeat(2), 1, "iterations per cycle fell by ~50.0%"),
+        (adds.repeat(2), adds.clone(), 0, "1 helped"),
+    ] {
+        let (scratch, check) = (Scratch::new(), "check k.s --target gfx906 --baseline base.json");
+        assert_says(&scratch.write("k.s", looped("gfx906", &old)).run(&format!("{check} --update-baseline")), 0, &[]);
+        assert_says(&scratch.write("k.s", looped("gfx906", &new)).run(check), status, &[expected]);
+    }
+}
+
+#[test]
+fn a_waived_loss_of_speed_does_not_waive_a_missing_wait() {
+    let scratch = with_baseline();
+    scratch.write("a.s", listing("a", "v_mov_b32 v6, v3"));
+    for (check, status) in [("baseline", 1), ("max_missing_waits", 0)] {
+        scratch.write(
+            "warpwave.yaml",
+            format!("max_utilization_drop: 5\nwaivers: [{{kernel: a, check: {check}, reason: known}}]"),
+        );
+        assert_says(&scratch.run("check a.s b.s --baseline base.json"), status, &["rose from 0 to"]);
+    }
+}
+
+#[test]
+fn a_target_is_picked_from_files_as_from_a_fat_binary() {
+    let scratch = with_baseline();
+    scratch.write("old.s", listing("a", "").replace("gfx906", "gfx900"));
+    assert_says(&scratch.run("check . --baseline base.json --update-baseline"), 0, &["1 new"]);
+    let saved = read(scratch.path("base.json"));
+    for paths in [".", "a.s b.s old.s"] {
+        let run = scratch.run(&format!("check {paths} --baseline base.json --target gfx906 --update-baseline"));
+        assert_says(&run, 0, &["2 passed (2 unchanged)", "compiled for another target", "old.s"]);
+        assert_eq!(read(scratch.path("base.json")), saved);
+    }
+    let rows = |paths| scratch.run(&format!("analyze {paths} --target gfx900 --format csv")).out.lines().count() - 1;
+    assert_eq!([".", "a.s b.s old.s"].map(rows), [1, 3]);
+}
+
+#[test]
+fn a_chosen_loop_loses_only_the_kernels_that_had_it() {
+    let scratch = with_baseline();
+    let check = |options| scratch.run(&format!("check a.s b.s --baseline base.json {options}"));
+    scratch.write("b.s", listing("b", "").replace(".L1", ".L2"));
+    assert_says(&check("--loop .L1 --update-baseline"), 0, &["only kernels with code at --loop .L1", "1 passed"]);
+    assert!(read(scratch.path("base.json")).contains("\"b\""));
+    scratch.write("a.s", listing("a", "").replace(".L1", ".L2")).write("b.s", listing("b", ""));
+    assert_says(&check("--loop .L1"), 1, &["or has no code at --loop .L1", "1 lost"]);
+}
+
+#[test]
+fn no_option_hides_what_a_pass_rests_on() {
+    let scratch = Scratch::new();
+    scratch.write("cut.s", listing("a", "").replace("s_endpgm", "global_load_dword v1, v[4:5], off"));
+    scratch.write("waits.yaml", "rules: [{max_missing_waits: 9}]");
+    for option in ["", "--loop .L1", "--lines 5-70"] {
+        let run = scratch.run(&format!("check cut.s --policy waits.yaml {option}"));
+        assert_says(&run, 2, &["not all waits could be checked: the listing stops"]);
+    }
+    assert_says(&scratch.run("check cut.s --min-fma-utilization 5 --waves 40"), 0, &["though only 3 fit"]);
+}
+
+#[test]
+fn files_without_gpu_code_are_named_and_only_a_listing_is_a_fault() {
+    let scratch = with_baseline();
+    scratch.write("notes.txt", "").write("host.s", "\t.text\nf:\n\tretq\n\t.ident\t\"clang\"\n");
+    let check = |paths| scratch.run(&format!("check {paths} --baseline base.json"));
+    assert_says(&check("."), 0, &["skipped, with no GPU code", "host.s", "notes.txt"]);
+    assert_says(&check("a.s b.s host.s"), 2, &["host.s: no SASS"]);
+    scratch.write("host.s", "sh: hipcc: not found\n");
+    assert_says(&check("."), 2, &["host.s: no SASS"]);
+    assert!(check("a.s b.s host.s --format csv").out.contains("\n,,host.s,,cannot_tell,,,,\"no SASS"));
+}
+
+#[test]
+fn a_shortfall_shows_enough_digits_to_be_seen() {
+    let scratch = with_baseline();
+    // 64 FMAs among 67 instructions.
+    scratch.write("warpwave.yaml", "rules: [{min_fma_density: 95.53}]");
+    assert_says(&scratch.run("check a.s"), 1, &["95.52%, under the minimum of 95.53%"]);
 }
 
 #[test]
@@ -243,6 +330,8 @@ fn a_policy_that_cannot_mean_what_it_says_is_refused() {
         ("rules:\n- kernel: sgemm", "sets no limit"),
         ("rules:\n- min_waves: 2", "only an upper bound"),
         ("baseline:\nrules: [{max_registers: 99}]", "warpwave.yaml:1"),
+        ("rules:\n- target:\n  max_registers: 99", "matches no kernel"),
+        ("rules:\n- opcodes:\n  - pattern: v_fmac\n    min: 1\n    max:", "warpwave.yaml:5"),
         ("version: 2", "version 1"),
         ("", "nothing was checked"),
     ] {
@@ -253,6 +342,7 @@ fn a_policy_that_cannot_mean_what_it_says_is_refused() {
         2,
         &["warpwave.yaml:3: `out/*.s` matches no file", "1 passed"],
     );
+    assert_says(&scratch.write("warpwave.yaml", "inputs: ['[a.s']").run("check"), 2, &["no file, and no glob"]);
 }
 
 #[test]

@@ -73,7 +73,8 @@ fn each_command_has_examples_in_its_help_and_they_run() {
         let (_, examples) = help.split_once("Examples:\n").unwrap_or_else(|| panic!("`{command}` has no examples"));
         examples.lines().take_while(|line| !line.is_empty()).for_each(|line| assert_runs(&scratch, line.trim()));
     }
-    assert!(read(scratch.path("man/man1/warpwave-check.1")).contains(r"update\-baseline"));
+    let page = read(scratch.path("man/man1/warpwave-check.1"));
+    assert!(page.contains(r"update\-baseline") && page.contains(".SH EXAMPLES\n"), "{page}");
     assert!(scratch.run("completions zsh").out.contains("--min-fma-utilization"));
 }
 

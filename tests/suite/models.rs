@@ -87,6 +87,8 @@ fn a_faulty_model_file_is_refused_with_the_place() {
         ("issue: {tunr: 2, source: assumed}", "unknown field `tunr`"),
         ("classes: {fp32: {uses: {nope: 1}}, source: assumed}", "`nope` is not among the pipes"),
         ("memory: {l2: 4000000000, source: assumed}", "at most"),
+        ("residency: {max_registers: 0, source: assumed}", "residency.max_registers"),
+        ("version: 2", "only version 1"),
         ("device: nope", "no device `nope`"),
     ] {
         let model = format!("target: mine\nparent: gfx906\n{body}\n");

@@ -6,6 +6,15 @@ use warpwave::Code;
 use crate::support::*;
 
 #[test]
+fn an_include_leaves_the_current_folder_only_where_that_is_allowed() {
+    let scratch = Scratch::new();
+    scratch.write("src/k.s", looped("gfx906", ".include \"../step.inc\"")).write("step.inc", "v_fmac_f32 v0, v1, v2");
+    assert_eq!(scratch.run("analyze src/k.s").status, 0);
+    assert!(run_in(&scratch.path("src"), "analyze k.s").err.contains("is outside the listing's folder"));
+    assert_eq!(run_in(&scratch.path("src"), "analyze k.s -I ..").status, 0);
+}
+
+#[test]
 fn includes_and_symbols_come_from_the_command_line() {
     let scratch = Scratch::new();
     scratch.write("src/k.s", ".include \"steps.inc\"\nk:\nL:\nsteps UNROLL\ns_cbranch_scc1 L\ns_endpgm\n");

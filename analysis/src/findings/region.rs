@@ -139,14 +139,13 @@ impl HotRegion {
 }
 
 /// `FP32`, `FP16 matrix`.
+pub(crate) fn work_name(unit: Unit, data_type: DataType) -> String {
+    format!("{data_type:?}").to_uppercase() + if unit == Unit::Matrix { " matrix" } else { "" }
+}
+
 impl std::fmt::Display for WorkShare {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            out,
-            "{}{}",
-            format!("{:?}", self.data_type).to_uppercase(),
-            if self.unit == Unit::Matrix { " matrix" } else { "" }
-        )
+        out.pad(&work_name(self.unit, self.data_type))
     }
 }
 

@@ -132,6 +132,11 @@ impl<'k> Structure<'k> {
     /// `None` where the selection matches nothing in this kernel.
     pub fn region(&self, selection: &Selection, diagnostics: &mut Vec<Diagnostic>) -> Option<Region> {
         let weighted = self.paths.weighted(&self.graph, &self.forest, &self.trips);
+        let mut tail = self.cut_off_tail();
+        if let Some(tail) = tail.take_if(|_| !matches!(selection, Selection::Hottest)) {
+            let cut = Diagnostic::new(Code::Truncated, tail.lines.1, "the listing stops before the kernel ends");
+            diagnostics.push(cut.with_severity(Severity::Warning));
+        }
         let chosen = match selection {
             Selection::Lines(lines) => {
                 let trace: Vec<_> = self.kernel.ids().filter(|&id| lines.contains(&self.kernel.line_of(id))).collect();
@@ -140,7 +145,7 @@ impl<'k> Structure<'k> {
             Selection::Loop(place) => Some(self.find(place)?),
             Selection::Hottest => self.hottest(&weighted, diagnostics),
         };
-        if let Some(tail) = self.cut_off_tail().filter(|_| matches!(selection, Selection::Hottest)) {
+        if let Some(tail) = tail {
             let tail_fmas = Counts::of(self.kernel, tail.trace.iter().copied()).fma_instructions;
             let loop_fmas = chosen.map(|id| weighted[id.0].fma_instructions);
             let uses_tail = loop_fmas.is_none_or(|fmas| fmas == 0 && tail_fmas > 0);

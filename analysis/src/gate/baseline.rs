@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use warpwave_ir::{DataType, Unit};
 
 use super::Problem;
 use crate::findings::{Cause, KernelReport, WaitFacts, rounded};
@@ -22,10 +23,11 @@ pub(super) struct Entry {
     pub name: String,
     pub target: String,
     pub fma_utilization: Option<f64>,
-    /// The type and unit that the utilization is for.
-    pub work: Option<String>,
+    /// Null where the hot region has no multiply-adds.
+    pub work: Option<MainWork>,
     pub cycles: f64,
     pub flops: u64,
+    pub global_bytes: Option<u64>,
     pub instructions: u64,
     pub fma_instructions: u64,
     /// The most that one instruction runs in an iteration: above 1 where there is an inner loop.
@@ -34,7 +36,7 @@ pub(super) struct Entry {
     pub shared_bytes: Option<u32>,
     pub waves_per_simd: f64,
     pub loop_spills: u64,
-    pub bank_conflicts: Option<u64>,
+    pub register_conflicts: Option<u64>,
     pub shared_conflict: Option<u32>,
     /// Short stalls included.
     pub missing_waits: Option<u64>,
@@ -46,6 +48,13 @@ pub(super) struct Entry {
     pub code: String,
     /// The version of warpwave, a hash of the model's numbers, and the options.
     pub made_with: BTreeMap<String, String>,
+}
+
+/// What the utilization is for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(super) struct MainWork {
+    pub unit: Unit,
+    pub data_type: DataType,
 }
 
 impl Entry {
@@ -66,9 +75,10 @@ impl Entry {
             fma_utilization: region
                 .fma_utilization
                 .map(|fraction| rounded(fraction, if fraction < 0.1 { 6 } else { 4 })),
-            work: region.work.first().map(ToString::to_string),
+            work: region.work.first().map(|main| MainWork { unit: main.unit, data_type: main.data_type }),
             cycles: region.cycles,
             flops: region.flops,
+            global_bytes: region.global_memory.traffic.bytes,
             instructions: region.instructions,
             fma_instructions: region.fma_instructions,
             inner_trips: kernel
@@ -82,7 +92,7 @@ impl Entry {
             shared_bytes: kernel.resources.shared_bytes,
             waves_per_simd: kernel.occupancy.waves_per_simd,
             loop_spills: region.spills.total(),
-            bank_conflicts: region.reuse.bank_conflicts,
+            register_conflicts: region.reuse.bank_conflicts,
             shared_conflict: region.shared_memory.worst_conflict,
             missing_waits: kernel.wait_check.as_ref().map(|check| check.missing_waits + check.short_stalls),
             budget: region

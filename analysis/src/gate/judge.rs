@@ -5,14 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use warpwave_ir::{Code, printable};
 
 use super::baseline::Entry;
+use super::comparison::change_in_speed;
 use super::policy::{Rule, Scope};
-use super::{
-    Baseline, Change, Check, Finding, KernelVerdict, Outcome, Policy, Problem, Remedy, Verdict, percent, reasons, rules,
-};
-use crate::Percent;
+use super::{Baseline, Change, Check, Finding, KernelVerdict, Outcome, Policy, Problem, Remedy, Verdict, rules};
 use crate::findings::KernelReport;
-
-const DEFAULT_MAX_DROP: f64 = 0.02;
+use crate::{Percent, Selection};
 
 pub struct Gate<'a> {
     pub policy: &'a Policy,
@@ -24,6 +21,8 @@ pub struct Gate<'a> {
     pub updates_baseline: bool,
     /// Says by name and target which kernels this run is for. The others cannot be lost.
     pub selects: &'a dyn Fn(&str, &str) -> bool,
+    /// A chosen loop leaves out the kernels that do not have it.
+    pub selection: &'a Selection,
     /// Kernels or targets were left out on purpose, so an entry of the policy may be for one of those.
     pub is_for_some_kernels: bool,
     pub is_for_one_target: bool,
@@ -39,10 +38,10 @@ pub fn may_fail_on_speed(
     baseline: Option<&Baseline>,
 ) -> bool {
     let rules = policy.rules.iter().filter(|rule| rule.covers(&kernel.name, &kernel.target));
-    let floors = rules.filter_map(|rule| rule.min_fma_utilization).chain(floor).map(Percent::fraction);
-    let allowed = 1.0 - policy.max_utilization_drop.map_or(DEFAULT_MAX_DROP, Percent::fraction);
-    let before = baseline.and_then(|it| it.find(&kernel.name, &kernel.target)?.fma_utilization).map(|it| it * allowed);
-    floors.chain(before).any(|least| kernel.hot_region.fma_utilization.is_some_and(|own| own < least))
+    let mut floors = rules.filter_map(|rule| rule.min_fma_utilization).chain(floor).map(Percent::fraction);
+    let is_hurt = |old| change_in_speed(old, &Entry::of(kernel), policy.max_drop()) == Change::Hurt;
+    floors.any(|least| kernel.hot_region.fma_utilization.is_some_and(|own| own < least))
+        || baseline.and_then(|it| it.find(&kernel.name, &kernel.target)).is_some_and(is_hurt)
 }
 
 impl Gate<'_> {
@@ -61,9 +60,15 @@ impl Gate<'_> {
         let is_complete = problems.is_empty();
         let present: BTreeSet<_> = entries.iter().map(Entry::key).collect();
         let recorded = self.baseline.iter().flat_map(|(_, baseline)| &baseline.kernels);
+        let chosen = self.selection.condition();
+        let is_selected = |entry: &&Entry| {
+            (self.selects)(&entry.name, &entry.target)
+                && chosen.as_ref().is_none_or(|(name, place)| entry.made_with.get(*name) == Some(place))
+        };
         let (lost, unselected): (Vec<_>, Vec<_>) =
-            recorded.filter(|it| !present.contains(&it.key())).partition(|it| (self.selects)(&it.name, &it.target));
-        let mut notes = Vec::new();
+            recorded.filter(|it| !present.contains(&it.key())).partition(is_selected);
+        let only = |(name, place): &(_, _)| format!("only kernels with code at --{name} {place} were checked");
+        let mut notes = Vec::from_iter(chosen.iter().map(only));
         if is_complete {
             if lost.is_empty()
                 && !unselected.is_empty()
@@ -80,7 +85,7 @@ impl Gate<'_> {
             let unmatched =
                 self.policy.unmatched(&Vec::from_iter(present), &Vec::from_iter(lost.iter().map(|it| it.key())));
             for (problem, names_a_target) in unmatched {
-                match self.is_for_some_kernels || self.is_for_one_target && names_a_target {
+                match self.is_for_some_kernels || chosen.is_some() || self.is_for_one_target && names_a_target {
                     true => notes.push(format!("{problem} (among the selected kernels)")),
                     false => problems.push(problem),
                 }
@@ -139,7 +144,9 @@ impl Gate<'_> {
             change = if finding.as_ref().is_some_and(|it| it.outcome == Outcome::Fail) { Change::Hurt } else { change };
             findings.extend(finding);
         }
-        let overrides = kernel.diagnostics.iter().filter(|it| is_checked && it.code == Code::TargetOverridden);
+        let defies_listing =
+            |code| matches!(code, Code::TargetOverridden | Code::WavesExceedOccupancy | Code::BlockExceedsBound);
+        let overrides = kernel.diagnostics.iter().filter(|it| is_checked && defies_listing(it.code));
         findings.extend(overrides.map(|it| Finding::new(Check::Doubt, Outcome::Pass, it.line, it.message.clone())));
         let doubts = kernel.doubts().filter(|_| is_checked);
         findings.extend(
@@ -171,24 +178,6 @@ impl Gate<'_> {
         }
     }
 
-    /// Dropping a wait makes a kernel faster and wrong. So a new one fails against a baseline, and any is mentioned.
-    fn missing_waits(&self, old: Option<&Entry>, new: &Entry, kernel: &KernelReport) -> Option<Finding> {
-        let found = rules::missing_waits(0, kernel).filter(|finding| finding.outcome == Outcome::Fail)?;
-        let count = new.missing_waits?;
-        let finding = match old.filter(|old| old.code != new.code).and_then(|old| old.missing_waits) {
-            Some(before) if count > before => {
-                let message = format!("the count of missing waits and short stalls rose from {before} to {count}");
-                self.against_baseline(Outcome::Fail, found.line, message)
-            }
-            _ => {
-                let message =
-                    format!("the count of missing waits and short stalls is {count}; `max_missing_waits` gates on it");
-                Finding::new(Check::MaxMissingWaits, Outcome::Pass, found.line, message)
-            }
-        };
-        Some(Finding { reasons: found.reasons, ..finding })
-    }
-
     /// The failures that have no remedy yet are those under `floor`. One command accepts them all.
     fn offer_lower_floor(&self, verdicts: &mut [KernelVerdict]) {
         let is_under = |finding: &Finding| finding.outcome == Outcome::Fail && finding.remedy.is_none();
@@ -201,11 +190,9 @@ impl Gate<'_> {
     }
 
     fn judge_lost(&self, entry: &Entry) -> KernelVerdict {
-        let mut findings = [self.against_baseline(
-            Outcome::Fail,
-            1,
-            "this kernel is in the baseline, and in none of the listings".into(),
-        )];
+        let or = self.selection.condition().map(|(name, place)| format!(", or has no code at --{name} {place}"));
+        let message = format!("this kernel is in the baseline, and in none of the listings{}", or.unwrap_or_default());
+        let mut findings = [self.against_baseline(Outcome::Fail, 1, message)];
         self.waive(&mut findings, entry);
         KernelVerdict {
             name: printable(&entry.name),
@@ -220,88 +207,10 @@ impl Gate<'_> {
         }
     }
 
-    fn compare(&self, old: &Entry, new: &Entry, kernel: &KernelReport) -> (Change, Option<Finding>) {
-        let line = kernel.hot_region.first_line;
-        // Utilizations of different units are shares of different peaks.
-        let speed = |entry: &Entry| {
-            if old.work == new.work { entry.fma_utilization.unwrap_or(0.0) } else { entry.flops as f64 / entry.cycles }
-        };
-        let max_drop = self.policy.max_utilization_drop.map_or(DEFAULT_MAX_DROP, Percent::fraction);
-        let change = match (speed(old), speed(new)) {
-            (before, now) if now < before * (1.0 - max_drop) => Change::Hurt,
-            (before, now) if now > before * (1.0 + max_drop) => Change::Helped,
-            _ => Change::Unchanged,
-        };
-        let names: BTreeSet<_> = old
-            .made_with
-            .keys()
-            .chain(new.made_with.keys())
-            .filter(|&name| old.made_with.get(name) != new.made_with.get(name))
-            .collect();
-        let value =
-            |entry: &Entry, name: &String| entry.made_with.get(name).cloned().unwrap_or_else(|| "(default)".into());
-        let differences: Vec<_> =
-            names.iter().map(|name| format!("{name} {} (now {})", value(old, name), value(new, name))).collect();
-        let made_with = if names.is_empty() { "another build of warpwave".into() } else { differences.join(", ") };
-        let is_same_code = old.code == new.code;
-        let is_only_upgrade = names.iter().all(|name| *name == Entry::TOOL);
-
-        if names.is_empty() && (!is_same_code || change == Change::Unchanged) {
-            let failure = || {
-                let (before, now) = [old, new].map(|entry| percent(entry.fma_utilization.unwrap_or(0.0))).into();
-                let loss = percent(1.0 - speed(new) / speed(old));
-                let message = match old.work == new.work {
-                    true => format!(
-                        "FMA utilization fell from ~{before} to ~{now}, a loss of {loss} where {} is allowed",
-                        percent(max_drop)
-                    ),
-                    false => format!("FLOPs per cycle fell by ~{loss} where {} is allowed", percent(max_drop)),
-                };
-                Finding {
-                    reasons: reasons::for_regression(old, new, kernel),
-                    ..self.against_baseline(Outcome::Fail, line, message)
-                }
-            };
-            return (change, (change == Change::Hurt).then(failure));
-        }
-        let is_new_launch = names.iter().any(|name| ["--block-size", "--shared-bytes"].contains(&name.as_str()));
-        let finding = |outcome, consequence: &str| {
-            self.against_baseline(outcome, line, format!("the baseline was made with {made_with}; {consequence}"))
-        };
-        let (change, finding) = match change {
-            Change::Hurt if is_same_code && is_new_launch => {
-                let finding = finding(
-                    Outcome::CannotTell,
-                    "the code is the same, so the drop is a regression only if the launch has really changed",
-                );
-                (Change::Incomparable, Finding { reasons: reasons::for_regression(old, new, kernel), ..finding })
-            }
-            _ if is_same_code => {
-                let finding = finding(
-                    Outcome::Pass,
-                    "the code is the same, so it passes; update the baseline before the code changes",
-                );
-                (if change == Change::Unchanged { change } else { Change::Incomparable }, finding)
-            }
-            Change::Helped | Change::Unchanged if is_only_upgrade => {
-                (change, finding(Outcome::Pass, "update it, so that a drop can be told from the upgrade"))
-            }
-            // Updating from the new code would accept a change that nobody has seen, so no command is offered.
-            _ => {
-                let finding = finding(
-                    Outcome::CannotTell,
-                    "the code has changed too, so the two cannot be told apart; update the baseline from the old code first",
-                );
-                (Change::Incomparable, Finding { remedy: None, ..finding })
-            }
-        };
-        (change, Some(finding))
-    }
-
-    fn against_baseline(&self, outcome: Outcome, line: u32, message: String) -> Finding {
+    pub(super) fn against_baseline(&self, outcome: Outcome, line: u32, message: String) -> Finding {
         let outcome = if self.updates_baseline { Outcome::Pass } else { outcome };
         let remedy = (outcome != Outcome::Pass).then(|| Remedy::Command((self.command_with)("--update-baseline")));
-        Finding { remedy, ..Finding::new(Check::Baseline, outcome, line, printable(&message)) }
+        Finding { remedy, ..Finding::new(Check::Baseline, outcome, line, message) }
     }
 
     fn waive(&self, findings: &mut [Finding], kernel: &Entry) {

@@ -1,6 +1,7 @@
 //! The gate: kernels against a policy's rules and against a baseline.
 
 mod baseline;
+mod comparison;
 mod digest;
 mod judge;
 mod policy;
@@ -13,6 +14,7 @@ pub use judge::{Gate, may_fail_on_speed};
 pub use policy::{Launch, Policy, Rule, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use warpwave_ir::printable;
 
 use crate::findings::{findings, words};
 
@@ -34,6 +36,7 @@ findings! {
         pub target: String,
         /// For a lost kernel, the baseline.
         pub file: String,
+        /// The first of the hot region.
         pub line: u32,
         pub outcome: Outcome,
         /// Null with no baseline.
@@ -123,7 +126,7 @@ impl Verdict {
 
 impl Finding {
     fn new(check: Check, outcome: Outcome, line: u32, message: String) -> Self {
-        Self { check, outcome, line, message, reasons: Vec::new(), waived: None, remedy: None }
+        Self { check, outcome, line, message: printable(&message), reasons: Vec::new(), waived: None, remedy: None }
     }
 }
 
@@ -154,4 +157,11 @@ impl std::fmt::Display for Check {
 
 fn percent(fraction: f64) -> String {
     format!("{:.*}%", if fraction < 0.01 && fraction > 0.0 { 2 } else { 1 }, 100.0 * fraction)
+}
+
+/// A figure and its limit, with as many decimals as tell them apart.
+fn percents_apart(own: f64, limit: f64) -> [String; 2] {
+    let with = |decimals: usize| [own, limit].map(|fraction| format!("{:.decimals$}%", 100.0 * fraction));
+    let plain = [own, limit].map(percent);
+    std::iter::once(plain.clone()).chain((2..=4).map(with)).find(|[own, limit]| own != limit).unwrap_or(plain)
 }

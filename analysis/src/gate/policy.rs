@@ -10,6 +10,7 @@ use super::{Check, Problem};
 use crate::{BlockSize, Pattern, Percent};
 
 const VERSION: u32 = 1;
+const DEFAULT_MAX_DROP: f64 = 0.02;
 
 /// What `warpwave check` reads and enforces. Paths are relative to this file.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -23,7 +24,7 @@ pub struct Policy {
     pub baseline: Option<String>,
     /// The share of its baseline utilization that a kernel may lose; 2% if not given.
     #[serde(deserialize_with = "given")]
-    pub max_utilization_drop: Option<Percent>,
+    max_utilization_drop: Option<Percent>,
     /// As `--target`.
     #[serde(deserialize_with = "given")]
     pub target: Option<String>,
@@ -47,11 +48,15 @@ pub struct Policy {
 #[serde(deny_unknown_fields)]
 pub struct Launch {
     /// A name or glob; every kernel if not given.
+    #[serde(default, deserialize_with = "given")]
     kernel: Option<Pattern>,
     /// A name or glob; every target if not given.
+    #[serde(default, deserialize_with = "given")]
     target: Option<Pattern>,
+    #[serde(default, deserialize_with = "given")]
     pub block_size: Option<BlockSize>,
     /// Dynamic shared memory per block.
+    #[serde(default, deserialize_with = "given")]
     pub shared_bytes: Option<u32>,
 }
 
@@ -59,8 +64,10 @@ pub struct Launch {
 #[serde(deny_unknown_fields, default)]
 pub struct Rule {
     /// A name or glob; every kernel if not given.
+    #[serde(default, deserialize_with = "given")]
     kernel: Option<Pattern>,
     /// A name or glob; every target if not given.
+    #[serde(default, deserialize_with = "given")]
     target: Option<Pattern>,
     #[serde(deserialize_with = "given")]
     pub(super) min_fma_utilization: Option<Percent>,
@@ -93,7 +100,9 @@ pub struct Rule {
 pub(super) struct OpcodeRule {
     /// A glob, in any case, for a mnemonic or for its start up to a `.` or `_`.
     pub pattern: Pattern,
+    #[serde(default, deserialize_with = "given")]
     pub min: Option<u64>,
+    #[serde(default, deserialize_with = "given")]
     pub max: Option<u64>,
 }
 
@@ -101,12 +110,13 @@ pub(super) struct OpcodeRule {
 #[serde(deny_unknown_fields)]
 pub(super) struct Waiver {
     kernel: Pattern,
+    #[serde(default, deserialize_with = "given")]
     target: Option<Pattern>,
     pub check: Check,
     pub reason: String,
 }
 
-/// A key with nothing after it must not switch its rule off.
+/// A key with nothing after it must not switch its rule off, or widen its entry.
 fn given<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
     T::deserialize(input).map(Some)
 }
@@ -192,6 +202,10 @@ impl Policy {
             return Err(policy.problem("waivers", index, "a waiver needs a reason".into()));
         }
         Ok(policy)
+    }
+
+    pub(super) fn max_drop(&self) -> f64 {
+        self.max_utilization_drop.map_or(DEFAULT_MAX_DROP, Percent::fraction)
     }
 
     /// Points at an item of a top-level list, or at the list's key where its items are not on lines of their own.

@@ -2,9 +2,9 @@
 
 use warpwave_ir::Source;
 
-use super::baseline::{Entry, wait_kind};
+use super::baseline::{Entry, MainWork, wait_kind};
 use super::digest::Stretch;
-use crate::findings::{Cause, KernelReport, Limiter, WaitFacts, rounded};
+use crate::findings::{Cause, KernelReport, Limiter, WaitFacts, rounded, work_name};
 
 const MOST_PLACES: usize = 4;
 const MOST_WAITS: usize = 2;
@@ -78,12 +78,16 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
     let mut reasons = Vec::new();
     let mut add = |applies: bool, reason: &dyn Fn() -> String| reasons.extend(applies.then(reason));
     let at = |test: fn(&Stretch) -> bool| places(kernel, test).map(|at| format!(", at {at}")).unwrap_or_default();
-    let name = |work: &Option<String>| work.clone().unwrap_or_else(|| "none".into());
+    let name = |work: Option<MainWork>| work.map_or("none".into(), |it| work_name(it.unit, it.data_type));
     // Old figures are scaled to the work of a new iteration, so that unrolling does not distort them.
-    let scale = if old.flops > 0 && new.flops > 0 { new.flops as f64 / old.flops as f64 } else { 1.0 };
+    let (amounts, basis) = match old.work.or(new.work) {
+        Some(_) => ([old.flops, new.flops], " for the same FLOPs"),
+        None => ([old, new].map(|entry| entry.global_bytes.unwrap_or(0)), " for the same bytes"),
+    };
+    let scale = if amounts.contains(&0) { 1.0 } else { amounts[1] as f64 / amounts[0] as f64 };
     let has_grown = |old: u64, new: u64| new as f64 > 1.05 * scale * old as f64;
 
-    add(old.work != new.work, &|| format!("the main work changed from {} to {}", name(&old.work), name(&new.work)));
+    add(old.work != new.work, &|| format!("the main work changed from {} to {}", name(old.work), name(new.work)));
     add(new.flops < old.flops, &|| {
         let hint = if new.flops > 0 { "; was an unroll lost, or a tile made smaller?" } else { "" };
         format!(
@@ -121,7 +125,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
     });
     let (old_others, new_others) =
         (old.instructions.saturating_sub(old.fma_instructions), new.instructions - new.fma_instructions);
-    add(old.flops == new.flops && new_others > old_others, &|| {
+    add(amounts[0] == amounts[1] && new_others > old_others, &|| {
         format!("instructions other than FMAs rose from {old_others} to {new_others}")
     });
     add(old.flops == new.flops && new.fma_instructions > old.fma_instructions, &|| {
@@ -138,7 +142,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
             at(|it| it.shared_conflict > 1)
         )
     });
-    let (old_conflicts, new_conflicts) = (old.bank_conflicts.unwrap_or(0), new.bank_conflicts.unwrap_or(0));
+    let (old_conflicts, new_conflicts) = (old.register_conflicts.unwrap_or(0), new.register_conflicts.unwrap_or(0));
     add(
         has_grown(old_conflicts, new_conflicts)
             && new.budget.get(&Cause::BankConflicts) > old.budget.get(&Cause::BankConflicts),
@@ -166,7 +170,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
             named.push(kind);
         }
     }
-    let basis = if scale == 1.0 { "" } else { " for the same FLOPs" };
+    let basis = if scale == 1.0 { "" } else { basis };
     let describe = |(cause, _)| {
         format!(
             "cycles for {cause} rose from ~{} to ~{}{basis}{}",

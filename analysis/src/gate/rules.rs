@@ -4,7 +4,7 @@ use warpwave_ir::{Code, Source};
 
 use super::policy::{OpcodeRule, Rule};
 use super::reasons::{self, places};
-use super::{Check, Finding, Outcome, percent};
+use super::{Check, Finding, Outcome, percents_apart};
 use crate::findings::KernelReport;
 
 /// What falls short, or cannot be told.
@@ -21,16 +21,13 @@ pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
     if let Some((floor, own)) =
         rule.min_fma_utilization.zip(region.fma_utilization).filter(|(floor, own)| *own < floor.fraction())
     {
-        let message =
-            format!("FMA utilization is ~{}, under the minimum of {}", percent(own), percent(floor.fraction()));
+        let [own, floor] = percents_apart(own, floor.fraction());
+        let message = format!("FMA utilization is ~{own}, under the minimum of {floor}");
         findings.push(failure(Check::MinFmaUtilization, message, reasons::for_low_utilization(kernel)));
     }
     if let Some(floor) = rule.min_fma_density.filter(|floor| region.fma_density < floor.fraction()) {
-        let message = format!(
-            "FMA density is {}, under the minimum of {}",
-            percent(region.fma_density),
-            percent(floor.fraction())
-        );
+        let [own, floor] = percents_apart(region.fma_density, floor.fraction());
+        let message = format!("FMA density is {own}, under the minimum of {floor}");
         let counts = format!(
             "{} of the {} instructions at {} are FMAs",
             region.fma_instructions,

@@ -68,7 +68,7 @@ pub(super) fn mix(subjects: &Subjects) -> Drawing {
         series: categories.into_iter().map(series).collect(),
         figure_title: "FMA density",
         figure: |kernel| [words::percent(kernel.hot_region.fma_density), format!("of {}", words::count(kernel.hot_region.instructions as f64, "instruction"))],
-        caption: subjects.caption("Counted by warpwave along the path with the most FMA work. A dual-issue (VOPD) or matrix instruction counts once, so density is no measure of speed."),
+        caption: subjects.caption("Counted by warpwave along the path with the most FMA work. A dual or matrix instruction counts once, so density is no measure of speed."),
     };
     let rows = |kernel: &KernelReport| {
         kernel

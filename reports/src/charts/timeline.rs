@@ -38,6 +38,13 @@ fn name(activity: Activity) -> String {
     }
 }
 
+fn word(activity: Activity) -> String {
+    match activity {
+        Activity::Stall(cause) => data::word(cause),
+        other => data::word(other),
+    }
+}
+
 pub(super) fn draw(subjects: &Subjects) -> Drawing {
     let names = subjects.names(0.6 * f64::from(subjects.options.width()), LABEL_SIZE);
     let shown: Vec<_> = subjects
@@ -84,11 +91,11 @@ pub(super) fn draw(subjects: &Subjects) -> Drawing {
         let spans = lanes(timeline).flat_map(|lane| {
             lane.spans
                 .iter()
-                .map(|(start, end, activity)| [lane.name.clone(), start.to_string(), end.to_string(), name(*activity)])
+                .map(|(start, end, activity)| [lane.name.clone(), start.to_string(), end.to_string(), word(*activity)])
         });
         spans
             .chain(timeline.links.iter().map(|link| {
-                ["load to wait".into(), data::word(link.load), link.wait.to_string(), link.cause.to_string()]
+                ["load_to_wait".into(), data::word(link.load), link.wait.to_string(), data::word(link.cause)]
             }))
             .collect()
     };

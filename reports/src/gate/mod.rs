@@ -11,7 +11,7 @@ pub use junit::junit;
 pub use sarif::sarif;
 use warpwave_analysis::demangled;
 use warpwave_analysis::findings::KernelReport;
-use warpwave_analysis::gate::{Change, Finding, KernelVerdict, Outcome, Remedy, Verdict};
+use warpwave_analysis::gate::{Change, Finding, KernelVerdict, Outcome, Problem, Remedy, Verdict};
 
 use crate::grid::Markup;
 use crate::names::Names;
@@ -33,20 +33,38 @@ pub fn json(verdict: &Verdict) -> String {
     data::json(verdict)
 }
 
+/// A problem is a row with no name.
 pub fn csv(verdict: &Verdict) -> String {
     let row = |kernel: &KernelVerdict| {
-        let messages: Vec<_> = kernel.findings.iter().map(sentence).collect();
-        let words = [
+        [
+            kernel.name.clone(),
+            kernel.target.clone(),
+            kernel.file.clone(),
+            kernel.line.to_string(),
             data::word(kernel.outcome),
             data::word(kernel.change),
             data::word(kernel.baseline_fma_utilization),
             data::word(kernel.fma_utilization),
-        ];
-        [kernel.name.clone(), kernel.target.clone()].into_iter().chain(words).chain([messages.join(". ")]).collect()
+            kernel.findings.iter().map(sentence).collect::<Vec<_>>().join(". "),
+        ]
     };
-    let header = ["name", "target", "outcome", "change", "baseline_fma_utilization", "fma_utilization", "findings"]
-        .map(str::to_owned);
-    data::csv([header.into()].into_iter().chain(verdict.kernels.iter().map(row)))
+    let problem_row = |Problem { file, line, message, .. }: &Problem| {
+        ["", "", &data::word(file), &data::word(line), &data::word(Outcome::CannotTell), "", "", "", message]
+            .map(str::to_owned)
+    };
+    let header = [
+        "name",
+        "target",
+        "file",
+        "line",
+        "outcome",
+        "change",
+        "baseline_fma_utilization",
+        "fma_utilization",
+        "findings",
+    ];
+    let rows = verdict.problems.iter().map(problem_row).chain(verdict.kernels.iter().map(row));
+    data::csv([header.map(str::to_owned)].into_iter().chain(rows).map(Vec::from))
 }
 
 pub fn text(verdict: &Verdict) -> String {
@@ -106,7 +124,11 @@ pub fn headline(verdict: &Verdict) -> String {
 
 fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
     let has_baseline = kernels.iter().any(|kernel| kernel.change.is_some());
-    let figure = |fraction: Option<f64>| fraction.map_or("-".into(), |it| format!("~{}", words::percent(it)));
+    let figure = |fraction: Option<f64>| match fraction {
+        None => "-".into(),
+        Some(0.0) => "0%".into(),
+        Some(fraction) => format!("~{}", words::percent(fraction)),
+    };
     let all_names: Vec<_> = kernels.iter().map(|kernel| demangled(&kernel.name)).collect();
     let among = Names::new(&all_names);
     let row = |(kernel, name): (&&KernelVerdict, &String)| {
