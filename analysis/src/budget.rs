@@ -29,8 +29,9 @@ impl<'a> Spent<'a> {
         Self { total, steps, lost, share }
     }
 
-    pub fn into_total(self) -> Budget {
-        self.total
+    /// Frees what only [`Self::on`] needs.
+    pub fn forget_steps(&mut self) {
+        self.lost = Lost::new(0);
     }
 
     /// Only where the simulation was asked to account by step.

@@ -102,15 +102,19 @@ impl<'a> Study<'a> {
         let traffic = |space| mix::traffic(instructions(), space, kernel.wave_size, flops);
         let accesses = Accesses { kernel, trace: &region.trace, touches: &self.touches };
         // In a huge region each of these takes much memory, so they come one after another.
-        let (recurrence, critical_path) = {
-            let weighted = Weighted::new(&self.by_register, &priced.steps, model, memory);
-            (weighted.recurrence(), weighted.critical_path())
-        };
         let waits = chains::cover(kernel, &region.trace, priced, &self.waits(), model, memory);
         let (reuse, banks, mut timing) = {
             let program = experiment.program();
             let (reuse, banks) = registers::reuse(kernel, region, &program);
             (reuse, banks, experiment.run(&program, settings.detail || needs.for_gate))
+        };
+        let costliest = needs.for_gate.then(|| Loss::costliest(kernel, region, &timing.budget));
+        if !settings.detail {
+            timing.budget.forget_steps();
+        }
+        let (recurrence, critical_path) = {
+            let weighted = Weighted::new(&self.by_register, &priced.steps, model, memory);
+            (weighted.recurrence(), weighted.critical_path())
         };
         timing.add_bound("recurrence", recurrence.cycles / waves);
         let is_work_known = instructions().all(|it| it.work.is_none_or(|work| work.flops > 0));
@@ -127,8 +131,6 @@ impl<'a> Study<'a> {
             critical_path: &critical_path,
         };
         let detail = settings.detail.then(|| Box::new(self.detail(&evidence)));
-        let costliest = needs.for_gate.then(|| Loss::costliest(kernel, region, &timing.budget));
-        let spent = timing.budget.into_total();
         let mut digest = costliest.map(|costliest| Box::new(Digest::new(region, &accesses, &banks, costliest)));
         if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
             digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
@@ -167,7 +169,7 @@ impl<'a> Study<'a> {
             tflops: peak_cycles.and_then(|_| tflops(timing.estimate.cycles)),
             peak_tflops: peak_cycles.and_then(tflops),
             bottleneck: timing.bottleneck,
-            budget: budget::by_cause(spent),
+            budget: budget::by_cause(timing.budget.total),
             bounds: timing.bounds,
             by_memory_level: timing.by_memory_level,
             work: work.clone(),

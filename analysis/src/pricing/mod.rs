@@ -3,6 +3,7 @@
 mod pricer;
 
 use std::ops::{Index, Range};
+use std::rc::Rc;
 
 use pricer::Pricer;
 use warpwave_ir::{Class, Kernel, Space};
@@ -89,8 +90,8 @@ impl Step {
 pub(crate) struct Steps {
     pub kinds: Vec<Step>,
     counts: Vec<u32>,
-    /// For each step, an index into `kinds`.
-    pub kind_of: Vec<u32>,
+    /// For each step, an index into `kinds`. Copies share it until they change it.
+    pub kind_of: Rc<[u32]>,
 }
 
 impl Steps {
@@ -121,7 +122,8 @@ impl Steps {
         let before = self.kinds.len();
         self.kinds.extend_from_within(..);
         self.kinds[before..].iter_mut().for_each(change);
-        indices.for_each(|index| self.kind_of[index] = (self.kind_of(index) % before + before) as u32);
+        let (kind_of, before) = (Rc::make_mut(&mut self.kind_of), before as u32);
+        indices.for_each(|index| kind_of[index] = kind_of[index] % before + before);
         self.count();
     }
 
@@ -152,11 +154,12 @@ pub(crate) struct Priced {
 impl Priced {
     pub fn new(kernel: &Kernel, region: &Region, model: &Model, main: Option<&WorkShare>, touches: &Touches) -> Self {
         let mut pricer = Pricer::new(kernel, region, model, main);
-        for (index, &id) in region.trace.iter().enumerate() {
+        let kind = |(index, &id): (usize, _)| {
             let next = *region.trace.get(index + 1).unwrap_or(&region.trace[0]);
             let shared = kernel[id].access.filter(|access| access.space == Space::Shared);
-            pricer.add(id, next, shared.and_then(|_| touches.at(index)).map_or(0, |it| it.mean_count.into()));
-        }
+            pricer.next_kind(id, next, shared.and_then(|_| touches.at(index)).map_or(0, |it| it.mean_count.into()))
+        };
+        pricer.priced.steps.kind_of = region.trace.iter().enumerate().map(kind).collect();
         pricer.priced.steps.count();
         pricer.priced
     }

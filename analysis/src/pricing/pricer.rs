@@ -67,7 +67,7 @@ impl<'a> Pricer<'a> {
             model,
             main,
             priced: Priced {
-                steps: Steps { kind_of: Vec::with_capacity(region.trace.len()), ..Steps::default() },
+                steps: Steps::default(),
                 resources,
                 slot: model.issue.slot.as_ref().map(|name| pipe_number(model, name)),
                 claims: Vec::new(),
@@ -83,7 +83,8 @@ impl<'a> Pricer<'a> {
         }
     }
 
-    pub fn add(&mut self, id: InstructionId, next: InstructionId, bank_passes: u32) {
+    /// The index of the next step's kind.
+    pub fn next_kind(&mut self, id: InstructionId, next: InstructionId, bank_passes: u32) -> u32 {
         let (instruction, model) = (self.kernel.at(id), self.model);
         let previous = self.latest.map(|(_, number)| &self.priced.steps.kinds[number as usize]);
         let kind = Kind {
@@ -107,7 +108,7 @@ impl<'a> Pricer<'a> {
             number
         });
         self.latest = Some((kind, number));
-        self.priced.steps.kind_of.push(number);
+        number
     }
 
     fn price(&mut self, instruction: Kind) -> Step {
