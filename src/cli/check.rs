@@ -122,6 +122,8 @@ fn judge(arguments: &Check) -> Result<Verdict> {
 }
 
 fn read_baseline(path: &Path, is_to_be_written: bool) -> Result<(String, Baseline)> {
+    // An empty one is not read.
+    files::protect(path);
     let name = files::name_of(path);
     let baseline = match path.metadata().map(|metadata| metadata.len()) {
         Err(_) | Ok(0) if is_to_be_written => Baseline::default(),

@@ -215,6 +215,12 @@ fn an_output_never_replaces_an_input_and_one_fault_does_not_stop_the_others() {
     );
     assert_eq!(["base.json", "a.s"].map(|name| read(scratch.path(name))), saved);
     assert!(scratch.path("ok.xml").exists());
+    scratch.write("empty.json", "").write("warpwave.yaml", "baseline: empty.json");
+    assert_says(
+        &scratch.run("check missing.s --update-baseline -o json=empty.json"),
+        2,
+        &["empty.json is not written"],
+    );
 }
 
 #[test]
