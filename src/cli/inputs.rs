@@ -8,7 +8,7 @@ use crate::{Analyzer, Code, Error, MemoryLevel, Options, Selection};
 use anyhow::Result;
 use rayon::prelude::*;
 use warpwave_analysis::Needs;
-use warpwave_analysis::gate::Problem;
+use warpwave_analysis::gate::{Problem, first_few};
 use warpwave_frontends::is_whole_compiler_output;
 use warpwave_models::Catalog;
 
@@ -79,7 +79,7 @@ impl Batch {
         let bar = Bar::new(inputs.iter().map(|input| input.path.as_path()));
         let mut results: Vec<_> = inputs.par_iter().map(|input| analyze(input, analyzer, needs, &bar)).collect();
         let without_code = inputs.iter().zip(&results).filter(|(_, result)| matches!(result, Ok(None)));
-        let skipped = without_code.map(|(input, _)| files::name_of(&input.path)).collect();
+        let skipped = without_code.map(|(input, _)| input).collect();
         let mut notes = Vec::from_iter(naming(skipped, "skipped, with no GPU code"));
         notes.extend(keep_asked_target(&inputs, &mut results, needs.for_gate));
         let mut batch = Self { kernels: Vec::new(), faults, notes };
@@ -129,14 +129,12 @@ fn keep_asked_target(inputs: &[Input], results: &mut [FileResult], is_for_gate: 
         let Ok(Some(kernels)) = result else { continue };
         let before = kernels.len();
         kernels.retain(|it| !(is_foreign(it) && at_hand.contains(&it.target)));
-        left_out.extend((kernels.len() < before).then(|| files::name_of(&input.path)));
+        left_out.extend((kernels.len() < before).then_some(input));
     }
     naming(left_out, "left out, as compiled for another target")
 }
 
-fn naming(mut files: Vec<String>, what: &str) -> Option<String> {
+fn naming(inputs: Vec<&Input>, what: &str) -> Option<String> {
     const MOST_NAMED: usize = 8;
-    let more = files.split_off(files.len().min(MOST_NAMED)).len();
-    let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-    (!files.is_empty()).then(|| format!("{what}: {}{more}", files.join(", ")))
+    Some(format!("{what}: {}", first_few(&inputs, MOST_NAMED, |input| files::name_of(&input.path))?))
 }

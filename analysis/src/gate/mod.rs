@@ -155,6 +155,12 @@ impl std::fmt::Display for Check {
     }
 }
 
+/// `a, b and 3 more`, or `None` for no items.
+pub fn first_few<T>(items: &[T], most: usize, name: impl Fn(&T) -> String) -> Option<String> {
+    let more = if items.len() > most { format!(" and {} more", items.len() - most) } else { String::new() };
+    (!items.is_empty()).then(|| items.iter().take(most).map(name).collect::<Vec<_>>().join(", ") + &more)
+}
+
 fn percent(fraction: f64) -> String {
     format!("{:.*}%", if fraction < 0.01 && fraction > 0.0 { 2 } else { 1 }, 100.0 * fraction)
 }

@@ -22,7 +22,7 @@ pub struct Policy {
     pub inputs: Vec<String>,
     #[serde(deserialize_with = "given")]
     pub baseline: Option<String>,
-    /// The share of its baseline utilization that a kernel may lose; 2% if not given.
+    /// The share of its baseline speed that a kernel may lose; 2% if not given.
     #[serde(deserialize_with = "given")]
     max_utilization_drop: Option<Percent>,
     /// As `--target`.
@@ -64,10 +64,10 @@ pub struct Launch {
 #[serde(deny_unknown_fields, default)]
 pub struct Rule {
     /// A name or glob; every kernel if not given.
-    #[serde(default, deserialize_with = "given")]
+    #[serde(deserialize_with = "given")]
     kernel: Option<Pattern>,
     /// A name or glob; every target if not given.
-    #[serde(default, deserialize_with = "given")]
+    #[serde(deserialize_with = "given")]
     target: Option<Pattern>,
     #[serde(deserialize_with = "given")]
     pub(super) min_fma_utilization: Option<Percent>,

@@ -4,6 +4,7 @@ use warpwave_ir::Source;
 
 use super::baseline::{Entry, MainWork, wait_kind};
 use super::digest::Stretch;
+use super::first_few;
 use crate::findings::{Cause, KernelReport, Limiter, WaitFacts, rounded, work_name};
 
 const MOST_PLACES: usize = 4;
@@ -20,10 +21,7 @@ pub(super) fn places(kernel: &KernelReport, test: impl Fn(&Stretch) -> bool) -> 
     let stretches = kernel.digest.as_ref()?.stretches.iter().filter(|stretch| test(stretch));
     let mut lines: Vec<_> = stretches.flat_map(Stretch::lines).collect();
     lines.dedup();
-    let more =
-        if lines.len() > MOST_PLACES { format!(" and {} more", lines.len() - MOST_PLACES) } else { String::new() };
-    let named: Vec<_> = lines.iter().take(MOST_PLACES).map(|line| format!(":{line}")).collect();
-    (!named.is_empty()).then(|| format!("{}{}{more}", kernel.file, named.join(", ")))
+    Some(kernel.file.clone() + &first_few(&lines, MOST_PLACES, |line| format!(":{line}"))?)
 }
 
 pub(super) fn for_low_utilization(kernel: &KernelReport) -> Vec<String> {
