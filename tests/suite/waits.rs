@@ -98,6 +98,14 @@ fn a_strict_wait_is_told_the_value_that_would_do() {
     assert_eq!(findings("gfx906", &code.replace("lgkmcnt(0)", "lgkmcnt(0) / s_barrier")), []);
 }
 
+#[test]
+fn no_looser_wait_is_advised_while_a_flat_load_is_in_flight() {
+    let uses = "s_waitcnt vmcnt(0) lgkmcnt(0) / v_mov_b32 v5, v2 / v_mov_b32 v5, v3 / s_endpgm";
+    for target in ["gfx803", "gfx906", "gfx942"] {
+        assert_eq!(findings(target, &format!("flat_load_dword v2, v[0:1] / flat_load_dword v3, v[0:1] / {uses}")), []);
+    }
+}
+
 fn check(kernel: &Kernel, machine: &Machine) -> WaitCheck {
     let mut settings = Settings::default();
     // The check covers the whole kernel whatever the region is, and a short one is quick to time.

@@ -143,6 +143,11 @@ impl Walk<'_> {
         };
         let is_plain_load =
             |it: &Pending| it.is_in_order() && (it.holds_registers(kernel) || it.release == Release::SourcesRead);
+        // An access that counts on two counters can return by either way, and so overtake.
+        let may_overtake = |it: &Pending| kernel[it.id].control.is_none() && kernel[it.id].signals.range().len() > 1;
+        if flight.pending.iter().any(may_overtake) {
+            return None;
+        }
         if covered().nth(1).is_none() || !covered().all(|(it, _)| is_plain_load(it)) {
             return None;
         }
