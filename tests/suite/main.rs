@@ -9,6 +9,7 @@ mod cli;
 mod corpus;
 mod diff;
 mod gate;
+mod hashes;
 mod inputs;
 mod manual;
 mod models;
