@@ -26,7 +26,7 @@ pub fn analyze_on<'m>(text: &str, chip_for: impl Fn(Vendor) -> Option<(Instructi
     for section in listing.sections().iter().take(4) {
         listing.guess_instruction_set(section.vendor);
         let Some((set, machine)) = chip_for(section.vendor) else { continue };
-        let kernel = listing.decode(&mut Default::default(), section, set);
+        let kernel = listing.decode(section, set);
         // Macros can make a kernel so long that the fuzzer would do little else.
         if kernel.code.len() > 2000 {
             continue;

@@ -1,20 +1,15 @@
 //! From a listing's text to reports, across all cores.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use warpwave_analysis::findings::KernelReport;
 use warpwave_analysis::gate::{Launch, Scope};
 use warpwave_analysis::{BlockSize, Needs, Pattern, Selection, Settings};
-use warpwave_frontends::{Decoder, Listing, Surroundings};
-use warpwave_ir::Kernel;
+use warpwave_frontends::{Listing, Surroundings};
 
 use crate::includes;
-use crate::targets::{Job, Target, Targets};
-
-/// A kernel of more instructions than this can need more memory than its listing does.
-pub(crate) const LONG_KERNEL: usize = 50_000;
+use crate::targets::{Job, Targets};
 
 /// Start from `Options::default()` and set the fields that you need.
 #[derive(Clone, Debug, Default)]
@@ -62,13 +57,6 @@ pub(crate) struct Request<'a> {
     pub included: &'a (dyn Fn(&Path) + Sync),
 }
 
-/// What is left to do when the listing's text is no longer needed.
-pub(crate) struct Unfinished {
-    reports: Vec<Option<KernelReport>>,
-    /// Long kernels that make up much of the listing, each with its place among the reports.
-    waiting: Vec<(usize, Kernel, Arc<Target>)>,
-}
-
 pub(crate) enum Progress {
     Found { kernels: usize },
     DoneOne,
@@ -82,8 +70,6 @@ pub struct Analyzer {
     launches: Vec<Launch>,
     symbols: Vec<(String, i64)>,
     include_folders: Option<Vec<PathBuf>>,
-    /// Those that no thread is using.
-    decoders: Mutex<Vec<Decoder>>,
 }
 
 impl Analyzer {
@@ -98,7 +84,6 @@ impl Analyzer {
             launches: options.launches,
             symbols: options.symbols,
             include_folders: options.include_folders,
-            decoders: Mutex::default(),
         })
     }
 
@@ -106,10 +91,10 @@ impl Analyzer {
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
         let needs = Needs { advice: &|_| self.settings.advice, ..Needs::NONE };
         let request = Request { file, launch: None, needs, progress: &|_| (), included: &|_| () };
-        Ok(self.finish(&request, self.begin(&request, text)?))
+        self.run(&request, text)
     }
 
-    pub(crate) fn begin(&self, request: &Request, text: &str) -> Result<Unfinished, Error> {
+    pub(crate) fn run(&self, request: &Request, text: &str) -> Result<Vec<KernelReport>, Error> {
         let &Request { file, progress, .. } = request;
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
         let include = |name: &str| {
@@ -123,43 +108,16 @@ impl Analyzer {
         let jobs =
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
         progress(Progress::Found { kernels: jobs.len() });
-        let waiting = Mutex::new(Vec::new());
-        let analyze = |(place, job): (usize, Job)| {
-            let decoders = || self.decoders.lock().unwrap_or_else(PoisonError::into_inner);
-            let mut decoder = decoders().pop().unwrap_or_default();
-            let section = job.section.clone().with_wave_size(self.settings.wave_size);
-            let mut kernel = listing.decode(&mut decoder, &section, job.target.instruction_set);
-            kernel.diagnostics.extend(job.caveat);
-            if kernel.code.len() > LONG_KERNEL && 4 * section.bytes() > text.len() {
-                waiting.lock().unwrap_or_else(PoisonError::into_inner).push((place, kernel, job.target));
-                return None;
-            }
-            let report = self.report(request, &kernel, &job.target);
-            decoder.recycle(kernel);
-            decoders().push(decoder);
+        let analyze = |Job { section, target, caveat }: Job| {
+            let section = section.clone().with_wave_size(self.settings.wave_size);
+            let mut kernel = listing.decode(&section, target.instruction_set);
+            kernel.diagnostics.extend(caveat);
+            let settings = self.settings_for(&kernel.name, &target.machine.model.target, request.launch);
+            let report = warpwave_analysis::analyze(&kernel, file, &target.machine, &settings, request.needs);
+            progress(Progress::DoneOne);
             report
         };
-        let reports = jobs.into_par_iter().with_max_len(4).enumerate().map(analyze).collect();
-        Ok(Unfinished { reports, waiting: waiting.into_inner().unwrap_or_else(PoisonError::into_inner) })
-    }
-
-    #[expect(clippy::filter_map_identity, reason = "unlike `flatten`, it needs no second vector")]
-    pub(crate) fn finish(
-        &self,
-        request: &Request,
-        Unfinished { mut reports, waiting }: Unfinished,
-    ) -> Vec<KernelReport> {
-        let late =
-            waiting.into_par_iter().map(|(place, kernel, target)| (place, self.report(request, &kernel, &target)));
-        late.collect::<Vec<_>>().into_iter().for_each(|(place, report)| reports[place] = report);
-        reports.into_iter().filter_map(|report| report).collect()
-    }
-
-    fn report(&self, request: &Request, kernel: &Kernel, Target { machine, .. }: &Target) -> Option<KernelReport> {
-        let settings = self.settings_for(&kernel.name, &machine.model.target, request.launch);
-        let report = warpwave_analysis::analyze(kernel, request.file, machine, &settings, request.needs);
-        (request.progress)(Progress::DoneOne);
-        report
+        Ok(jobs.into_par_iter().with_max_len(4).filter_map(analyze).collect())
     }
 
     /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.

@@ -52,7 +52,7 @@ pub(crate) fn advise(report: &KernelReport, evidence: &Evidence) -> Vec<Advice> 
         let cycles =
             Experiment { priced: &trial.priced, dependences, waves: trial.waves, ..*evidence.experiment }.cycles();
         let ids = || indices(&trial.steps).map(|step| lab.id(step));
-        let mut lines: Vec<_> = ids().map(|id| kernel.line_of(id)).collect();
+        let mut lines: Vec<_> = ids().map(|id| kernel[id].line).collect();
         lines.sort_unstable();
         lines.dedup();
         Advice {
@@ -108,7 +108,7 @@ impl Lab<'_> {
     }
 
     fn line(&self, step: usize) -> u32 {
-        self.kernel.line_of(self.id(step))
+        self.kernel[self.id(step)].line
     }
 
     fn select(&self, test: impl Fn(usize, &Step) -> bool) -> Vec<u32> {
@@ -127,7 +127,7 @@ impl Lab<'_> {
         let mut ids: Vec<_> = indices(&steps).map(|step| self.id(step)).collect();
         ids.sort_unstable();
         ids.dedup();
-        let brief = |id| (self.kernel.vocabulary.in_brief)(self.kernel.mnemonic_of(self.kernel.at(id)));
+        let brief = |id| (self.kernel.vocabulary.in_brief)(self.kernel.mnemonic_of(&self.kernel[id]));
         let opcode = Some(brief(*ids.first()?)).filter(|&first| ids.iter().all(|&id| brief(id) == first));
         let what =
             if ids.len() == 1 { opcode?.into() } else { format!("{} {}", ids.len(), opcode.unwrap_or("instructions")) };

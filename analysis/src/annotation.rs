@@ -28,7 +28,7 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence, waits: &[Dependence]) 
     for wait in waits {
         let (lines, line) = (
             waits_for.entry(evidence.region.trace[wait.consumer()]).or_default(),
-            kernel.line_of(evidence.region.trace[wait.producer()]),
+            kernel[evidence.region.trace[wait.producer()]].line,
         );
         if !lines.contains(&line) {
             lines.push(line);
@@ -36,15 +36,15 @@ pub(crate) fn lines(kernel: &Kernel, evidence: &Evidence, waits: &[Dependence]) 
     }
     let [shared, global] = [Space::Shared, Space::Global].map(|space| evidence.accesses.by_instruction(space));
     let mut annotate = |id: InstructionId, steps: &[usize]| {
-        let instruction = kernel.at(id);
+        let instruction = &kernel[id];
         let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(&(*step as u32)).is_ok());
         let mut budget = budget::by_cause(evidence.budget.on(steps));
         budget.retain(|_, cycles| *cycles > 0.0);
         AnnotatedLine {
-            line: kernel.line_of(id),
+            line: kernel[id].line,
             source: kernel.sources.at(id),
             labels: kernel.labels_at(id).iter().map(|label| label.name.clone()).collect(),
-            text: kernel.text_of(instruction).into(),
+            text: instruction.text.clone(),
             mnemonic: kernel.mnemonic_of(instruction).into(),
             category: instruction.category(),
             executions: steps.len() as u32,

@@ -53,7 +53,7 @@ impl Reads {
     pub fn new(kernel: &Kernel, region: &Region, steps: &Steps, banks: &Banks) -> Self {
         let add = |reads: &mut Vec<Read>, step: usize| {
             if steps[step].reads_banks {
-                add_reads(reads, kernel.sources_of(kernel.at(region.trace[step])), banks);
+                add_reads(reads, kernel[region.trace[step]].sources.iter().copied(), banks);
             }
         };
         lookups(banks, steps.len(), add).map_or_else(|| Self::Listed(ReadList::new(steps.len(), add)), Self::Planned)
@@ -76,14 +76,12 @@ impl ReadList {
         Self { reads, starts }
     }
 
-    #[inline(always)]
     pub fn at(&self, step: usize) -> &[Read] {
         &self.reads[self.starts[step] as usize..self.starts[step + 1] as usize]
     }
 }
 
 /// Appends one instruction's reads.
-#[inline(always)]
 pub(crate) fn add_reads(reads: &mut Vec<Read>, operands: impl Iterator<Item = Operand>, banks: &Banks) {
     let (first, count) = (reads.len(), banks.count.get() as u8);
     for operand in operands {
@@ -133,13 +131,11 @@ impl Lookup {
     }
 
     /// What is left of a set of entries when the instruction has used its own.
-    #[inline(always)]
     pub fn takes_from(self, entries: u32) -> u32 {
         entries & !(self.entries >> 1)
     }
 
     /// The reads for each bank, where other waves have taken the `foreign` entries.
-    #[inline(always)]
     pub fn demand(self, foreign: u32) -> u32 {
         // The product adds up the three bits of each byte, in the place of the third.
         self.misses + ((self.entries & foreign).wrapping_mul(0b1_01_01) >> 4 & u32::from_le_bytes([3; 4]))
@@ -231,7 +227,6 @@ impl OperandCache {
     }
 
     /// [`Self::look_up`] for one entry in each bank. Most chips have that, and it needs no search.
-    #[inline(always)]
     fn look_up_directly(&mut self, wave: usize, read: &Read) -> bool {
         let entry = &mut self.tags[usize::from(read.slot()) * Banks::MOST as usize + usize::from(read.bank())];
         let tag = read.tag(wave);

@@ -26,10 +26,10 @@ impl Path {
     pub fn describe(&self, kernel: &Kernel, trace: &[InstructionId]) -> Option<Chain> {
         let ids = || self.steps.iter().map(|&step| trace[step as usize]);
         let mut counts = BTreeMap::new();
-        ids().for_each(|id| *counts.entry(kernel.mnemonic_of(kernel.at(id))).or_insert(0) += 1);
+        ids().for_each(|id| *counts.entry(kernel.mnemonic_of(&kernel[id])).or_insert(0) += 1);
         let (mnemonic, mnemonic_count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
         Some(Chain {
-            lines: ids().map(|id| kernel.line_of(id)).collect(),
+            lines: ids().map(|id| kernel[id].line).collect(),
             mnemonic: mnemonic.into(),
             mnemonic_count,
             register: self.register.map(kernel.vocabulary.register_name),
@@ -46,21 +46,21 @@ struct Start {
 
 /// Register dependences with their delays.
 pub(crate) struct Weighted<'a> {
-    flow: &'a RegisterFlow<'a>,
+    flow: &'a RegisterFlow,
     steps: &'a Steps,
     /// For each kind of step, by [`Use`].
     delays: Vec<[f64; 3]>,
 }
 
 impl<'a> Weighted<'a> {
-    pub fn new(flow: &'a RegisterFlow<'a>, steps: &'a Steps, model: &Model, memory: MemoryLevel) -> Self {
+    pub fn new(flow: &'a RegisterFlow, steps: &'a Steps, model: &Model, memory: MemoryLevel) -> Self {
         let delays = |step| Use::ALL.map(|used_as| used_as.delay(step, model, memory).into());
         Self { flow, steps, delays: steps.kinds.iter().map(delays).collect() }
     }
 
     pub fn critical_path(&self) -> Path {
         let mut starts = vec![Start::default(); self.steps.len()];
-        self.relax(self.flow, &mut starts, f64::INFINITY);
+        self.relax(&mut starts, f64::INFINITY);
         let latencies = (0..self.steps.len()).map(|step| self.delay(step, Use::Operand));
         let ends = starts.iter().zip(latencies).map(|(start, latency)| (start.time + latency) as u64);
         let Some((last, cycles)) = ends.enumerate().max_by_key(|(_, end)| *end) else { return Path::default() };
@@ -73,9 +73,9 @@ impl<'a> Weighted<'a> {
     /// The cycle with the most latency per iteration. Each round looks for a cycle that beats the best so far: with
     /// that pace taken off every carried edge, such a cycle gains time on each lap and shows up among the best edges.
     pub fn recurrence(&self) -> Path {
-        let (flow, mut best) = (self.flow.in_cycles(), Path::default());
+        let mut best = Path::default();
         let mut starts = vec![Start::default(); self.steps.len()];
-        while self.relax(&flow, &mut starts, best.cycles) {
+        while self.relax(&mut starts, best.cycles) {
             if let Some(slower) = self.slowest_cycle(&starts).filter(|cycle| cycle.cycles > best.cycles) {
                 best = slower;
                 starts.fill(Start::default());
@@ -85,10 +85,10 @@ impl<'a> Weighted<'a> {
     }
 
     /// Moves each step's start to after its producers, where an iteration takes `pace`. Returns whether any moved.
-    fn relax(&self, flow: &RegisterFlow, starts: &mut [Start], pace: f64) -> bool {
+    fn relax(&self, starts: &mut [Start], pace: f64) -> bool {
         const TOLERANCE: f64 = 1e-6;
         let (mut has_changed, kind_of, delays) = (false, &self.steps.kind_of[..starts.len()], &self.delays[..]);
-        flow.for_each(|edge| {
+        self.flow.for_each(|edge| {
             let Through::Register(register, used_as) = edge.through else { return };
             let time = starts[edge.producer()].time + delays[kind_of[edge.producer()] as usize][used_as as usize]
                 - if edge.is_carried() { pace } else { 0.0 };
@@ -100,7 +100,6 @@ impl<'a> Weighted<'a> {
         has_changed
     }
 
-    #[inline(always)]
     fn delay(&self, producer: usize, used_as: Use) -> f64 {
         self.delays[self.steps.kind_of(producer)][used_as as usize]
     }
@@ -192,11 +191,11 @@ pub(crate) fn cover(
         let (dependence, producer) = (&waits[index], trace[waits[index].producer()]);
         let wait = if let Through::Counter { wait, .. } = dependence.through { Some(wait) } else { None };
         WaitFacts {
-            line: kernel.line_of(consumer),
+            line: kernel[consumer].line,
             counter: wait.map(|wait| kernel.vocabulary.counters[usize::from(wait.counter.0)].name.into()),
             at_most: wait.map_or(0, |wait| wait.at_most.into()),
-            producer_line: kernel.line_of(producer),
-            producer_mnemonic: kernel.mnemonic_of(kernel.at(producer)).into(),
+            producer_line: kernel[producer].line,
+            producer_mnemonic: kernel.mnemonic_of(&kernel[producer]).into(),
             producer_source: kernel.sources.at(producer),
             cause: priced.steps[dependence.producer()].wait_cause(),
             latency: dependence.delay(priced, model, memory),

@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use warpwave_ir::{BlockShape, Category, Class, Flow, InstructionId, Kernel, Placed, Register};
+use warpwave_ir::{BlockShape, Category, Class, Flow, Instruction, InstructionId, Kernel, Register};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Comparable {
@@ -46,20 +46,21 @@ fn chained(sum: u64, next: u64) -> u64 {
 pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
     // Where each register was last written or, failing that, first read.
     let mut origins = vec![None; Register::COUNT];
-    let describe = |instruction: Placed| {
-        let index = u64::from(instruction.id.0);
+    let describe = |id: InstructionId| {
+        let instruction = &kernel[id];
+        let index = u64::from(id.0);
         let origin =
             |(register, position): (Register, u64)| *origins[register.dense()].get_or_insert(index << 16 | position);
-        let wiring = kernel.reads_of(instruction).zip(1..).map(origin).fold(1, chained);
-        kernel
-            .writes_of(instruction)
+        let wiring = instruction.reads().zip(1..).map(origin).fold(1, chained);
+        instruction
+            .writes()
             .zip(1 << 12..)
             .for_each(|(register, position)| origins[register.dense()] = Some(index << 16 | position));
         CodeLine {
-            id: instruction.id,
+            id,
             target: if let Flow::Jump(target) = instruction.flow { Some(target) } else { None },
-            line: kernel.line_of(instruction.id),
-            text: kernel.text_of(instruction).into(),
+            line: instruction.line,
+            text: instruction.text.clone(),
             mnemonic: kernel.mnemonic_of(instruction).into(),
             class: instruction.class,
             category: instruction.category(),
@@ -70,20 +71,19 @@ pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
             schedule: schedule(kernel, instruction),
         }
     };
-    let mut lines: Vec<_> = kernel.instructions().map(describe).collect();
+    let mut lines: Vec<_> = kernel.ids().map(describe).collect();
     hot.iter().for_each(|id| lines[id.index()].is_hot = true);
-    let mut instructions = kernel.instructions();
-    lines.retain(|_| instructions.next().is_some_and(|instruction| !instruction.is_padding));
+    lines.retain(|line| !kernel[line.id].is_padding);
     lines
 }
 
-fn key(kernel: &Kernel, instruction: Placed, hides_registers: bool) -> u64 {
+fn key(kernel: &Kernel, instruction: &Instruction, hides_registers: bool) -> u64 {
     // A wait can be written as names or as a packed number.
     let is_bare_wait = instruction.class == Class::Wait && instruction.control.is_none() && kernel.shows_scheduling;
     match is_bare_wait.then(|| waits(kernel, instruction)).filter(|waits| !waits.is_empty()) {
         Some(waits) => hash(&waits.join(" ")),
         _ if instruction.holds_address => hash(&kernel.mnemonic_of(instruction).to_lowercase()),
-        _ => hash(&(kernel.vocabulary.comparable)(&kernel.text_of(instruction), hides_registers)),
+        _ => hash(&(kernel.vocabulary.comparable)(&instruction.text, hides_registers)),
     }
 }
 
@@ -102,15 +102,15 @@ pub(crate) fn fingerprint(kernel: &Kernel) -> u64 {
         Some(declared.half_unit.into()),
     ];
     let padding: Vec<_> = kernel.ids().filter(|&id| kernel[id].is_padding).collect();
-    let instructions = kernel.instructions().filter(|it| !it.is_padding);
+    let instructions = kernel.code.iter().filter(|it| !it.is_padding);
     let targets = instructions.clone().filter_map(|instruction| match instruction.flow {
         Flow::Jump(target) => Some((target.index() - padding.partition_point(|&id| id < target)) as u64),
         _ => None,
     });
-    let control = |it: Placed| {
+    let control = |it: &Instruction| {
         let control = it.control?;
-        let waits = kernel.waits_of(it).iter().map(|wait| u64::from(wait.at_most) << 8 | u64::from(wait.counter.0));
-        let sets = kernel.signals_of(it).iter().map(|signal| u64::from(signal.counter.0));
+        let waits = it.waits.iter().map(|wait| u64::from(wait.at_most) << 8 | u64::from(wait.counter.0));
+        let sets = it.signals.iter().map(|signal| u64::from(signal.counter.0));
         // A sum, since dialects list the waits in different orders.
         let waits = waits.map(|wait| chained(1, wait)).fold(0, u64::wrapping_add);
         Some([control.stall.into(), control.yields.into(), waits].into_iter().chain(sets).fold(1, chained))
@@ -119,11 +119,9 @@ pub(crate) fn fingerprint(kernel: &Kernel) -> u64 {
     code.chain(targets).chain(resources.map(|amount| amount.map_or(u64::MAX, u64::from))).fold(1, chained)
 }
 
-fn waits(kernel: &Kernel, instruction: Placed) -> Vec<String> {
-    let counters = kernel
-        .waits_of(instruction)
-        .iter()
-        .map(|wait| (kernel.vocabulary.counters[usize::from(wait.counter.0)], wait.at_most));
+fn waits(kernel: &Kernel, instruction: &Instruction) -> Vec<String> {
+    let counters =
+        instruction.waits.iter().map(|wait| (kernel.vocabulary.counters[usize::from(wait.counter.0)], wait.at_most));
     let mut waits: Vec<_> = counters
         .filter(|(counter, _)| !counter.is_hint)
         .map(|(counter, at_most)| format!("{}({at_most})", counter.name))
@@ -132,11 +130,11 @@ fn waits(kernel: &Kernel, instruction: Placed) -> Vec<String> {
     waits
 }
 
-fn schedule(kernel: &Kernel, instruction: Placed) -> Option<String> {
+fn schedule(kernel: &Kernel, instruction: &Instruction) -> Option<String> {
     let control = instruction.control?;
     let waits = waits(kernel, instruction).into_iter().map(|wait| format!("waits {wait}"));
-    let sets = kernel
-        .signals_of(instruction)
+    let sets = instruction
+        .signals
         .iter()
         .map(|signal| format!("sets {}", kernel.vocabulary.counters[usize::from(signal.counter.0)].name));
     let parts = [format!("stall {}", control.stall)]

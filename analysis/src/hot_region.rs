@@ -38,7 +38,7 @@ pub(crate) struct Study<'a> {
     work: Vec<WorkShare>,
     touches: addresses::Touches,
     priced: Priced,
-    by_register: RegisterFlow<'a>,
+    by_register: RegisterFlow,
     by_counter: Vec<Dependence>,
 }
 
@@ -62,7 +62,7 @@ impl<'a> Study<'a> {
         let &(step, _) = self.touches.0.iter().find(|(_, touch)| touch.assumes_shape)?;
         let id = self.context.region.trace[step as usize];
         let message = "this address uses more than one thread index, but is worked out for a one-dimensional block; give a shape, such as --block-size 16x16";
-        Some(Diagnostic::new(Code::AssumedBlockShape, self.context.kernel.line_of(id), message))
+        Some(Diagnostic::new(Code::AssumedBlockShape, self.context.kernel[id].line, message))
     }
 
     /// The first instruction that the model has no cost for.
@@ -184,7 +184,7 @@ impl<'a> Study<'a> {
             lines: annotation::lines(kernel, evidence, &self.waits()),
             blocks: structure.graph.describe(kernel),
             schedule: region.instructions(kernel).map(in_brief).collect(),
-            live_registers: kernel.ids().map(|id| kernel.line_of(id)).zip(evidence.live.iter().copied()).collect(),
+            live_registers: kernel.ids().map(|id| kernel[id].line).zip(evidence.live.iter().copied()).collect(),
             staircase: footprint.staircase(),
             timeline: settings.timeline.then(|| self.experiment().timeline(&self.waits())),
         }

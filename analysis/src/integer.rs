@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 use warpwave_ir::{Comparison, IntegerOp};
 
 /// `None` for a shift by 32 or more, on which chips disagree.
-#[inline]
 pub(crate) fn apply(op: IntegerOp, [a, b, c]: [u32; 3]) -> Option<u32> {
     Some(match op {
         IntegerOp::Add => a.wrapping_add(b).wrapping_add(c),
@@ -54,7 +53,6 @@ pub(crate) fn truth(comparison: Comparison, order: Ordering) -> u32 {
     if holds { u32::MAX } else { 0 }
 }
 
-#[inline]
 pub(crate) fn logic(table: u8, [a, b, c]: [u32; 3]) -> u32 {
     let row = |index: u8| u32::from(table >> index & 1).wrapping_neg();
     let choose = |by: u32, set: u32, clear: u32| by & set | !by & clear;
@@ -63,7 +61,6 @@ pub(crate) fn logic(table: u8, [a, b, c]: [u32; 3]) -> u32 {
 }
 
 /// The bits of a result that can change with the `open` bits of the inputs, which are zero in `known`.
-#[inline]
 pub(crate) fn undecided_bits(table: u8, known: [u32; 3], open: [u32; 3]) -> u32 {
     let filled = |fills: u8| {
         std::array::from_fn(|input| known[input] | open[input] & u32::from(fills >> input & 1).wrapping_neg())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use warpwave_ir::{Flow, InstructionId, Kernel, Operand, Placed, Register};
+use warpwave_ir::{Flow, Instruction, InstructionId, Kernel, Operand, Register};
 
 use crate::flow::{BlockId, Graph};
 
@@ -10,13 +10,13 @@ use crate::flow::{BlockId, Graph};
 /// `next` is the code that is taken to follow the last instruction of a listing that is cut off.
 pub(crate) fn live_registers(kernel: &Kernel, graph: &Graph, next: &[InstructionId]) -> Vec<u32> {
     let mut at_cut = Live::default();
-    next.iter().rev().for_each(|&id| _ = at_cut.step_back(kernel, kernel.at(id)));
+    next.iter().rev().for_each(|&id| _ = at_cut.step_back(&kernel[id]));
     let live_out = live_out_of_blocks(kernel, graph, at_cut.set);
     let mut counts = vec![0; kernel.code.len()];
     for (block, set) in graph.ids().zip(live_out) {
         let mut live = Live { count: set.iter().map(|word| word.count_ones()).sum(), set };
         for id in graph[block].ids().rev() {
-            counts[id.index()] = live.step_back(kernel, kernel.at(id));
+            counts[id.index()] = live.step_back(&kernel[id]);
         }
     }
     counts
@@ -27,9 +27,9 @@ fn live_out_of_blocks(kernel: &Kernel, graph: &Graph, at_cut: Set) -> Vec<Set> {
     let summarise = |block: BlockId| {
         let (mut read, mut overwritten) = (Set::default(), Set::default());
         for instruction in graph[block].instructions(kernel) {
-            per_lane(kernel.sources_of(instruction), |word, bit| read[word] |= bit & !overwritten[word]);
+            per_lane(&instruction.sources, |word, bit| read[word] |= bit & !overwritten[word]);
             if instruction.guard.is_none() {
-                per_lane(kernel.results_of(instruction), |word, bit| overwritten[word] |= bit);
+                per_lane(&instruction.results, |word, bit| overwritten[word] |= bit);
             }
         }
         (read, overwritten)
@@ -73,10 +73,9 @@ struct Live {
 
 impl Live {
     /// Moves to before the instruction, and returns the registers that it needs room for.
-    #[inline(always)]
-    fn step_back(&mut self, kernel: &Kernel, instruction: Placed) -> u32 {
+    fn step_back(&mut self, instruction: &Instruction) -> u32 {
         let mut after = self.count;
-        per_lane(kernel.results_of(instruction), |word, bit| {
+        per_lane(&instruction.results, |word, bit| {
             if self.set[word] & bit == 0 {
                 after += 1;
             } else if instruction.guard.is_none() {
@@ -84,7 +83,7 @@ impl Live {
                 self.count -= 1;
             }
         });
-        per_lane(kernel.sources_of(instruction), |word, bit| {
+        per_lane(&instruction.sources, |word, bit| {
             self.count += u32::from(self.set[word] & bit == 0);
             self.set[word] |= bit;
         });
@@ -93,8 +92,7 @@ impl Live {
 }
 
 /// Visits the word and bit of each per-lane register.
-#[inline(always)]
-fn per_lane(operands: impl Iterator<Item = Operand>, mut visit: impl FnMut(usize, u64)) {
-    let per_lane = operands.filter(|operand| operand.first().dense() < Register::PER_LANE_COUNT);
-    per_lane.for_each(|operand| operand.for_each_dense(|register| visit(register / 64, 1 << (register % 64))));
+fn per_lane(operands: &[Operand], mut visit: impl FnMut(usize, u64)) {
+    let per_lane = operands.iter().filter(|operand| operand.first().dense() < Register::PER_LANE_COUNT);
+    per_lane.for_each(|operand| operand.dense().for_each(|register| visit(register / 64, 1 << (register % 64))));
 }

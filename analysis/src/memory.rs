@@ -82,10 +82,10 @@ impl Accesses<'_> {
     }
 
     fn place(&self, id: InstructionId) -> (u32, String, Option<warpwave_ir::Source>) {
-        (self.kernel.line_of(id), self.kernel.mnemonic_of(self.kernel.at(id)).into(), self.kernel.sources.at(id))
+        (self.kernel[id].line, self.kernel.mnemonic_of(&self.kernel[id]).into(), self.kernel.sources.at(id))
     }
 
     fn unknown_lines(&self, spreads: &[(InstructionId, Option<Spread>)]) -> Vec<u32> {
-        spreads.iter().filter(|(_, spread)| spread.is_none()).map(|&(id, _)| self.kernel.line_of(id)).collect()
+        spreads.iter().filter(|(_, spread)| spread.is_none()).map(|&(id, _)| self.kernel[id].line).collect()
     }
 }

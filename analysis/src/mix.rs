@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::{Category, Placed, Space};
+use warpwave_ir::{Category, Instruction, Space};
 
 use crate::findings::{Spills, Traffic, WorkShare, rounded};
 
-pub(crate) fn by_category<'k>(instructions: impl Iterator<Item = Placed<'k>>) -> BTreeMap<Category, u64> {
+pub(crate) fn by_category<'k>(instructions: impl Iterator<Item = &'k Instruction>) -> BTreeMap<Category, u64> {
     let mut mix = BTreeMap::new();
     runs(instructions.map(|it| it.category())).for_each(|(own, count)| *mix.entry(own).or_default() += count);
     mix
@@ -23,7 +23,7 @@ fn runs<T: PartialEq>(items: impl Iterator<Item = T>) -> impl Iterator<Item = (T
 }
 
 /// Most FLOPs first.
-pub(crate) fn work<'k>(instructions: impl Iterator<Item = Placed<'k>>) -> Vec<WorkShare> {
+pub(crate) fn work<'k>(instructions: impl Iterator<Item = &'k Instruction>) -> Vec<WorkShare> {
     let mut shares = BTreeMap::new();
     for (work, count) in runs(instructions.filter_map(|instruction| instruction.work)) {
         let (unit, data_type) = (work.unit(), work.data_type);
@@ -37,7 +37,7 @@ pub(crate) fn work<'k>(instructions: impl Iterator<Item = Placed<'k>>) -> Vec<Wo
 }
 
 pub(crate) fn traffic<'k>(
-    instructions: impl Iterator<Item = Placed<'k>>,
+    instructions: impl Iterator<Item = &'k Instruction>,
     space: Space,
     lanes: u32,
     flops: u64,
@@ -53,7 +53,7 @@ pub(crate) fn traffic<'k>(
     traffic
 }
 
-pub(crate) fn spills<'k>(instructions: impl IntoIterator<Item = Placed<'k>>) -> Spills {
+pub(crate) fn spills<'k>(instructions: impl IntoIterator<Item = &'k Instruction>) -> Spills {
     let mut spills = Spills::default();
     for access in instructions.into_iter().filter_map(|it| it.access).filter(|access| access.space == Space::Local) {
         *if access.is_store { &mut spills.stores } else { &mut spills.loads } += 1;

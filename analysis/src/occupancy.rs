@@ -31,8 +31,8 @@ impl<'m> Footprint<'m> {
     pub fn new(kernel: &Kernel, limits: &'m Residency, settings: &Settings) -> Self {
         let declared = &kernel.declared;
         let mut ends_run = [false; Register::COUNT];
-        for instruction in kernel.instructions() {
-            kernel.operands_of(instruction).for_each(|operand| ends_run[operand.dense().end - 1] = true);
+        for instruction in kernel.code.iter() {
+            instruction.operands().for_each(|operand| ends_run[operand.dense().end - 1] = true);
         }
         let named = |file: RegisterFile| {
             let own = &ends_run[Register::new(file, 0).dense()..][..file.size().into()];
@@ -48,7 +48,7 @@ impl<'m> Footprint<'m> {
         });
 
         let shared_accesses =
-            kernel.instructions().filter_map(|it| kernel.access_of(it)).filter(|access| access.space == Space::Shared);
+            kernel.code.iter().filter_map(|it| it.access).filter(|access| access.space == Space::Shared);
         let highest_offset = shared_accesses.map(|access| access.offset.max(0) as u32 + u32::from(access.bytes)).max();
         let listed_reserve = if limits.listed_shared_includes_reserved { limits.shared_reserved } else { 0 };
         let fixed = declared.shared_bytes.map(|bytes| bytes.saturating_sub(listed_reserve));

@@ -81,7 +81,7 @@ impl Undisturbed<'_> {
     }
 
     fn sources(&self, step: usize) -> impl Iterator<Item = Operand> {
-        self.kernel.sources_of(self.kernel.at(self.region.trace[step]))
+        self.kernel[self.region.trace[step]].sources.iter().copied()
     }
 }
 
@@ -119,11 +119,11 @@ impl Usage {
         let (mut usage, mut added_to, mut written) =
             (Self::default(), [false; Register::COUNT], [false; Register::COUNT]);
         for instruction in region.instructions(kernel) {
-            let results = || kernel.results_of(instruction);
-            kernel.sources_of(instruction).for_each(|operand| {
+            let results = || instruction.results.iter();
+            instruction.sources.iter().for_each(|operand| {
                 usage.operand_reads += u64::from(operand.slot.is_some());
                 if operand.role == Role::Addend {
-                    operand.for_each_dense(|register| {
+                    operand.dense().for_each(|register| {
                         added_to[register] |= match region.repeats() {
                             true => !written[register],
                             false => results().any(|result| result.dense().contains(&register)),
@@ -131,7 +131,7 @@ impl Usage {
                     });
                 }
             });
-            results().for_each(|result| result.for_each_dense(|register| written[register] = true));
+            results().for_each(|result| result.dense().for_each(|register| written[register] = true));
             usage.flops += instruction.flops();
             if instruction.access.is_some() && instruction.work.is_none() {
                 usage.loaded += results().map(|result| result.count()).sum::<u32>();

@@ -1,6 +1,6 @@
 //! Runs the passes over one kernel and puts their findings together.
 
-use warpwave_ir::{Class, Code, Diagnostic, Flow, InstructionId, Kernel, Placed, Severity};
+use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity};
 use warpwave_models::{Machine, Model};
 
 use crate::code::{self, Comparable};
@@ -77,17 +77,17 @@ pub fn analyze(
         },
         wave_size: kernel.wave_size,
         instructions: kernel.code.len() as u64,
-        unknown_instructions: kernel.instructions().filter(|it| it.class == Class::Unknown).count() as u64,
+        unknown_instructions: kernel.code.iter().filter(|it| it.class == Class::Unknown).count() as u64,
         resources: Resources {
             vector_registers: footprint.used_registers,
             vector_registers_declared: kernel.declared.vector_registers.is_some(),
             allocated_vector_registers: footprint.allocated_registers(),
             peak_live_registers,
-            peak_live_line: kernel.line_of(InstructionId(peak as u32)),
+            peak_live_line: kernel[InstructionId(peak as u32)].line,
             scalar_registers: footprint.scalar_registers,
             shared_bytes: footprint.is_shared_known.then_some(occupancy.shared_bytes_counted),
             scratch_bytes: kernel.declared.scratch_bytes,
-            spills: mix::spills(kernel.instructions()),
+            spills: mix::spills(kernel.code.iter()),
         },
         occupancy,
         loops: structure.loops(),
@@ -153,10 +153,10 @@ fn waves_to_simulate(
 
 /// Reports what in the hot region the estimate does not cover.
 fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, study: &Study, diagnostics: &mut Vec<Diagnostic>) {
-    let first = |test: &dyn Fn(Placed) -> bool| region.trace.iter().copied().find(|&id| test(kernel.at(id)));
+    let first = |test: &dyn Fn(&Instruction) -> bool| region.trace.iter().copied().find(|&id| test(&kernel[id]));
     let mut report = |code, id: InstructionId, problem: &str| {
-        let message = format!("`{}` {problem}", kernel.mnemonic_of(kernel.at(id)));
-        diagnostics.push(Diagnostic::new(code, kernel.line_of(id), message));
+        let message = format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id]));
+        diagnostics.push(Diagnostic::new(code, kernel[id].line, message));
     };
     if let Some(foreign) = study.first_foreign() {
         report(
@@ -188,7 +188,7 @@ fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, study: &Stud
         is_kept
     });
     let unknown: std::collections::BTreeSet<_> =
-        region.trace.iter().filter(|&&id| kernel[id].class == Class::Unknown).map(|&id| kernel.line_of(id)).collect();
+        region.trace.iter().filter(|&&id| kernel[id].class == Class::Unknown).map(|&id| kernel[id].line).collect();
     let mut is_announced = false;
     for diagnostic in diagnostics
         .iter_mut()

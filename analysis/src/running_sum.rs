@@ -24,7 +24,6 @@ impl RunningSum {
     }
 
     /// The sum over the steps before this position, which may lie in a later iteration.
-    #[inline]
     pub fn before(&self, position: usize) -> u64 {
         let length = self.low.len() - 1;
         let within =

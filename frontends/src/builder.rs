@@ -1,24 +1,17 @@
-//! Fills a kernel's tables one instruction at a time.
+//! Builds a kernel one instruction at a time.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::{FxBuildHasher, FxHashMap};
 use warpwave_ir::{
-    Class, Code, Computation, Diagnostic, Effect, Flow, FormId, Guard, Instruction, InstructionId, IntegerOp, Kernel,
-    Label, Operand, Register, Role, Signal, Span, Tables, Term, Vocabulary, Wait, printable,
+    Class, Code, Computation, Diagnostic, Flow, Guard, Instruction, InstructionId, IntegerOp, Kernel, Label, Operand,
+    Register, Role, Signal, Term, Vocabulary, Wait, printable,
 };
 
 use crate::document::Row;
 use crate::link::{self, Destination, Link, LinkKind};
-use crate::renaming::{Cutter, Renamer};
-use crate::templates::Templates;
 use crate::text::excerpt;
-use crate::{InstructionSet, Section, gaps};
+use crate::{Section, gaps};
 
 /// After this many faulty lines in one kernel, the rest are only counted.
 const MOST_LINE_FAULTS: usize = 20;
-/// Further forms would take more memory than their lines do, so they become templates.
-const MOST_PLAIN_FORMS: usize = 1 << 13;
 
 /// Why a line that looks like code is carried as an unknown instruction.
 pub(crate) enum Fault {
@@ -36,39 +29,9 @@ impl Fault {
     }
 }
 
-/// Decodes kernels one after another. It keeps the instructions that it has seen, which most kernels repeat.
-#[derive(Default)]
-pub struct Decoder {
-    /// Forms by the hash of their text, and by all else that they depend on.
-    known: FxHashMap<(u64, u64), FormId>,
-    renamer: Renamer,
-    tables: Tables,
-}
-
-impl Decoder {
-    /// Takes back the kernel that was decoded last, so that the next can share its forms.
-    pub fn recycle(&mut self, kernel: Kernel) {
-        // More would not stay in the processor's cache.
-        const MOST_FORMS: usize = 1 << 12;
-        self.tables = kernel.tables;
-        if self.tables.forms.len() >= MOST_FORMS {
-            self.tables.clear();
-        }
-    }
-}
-
-pub(crate) struct Builder<'d> {
+pub(crate) struct Builder {
     pub kernel: Kernel,
-    known: &'d mut FxHashMap<(u64, u64), FormId>,
-    renamer: &'d mut Renamer,
-    /// For a dialect in which no instruction's meaning depends on which vector registers it has.
-    pub cutter: Option<&'static Cutter>,
-    templates: Templates,
-    /// The instruction set and wave size, as a part of every form's key.
-    chip: u64,
-    /// Whether the current instruction means the same wherever it stands.
-    is_shareable: bool,
-    /// Up to the last instruction that has one.
+    /// For each instruction, where the listing shows it.
     addresses: Vec<Option<u64>>,
     links: Vec<Link>,
     faults: usize,
@@ -80,22 +43,10 @@ pub(crate) struct Written<'t> {
     pub line: u32,
     pub text: &'t str,
     pub address: Option<u64>,
-    /// All that its meaning depends on apart from the text, in 48 bits. `None` where that is more.
-    pub context: Option<u64>,
 }
 
-impl<'d> Builder<'d> {
-    pub fn new(
-        decoder: &'d mut Decoder,
-        section: &Section,
-        set: InstructionSet,
-        vocabulary: &'static Vocabulary,
-        wave_size: u32,
-    ) -> Self {
-        if decoder.tables.forms.is_empty() {
-            decoder.known.clear();
-            decoder.renamer.clear();
-        }
+impl Builder {
+    pub fn new(section: &Section, vocabulary: &'static Vocabulary, wave_size: u32) -> Self {
         let kernel = Kernel {
             name: printable(&section.name),
             line: section.line,
@@ -106,29 +57,12 @@ impl<'d> Builder<'d> {
             truncated: false,
             entry: Some(Vec::new()),
             code: Vec::new(),
-            lines: Default::default(),
-            fillings: Vec::new(),
-            constants: Vec::new(),
             labels: Vec::new(),
             cases: Vec::new(),
             diagnostics: Vec::new(),
             sources: Default::default(),
-            tables: std::mem::take(&mut decoder.tables),
         };
-        let chip = (set as u64) << 56 | u64::from(wave_size) << 48;
-        Self {
-            kernel,
-            known: &mut decoder.known,
-            renamer: &mut decoder.renamer,
-            cutter: None,
-            templates: Templates::default(),
-            chip,
-            is_shareable: false,
-            addresses: Vec::new(),
-            links: Vec::new(),
-            faults: 0,
-            needs_preprocessor: false,
-        }
+        Self { kernel, addresses: Vec::new(), links: Vec::new(), faults: 0, needs_preprocessor: false }
     }
 
     pub fn next_id(&self) -> InstructionId {
@@ -144,118 +78,24 @@ impl<'d> Builder<'d> {
         self.kernel.sources.mark(self.next_id(), &printable(file), line);
     }
 
-    /// Adds an instruction. `describe` fills it in, unless one that is written alike has been seen.
+    /// Adds an instruction, which `describe` fills in.
     pub fn instruction(&mut self, written: Written, describe: impl FnOnce(&mut Self) -> Result<(), Fault>) {
-        if written.address.is_some() {
-            self.addresses.resize(self.kernel.code.len(), None);
-            self.addresses.push(written.address);
-        }
-        let key = written.context.map(|context| self.key(written.text, context));
-        if key.is_some_and(|key| self.add_like_another(key, written.text, written.line)) {
-            return;
-        }
-        let blank = blank_form(&mut self.kernel.tables, written.text);
-        let form = self.push(blank, written.line);
-        self.is_shareable = true;
+        let text = printable(&Vec::from_iter(written.text.split_ascii_whitespace()).join(" "));
+        self.kernel.code.push(Instruction::unknown(written.line, text));
+        self.addresses.push(written.address);
         if let Err(fault) = describe(self) {
             self.give_up(fault);
         }
-        let tables = &mut self.kernel.tables;
-        let last = &mut tables.forms[form.0 as usize];
-        last.operands.end = tables.operands.len() as u32;
-        last.signals.end = tables.signals.len() as u32;
-        last.waits.end = tables.waits.len() as u32;
-        last.computations.end = tables.computations.len() as u32;
-        let operands = &mut tables.operands[last.operands.range()];
-        operands.sort_by_key(|operand| !operand.is_read());
-        last.results = operands.iter().filter(|operand| !operand.is_read()).count().try_into().unwrap_or(u8::MAX);
-        if let Some(key) = key.filter(|_| self.is_shareable) {
-            if let Some(cutter) = self.cutter.filter(|_| tables.forms.len() <= MOST_PLAIN_FORMS) {
-                self.renamer.learn(tables, cutter, form);
-            }
-            self.share(key, form);
-        }
-    }
-
-    /// Adds an instruction with no address and the context 0, if its like has been seen. Returns whether it has.
-    #[inline]
-    pub fn repeat(&mut self, text: &str, line: u32) -> bool {
-        self.add_like_another(self.key(text, 0), text, line)
-    }
-
-    /// Like it in all, or in all but its vector registers.
-    #[inline]
-    fn add_like_another(&mut self, key: (u64, u64), text: &str, line: u32) -> bool {
-        if self.add_known(key, text, line) {
-            return true;
-        }
-        let tables = &mut self.kernel.tables;
-        let Some(copy) = self.cutter.and_then(|cutter| self.renamer.copy(tables, cutter, text, key.1)) else {
-            return false;
-        };
-        let text = push_words(&mut tables.text, text);
-        let form = self.push(Instruction { text, ..copy }, line);
-        self.share(key, form);
-        true
-    }
-
-    /// Adds an instruction with a form of its own.
-    #[inline]
-    fn push(&mut self, form: Instruction, line: u32) -> FormId {
-        let id = self.kernel.tables.push(form);
-        self.kernel.code.push(id);
-        self.kernel.lines.push(line);
-        id
-    }
-
-    /// Lets later instructions use the last form.
-    #[inline]
-    fn share(&mut self, key: (u64, u64), form: FormId) {
-        match self.kernel.tables.forms.len() <= MOST_PLAIN_FORMS {
-            true => _ = self.known.insert(key, form),
-            false => self.templates.generalise_last(&mut self.kernel),
-        }
-    }
-
-    fn key(&self, text: &str, context: u64) -> (u64, u64) {
-        (FxBuildHasher.hash_one(text), self.chip | context)
-    }
-
-    #[inline]
-    fn add_known(&mut self, key: (u64, u64), text: &str, line: u32) -> bool {
-        let tables = &self.kernel.tables;
-        let is_alike = |form: &&FormId| {
-            let known = &tables.text[tables[**form].text.range()];
-            known == text || known.split(' ').eq(text.split_ascii_whitespace())
-        };
-        let Some(&form) = self.known.get(&key).filter(is_alike) else { return false };
-        self.kernel.code.push(form);
-        self.kernel.lines.push(line);
-        true
-    }
-
-    /// The current instruction has an effect on the reading of others, so its like must be described again.
-    pub fn keep_apart(&mut self) {
-        self.is_shareable = false;
     }
 
     /// The instruction being described.
     pub fn current(&mut self) -> &mut Instruction {
-        self.kernel.tables.forms.last_mut().expect("only called while describing an instruction")
-    }
-
-    /// Its text, with single spaces.
-    pub fn current_text(&self) -> &str {
-        let tables = &self.kernel.tables;
-        tables.forms.last().map_or("", |form| &tables.text[form.text.range()])
-    }
-
-    pub fn current_line(&self) -> u32 {
-        self.kernel.ids().next_back().map_or(self.kernel.line, |id| self.kernel.line_of(id))
+        self.kernel.code.last_mut().expect("only called while describing an instruction")
     }
 
     pub fn operand(&mut self, operand: Operand) {
-        self.kernel.tables.operands.push(operand);
+        let current = self.current();
+        if operand.is_read() { &mut current.sources } else { &mut current.results }.push(operand);
     }
 
     pub fn reads(&mut self, register: Register) {
@@ -272,23 +112,23 @@ impl<'d> Builder<'d> {
     }
 
     pub fn signal(&mut self, signal: Signal) {
-        self.kernel.tables.signals.push(signal);
+        self.current().signals.push(signal);
     }
 
     pub fn wait(&mut self, wait: Wait) {
-        self.kernel.tables.waits.push(wait);
+        self.current().waits.push(wait);
     }
 
     /// Does nothing where a term is not a plain register or number: the result is then simply unknown.
     pub fn computes(&mut self, op: IntegerOp, result: Register, terms: [Option<Term>; 3]) {
         if let [Some(a), Some(b), Some(c)] = terms {
-            self.kernel.tables.computations.push(Computation { op, result, terms: [a, b, c] });
+            self.current().computations.push(Computation { op, result, terms: [a, b, c] });
         }
     }
 
     /// A step on the way to a result, as a term for a later step.
     pub fn step(&mut self, op: IntegerOp, terms: [Option<Term>; 3]) -> Option<Term> {
-        let so_far = self.kernel.tables.computations.len() - self.current().computations.start as usize;
+        let so_far = self.current().computations.len();
         let temporary = Register::temporary(so_far as u8);
         self.computes(op, temporary, terms);
         terms.iter().all(Option::is_some).then_some(Term::Register(temporary))
@@ -304,7 +144,6 @@ impl<'d> Builder<'d> {
     }
 
     pub fn link(&mut self, kind: LinkKind, to: Destination) {
-        self.keep_apart();
         self.links.push(Link { from: InstructionId(self.next_id().0 - 1), kind, to });
     }
 
@@ -326,7 +165,7 @@ impl<'d> Builder<'d> {
     pub fn finish(mut self) -> Kernel {
         link::resolve(&mut self.kernel, &self.links, &self.addresses);
         // A function gets its arguments where a kernel gets its thread ids.
-        let ends_with = |flow| self.kernel.instructions().any(|it| it.flow == flow);
+        let ends_with = |flow| self.kernel.code.iter().any(|it| it.flow == flow);
         if ends_with(Flow::Return) && !ends_with(Flow::Exit) {
             self.kernel.entry = None;
         }
@@ -336,70 +175,27 @@ impl<'d> Builder<'d> {
     fn give_up(&mut self, fault: Fault) {
         let current = self.current();
         (current.class, current.work, current.access) = (Class::Unknown, None, None);
-        self.keep_apart();
         self.faults += 1;
         if self.faults > MOST_LINE_FAULTS {
             return;
         }
         let (code, message) = match fault {
             Fault::UnknownOpcode => {
-                let mnemonic = excerpt((self.kernel.vocabulary.mnemonic)(self.current_text()));
+                let mnemonic = excerpt((self.kernel.vocabulary.mnemonic)(&self.current().text));
                 (
                     Code::UnknownInstruction,
                     format!("unknown instruction `{mnemonic}`: counted, but its cost is a guess"),
                 )
             }
             Fault::Unreadable(why) => {
-                let text = excerpt(self.current_text());
+                let text = excerpt(&self.current().text);
                 (
                     Code::UnreadableLine,
                     format!("`{text}` looks like code, but {why}; counted as an unknown instruction"),
                 )
             }
         };
-        self.diagnose(code, self.current_line(), message);
+        let line = self.current().line;
+        self.diagnose(code, line, message);
     }
-}
-
-fn blank_form(tables: &mut Tables, text: &str) -> Instruction {
-    let starting = |length: usize| Span { start: length as u32, end: length as u32 };
-    Instruction {
-        class: Class::Unknown,
-        flow: Flow::Next,
-        guard: None,
-        control: None,
-        work: None,
-        access: None,
-        effect: Effect::None,
-        is_padding: false,
-        holds_address: false,
-        is_template: false,
-        size: 8,
-        text: push_words(&mut tables.text, text),
-        operands: starting(tables.operands.len()),
-        results: 0,
-        signals: starting(tables.signals.len()),
-        waits: starting(tables.waits.len()),
-        computations: starting(tables.computations.len()),
-    }
-}
-
-/// Appends the text with single spaces.
-fn push_words(arena: &mut String, text: &str) -> Span {
-    let start = arena.len();
-    // With no early exit, the compiler checks many bytes at once.
-    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
-    let is_tidy = pairs.fold(true, |is_tidy, (&a, &b)| is_tidy & (b.is_ascii_graphic() | (b == b' ') & (a != b' ')));
-    if is_tidy && text.starts_with(|c: char| c.is_ascii_graphic()) {
-        arena.push_str(text.trim_ascii_end());
-    } else {
-        for word in text.split_ascii_whitespace() {
-            arena.extend((arena.len() > start).then_some(' '));
-            match word.bytes().all(|byte| byte.is_ascii_graphic()) {
-                true => arena.push_str(word),
-                false => arena.push_str(&printable(word)),
-            }
-        }
-    }
-    Span { start: start as u32, end: arena.len() as u32 }
 }

@@ -1,5 +1,4 @@
 use std::borrow::Cow;
-use std::ops::Range;
 
 use crate::Section;
 
@@ -49,13 +48,12 @@ pub(crate) struct Rows<'d> {
     /// Up to the end of the last row.
     text: &'d str,
     lines: &'d [u32],
-    pub next: Place,
+    next: Place,
 }
 
 impl<'d> Iterator for Rows<'d> {
     type Item = Row<'d>;
 
-    #[inline(always)]
     fn next(&mut self) -> Option<Row<'d>> {
         let Place { byte: start, row: index } = self.next;
         let rest = self.text.get(start..).filter(|rest| !rest.is_empty())?;
@@ -92,7 +90,7 @@ impl<'t> Document<'t> {
         self.rows_with(needle).next().is_some()
     }
 
-    /// The rows that hold the needle, trimmed. Far quicker than looking at every row.
+    /// The rows that hold the needle, trimmed.
     pub fn rows_with<'d>(&'d self, needle: &'d str) -> impl Iterator<Item = &'d str> {
         let (text, finder, mut from) = (self.text.as_bytes(), memchr::memmem::Finder::new(needle), 0);
         std::iter::from_fn(move || {
@@ -125,11 +123,10 @@ impl<'t> Document<'t> {
         self.rows_between(section.rows.start, section.rows.end.byte)
     }
 
-    /// The rows between and around some parts.
-    pub fn rows_outside(&self, mut parts: Vec<Range<Place>>) -> impl Iterator<Item = Row<'_>> + use<'_, 't> {
-        parts.sort_by_key(|part| part.start);
+    /// The rows between and around some sections, which are in file order.
+    pub fn rows_outside(&self, sections: &[Section]) -> impl Iterator<Item = Row<'_>> + use<'_, 't> {
         let (mut gaps, mut start) = (Vec::new(), Place::default());
-        for part in parts {
+        for part in sections.iter().map(|section| &section.rows) {
             gaps.push(self.rows_between(start, part.start.byte));
             start = start.max(part.end);
         }

@@ -4,7 +4,7 @@ use warpwave_ir::{Class, Code, Diagnostic, Kernel};
 
 use crate::document::Document;
 use crate::wrappers::{self, patch};
-use crate::{Decoder, InstructionSet, ReadError, Section, Vendor, amd, decode, guess, sass};
+use crate::{InstructionSet, ReadError, Section, Vendor, amd, decode, guess, sass};
 
 pub struct Patch {
     /// The old and new side of each hunk that holds code. An instruction on both sides has the same line in both.
@@ -23,12 +23,13 @@ pub fn read_patch(text: &str, set: Option<InstructionSet>) -> Result<Patch, Read
         let own: Vec<_> = sides.iter().filter(|sides| sides.iter().any(has_code)).collect();
         let lines = own.iter().flat_map(|sides| sides.iter()).flat_map(|side| side.rows()).map(|row| row.text);
         let set = set.filter(|set| set.vendor() == vendor).unwrap_or_else(|| guess(vendor, lines));
-        hunks.extend(own.into_iter().map(|sides| {
-            sides.each_ref().map(|side| decode(&mut Decoder::default(), side, &Section::for_diff(vendor, side), set))
-        }));
+        hunks.extend(
+            own.into_iter()
+                .map(|sides| sides.each_ref().map(|side| decode(side, &Section::for_diff(vendor, side), set))),
+        );
     }
     // Source code can have a line that looks like an instruction.
-    hunks.retain(|sides| sides.iter().flat_map(Kernel::instructions).any(|it| it.class != Class::Unknown));
+    hunks.retain(|sides| sides.iter().flat_map(|side| &side.code).any(|it| it.class != Class::Unknown));
     if hunks.is_empty() {
         let message = if sides.is_empty() {
             "this is no unified diff; give one, or two listings"
@@ -52,8 +53,7 @@ pub fn read_patch(text: &str, set: Option<InstructionSet>) -> Result<Patch, Read
         damaged,
         "register ranges that cannot exist, so the text is damaged; they are compared as written",
     ));
-    let unknown =
-        sides().flat_map(|side| side.ids().filter(|&id| side[id].class == Class::Unknown).map(|id| side.line_of(id)));
+    let unknown = sides().flat_map(|side| side.code.iter().filter(|it| it.class == Class::Unknown).map(|it| it.line));
     diagnostics.extend(summary(
         Code::UnknownInstruction,
         unknown,

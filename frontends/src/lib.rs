@@ -10,9 +10,7 @@ mod gaps;
 mod hunks;
 mod instruction_set;
 mod link;
-mod renaming;
 mod sass;
-mod templates;
 mod text;
 mod umr;
 mod wrappers;
@@ -20,7 +18,6 @@ mod wrappers;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use builder::Decoder;
 use document::{Document, Place};
 pub use hunks::{Patch, read_patch};
 pub use instruction_set::{InstructionSet, Vendor};
@@ -29,8 +26,6 @@ use warpwave_ir::{Code, Declared, Diagnostic, Kernel, Severity};
 
 /// Far above any real instruction or mangled name.
 pub const LONGEST_LINE: usize = 1 << 20;
-
-const WORTH_A_THREAD: usize = 1 << 20;
 
 /// A fault that makes the whole input unreadable.
 #[derive(Debug, thiserror::Error)]
@@ -89,11 +84,6 @@ impl Section {
         self
     }
 
-    /// The size of its text.
-    pub fn bytes(&self) -> usize {
-        self.rows.end.byte - self.rows.start.byte
-    }
-
     fn has_code(&self) -> bool {
         !self.rows.is_empty()
     }
@@ -115,21 +105,12 @@ pub struct Listing<'t> {
 impl<'t> Listing<'t> {
     /// Finds the kernels in a file's text. There is at least one.
     pub fn read(text: &'t str, surroundings: &Surroundings) -> Result<Self, ReadError> {
-        // Most large files have nothing around their kernels, so those are looked for while that is made sure of.
-        let (documents, mut if_plain) = std::thread::scope(|scope| {
-            let search = || find_kernels(&Document::whole(text));
-            let early =
-                (text.len() > WORTH_A_THREAD).then(|| std::thread::Builder::new().spawn_scoped(scope, search).ok());
-            let unwrap = |document| amd::expand(sass::resolve_names(document)?, surroundings);
-            let documents =
-                wrappers::peel(text).and_then(|all| all.into_iter().map(unwrap).collect::<Result<Vec<_>, _>>());
-            (documents, early.flatten().and_then(|thread| thread.join().ok()))
-        });
-        let mut listing = Self { documents: documents?, sections: Vec::new() };
-        for (index, document) in listing.documents.iter().enumerate() {
-            let found =
-                if_plain.take_if(|_| std::ptr::eq(&*document.text, text)).unwrap_or_else(|| find_kernels(document))?;
+        let mut listing = Self { documents: Vec::new(), sections: Vec::new() };
+        for (index, document) in wrappers::peel(text)?.into_iter().enumerate() {
+            let document = amd::expand(sass::resolve_names(document)?, surroundings)?;
+            let found = find_kernels(&document)?;
             listing.sections.extend(found.into_iter().map(|section| Section { document: index, ..section }));
+            listing.documents.push(document);
         }
         if listing.sections.is_empty() {
             return Err(ReadError { line: None, message: why_no_kernel(text).into() });
@@ -150,9 +131,9 @@ impl<'t> Listing<'t> {
     }
 
     /// Faults in single lines become the kernel's diagnostics. `set` must be of the section's vendor.
-    pub fn decode(&self, decoder: &mut Decoder, section: &Section, set: InstructionSet) -> Kernel {
+    pub fn decode(&self, section: &Section, set: InstructionSet) -> Kernel {
         let document = &self.documents[section.document];
-        let mut kernel = decode(decoder, document, section, set);
+        let mut kernel = decode(document, section, set);
         let message = "the listing stops after this header, so at least one kernel is missing";
         kernel.diagnostics.extend(
             section
@@ -171,9 +152,8 @@ impl<'t> Listing<'t> {
 }
 
 fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadError> {
-    let (mut taken, mut found) = amd::find_kernels(document);
-    taken.extend(found.iter().map(|section| section.rows.clone()));
-    found.extend(sass::find_kernels(document.rows_outside(taken))?);
+    let mut found = amd::find_kernels(document);
+    found.extend(sass::find_kernels(document.rows_outside(&found))?);
     found.sort_by_key(|section| section.rows.start);
     Ok(found)
 }
@@ -185,10 +165,10 @@ fn guess<'a>(vendor: Vendor, lines: impl Iterator<Item = &'a str>) -> Instructio
     }
 }
 
-fn decode(decoder: &mut Decoder, document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
     match section.vendor {
-        Vendor::Nvidia => sass::decode(decoder, document, section, set),
-        Vendor::Amd => amd::decode(decoder, document, section, set),
+        Vendor::Nvidia => sass::decode(document, section, set),
+        Vendor::Amd => amd::decode(document, section, set),
     }
 }
 

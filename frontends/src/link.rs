@@ -60,20 +60,20 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
     }
     kernel.cases = cases;
     for (from, flow) in flows {
-        kernel.edit(from).flow = flow;
+        kernel[from].flow = flow;
     }
     if let Some(&first) = unresolved.first() {
         let others =
             if unresolved.len() > 1 { format!(", nor do {} more", unresolved.len() - 1) } else { String::new() };
-        let text = excerpt(&kernel.text_of(kernel.at(first)));
+        let text = excerpt(&kernel[first].text);
         let message = format!("`{text}` has no target in this kernel{others}; a loop may have been missed");
-        kernel.diagnostics.push(Diagnostic::new(Code::UnresolvedBranch, kernel.line_of(first), message));
+        kernel.diagnostics.push(Diagnostic::new(Code::UnresolvedBranch, kernel[first].line, message));
     }
     turn_calls_that_never_return_into_jumps(kernel, links);
     mark_return_addresses(kernel, addresses);
     mark_alignment(kernel, links, addresses);
     drop_padding(kernel, links);
-    let is_cut_off = kernel.instructions().next_back().is_some_and(|last| last.falls_through());
+    let is_cut_off = kernel.code.last().is_some_and(|last| last.falls_through());
     kernel.truncated = is_cut_off;
 }
 
@@ -156,7 +156,7 @@ fn turn_calls_that_never_return_into_jumps(kernel: &mut Kernel, links: &[Link]) 
         if let Flow::Call(Some(target)) = kernel[link.from].flow
             && !can_return[target.index()]
         {
-            kernel.edit(link.from).flow = Flow::Jump(target);
+            kernel[link.from].flow = Flow::Jump(target);
         }
     }
 }
@@ -167,10 +167,10 @@ fn mark_return_addresses(kernel: &mut Kernel, addresses: &[Option<u64>]) {
     for (call, after) in kernel.ids().zip(addresses.iter().skip(1)) {
         let (Flow::Call(_), Some(after)) = (kernel[call].flow, after) else { continue };
         let loads_it = |id: &InstructionId| {
-            kernel.computations_of(kernel.at(*id)).any(|it| it.terms.contains(&Term::Constant(*after as u32)))
+            kernel[*id].computations.iter().any(|it| it.terms.contains(&Term::Constant(*after as u32)))
         };
         if let Some(id) = (call.0.saturating_sub(REACH)..call.0).map(InstructionId).rfind(loads_it) {
-            kernel.edit(id).holds_address = true;
+            kernel[id].holds_address = true;
         }
     }
 }
@@ -183,9 +183,9 @@ fn mark_alignment(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u64>]
             && target <= link.from
             && addresses.get(target.index()).copied().flatten().is_some_and(|it| it.is_multiple_of(CACHE_LINE))
         {
-            let before = kernel.between(InstructionId(0), target).rev();
+            let before = kernel.between(InstructionId(0), target).iter().rev();
             let padding = before.take_while(|it| it.effect == Effect::Idle(1) && !it.is_padding).count() as u32;
-            (target.0 - padding..target.0).for_each(|id| kernel.edit(InstructionId(id)).is_padding = true);
+            (target.0 - padding..target.0).for_each(|id| kernel[InstructionId(id)].is_padding = true);
         }
     }
 }
@@ -197,7 +197,7 @@ fn drop_padding(kernel: &mut Kernel, links: &[Link]) {
         _ => None,
     });
     let last_target = targets.chain(kernel.cases.iter().map(|(_, target)| target.0)).max().unwrap_or_default();
-    let filler = kernel.instructions().rev().take_while(|it| it.class == Class::Nop || it.flow == Flow::Exit).count();
+    let filler = kernel.code.iter().rev().take_while(|it| it.class == Class::Nop || it.flow == Flow::Exit).count();
     let from = ((kernel.code.len() - filler) as u32).saturating_sub(1).max(last_target);
     if let Some(end) = (from..kernel.code.len() as u32).map(InstructionId).find(|&id| !kernel[id].falls_through()) {
         kernel.code.truncate(end.index() + 1);

@@ -1,6 +1,4 @@
-use std::ops::Range;
-
-use crate::{Category, Class, Register, Work};
+use crate::{Category, Class, Computation, Operand, Register, Signal, Wait, Work};
 
 /// An index into [`crate::Kernel::code`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -12,25 +10,12 @@ impl InstructionId {
     }
 }
 
-/// An index into [`crate::Tables::forms`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FormId(pub u32);
-
-/// An instruction's share of one of the kernel's flat tables.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
+    /// In the user's own file.
+    pub line: u32,
+    /// With single spaces, and no label, address or control code.
+    pub text: String,
     pub class: Class,
     pub flow: Flow,
     /// The instruction has its effect only where this holds. On a branch it is the condition.
@@ -44,30 +29,59 @@ pub struct Instruction {
     pub is_padding: bool,
     /// Its constant is an address in the program, which moves when other code does.
     pub holds_address: bool,
-    /// Its text, operands, computations and address have blanks, which the kernel's accessors fill in.
-    pub is_template: bool,
     /// Bytes of code.
     pub size: u8,
-    pub text: Span,
-    /// Those that it reads, and then its `results`.
-    pub operands: Span,
-    pub results: u8,
-    pub signals: Span,
-    pub waits: Span,
-    pub computations: Span,
+    /// The registers that it reads and writes, implicit ones included.
+    pub sources: Vec<Operand>,
+    pub results: Vec<Operand>,
+    pub signals: Vec<Signal>,
+    pub waits: Vec<Wait>,
+    pub computations: Vec<Computation>,
 }
 
 impl Instruction {
+    /// One of which nothing is known but its text.
+    pub fn unknown(line: u32, text: String) -> Self {
+        Self {
+            line,
+            text,
+            class: Class::Unknown,
+            flow: Flow::Next,
+            guard: None,
+            control: None,
+            work: None,
+            access: None,
+            effect: Effect::None,
+            is_padding: false,
+            holds_address: false,
+            size: 8,
+            sources: Vec::new(),
+            results: Vec::new(),
+            signals: Vec::new(),
+            waits: Vec::new(),
+            computations: Vec::new(),
+        }
+    }
+
+    /// The sources, then the results.
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        self.sources.iter().chain(&self.results)
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = Register> {
+        self.sources.iter().flat_map(|operand| operand.registers())
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = Register> {
+        self.results.iter().flat_map(|operand| operand.registers())
+    }
+
     pub fn category(&self) -> Category {
         if self.work.is_some() { Category::Fma } else { self.class.category() }
     }
 
     pub fn flops(&self) -> u64 {
         self.work.map_or(0, |work| work.flops.into())
-    }
-
-    pub fn has_computations(&self) -> bool {
-        !self.computations.range().is_empty()
     }
 
     /// Whether the next instruction can follow this one.
@@ -142,11 +156,6 @@ impl Access {
     /// A load or store of `bytes` for each lane, at an address that is not known.
     pub fn new(space: Space, is_store: bool, bytes: u16) -> Self {
         Self { space, is_store, bytes, offset: 0, address: Address::Unknown, layout: Layout::Lanes }
-    }
-
-    /// The register that its address is in, if it is in one.
-    pub fn register_mut(&mut self) -> Option<&mut Register> {
-        if let Address::Register(register, _) = &mut self.address { Some(register) } else { None }
     }
 }
 

@@ -11,19 +11,6 @@ pub struct Computation {
     pub terms: [Term; 3],
 }
 
-impl Computation {
-    /// `None` where one of its registers has no replacement.
-    pub fn with_registers(self, replace: impl Fn(Register) -> Option<Register>) -> Option<Self> {
-        let mut terms = self.terms;
-        for term in &mut terms {
-            if let Term::Register(register) | Term::Negated(register) | Term::Inverted(register) = term {
-                *register = replace(*register)?;
-            }
-        }
-        Some(Self { op: self.op, result: replace(self.result)?, terms })
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IntegerOp {
     /// `a + b + c`, which also serves as a copy.

@@ -8,24 +8,18 @@ mod diagnostic;
 mod instruction;
 mod integer;
 mod kernel;
-mod lines;
 mod register;
 mod source;
-mod template;
 mod wave;
 mod work;
 
 pub use class::{Category, Class};
 pub use counter::{Counter, CounterInfo, Release, Signal, Wait};
 pub use diagnostic::{Code, Diagnostic, Severity, printable};
-pub use instruction::{
-    Access, Address, Control, Effect, Flow, FormId, Guard, Instruction, InstructionId, Layout, Space, Span,
-};
+pub use instruction::{Access, Address, Control, Effect, Flow, Guard, Instruction, InstructionId, Layout, Space};
 pub use integer::{Comparison, Computation, IntegerOp, Term};
-pub use kernel::{BlockShape, Declared, Kernel, Label, Placed, Tables, Vocabulary};
-pub use lines::Lines;
+pub use kernel::{BlockShape, Declared, Kernel, Label, Vocabulary};
 pub use register::{Operand, Register, RegisterFile, Role};
 pub use source::{Source, SourceMap};
-pub use template::{Blank, Filling};
 pub use wave::HaltedWave;
 pub use work::{DataType, MatrixShape, Unit, Work};

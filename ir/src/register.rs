@@ -106,10 +106,6 @@ impl Operand {
         Self { role, ..self }
     }
 
-    pub const fn moved_to(self, first: Register) -> Self {
-        Self { first, ..self }
-    }
-
     pub const fn first(self) -> Register {
         self.first
     }
@@ -119,22 +115,11 @@ impl Operand {
     }
 
     /// The run's place in a table indexed by [`Register::dense`].
-    #[inline]
     pub fn dense(self) -> std::ops::Range<usize> {
         self.first.dense()..self.first.dense() + usize::from(self.count)
     }
 
-    /// Visits each of those places. Most runs have one, and then this is quicker than a loop.
-    #[inline(always)]
-    pub fn for_each_dense(self, mut visit: impl FnMut(usize)) {
-        visit(self.first.dense());
-        if self.count > 1 {
-            self.dense().skip(1).for_each(visit);
-        }
-    }
-
     /// The first register that both runs have.
-    #[inline]
     pub fn overlap(self, other: Self) -> Option<Register> {
         let first = std::cmp::max_by_key(self.first, other.first, |register| register.dense());
         (first.dense() < self.dense().end.min(other.dense().end)).then_some(first)

@@ -5,10 +5,7 @@ use std::io;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
-use serde_json::ser::Formatter;
 use warpwave_analysis::findings::KernelReport;
-
-use crate::indented::Indented;
 
 /// Fields may be added within a version, but none is renamed or removed.
 const SCHEMA_VERSION: u32 = 1;
@@ -35,19 +32,10 @@ pub(crate) fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("results have only string keys") + "\n"
 }
 
-/// The JSON for kernels comes in pieces, which can be made in parallel and need not all be in memory: this, then
-/// [`write_kernel_json`] for each with commas between, then [`KERNELS_JSON_END`].
-pub fn kernels_json_start() -> String {
-    let empty = json(Kernels { kernels: &[] });
-    empty.trim_end_matches(|c| c != '[').into()
-}
-
-pub const KERNELS_JSON_END: &str = "\n  ]\n}\n";
-
-pub fn write_kernel_json(kernel: &KernelReport, mut out: impl io::Write) -> io::Result<()> {
-    let mut formatter = Indented { depth: 2, has_value: false };
-    formatter.begin_array_value(&mut out, true)?;
-    Ok(kernel.serialize(&mut serde_json::Serializer::with_formatter(out, formatter))?)
+/// Straight to its destination, since a library's JSON is about as large as its listing.
+pub fn write_kernels_json(kernels: &[KernelReport], mut out: impl io::Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut out, &Versioned { schema_version: SCHEMA_VERSION, body: Kernels { kernels } })?;
+    writeln!(out)
 }
 
 /// Column names, each with its place in a kernel's JSON.

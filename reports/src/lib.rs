@@ -8,7 +8,6 @@ pub mod diff;
 pub mod gate;
 mod grid;
 pub mod html;
-mod indented;
 pub mod models;
 mod names;
 pub mod schemas;

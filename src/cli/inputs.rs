@@ -106,13 +106,13 @@ fn analyze(input: &Input, analyzer: &Analyzer, needs: Needs, bar: &Bar) -> FileR
     let name = files::name_of(&input.path);
     let progress = &bar.for_file(&input.path);
     let request = Request { file: &name, launch: input.launch, needs, progress, included: &files::protect };
-    let begin = |text: &str| match (analyzer.begin(&request, text), input.origin) {
+    let run = |text: &str| match (analyzer.run(&request, text), input.origin) {
         (Err(Error::Listing { line: None, .. }), Origin::FoundAsText) => Ok(None),
         (Err(Error::Listing { line: None, .. }), Origin::Found) if is_whole_compiler_output(text) => Ok(None),
         (result, _) => result.map(Some),
     };
-    match files::with_listing(&input.path, begin) {
-        Ok(Ok(unfinished)) => Ok(unfinished.map(|it| analyzer.finish(&request, it))),
+    match files::with_listing(&input.path, run) {
+        Ok(Ok(kernels)) => Ok(kernels),
         Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),
         Ok(Err(other)) => Err(Problem::new(None, None, other.to_string())),
         Err(error) => Err(Problem::new(Some(name), None, format!("cannot be read: {}", error.root_cause()))),

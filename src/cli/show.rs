@@ -1,12 +1,9 @@
 //! The commands that print what was found.
 
-use std::io::{self, Write};
-use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::findings::KernelReport;
 use anyhow::Result;
-use rayon::prelude::*;
 use warpwave_analysis::Needs;
 use warpwave_analysis::gate::Problem;
 use warpwave_models::Catalog;
@@ -16,7 +13,6 @@ use warpwave_reports::{Markup, annotate, compare, data, summary, verdict};
 use super::arguments::{Analyze, Compare, Format, Models, Show, Waves};
 use super::inputs::{self, Batch};
 use super::{Status, files};
-use crate::analyzer::LONG_KERNEL;
 
 /// More kernels than this get one row each, in place of one screen.
 const MOST_SCREENS: usize = 8;
@@ -45,39 +41,14 @@ pub fn compare(Compare { show, sorting }: &Compare) -> Result<Status> {
 }
 
 fn print_kernels(batch: Batch, format: Format, page: fn(&[KernelReport], Markup) -> String) -> Result<Status> {
-    // The program ends here, and freeing the reports one by one would only delay that.
-    let batch = ManuallyDrop::new(batch);
     match format {
         _ if batch.kernels.is_empty() => {}
         Format::Table => files::print(page(&batch.kernels, Markup::Text))?,
         Format::Markdown => files::print(page(&batch.kernels, Markup::Markdown))?,
         Format::Csv => files::print(data::kernels_csv(&batch.kernels))?,
-        Format::Json => files::print_with(|out| write_json(&batch.kernels, out))?,
+        Format::Json => files::print_with(|out| data::write_kernels_json(&batch.kernels, out))?,
     }
     Ok(batch.report_faults())
-}
-
-/// The JSON is about as large as the listing, so only a part of it is held at a time, and none of a long kernel's.
-fn write_json(kernels: &[KernelReport], out: &mut impl Write) -> io::Result<()> {
-    let is_long = |kernel: &KernelReport| kernel.instructions > LONG_KERNEL as u64;
-    let ahead_of_time = |(text, kernel): (&mut Vec<u8>, &KernelReport)| {
-        text.clear();
-        if is_long(kernel) { Ok(()) } else { data::write_kernel_json(kernel, text) }
-    };
-    // These are used again and again: fresh memory would take longer than the writing.
-    let mut texts = vec![Vec::new(); 48];
-    let mut before = data::kernels_json_start();
-    for part in kernels.chunks(texts.len()) {
-        texts.par_iter_mut().zip(part).try_for_each(ahead_of_time)?;
-        for (kernel, text) in part.iter().zip(&texts) {
-            out.write_all(std::mem::replace(&mut before, ",".into()).as_bytes())?;
-            match is_long(kernel) {
-                true => data::write_kernel_json(kernel, &mut *out)?,
-                false => out.write_all(text)?,
-            }
-        }
-    }
-    out.write_all(data::KERNELS_JSON_END.as_bytes())
 }
 
 pub fn annotate(arguments: &Show) -> Result<Status> {

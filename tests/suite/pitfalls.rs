@@ -21,8 +21,8 @@ fn an_instruction_that_updates_its_result_reads_it_too() {
         ["v_mov_b32_dpp v3, v1 row_shr:1", "v_add_f16_sdwa v3, v1, v2 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE"];
     for code in updates.into_iter().chain(partial).chain(through_modifiers) {
         let kernel = &decode(&format!("{code}\ns_endpgm"), "gfx906")[0];
-        let roles: Vec<_> = kernel
-            .operands_of(kernel.at(InstructionId(0)))
+        let roles: Vec<_> = kernel[InstructionId(0)]
+            .operands()
             .filter(|it| it.first().index == 3)
             .map(|it| it.role == Role::Result)
             .collect();
@@ -82,7 +82,7 @@ fn a_braced_pair_is_two_instructions_with_their_own_control_codes() {
     let (first, word) = ("/*0008*/ { FFMA R0, R1, R2, R0;", "/* 0x5980000000270100 */");
     for second in [format!("/*0010*/ LDS R8, [R9]; }} {word}"), format!("/*0010*/ LDS R8, [R9] }}\n{word}")] {
         let kernel = &decode(&format!("{control}\n{first} {word}\n{second}\n/*0018*/ EXIT; {word}"), "sm_52")[0];
-        assert_eq!(kernel.instructions().map(|it| it.control.unwrap().stall).collect::<Vec<_>>(), [0, 3, 5]);
+        assert_eq!(kernel.code.iter().map(|it| it.control.unwrap().stall).collect::<Vec<_>>(), [0, 3, 5]);
     }
     let slots =
         |stall| hot("sm_52", &format!("--:-:-:-:{stall} FFMA R0, R1, R2, R0; / --:-:-:-:1 LDS R8, [R9];"), 1).bounds;

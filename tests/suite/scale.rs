@@ -3,7 +3,6 @@
 use std::process::{Command, Stdio};
 
 use warpwave::Code;
-use warpwave_ir::{Flow, InstructionId, Kernel};
 
 use crate::support::*;
 
@@ -107,78 +106,4 @@ fn a_huge_kernel_keeps_its_place_and_its_chains() {
     assert_eq!((chains.recurrence_cycles, chains.critical_path_cycles), (120_000.0, 120_004));
     assert_eq!(chains.recurrence.as_ref().unwrap().lines.len(), 30_000);
     assert_near(kernels[1].hot_region.fma_utilization.unwrap(), 0.5, 0.01);
-}
-
-/// All that the IR says of an instruction, apart from where it is stored.
-fn meaning(kernel: &Kernel, id: InstructionId) -> impl PartialEq + std::fmt::Debug + use<> {
-    let own = kernel.at(id);
-    let registers = (Vec::from_iter(kernel.sources_of(own)), Vec::from_iter(kernel.results_of(own)));
-    let counters = (kernel.signals_of(own).to_vec(), kernel.waits_of(own).to_vec());
-    let facts = (own.class, own.work, own.guard, own.effect, own.size, kernel.access_of(own));
-    (kernel.text_of(own).into_owned(), registers, Vec::from_iter(kernel.computations_of(own)), counters, facts)
-}
-
-/// An instruction is copied from an earlier one that differs only in its vector registers.
-#[test]
-fn an_instruction_means_the_same_after_others_as_alone() {
-    let spellings = "v_add_f32 v1, -v2, v2\nv_add_f32 v1, -v2, v3\nv_add_f32 v1, |v2|, v2\nv_add_f32 v1, |v2|, v3\n\
-        v_add_f32 v1,v2, v2\nv_add_f32 v1,v2, v3\nv_add_f32 v1, V2, v2\nv_add_f32 v1, V2, v3\n\
-        v_add_f32 v1, v [2], v2\nv_add_f32 v1, v [2], v3\nv_sub_f32 v1, v1, v1\nv_sub_f32 v1, v2, v3\n\
-        v_sub_f32 v1, v2, v256\nv_sub_f32 v1, v2, s3\nv_sub_f32 v1, v2, v010\n\
-        ds_read_b64 v[0:1], v2\nds_read_b64 v[4:5], v4\nds_read_b64 v[255:256], v2\nds_read_b64 v[1:0], v2";
-    for (target, file) in [("gfx906", "probes.gfx906.s"), ("gfx942", "sgemm.gfx942.s"), ("gfx1100", "probes.gfx1100.s")]
-    {
-        let mut lines = Vec::from_iter(spellings.lines().map(String::from));
-        for kernel in decode(&read(corpus(file)), target) {
-            let vector = kernel.instructions().map(|it| kernel.text_of(it).into_owned());
-            lines.extend(vector.filter(|text| !text.starts_with("s_")));
-        }
-        let read = |lines: &[String]| {
-            decode(&format!("k:\nv_mov_b32 v0, 0\n{}\ns_endpgm", lines.join("\n")), target).remove(0)
-        };
-        let together = read(&lines);
-        for (line, id) in lines.chunks(1).zip(1..) {
-            assert_eq!(meaning(&together, InstructionId(id)), meaning(&read(line), InstructionId(1)), "{target}");
-        }
-    }
-}
-
-/// Past some thousands of different instructions, the rest of a kernel is stored as templates, and past more
-/// thousands these leave a constant open.
-#[test]
-fn code_means_the_same_after_many_different_instructions() {
-    const FILLER: u32 = 14_000;
-    for (target, file, filler) in [
-        ("gfx906", "probes.gfx906.s", "v_mul_f32 v1, #.5, v2"),
-        ("gfx942", "sgemm.gfx942.s", "v_mul_f32 v1, #.5, v2"),
-        ("gfx1100", "probes.gfx1100.s", "v_mul_f32 v1, #.5, v2"),
-        ("sm_90", "probes.sm_90.cuobjdump.txt", "FMUL R1, R2, #.5;"),
-    ] {
-        let mut body = String::new();
-        if !target.starts_with("sm_") {
-            // The last is the number that stands for a blank.
-            body += &["0x00012f", "0xABCD", "0777", "-300", "4294967296", "0xb1a2c0de"]
-                .map(|it| format!("v_or_b32 v1, {it}, v2\n"))
-                .concat();
-        }
-        for kernel in decode(&read(corpus(file)), target) {
-            let end = if target.starts_with("sm_") { ";\n" } else { "\n" };
-            body.extend(kernel.instructions().filter(|it| it.flow == Flow::Next).map(|it| kernel.text_of(it) + end));
-        }
-        let [plain, templated] = [0, 1].map(|step| {
-            let filler = numbered(filler, (0..FILLER).map(|it| it * step));
-            looped(target, &body).replace("\nL:\n", &format!("\n{filler}\nL:\n"))
-        });
-        let [few, many] = [&plain, &templated].map(|text| decode(text, target).remove(0));
-        assert!(few.fillings.is_empty(), "{file}");
-        assert!(many.tables.forms.len() < FILLER as usize && many.constants.len() > FILLER as usize, "{file}");
-        for id in few.ids().skip(FILLER as usize) {
-            assert_eq!(meaning(&few, id), meaning(&many, id), "{file}");
-        }
-        let findings = |text| {
-            let report = kernel(target, text);
-            serde_json::json!([report.hot_region, report.diagnostics, report.detail])
-        };
-        assert!(findings(&plain) == findings(&templated), "{file}");
-    }
 }

@@ -428,24 +428,6 @@ proptest! {
         prop_assert!([levels.l1, levels.l2, levels.dram].is_sorted_by_key(|it| it.cycles));
     }
 
-    /// More stall counters than waves hold nothing up, but make the simulator take every step on its own.
-    #[test]
-    fn shortcuts_change_no_schedule((_, choices, waves) in random_loop(), target in "gfx(906|942|1030|1100)") {
-        // Multiply-adds that do not depend on each other form runs.
-        let spread = |((kind, _, a, b), index): (Choice, u32)| random_line(&target, (kind, 48 + index % 16, a, b)).0;
-        let choices = choices.into_iter().flat_map(|choice| vec![choice; if choice.0 < 6 { 3 } else { 1 }]);
-        let lines: Vec<_> = choices.zip(0..).map(spread).collect();
-        let model = format!("target: slow\nparent: {target}\nissue: {{stall_counters: 64, source: assumed}}");
-        let stepwise = kernel_with("slow", &looped(&target, &lines.join("\n")), |it| {
-            (it.settings.waves, it.models) = (Some(waves), vec![("slow.yaml".into(), model)])
-        });
-        let (quick, slow) = (simulate(&target, &lines, waves, MemoryLevel::L2), stepwise.hot_region);
-        prop_assert!((quick.cycles / slow.cycles - 1.0).abs() < 0.01, "{} {}", quick.cycles, slow.cycles);
-        for (cause, cycles) in &quick.budget {
-            prop_assert!((cycles - slow.budget[cause]).abs() < 0.01 * slow.cycles, "{:?} {:?}", quick.budget, slow.budget);
-        }
-    }
-
     #[test]
     fn a_slower_memory_does_not_help((target, choices, waves) in random_loop()) {
         let lines: Vec<_> = choices.into_iter().map(|choice| random_line(target, choice).0).collect();

@@ -68,7 +68,7 @@ pub fn numbered(line: &str, numbers: impl IntoIterator<Item = u32>) -> String {
 pub fn decode(text: &str, target: &str) -> Vec<warpwave_ir::Kernel> {
     let set = Catalog::default().machine(target, None).unwrap().model.instruction_set.parse().unwrap();
     let listing = Listing::read(text, &Surroundings { symbols: &[], include: &|_| Err(String::new()) }).unwrap();
-    listing.sections().iter().map(|section| listing.decode(&mut Default::default(), section, set)).collect()
+    listing.sections().iter().map(|section| listing.decode(section, set)).collect()
 }
 
 pub fn block(threads: u32) -> Option<BlockSize> {

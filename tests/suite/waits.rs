@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use warpwave::findings::WaitCheck;
 use warpwave::{Code, Selection, Settings};
-use warpwave_ir::{Flow, InstructionId, Kernel, Register, Release, Span};
+use warpwave_ir::{Flow, InstructionId, Kernel, Register, Release};
 use warpwave_models::{Catalog, Machine};
 
 use crate::support::*;
@@ -109,8 +109,7 @@ fn no_looser_wait_is_advised_while_a_flat_load_is_in_flight() {
 fn check(kernel: &Kernel, machine: &Machine) -> WaitCheck {
     let mut settings = Settings::default();
     // The check covers the whole kernel whatever the region is, and a short one is quick to time.
-    (settings.selection, settings.waves) =
-        (Selection::Lines(0..=kernel.line_of(warpwave_ir::InstructionId(0))), Some(1));
+    (settings.selection, settings.waves) = (Selection::Lines(0..=kernel[warpwave_ir::InstructionId(0)].line), Some(1));
     warpwave_analysis::analyze(kernel, "test", machine, &settings, warpwave_analysis::Needs::NONE)
         .unwrap()
         .wait_check
@@ -122,11 +121,11 @@ fn goes_wrong(kernel: &Kernel, mut choices: u64) -> bool {
     let mut flying: Vec<(usize, Release)> = Vec::new();
     let mut at = 0;
     for _ in 0..3 * kernel.code.len() {
-        let instruction = kernel.at(InstructionId(at as u32));
-        let own = |index: usize| kernel.at(InstructionId(index as u32));
-        for wait in kernel.waits_of(instruction) {
+        let instruction = &kernel[InstructionId(at as u32)];
+        let own = |index: usize| &kernel[InstructionId(index as u32)];
+        for wait in &instruction.waits {
             let counts = |&(index, release): &(usize, Release)| {
-                kernel.signals_of(own(index)).iter().any(|it| it.counter == wait.counter && it.release == release)
+                own(index).signals.iter().any(|it| it.counter == wait.counter && it.release == release)
             };
             let counted: Vec<_> = (0..flying.len()).filter(|&place| counts(&flying[place])).collect();
             for &place in counted[..counted.len().saturating_sub(wait.at_most.into())].iter().rev().take(1) {
@@ -144,14 +143,12 @@ fn goes_wrong(kernel: &Kernel, mut choices: u64) -> bool {
                 });
             }
         }
-        let writes: Vec<Register> = kernel.writes_of(instruction).collect();
+        let writes: Vec<Register> = instruction.writes().collect();
         let collides = |&(index, release): &(usize, Release)| match release {
-            Release::Finished => {
-                kernel.writes_of(own(index)).any(|it| kernel.reads_of(instruction).any(|read| read == it))
-            }
+            Release::Finished => own(index).writes().any(|it| instruction.reads().any(|read| read == it)),
             Release::SourcesRead => {
-                instruction.signals.range().is_empty()
-                    && kernel.reads_of(own(index)).any(|it| it.file.is_per_lane() && writes.contains(&it))
+                instruction.signals.is_empty()
+                    && own(index).reads().any(|it| it.file.is_per_lane() && writes.contains(&it))
             }
         };
         if flying.iter().any(collides) {
@@ -159,7 +156,7 @@ fn goes_wrong(kernel: &Kernel, mut choices: u64) -> bool {
         }
         let is_real =
             |signal: &&warpwave_ir::Signal| !kernel.vocabulary.counters[usize::from(signal.counter.0)].is_hint;
-        flying.extend(kernel.signals_of(instruction).iter().filter(is_real).map(|signal| (at, signal.release)));
+        flying.extend(instruction.signals.iter().filter(is_real).map(|signal| (at, signal.release)));
         choices = choices.rotate_right(instruction.guard.is_some().into());
         at = match instruction.flow {
             _ if instruction.guard.is_some() && choices & 1 == 0 => at + 1,
@@ -186,17 +183,12 @@ fn removing_a_needed_wait_from_the_corpus_is_noticed() {
                 let whole = check(&kernel, &machine);
                 assert_eq!((whole.missing_waits, whole.short_stalls), (0, 0), "{file} {}", kernel.name);
                 let paths: Vec<_> = PATHS.into_iter().filter(|&path| !goes_wrong(&kernel, path)).collect();
-                // Instructions that are written alike share their waits, so each gets a copy first.
-                let shared = kernel.tables.waits.len();
-                for id in kernel.ids() {
-                    let (start, own) = (kernel.tables.waits.len(), kernel[id].waits.range());
-                    kernel.tables.waits.extend_from_within(own);
-                    kernel.edit(id).waits = Span { start: start as u32, end: kernel.tables.waits.len() as u32 };
-                }
-                for index in shared..kernel.tables.waits.len() {
-                    let wait = kernel.tables.waits[index];
+                for (id, index) in
+                    Vec::from_iter(kernel.ids().flat_map(|id| (0..kernel[id].waits.len()).map(move |it| (id, it))))
+                {
+                    let wait = kernel[id].waits[index];
                     if !kernel.vocabulary.counters[usize::from(wait.counter.0)].is_hint {
-                        kernel.tables.waits[index].at_most = u8::MAX;
+                        kernel[id].waits[index].at_most = u8::MAX;
                         let without = check(&kernel, &machine);
                         let is_needed = paths.iter().any(|&path| goes_wrong(&kernel, path));
                         outcomes.push([
@@ -204,7 +196,7 @@ fn removing_a_needed_wait_from_the_corpus_is_noticed() {
                             without.missing_waits > 0,
                             without.unfinished_stores > whole.unfinished_stores,
                         ]);
-                        kernel.tables.waits[index] = wait;
+                        kernel[id].waits[index] = wait;
                     }
                 }
             }

@@ -87,7 +87,7 @@ fn along_edge(wave: &mut Wave, structure: &Structure, mut state: State, from: Bl
     match (kernel[at].flow, kernel[at].guard) {
         (Flow::Call(Some(callee)), _) if to.0 == from.0 + 1 => {
             let body = kernel.between(callee, InstructionId(kernel.code.len() as u32));
-            let length = body.take_while(|it| it.flow != Flow::Return || it.guard.is_some()).count();
+            let length = body.iter().take_while(|it| it.flow != Flow::Return || it.guard.is_some()).count();
             wave.forget_written(&mut state, callee, InstructionId(callee.0 + length as u32));
         }
         (Flow::Jump(target), Some(guard)) => {

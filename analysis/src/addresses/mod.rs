@@ -13,7 +13,7 @@ pub(crate) use passes::Spread;
 use rustc_hash::FxHashMap;
 use value::Value;
 use warpwave_ir::{
-    Access, Address, BlockShape, Class, Flow, Guard, InstructionId, Kernel, Layout, Placed, Register, Space,
+    Access, Address, BlockShape, Class, Flow, Guard, Instruction, InstructionId, Kernel, Layout, Register, Space,
 };
 use warpwave_models::Model;
 use wave::{Split, State, Wave, is_inert};
@@ -51,7 +51,7 @@ pub(crate) fn touches(
     model: &Model,
     shape: Option<BlockShape>,
 ) -> Touches {
-    let accesses = region.instructions(kernel).zip(0..).filter(|(it, _)| followed_access(kernel, *it).is_some());
+    let accesses = region.instructions(kernel).zip(0..).filter(|(it, _)| followed_access(*it).is_some());
     let tallies: Vec<_> = accesses.map(|(_, step)| (step, Tally::default())).collect();
     if tallies.is_empty() {
         return Touches::default();
@@ -75,7 +75,7 @@ pub(crate) fn touches(
     let mut goes_on = run.iterate(0..region.trace.len(), true);
     let steps = || steps.iter().map(|&step| step as usize);
     let mut written = FixedBitSet::with_capacity(Register::COUNT);
-    steps().for_each(|step| mark_written(kernel, kernel.at(region.trace[step]), &mut written));
+    steps().for_each(|step| mark_written(&kernel[region.trace[step]], &mut written));
     let patterns = |run: &Run| Vec::from_iter(written.ones().map(|register| run.state.registers[register].pattern));
     let mut earlier = vec![(patterns(&run), std::mem::take(&mut run.wave.arithmetic.trail).finish())];
     while goes_on && earlier.len() < iterations {
@@ -91,19 +91,19 @@ pub(crate) fn touches(
     Touches(run.tallies.iter().filter_map(|(step, tally)| Some((*step, tally.touch()?))).collect())
 }
 
-fn mark_written(kernel: &Kernel, instruction: Placed, written: &mut FixedBitSet) {
-    kernel.results_of(instruction).for_each(|operand| operand.for_each_dense(|register| written.insert(register)));
+fn mark_written(instruction: &Instruction, written: &mut FixedBitSet) {
+    instruction.results.iter().for_each(|operand| operand.dense().for_each(|register| written.insert(register)));
 }
 
-fn followed_access(kernel: &Kernel, instruction: Placed) -> Option<Access> {
-    kernel.access_of(instruction).filter(|access| matches!(access.space, Space::Shared | Space::Global))
+fn followed_access(instruction: &Instruction) -> Option<Access> {
+    instruction.access.filter(|access| matches!(access.space, Space::Shared | Space::Global))
 }
 
 fn loop_condition(kernel: &Kernel, trace: &[InstructionId]) -> Option<(usize, Guard)> {
-    let latch = kernel.at(*trace.last()?);
+    let latch = &kernel[*trace.last()?];
     let guard = latch.guard.filter(|guard| latch.flow == Flow::Jump(trace[0]) && !guard.is_lane_mask)?;
     let decides =
-        |&id: &InstructionId| kernel.results_of(kernel.at(id)).any(|it| it.dense().contains(&guard.register.dense()));
+        |&id: &InstructionId| kernel[id].results.iter().any(|it| it.dense().contains(&guard.register.dense()));
     Some((trace.iter().rposition(decides)?, guard))
 }
 
@@ -112,11 +112,11 @@ fn steps_that_matter(kernel: &Kernel, trace: &[InstructionId]) -> Vec<u32> {
     let mut computed = FixedBitSet::with_capacity(Register::COUNT);
     let others = trace
         .iter()
-        .map(|&id| kernel.at(id))
+        .map(|&id| &kernel[id])
         .filter(|it| !is_inert(*it) && (!it.class.is_memory() || it.class == Class::ConstantLoad));
-    others.for_each(|it| mark_written(kernel, it, &mut computed));
-    let matters = |it: Placed| !is_inert(it) || kernel.writes_of(it).any(|register| computed[register.dense()]);
-    (0..trace.len() as u32).filter(|&step| matters(kernel.at(trace[step as usize]))).collect()
+    others.for_each(|it| mark_written(it, &mut computed));
+    let matters = |it: &Instruction| !is_inert(it) || it.writes().any(|register| computed[register.dense()]);
+    (0..trace.len() as u32).filter(|&step| matters(&kernel[trace[step as usize]])).collect()
 }
 
 #[derive(Clone, Copy, Default)]
@@ -177,7 +177,7 @@ impl Run<'_> {
         for step in steps {
             let id = self.trace[step];
             self.rejoin(id, outer_splits);
-            if let Some(access) = followed_access(kernel, kernel.at(id)) {
+            if let Some(access) = followed_access(&kernel[id]) {
                 let spread = self.spread(access, kernel[id].guard);
                 next_tally += self.tallies[next_tally..].iter().take_while(|(own, _)| *own < step as u32).count();
                 let (_, tally) = &mut self.tallies[next_tally];

@@ -1,7 +1,7 @@
 //! The first wave of a block, as far as its integer registers can be followed.
 
 use warpwave_ir::{
-    BlockShape, Class, Computation, Effect, Flow, Guard, InstructionId, IntegerOp, Kernel, Placed, Register, Term,
+    BlockShape, Class, Computation, Effect, Flow, Guard, Instruction, InstructionId, IntegerOp, Kernel, Register, Term,
 };
 
 use super::value::{Arithmetic, Lanes, MOST_LANES, Value, by_lane};
@@ -116,13 +116,13 @@ impl<'k> Wave<'k> {
 
     pub fn execute(&mut self, state: &mut State, id: InstructionId) {
         let kernel = self.kernel;
-        let instruction = kernel.at(id);
+        let instruction = &kernel[id];
         if instruction.guard.is_none() && self.guarded.is_empty() {
             return self.run(state, id);
         }
         let mut fresh = Vec::new();
-        if let Some(guard) = instruction.guard.filter(|_| instruction.has_computations()) {
-            let in_all_lanes: Vec<_> = kernel.reads_of(instruction).map(|it| (it, state.get(it))).collect();
+        if let Some(guard) = instruction.guard.filter(|_| !instruction.computations.is_empty()) {
+            let in_all_lanes: Vec<_> = instruction.reads().map(|it| (it, state.get(it))).collect();
             for &(register, _) in &in_all_lanes {
                 state.registers[register.dense()] = self.seen_under(state, Some(guard), register);
             }
@@ -136,7 +136,7 @@ impl<'k> Wave<'k> {
         }
         self.run(state, id);
         self.guarded.drain(..self.guarded.len().saturating_sub(MOST_GUARDED));
-        let is_written = |register| kernel.writes_of(instruction).any(|own| own == register);
+        let is_written = |register| instruction.writes().any(|own| own == register);
         self.guarded.retain(|&(guard, register, _)| !is_written(register) && !is_written(guard.register));
         self.guarded.extend(fresh.into_iter().filter(|(guard, ..)| !is_written(guard.register)));
         if instruction.flow != Flow::Next || instruction.class == Class::Unknown {
@@ -155,9 +155,9 @@ impl<'k> Wave<'k> {
         own.map_or(state.get(register), |it| it.2)
     }
 
-    fn results(&mut self, state: &mut State, instruction: Placed) -> [Option<(Register, Value)>; 2] {
+    fn results(&mut self, state: &mut State, instruction: &Instruction) -> [Option<(Register, Value)>; 2] {
         let mut results = [None; 2];
-        for computation in self.kernel.computations_of(instruction) {
+        for computation in instruction.computations.iter() {
             let value = self.evaluate(state, &computation);
             match computation.result.is_temporary() {
                 true => state.registers[computation.result.dense()] = value,
@@ -169,10 +169,10 @@ impl<'k> Wave<'k> {
 
     fn run(&mut self, state: &mut State, id: InstructionId) {
         let kernel = self.kernel;
-        let instruction = kernel.at(id);
+        let instruction = &kernel[id];
         if is_inert(instruction) {
-            let results = kernel.results_of(instruction);
-            return results.for_each(|operand| operand.for_each_dense(|it| state.registers[it] = Value::UNKNOWN));
+            let results = instruction.results.iter();
+            return results.for_each(|operand| operand.dense().for_each(|it| state.registers[it] = Value::UNKNOWN));
         }
         if instruction.class == Class::Unknown || instruction.flow == Flow::Call(None) {
             return state.forget_all();
@@ -181,7 +181,7 @@ impl<'k> Wave<'k> {
         self.change_lanes(state, id);
         let otherwise = self.uncomputed(state, id);
         let condition = instruction.guard.map(|guard| self.condition(state, guard));
-        for register in kernel.writes_of(instruction) {
+        for register in instruction.writes() {
             let new = results.iter().flatten().find(|(own, _)| *own == register).map_or(otherwise, |(_, value)| *value);
             let old = &mut state.registers[register.dense()];
             *old = condition.map_or(new, |condition| self.arithmetic.apply(IntegerOp::Select, [new, *old, condition]));
@@ -203,12 +203,12 @@ impl<'k> Wave<'k> {
 
     /// Arithmetic on values that are the same in all lanes gives such a value, whatever the operation.
     fn uncomputed(&self, state: &State, id: InstructionId) -> Value {
-        let (kernel, instruction) = (self.kernel, self.kernel.at(id));
+        let (kernel, instruction) = (self.kernel, &self.kernel[id]);
         let is_mask = |register: Register| kernel.vocabulary.lane_mask == Some(register);
-        let mut sources = kernel.sources_of(instruction).filter(|it| !is_mask(it.first()));
+        let mut sources = instruction.sources.iter().filter(|it| !is_mask(it.first()));
         let is_uniform = match instruction.class {
             Class::ConstantLoad | Class::SpecialRead | Class::Lane
-                if kernel.writes_of(instruction).all(|it| !it.file.is_per_lane()) =>
+                if instruction.writes().all(|it| !it.file.is_per_lane()) =>
             {
                 true
             }
@@ -248,7 +248,7 @@ impl<'k> Wave<'k> {
     /// For code that only some lanes have run.
     pub fn forget_written(&self, state: &mut State, from: InstructionId, to: InstructionId) {
         let is_masked = |register: &Register| self.kernel.vocabulary.lane_mask.is_none() || register.file.is_per_lane();
-        state.forget(self.kernel.between(from, to).flat_map(|it| self.kernel.writes_of(it)).filter(is_masked));
+        state.forget(self.kernel.between(from, to).iter().flat_map(|it| it.writes()).filter(is_masked));
     }
 
     fn evaluate(&mut self, state: &State, computation: &Computation) -> Value {
@@ -266,7 +266,6 @@ impl<'k> Wave<'k> {
         result
     }
 
-    #[inline]
     fn term(&mut self, state: &State, term: Term) -> Value {
         let zero = Value::constant(0);
         match term {
@@ -295,6 +294,6 @@ impl<'k> Wave<'k> {
 }
 
 /// Multiply-adds, most of a hot loop, compute nothing that is followed.
-pub(super) fn is_inert(instruction: Placed) -> bool {
-    instruction.work.is_some() && !instruction.has_computations()
+pub(super) fn is_inert(instruction: &Instruction) -> bool {
+    instruction.work.is_some() && instruction.computations.is_empty()
 }

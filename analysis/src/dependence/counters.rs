@@ -20,10 +20,10 @@ pub(crate) fn through_counters(kernel: &Kernel, region: &Region) -> Vec<Dependen
     let mut last_copy = (0..length).rev().find(is_copy).filter(|_| region.repeats());
     for (step, instruction) in region.instructions(kernel).enumerate() {
         last_copy = if is_copy(&step) { Some(length + step) } else { last_copy };
-        for &wait in kernel.waits_of(instruction) {
+        for &wait in &instruction.waits {
             events[usize::from(wait.counter.0)].push(Event::Wait { step: step as u32, wait, is_written: true });
         }
-        for signal in kernel.signals_of(instruction) {
+        for signal in &instruction.signals {
             let Counter(index) = signal.counter;
             let own = &mut events[usize::from(index)];
             if let Some(capacity) = counters[usize::from(index)].capacity {

@@ -44,7 +44,6 @@ impl Use {
     pub const ALL: [Self; 3] = [Self::Accumulation, Self::Operand, Self::Condition];
 
     /// Cycles from the producer's start until its result can be used in this way.
-    #[inline(always)]
     pub fn delay(self, producer: &Step, model: &Model, memory: MemoryLevel) -> u32 {
         match self {
             Self::Accumulation => producer.accumulate_latency,
@@ -77,7 +76,6 @@ impl Dependence {
     }
 
     /// Cycles from the producer's start until the consumer can issue.
-    #[inline(always)]
     pub fn delay(&self, priced: &Priced, model: &Model, memory: MemoryLevel) -> u32 {
         let producer = &priced.steps[self.producer()];
         match self.through {
@@ -88,7 +86,6 @@ impl Dependence {
     }
 
     /// Whether [`Self::delay`] has the latency of the assumed level of memory in it.
-    #[inline(always)]
     pub fn goes_to_memory(&self, priced: &Priced) -> bool {
         priced.steps[self.producer()].depends_on_memory_level()
             && !matches!(self.through, Through::Counter { release: Release::SourcesRead, .. })
@@ -98,7 +95,7 @@ impl Dependence {
 /// Those through registers and those through counters, but for the ones that a trial takes away.
 #[derive(Clone, Copy)]
 pub(crate) struct Dependences<'a> {
-    pub registers: &'a RegisterFlow<'a>,
+    pub registers: &'a RegisterFlow,
     pub counters: &'a [Dependence],
     pub is_dropped: Option<&'a dyn Fn(&Dependence) -> bool>,
 }

@@ -2,55 +2,23 @@
 
 use std::ops::Range;
 
-use warpwave_ir::{Guard, InstructionId, Kernel, Placed, Register, Role};
+use warpwave_ir::{Guard, Instruction, InstructionId, Kernel, Register, Role};
 
 use super::{Dependence, Through, Use};
 use crate::flow::Region;
 
-pub(crate) struct RegisterFlow<'a> {
-    kernel: &'a Kernel,
-    region: &'a Region,
-    /// In a long region they would take more memory than all else, so there they are found anew for each use.
-    kept: Option<Vec<Dependence>>,
-}
+/// In the order of their consumers.
+pub(crate) struct RegisterFlow(Vec<Dependence>);
 
-impl<'a> RegisterFlow<'a> {
-    const MOST_STEPS_KEPT: usize = 20_000;
-
-    pub fn new(kernel: &'a Kernel, region: &'a Region) -> Self {
-        let length = region.trace.len();
-        let kept = (length <= Self::MOST_STEPS_KEPT).then(|| {
-            let mut all = Vec::with_capacity(3 * length);
-            Writes::before(kernel, region).follow(0..length, &mut all);
-            all
-        });
-        Self { kernel, region, kept }
+impl RegisterFlow {
+    pub fn new(kernel: &Kernel, region: &Region) -> Self {
+        let mut all = Vec::new();
+        Writes::before(kernel, region).follow(&mut all);
+        Self(all)
     }
 
-    /// Those that may be part of a cycle. Most come from steps that depend on no other, and are not.
-    pub fn in_cycles(&self) -> Self {
-        let fed = |all: &Vec<Dependence>| {
-            let mut is_fed = vec![false; self.region.trace.len()];
-            all.iter().for_each(|it| is_fed[it.consumer()] = true);
-            all.iter().filter(|it| is_fed[it.producer()]).copied().collect()
-        };
-        Self { kept: self.kept.as_ref().map(fed), ..*self }
-    }
-
-    /// In the order of their consumers.
-    #[inline]
-    pub fn for_each(&self, mut visit: impl FnMut(&Dependence)) {
-        // Kept ones are a single batch. With one place that calls `visit`, it is inlined.
-        const BATCH: usize = 1000;
-        let (length, mut batch) = (self.region.trace.len(), Vec::new());
-        let mut writes = self.kept.is_none().then(|| Writes::before(self.kernel, self.region));
-        for first in (0..length).step_by(if self.kept.is_some() { length } else { BATCH }) {
-            if let Some(writes) = &mut writes {
-                batch.clear();
-                writes.follow(first..length.min(first + BATCH), &mut batch);
-            }
-            self.kept.as_ref().unwrap_or(&batch).iter().for_each(&mut visit);
-        }
+    pub fn for_each(&self, visit: impl FnMut(&Dependence)) {
+        self.0.iter().for_each(visit);
     }
 }
 
@@ -77,12 +45,11 @@ impl<'a> Writes<'a> {
         writes
     }
 
-    /// Adds the dependences of the next steps to `found`.
-    #[inline(never)]
-    fn follow(&mut self, steps: Range<usize>, found: &mut Vec<Dependence>) {
-        for consumer in steps {
-            let (instruction, first) = (self.kernel.at(self.trace[consumer]), found.len());
-            self.kernel.sources_of(instruction).for_each(|operand| {
+    /// Adds the dependences of one iteration to `found`.
+    fn follow(&mut self, found: &mut Vec<Dependence>) {
+        for consumer in 0..self.trace.len() {
+            let (instruction, first) = (&self.kernel[self.trace[consumer]], found.len());
+            instruction.sources.iter().for_each(|operand| {
                 for register in operand.registers() {
                     let read = Read { consumer, instruction, register, role: operand.role };
                     if self.last[register.dense()] != Self::NEVER {
@@ -98,7 +65,6 @@ impl<'a> Writes<'a> {
     }
 
     /// The consumer's dependences are those from `first` on. It has one for each producer.
-    #[inline(always)]
     fn link(&self, written_at: u32, read: Read, first: usize, found: &mut Vec<Dependence>) {
         let (length, written_at) = (self.trace.len(), written_at as usize);
         let (producer, distance) =
@@ -120,15 +86,13 @@ impl<'a> Writes<'a> {
         }
     }
 
-    #[inline(always)]
-    fn add(&mut self, instruction: Placed, position: u32) {
-        self.kernel.results_of(instruction).for_each(|written| match instruction.guard {
-            None if self.guarded.is_empty() => written.for_each_dense(|register| self.last[register] = position),
+    fn add(&mut self, instruction: &Instruction, position: u32) {
+        instruction.results.iter().for_each(|written| match instruction.guard {
+            None if self.guarded.is_empty() => written.dense().for_each(|register| self.last[register] = position),
             guard => self.add_among_guarded(written.dense(), guard, position),
         });
     }
 
-    #[inline(never)]
     fn add_among_guarded(&mut self, registers: Range<usize>, guard: Option<Guard>, position: u32) {
         self.guarded.resize(Register::COUNT, Vec::new());
         for register in registers {
@@ -145,7 +109,7 @@ impl<'a> Writes<'a> {
 #[derive(Clone, Copy)]
 struct Read<'a> {
     consumer: usize,
-    instruction: Placed<'a>,
+    instruction: &'a Instruction,
     register: Register,
     role: Role,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, Range};
 
-use warpwave_ir::{Flow, InstructionId, Kernel, Placed};
+use warpwave_ir::{Flow, Instruction, InstructionId, Kernel};
 
 use crate::findings::BlockFacts;
 
@@ -39,7 +39,7 @@ impl Block {
         InstructionId(self.instructions.end - 1)
     }
 
-    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl DoubleEndedIterator<Item = Placed<'k>> + use<'k> {
+    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> &'k [Instruction] {
         kernel.between(self.first(), InstructionId(self.instructions.end))
     }
 }
@@ -55,7 +55,7 @@ impl Graph {
     /// The kernel has at least one instruction.
     pub fn new(kernel: &Kernel) -> Self {
         let mut starts = vec![0, kernel.code.len() as u32];
-        for (instruction, next) in kernel.instructions().zip(1..).filter(|(it, _)| it.flow != Flow::Next) {
+        for (instruction, next) in kernel.code.iter().zip(1..).filter(|(it, _)| it.flow != Flow::Next) {
             starts.push(next);
             starts.extend(target_of(instruction).map(|target| target.0));
         }
@@ -95,9 +95,9 @@ impl Graph {
 
     pub fn describe(&self, kernel: &Kernel) -> Vec<BlockFacts> {
         let describe = |block: &Block| BlockFacts {
-            first_line: kernel.line_of(block.first()),
-            last_line: kernel.line_of(block.last()),
-            successors: block.successors.iter().map(|&next| kernel.line_of(self[next].first())).collect(),
+            first_line: kernel[block.first()].line,
+            last_line: kernel[block.last()].line,
+            successors: block.successors.iter().map(|&next| kernel[self[next].first()].line).collect(),
         };
         self.blocks.iter().map(describe).collect()
     }
@@ -110,7 +110,7 @@ impl Graph {
     fn connect(&mut self, kernel: &Kernel) {
         let mut is_entered = vec![false; self.blocks.len() + 1];
         for id in self.ids() {
-            let last = kernel.at(self[id].last());
+            let last = &kernel[self[id].last()];
             let next = Some(BlockId(id.0 + 1)).filter(|next| last.falls_through() && next.index() < self.blocks.len());
             let cases = kernel.cases[kernel.cases.partition_point(|case| case.0 < self[id].last())..].iter();
             let cases = cases.take_while(|case| case.0 == self[id].last()).map(|case| case.1);
@@ -166,7 +166,7 @@ impl Index<BlockId> for Graph {
     }
 }
 
-fn target_of(instruction: Placed) -> Option<InstructionId> {
+fn target_of(instruction: &Instruction) -> Option<InstructionId> {
     match instruction.flow {
         Flow::Jump(target) | Flow::Call(Some(target)) => Some(target),
         _ => None,

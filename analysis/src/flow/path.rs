@@ -140,7 +140,7 @@ impl Paths {
             let earlier = graph[block].predecessors.iter().filter_map(|&it| position(it)).filter(|&it| it < index);
             let continued = |from: usize| {
                 let Arrival { score: (Reverse(against), counts), constants, block: previous, .. } = &arrivals[from];
-                let last = kernel.at(graph[*previous].last());
+                let last = &kernel[graph[*previous].last()];
                 let is_against = !graph.can_go(kernel, *previous, block, constants.is_taken(last));
                 // An inner loop may change anything on its other trips.
                 let constants = if inner.is_some() { Constants::default() } else { constants.clone() };
@@ -158,7 +158,7 @@ impl Paths {
             ways.sort_by_key(|way| Reverse(way.score));
             let (start, least_against) = (arrivals.len(), ways.first().map(|way| way.score.0));
             for mut way in ways.into_iter().filter(|way| Some(way.score.0) == least_against) {
-                graph[block].instructions(kernel).for_each(|instruction| way.constants.execute(kernel, instruction));
+                graph[block].instructions(kernel).iter().for_each(|instruction| way.constants.execute(instruction));
                 if arrivals.len() - start < MOST_ARRIVALS
                     && arrivals[start..].iter().all(|known| known.constants != way.constants)
                 {

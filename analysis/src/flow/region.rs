@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Placed, Severity};
+use warpwave_ir::{Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity};
 
 use super::loops::{Forest, LoopId, MOST_LEVELS};
 use super::path::{Counts, KnownTrips, Paths, Trips};
@@ -36,8 +36,8 @@ impl Region {
         self.kind != RegionKind::StraightLine
     }
 
-    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = Placed<'k>> + Clone {
-        self.trace.iter().map(|&id| kernel.at(id))
+    pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = &'k Instruction> + Clone {
+        self.trace.iter().map(|&id| &kernel[id])
     }
 
     /// Visits each instruction with its steps, in the order in which they first run.
@@ -139,7 +139,7 @@ impl<'k> Structure<'k> {
         }
         let chosen = match selection {
             Selection::Lines(lines) => {
-                let trace: Vec<_> = self.kernel.ids().filter(|&id| lines.contains(&self.kernel.line_of(id))).collect();
+                let trace: Vec<_> = self.kernel.ids().filter(|&id| lines.contains(&self.kernel[id].line)).collect();
                 return (!trace.is_empty()).then(|| Region::new(self.kernel, RegionKind::Lines, trace));
             }
             Selection::Loop(place) => Some(self.find(place)?),
@@ -282,6 +282,6 @@ impl<'k> Structure<'k> {
 /// From the first instruction's label to the last instruction.
 fn line_range(kernel: &Kernel, ids: impl Iterator<Item = InstructionId> + Clone) -> (u32, u32) {
     let label = ids.clone().min().and_then(|first| kernel.labels_at(first).last()).map(|label| label.line);
-    let lines = ids.map(|id| kernel.line_of(id)).chain(label);
+    let lines = ids.map(|id| kernel[id].line).chain(label);
     lines.fold((u32::MAX, 0), |(first, last), line| (first.min(line), last.max(line)))
 }

@@ -43,7 +43,7 @@ pub(super) fn derive(kernel: &Kernel, graph: &Graph, forest: &Forest, paths: &Pa
 fn written_registers(kernel: &Kernel, graph: &Graph, forest: &Forest) -> Vec<FixedBitSet> {
     let mut written: Vec<_> = forest.ids().map(|_| FixedBitSet::with_capacity(Register::COUNT)).collect();
     for (block, id) in graph.ids().filter_map(|block| Some((block, forest.innermost(block)?))) {
-        let results = graph[block].instructions(kernel).flat_map(|instruction| kernel.writes_of(instruction));
+        let results = graph[block].instructions(kernel).iter().flat_map(|instruction| instruction.writes());
         results.for_each(|register| written[id.0].insert(register.dense()));
     }
     for (id, parent) in forest.ids().filter_map(|id| Some((id, forest[id].parent?))) {
@@ -72,7 +72,7 @@ impl Runner<'_> {
             self.written[id.0].ones().for_each(|register| values.forget(register, &mut self.unknowns));
         }
         for instruction in self.graph[block].instructions(self.kernel) {
-            values.execute(self.kernel, instruction, &mut self.unknowns);
+            values.execute(instruction, &mut self.unknowns);
         }
     }
 

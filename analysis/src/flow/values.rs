@@ -1,6 +1,6 @@
 //! Follows integer registers, as constants or as "some unknown plus a constant", which is enough to count a loop's trips.
 
-use warpwave_ir::{Computation, Guard, IntegerOp, Kernel, Placed, Register, Term};
+use warpwave_ir::{Computation, Guard, Instruction, IntegerOp, Register, Term};
 
 use crate::integer;
 
@@ -56,15 +56,15 @@ impl Values {
         Reader(|register| Some(self.0[register.dense()])).holds(guard)
     }
 
-    pub fn execute(&mut self, kernel: &Kernel, instruction: Placed, unknowns: &mut Unknowns) {
-        if instruction.guard.is_none() && !instruction.has_computations() {
-            let results = kernel.results_of(instruction);
+    pub fn execute(&mut self, instruction: &Instruction, unknowns: &mut Unknowns) {
+        if instruction.guard.is_none() && instruction.computations.is_empty() {
+            let results = instruction.results.iter();
             return results.for_each(|operand| self.0[operand.dense()].fill_with(|| unknowns.fresh()));
         }
-        let Some(results) = Reader(|register| Some(self.0[register.dense()])).results(kernel, instruction) else {
+        let Some(results) = Reader(|register| Some(self.0[register.dense()])).results(instruction) else {
             return;
         };
-        kernel.writes_of(instruction).for_each(|register| self.forget(register.dense(), unknowns));
+        instruction.writes().for_each(|register| self.forget(register.dense(), unknowns));
         results.into_iter().for_each(|(register, value)| self.0[register.dense()] = value);
     }
 }
@@ -79,16 +79,16 @@ impl Constants {
     }
 
     /// Whether a branch is known or, for timing, assumed to be taken.
-    pub fn is_taken(&self, branch: Placed) -> Option<bool> {
+    pub fn is_taken(&self, branch: &Instruction) -> Option<bool> {
         self.reader().holds(branch.guard).or(branch.guard.and_then(Guard::with_all_lanes_active))
     }
 
-    pub fn execute(&mut self, kernel: &Kernel, instruction: Placed) {
-        if self.0.is_empty() && !instruction.has_computations() {
+    pub fn execute(&mut self, instruction: &Instruction) {
+        if self.0.is_empty() && instruction.computations.is_empty() {
             return;
         }
-        let Some(results) = self.reader().results(kernel, instruction) else { return };
-        self.0.retain(|(own, _)| kernel.writes_of(instruction).all(|written| written != *own));
+        let Some(results) = self.reader().results(instruction) else { return };
+        self.0.retain(|(own, _)| instruction.writes().all(|written| written != *own));
         let flags = results.into_iter().filter(|(register, _)| !register.file.is_per_lane());
         self.0.extend(flags.filter_map(|(register, value)| Some((register, value.known()?))));
         self.0.sort_unstable();
@@ -104,9 +104,9 @@ impl<F: Fn(Register) -> Option<Value>> Reader<F> {
     }
 
     /// The results that can be worked out; `None` where the instruction is known not to run.
-    fn results(&self, kernel: &Kernel, instruction: Placed) -> Option<Vec<(Register, Value)>> {
+    fn results(&self, instruction: &Instruction) -> Option<Vec<(Register, Value)>> {
         let runs = self.holds(instruction.guard);
-        let computations = kernel.computations_of(instruction).filter(|it| runs.is_some() && !it.result.is_temporary());
+        let computations = instruction.computations.iter().filter(|it| runs.is_some() && !it.result.is_temporary());
         (runs != Some(false)).then(|| computations.filter_map(|it| Some((it.result, self.evaluate(&it)?))).collect())
     }
 

@@ -69,7 +69,7 @@ impl Loss {
             }
         });
         let loss = |(&cause, (cycles, id))| {
-            let (line, mnemonic) = (kernel.line_of(id), kernel.mnemonic_of(kernel.at(id)).into());
+            let (line, mnemonic) = (kernel[id].line, kernel.mnemonic_of(&kernel[id]).into());
             (cycles > 0.0).then(|| Self { cause, cycles, line, mnemonic, source: kernel.sources.at(id) })
         };
         Cause::ALL.iter().zip(costliest).filter_map(loss).collect()
@@ -84,13 +84,13 @@ impl Digest {
         region.for_each_instruction(|id, steps| {
             let ways = kernel[id].access.and_then(|_| shared.of(id)).map_or(0, |spread| spread.conflict);
             let own = Stretch {
-                first_line: kernel.line_of(id),
+                first_line: kernel[id].line,
                 length: 1,
-                mnemonic: mnemonics.insert_full(kernel.mnemonic_of(kernel.at(id))).0 as u32,
+                mnemonic: mnemonics.insert_full(kernel.mnemonic_of(&kernel[id])).0 as u32,
                 executions: steps.len() as u32,
                 shared_conflict: ways.try_into().unwrap_or(u8::MAX),
                 bank_conflict: steps.iter().any(|&step| banks.has_conflict(step)),
-                is_spill: mix::spills([kernel.at(id)]).total() > 0,
+                is_spill: mix::spills([&kernel[id]]).total() > 0,
             };
             match stretches.last_mut().filter(|last| last.goes_on_with(&own)) {
                 Some(last) => last.length += 1,

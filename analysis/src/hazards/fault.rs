@@ -59,7 +59,7 @@ impl Fault {
     }
 
     pub fn message(&self, kernel: &Kernel) -> String {
-        let place = |id| format!("the {} at line {}", kernel.mnemonic_of(kernel.at(id)), kernel.line_of(id));
+        let place = |id| format!("the {} at line {}", kernel.mnemonic_of(&kernel[id]), kernel[id].line);
         let counter = |wait: Wait| kernel.vocabulary.counters[usize::from(wait.counter.0)];
         // A scoreboard is waited on whole.
         let name = |wait: Wait| match counter(wait).capacity {
@@ -91,9 +91,9 @@ impl Fault {
             ),
             Kind::IdleWait(wait) => format!("the wait for {} waits for nothing, on any path", name(wait)),
             Kind::StrictWait { wait, first, enough, later } => {
-                let (counter, at_most, line) = (counter(wait).name, wait.at_most, kernel.line_of(first));
+                let (counter, at_most, line) = (counter(wait).name, wait.at_most, kernel[first].line);
                 let then = later.map_or("a later wait for the rest".into(), |(id, own)| {
-                    format!("{counter}({own}) before line {}", kernel.line_of(id))
+                    format!("{counter}({own}) before line {}", kernel[id].line)
                 });
                 format!(
                     "{counter}({at_most}) is stricter than line {line} needs: {counter}({enough}) would do, with {then}"

@@ -1,7 +1,7 @@
 //! The instructions that may still be in flight at one point of a kernel.
 
 use warpwave_ir::{
-    Class, Counter, Effect, Guard, InstructionId, Kernel, Operand, Placed, Register, Release, Role, Signal, Wait,
+    Class, Counter, Effect, Guard, Instruction, InstructionId, Kernel, Operand, Register, Release, Role, Signal, Wait,
 };
 use warpwave_models::Model;
 
@@ -47,7 +47,7 @@ impl Pending {
         let is_held = move |it: &Operand| {
             if holds_sources { it.is_read() && it.first().file.is_per_lane() } else { !it.is_read() }
         };
-        kernel.operands_of(kernel.at(self.id)).filter(is_held)
+        kernel[self.id].operands().copied().filter(is_held)
     }
 
     pub fn holds_registers(&self, kernel: &Kernel) -> bool {
@@ -86,7 +86,7 @@ impl<'a> Rules<'a> {
     }
 
     /// `None` for an instruction that needs no wait; `Some(None)` for one that finishes in any order.
-    fn queue_of(&self, instruction: Placed, release: Release) -> Option<Option<u8>> {
+    fn queue_of(&self, instruction: &Instruction, release: Release) -> Option<Option<u8>> {
         let first = self.signals(instruction).next();
         if instruction.control.is_none() {
             return first.map(|signal| signal.in_order.then_some(signal.counter.0));
@@ -102,25 +102,25 @@ impl<'a> Rules<'a> {
     }
 
     /// Most of a kernel: it waits for nothing, starts nothing and changes no condition.
-    pub fn is_plain(&self, instruction: Placed) -> bool {
+    pub fn is_plain(&self, instruction: &Instruction) -> bool {
         instruction.class != Class::Barrier
             && instruction.effect == Effect::None
-            && instruction.waits.range().is_empty()
-            && instruction.signals.range().is_empty()
+            && instruction.waits.is_empty()
+            && instruction.signals.is_empty()
             && matches!(self.finish[instruction.class as usize], Finish::OnTime)
-            && self.kernel.results_of(instruction).all(|it| it.first().file.is_per_lane())
+            && instruction.results.iter().all(|it| it.first().file.is_per_lane())
     }
 
-    fn signals(&self, instruction: Placed) -> impl Iterator<Item = &Signal> {
-        self.kernel.signals_of(instruction).iter().filter(|signal| usize::from(signal.counter.0) < COUNTERS)
+    fn signals<'i>(&self, instruction: &'i Instruction) -> impl Iterator<Item = &'i Signal> + use<'i> {
+        instruction.signals.iter().filter(|signal| usize::from(signal.counter.0) < COUNTERS)
     }
 
-    pub fn waits(&self, instruction: Placed) -> impl Iterator<Item = Wait> {
-        self.kernel.waits_of(instruction).iter().copied().filter(|wait| usize::from(wait.counter.0) < COUNTERS)
+    pub fn waits(&self, instruction: &Instruction) -> impl Iterator<Item = Wait> {
+        instruction.waits.iter().copied().filter(|wait| usize::from(wait.counter.0) < COUNTERS)
     }
 
     /// The register through which an instruction collides with one in flight, and whether it reads it.
-    pub fn collision(&self, pending: &Pending, instruction: Placed) -> Option<(Register, bool)> {
+    pub fn collision(&self, pending: &Pending, instruction: &Instruction) -> Option<(Register, bool)> {
         if pending.guard.zip(instruction.guard).is_some_and(|(a, b)| a.excludes(b)) {
             return None;
         }
@@ -137,7 +137,7 @@ impl<'a> Rules<'a> {
             Role::Kept => pending.release == Release::Finished && !follows_in_queue(),
             Role::Result => !follows_in_queue(),
         };
-        self.kernel.operands_of(instruction).find_map(|operand| {
+        instruction.operands().find_map(|&operand| {
             let register = pending.held(self.kernel).find_map(|held| held.overlap(operand))?;
             collides(operand).then_some((register, operand.is_read()))
         })
@@ -171,8 +171,8 @@ impl Flight {
 
     /// Returns whether the instruction is now in flight.
     pub fn issue(&mut self, rules: &Rules, id: InstructionId) -> bool {
-        let (kernel, instruction) = (rules.kernel, rules.kernel.at(id));
-        for written in kernel.results_of(instruction).filter(|it| !it.first().file.is_per_lane()) {
+        let (kernel, instruction) = (rules.kernel, &rules.kernel[id]);
+        for written in instruction.results.iter().filter(|it| !it.first().file.is_per_lane()) {
             let is_stale = |guard: &Guard| written.overlap(Operand::single(guard.register, Role::Source)).is_some();
             self.facts.retain(|fact| !is_stale(fact));
             self.pending.iter_mut().for_each(|pending| _ = pending.guard.take_if(|guard| is_stale(guard)));
@@ -182,7 +182,7 @@ impl Flight {
             self.pending.retain(|pending| pending.queue != Some(MEMORY_PORT));
         }
         let Some(queue) = rules.queue_of(instruction, Release::Finished) else { return false };
-        let keeps_guard = |guard: &Guard| kernel.writes_of(instruction).all(|register| register != guard.register);
+        let keeps_guard = |guard: &Guard| instruction.writes().all(|register| register != guard.register);
         let guard = instruction.guard.or(self.facts.last().copied()).filter(keeps_guard);
         let fresh = self.pending.len();
         self.pending.push(Pending { id, release: Release::Finished, guard, queue, places: [0; COUNTERS] });
@@ -256,7 +256,7 @@ impl Flight {
     /// Marks every register that something in flight holds, by [`Register::dense`].
     pub fn mark_held(&self, kernel: &Kernel, from: usize, held: &mut [bool]) {
         for pending in self.pending.iter().skip(from) {
-            pending.held(kernel).for_each(|operand| operand.for_each_dense(|register| held[register] = true));
+            pending.held(kernel).for_each(|operand| operand.dense().for_each(|register| held[register] = true));
         }
     }
 }

@@ -29,8 +29,8 @@ pub(crate) fn check(
     let rules = flight::Rules::new(kernel, model);
     let mut faults = waits::check(&rules, graph);
     faults.extend(stalls::check(&rules, model));
-    faults.sort_by_key(|fault| (!(hot.0..=hot.1).contains(&kernel.line_of(fault.at)), fault.at));
-    let unchecked_copies = kernel.instructions().filter(|it| it.class == Class::AsyncCopy).count() as u64;
+    faults.sort_by_key(|fault| (!(hot.0..=hot.1).contains(&kernel[fault.at].line), fault.at));
+    let unchecked_copies = kernel.code.iter().filter(|it| it.class == Class::AsyncCopy).count() as u64;
     let mut counts = WaitCheck { unchecked_copies, ..WaitCheck::default() };
     for fault in faults {
         let (code, at) = (fault.code(), fault.at);
@@ -47,7 +47,7 @@ pub(crate) fn check(
             _ => (&mut counts.remarks, MOST_REMARKS),
         };
         if *count <= most {
-            let mut diagnostic = Diagnostic::new(code, kernel.line_of(at), fault.message(kernel));
+            let mut diagnostic = Diagnostic::new(code, kernel[at].line, fault.message(kernel));
             diagnostic.source = kernel.sources.at(at);
             list.push(diagnostic);
         }

@@ -1,6 +1,6 @@
 //! Finds results that are used sooner than a fixed latency allows, where the hardware does not hold the wave back.
 
-use warpwave_ir::{Class, Effect, Flow, InstructionId, Placed, Register, Role};
+use warpwave_ir::{Class, Effect, Flow, Instruction, InstructionId, Register, Role};
 use warpwave_models::Model;
 
 use super::fault::{Fault, Kind};
@@ -25,17 +25,18 @@ struct Clock {
 pub(super) fn check(rules: &Rules, model: &Model) -> Vec<Fault> {
     let kernel = rules.kernel;
     let has_matrix_hazard =
-        model.hazards.after_matrix.is_some() && kernel.instructions().any(|it| it.class == Class::Matrix);
+        model.hazards.after_matrix.is_some() && kernel.code.iter().any(|it| it.class == Class::Matrix);
     if model.hazards.stalls.is_empty() && !has_matrix_hazard {
         return Vec::new();
     }
     let mut checker = Checker { rules, model, writes: vec![None; Register::COUNT], faults: Vec::new() };
     let mut clock = Clock::default();
-    for instruction in kernel.instructions() {
-        let issued = checker.issue(&mut clock, instruction.id);
+    for id in kernel.ids() {
+        let instruction = &kernel[id];
+        let issued = checker.issue(&mut clock, id);
         let latency = checker.latency(instruction);
-        for register in kernel.writes_of(instruction) {
-            checker.writes[register.dense()] = latency.map(|_| Write { by: instruction.id, at: issued });
+        for register in instruction.writes() {
+            checker.writes[register.dense()] = latency.map(|_| Write { by: id, at: issued });
         }
         clock.settled_at =
             clock.settled_at.max(issued + u64::from(latency.unwrap_or(0).max(model.hazards.guard_stall)));
@@ -72,7 +73,7 @@ impl Checker<'_> {
                 break;
             }
             self.issue(&mut clock, id);
-            replaced.extend(kernel.writes_of(kernel.at(id)).map(|it| (it, self.writes[it.dense()].take())));
+            replaced.extend(kernel[id].writes().map(|it| (it, self.writes[it.dense()].take())));
             if kernel[id].flow != Flow::Next {
                 break;
             }
@@ -82,7 +83,7 @@ impl Checker<'_> {
 
     /// Checks the instruction's reads, and returns when it issues.
     fn issue(&mut self, clock: &mut Clock, id: InstructionId) -> u64 {
-        let instruction = self.rules.kernel.at(id);
+        let instruction = &self.rules.kernel[id];
         let turn = self.model.issue.turn.get();
         if let Some(work) =
             instruction.work.filter(|_| instruction.class == Class::Matrix && instruction.control.is_none())
@@ -104,27 +105,25 @@ impl Checker<'_> {
     }
 
     /// `None` where the result is not timed by the code.
-    fn latency(&self, producer: Placed) -> Option<u32> {
+    fn latency(&self, producer: &Instruction) -> Option<u32> {
         let hazards = &self.model.hazards;
         match (producer.control, producer.work) {
             (None, Some(work)) if producer.class == Class::Matrix => {
                 Some(self.model.matrix_cycles(work) + hazards.after_matrix?)
             }
             (None, _) => None,
-            (Some(_), _) => {
-                hazards.stalls.get(&producer.class).copied().filter(|_| producer.signals.range().is_empty())
-            }
+            (Some(_), _) => hazards.stalls.get(&producer.class).copied().filter(|_| producer.signals.is_empty()),
         }
     }
 
     fn early_read(&self, id: InstructionId, now: u64) -> Option<Fault> {
         let (kernel, hazards) = (self.rules.kernel, &self.model.hazards);
-        let consumer = kernel.at(id);
+        let consumer = &kernel[id];
         // A matrix unit hands a sum on to itself.
-        let reads = kernel.sources_of(consumer).filter(|it| it.role != Role::Addend || !consumer.class.is_matrix());
+        let reads = consumer.sources.iter().filter(|it| it.role != Role::Addend || !consumer.class.is_matrix());
         reads.flat_map(|operand| operand.registers()).find_map(|register| {
             let write = self.writes[register.dense()].filter(|write| now - write.at < u64::from(u8::MAX))?;
-            let producer = kernel.at(write.by);
+            let producer = &kernel[write.by];
             let needed = match consumer.guard {
                 Some(guard) if producer.guard.is_some_and(|own| own.excludes(guard)) => return None,
                 Some(guard) if guard.register == register && register.file == warpwave_ir::RegisterFile::Predicate => {

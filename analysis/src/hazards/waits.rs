@@ -40,7 +40,7 @@ pub(super) fn check(rules: &Rules, graph: &Graph) -> Vec<Fault> {
 }
 
 fn along_edge(rules: &Rules, graph: &Graph, flight: &Flight, from: BlockId, to: BlockId) -> Flight {
-    let last = rules.kernel.at(graph[from].last());
+    let last = &rules.kernel[graph[from].last()];
     let is_next = to.0 == from.0 + 1;
     if matches!(last.flow, Flow::Call(_)) && is_next {
         return Flight::unseen();
@@ -65,8 +65,8 @@ impl Walk<'_> {
         let (rules, kernel) = (self.rules, self.rules.kernel);
         self.refresh(flight);
         let has_controls = kernel[InstructionId(0)].control.is_some();
-        for instruction in graph[block].instructions(kernel) {
-            let id = instruction.id;
+        for id in graph[block].ids() {
+            let instruction = &kernel[id];
             if instruction.class == Class::Unknown || has_controls && instruction.control.is_none() {
                 *flight = Flight::unseen();
                 continue;
@@ -74,7 +74,7 @@ impl Walk<'_> {
             let mut touches_held = false;
             if !flight.pending.is_empty() {
                 let mut look = |register| touches_held |= self.held[register];
-                kernel.operands_of(instruction).for_each(|operand| operand.for_each_dense(&mut look));
+                instruction.operands().for_each(|operand| operand.dense().for_each(&mut look));
             }
             if !touches_held && rules.is_plain(instruction) {
                 continue;
@@ -107,7 +107,7 @@ impl Walk<'_> {
     fn find_collision(&mut self, flight: &Flight, at: InstructionId) {
         let kernel = self.rules.kernel;
         let mut collisions =
-            flight.pending.iter().rev().filter_map(|it| Some((it, self.rules.collision(it, kernel.at(at))?)));
+            flight.pending.iter().rev().filter_map(|it| Some((it, self.rules.collision(it, &kernel[at])?)));
         let Some((pending, (register, is_read))) = collisions.next() else { return };
         let (cause, release, remedy) = (pending.id, pending.release, pending.loosest_wait());
         let is_twin = |it: &Fault| it.cause() == Some(cause) && (it.at > cause) == (at > cause);
@@ -144,7 +144,7 @@ impl Walk<'_> {
         let is_plain_load =
             |it: &Pending| it.is_in_order() && (it.holds_registers(kernel) || it.release == Release::SourcesRead);
         // An access that counts on two counters can return by either way, and so overtake.
-        let may_overtake = |it: &Pending| kernel[it.id].control.is_none() && kernel[it.id].signals.range().len() > 1;
+        let may_overtake = |it: &Pending| kernel[it.id].control.is_none() && kernel[it.id].signals.len() > 1;
         if flight.pending.iter().any(may_overtake) {
             return None;
         }
@@ -152,9 +152,9 @@ impl Walk<'_> {
             return None;
         }
         let after = (at.0 + 1..=last.0).map(InstructionId).take(REACH);
-        let after = after.take_while(|&id| self.rules.waits(kernel.at(id)).all(|later| later.counter != wait.counter));
+        let after = after.take_while(|&id| self.rules.waits(&kernel[id]).all(|later| later.counter != wait.counter));
         let needed = |id: InstructionId| {
-            covered().filter(|(it, _)| self.rules.collision(it, kernel.at(id)).is_some()).map(|it| it.1).min()
+            covered().filter(|(it, _)| self.rules.collision(it, &kernel[id]).is_some()).map(|it| it.1).min()
         };
         let orders_memory = |id: &InstructionId| {
             matches!(kernel[*id].class, Class::Barrier | Class::Branch)

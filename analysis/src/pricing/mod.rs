@@ -136,7 +136,6 @@ impl Steps {
 impl Index<usize> for Steps {
     type Output = Step;
 
-    #[inline]
     fn index(&self, index: usize) -> &Step {
         &self.kinds[self.kind_of(index)]
     }

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Category, Class, Control, Effect, Flow, InstructionId, Kernel, Placed, Role, Space, Work};
+use warpwave_ir::{Category, Class, Control, Effect, Flow, Instruction, InstructionId, Kernel, Role, Space, Work};
 use warpwave_models::{Cost, MemoryLevel, Model, Shadow};
 
 use super::{Claim, Priced, Resource, Step, Steps};
@@ -56,7 +56,7 @@ impl<'a> Pricer<'a> {
         let mut resources: Vec<_> = pipes.collect();
         let mut shadows = Vec::new();
         let is_cast =
-            |shadow: &&Shadow| region.instructions(kernel).any(|it| casts(shadow, it.work, widest_factor(kernel, it)));
+            |shadow: &&Shadow| region.instructions(kernel).any(|it| casts(shadow, it.work, widest_factor(it)));
         for shadow in model.matrix.shadows.iter().filter(is_cast) {
             shadows.push((resources.len(), shadow));
             resources.push(Resource { name: None, queue: 0, shared_by: 1, holds_wave: false, per_wave: true });
@@ -85,7 +85,7 @@ impl<'a> Pricer<'a> {
 
     /// The index of the next step's kind.
     pub fn next_kind(&mut self, id: InstructionId, next: InstructionId, bank_passes: u32) -> u32 {
-        let (instruction, model) = (self.kernel.at(id), self.model);
+        let (instruction, model) = (&self.kernel[id], self.model);
         let previous = self.latest.map(|(_, number)| &self.priced.steps.kinds[number as usize]);
         let kind = Kind {
             is_paired: model.issue.dual_issue && previous.is_some_and(|it| it.hold == 0 && !it.is_paired),
@@ -95,10 +95,10 @@ impl<'a> Pricer<'a> {
             control: instruction.control,
             idle_turns: if let Effect::Idle(turns) = instruction.effect { Some(turns) } else { None },
             priority: if let Effect::Priority(priority) = instruction.effect { Some(priority) } else { None },
-            widest_factor: widest_factor(self.kernel, instruction),
-            reads_banks: model.banks.is_some() && self.kernel.sources_of(instruction).any(|it| it.slot.is_some()),
+            widest_factor: widest_factor(instruction),
+            reads_banks: model.banks.is_some() && instruction.sources.iter().any(|it| it.slot.is_some()),
             bank_passes,
-            fetch_delay: self.fetch_delay(instruction, next),
+            fetch_delay: self.fetch_delay(id, next),
         };
         let known = self.latest.filter(|(latest, _)| *latest == kind).map(|(_, number)| number);
         let number = known.or_else(|| self.known.get(&kind).copied()).unwrap_or_else(|| {
@@ -254,8 +254,8 @@ impl<'a> Pricer<'a> {
         }
     }
 
-    fn fetch_delay(&mut self, instruction: Placed, next: InstructionId) -> u32 {
-        let cache = &self.model.instruction_cache;
+    fn fetch_delay(&mut self, id: InstructionId, next: InstructionId) -> u32 {
+        let (instruction, cache) = (&self.kernel[id], &self.model.instruction_cache);
         let mut misses = 0;
         if self.miss_rate > 0.0 {
             self.missed_lines += self.miss_rate * f64::from(instruction.size) / f64::from(cache.line_bytes.get());
@@ -263,7 +263,7 @@ impl<'a> Pricer<'a> {
             self.missed_lines -= f64::from(misses);
         }
         let is_taken = match instruction.flow {
-            Flow::Jump(target) => target == next && (next.0 != instruction.id.0 + 1 || instruction.guard.is_none()),
+            Flow::Jump(target) => target == next && (next.0 != id.0 + 1 || instruction.guard.is_none()),
             Flow::Indirect | Flow::Call(_) => true,
             _ => false,
         };
@@ -281,11 +281,11 @@ fn casts(shadow: &Shadow, work: Option<Work>, widest_factor: u32) -> bool {
 }
 
 /// In registers. 0 for all but matrix instructions.
-fn widest_factor(kernel: &Kernel, instruction: Placed) -> u32 {
+fn widest_factor(instruction: &Instruction) -> u32 {
     if instruction.work.is_none_or(|work| work.matrix.is_none()) {
         return 0;
     }
-    let factors = kernel.sources_of(instruction).filter(|operand| operand.role == Role::Source);
+    let factors = instruction.sources.iter().filter(|operand| operand.role == Role::Source);
     factors.filter(|operand| operand.first().file.is_per_lane()).map(|operand| operand.count()).max().unwrap_or(0)
 }
 

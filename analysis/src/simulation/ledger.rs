@@ -48,7 +48,6 @@ impl Lost {
         Self { total: [0.0; CAUSES], iterations: 0, entries: vec![end], first_entries: vec![0; steps] }
     }
 
-    #[inline(always)]
     pub fn add(&mut self, step: usize, cause: Cause, cycles: f64) {
         self.total[cause as usize] += cycles;
         if !self.first_entries.is_empty() {
@@ -56,7 +55,6 @@ impl Lost {
         }
     }
 
-    #[inline(never)]
     fn add_to_step(&mut self, step: usize, cause: Cause, cycles: f32) {
         let known = self.entries_of(step).find(|&index| self.entries[index].cause() == cause as usize);
         match known {
@@ -99,23 +97,16 @@ pub(super) fn complete(simd: &mut Simd, lost: &mut Lost, cycles: f64, stretch: u
 }
 
 /// Runs for some iterations, and adds what they lose.
-pub(super) fn account(simd: &mut Simd, iterations: usize, lost: &mut Lost) {
+pub(super) fn account(simd: &mut Simd, mut iterations: usize, lost: &mut Lost) {
     lost.iterations += iterations;
-    match simd.program.is_plain {
-        true => account_on::<true>(simd, iterations, lost),
-        false => account_on::<false>(simd, iterations, lost),
-    }
-}
-
-fn account_on<const PLAIN: bool>(simd: &mut Simd, mut iterations: usize, lost: &mut Lost) {
     let priced = simd.program.priced;
     let mut ledger = Ledger::new(priced, simd, lost);
     while iterations > 0 {
-        let (wave, time) = simd.select::<PLAIN>();
+        let (wave, time) = simd.select();
         if time > ledger.accounted_until {
             ledger.share_idle_time(time, simd);
         }
-        let issue = simd.issue_run::<PLAIN>(wave, time, |delayed| ledger.record(delayed));
+        let issue = simd.issue(wave, time);
         iterations -= usize::from(issue.step + 1 == priced.steps.len());
         ledger.record(&issue);
     }
@@ -142,13 +133,12 @@ impl<'a> Ledger<'a> {
         Self {
             priced,
             blocks_main: priced.steps.kinds.iter().map(blocks_main).collect(),
-            accounted_until: simd.main_work_ends_at(),
+            accounted_until: simd.now(),
             lost,
         }
     }
 
     /// Accounts for the time until the next issue.
-    #[inline(never)]
     fn share_idle_time(&mut self, until: Time, simd: &Simd) {
         let share = 1.0 / simd.waves_not_at_barrier() as f64;
         for wave in 0..simd.waves() {
@@ -165,10 +155,8 @@ impl<'a> Ledger<'a> {
         self.accounted_until = until;
     }
 
-    #[inline(always)]
     fn record(&mut self, issue: &Issue) {
         let step = &self.priced.steps[issue.step];
-        // The steps of a run that are not announced lose no cycles.
         self.accounted_until = self.accounted_until.max(issue.selected);
         self.charge(issue.read, issue.step, Cause::BankConflicts);
         self.charge(issue.issued, issue.step, Cause::Dependences);

@@ -9,7 +9,6 @@ mod program;
 mod progress;
 mod recorder;
 mod register_file;
-mod shortcuts;
 mod simd;
 mod wave;
 mod windows;

@@ -40,7 +40,6 @@ impl<'a> Pipes<'a> {
     }
 
     /// Occupies the pipes of an instruction, and returns when it has passed their queues.
-    #[inline(always)]
     pub fn take(&mut self, claims: &[Claim], issued: Time, clock: Clock) -> Time {
         let mut started = issued;
         for claim in claims {
@@ -60,7 +59,6 @@ impl<'a> Pipes<'a> {
     }
 
     /// The pipe takes no instruction before this turn.
-    #[inline(always)]
     pub fn close_until(&mut self, pipe: usize, time: Time) {
         let mut delay = |need: &u8| {
             let met = &mut self.needs_met[usize::from(*need)];

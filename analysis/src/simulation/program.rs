@@ -3,7 +3,6 @@
 use warpwave_ir::{Category, Class, Kernel};
 use warpwave_models::Model;
 
-use super::shortcuts;
 use crate::banks::Reads;
 use crate::dependence::{Dependence, Dependences, Through};
 use crate::findings::Cause;
@@ -31,20 +30,10 @@ pub(super) struct Op {
     pub has_edges: bool,
     /// Names the set of pipes that must be able to take it. There are only a few for each class.
     pub need: u8,
-    /// How many steps from this one on only take turns in one pipe, and keep it busy. 0 for an idle step.
-    pub run: u8,
-    /// For at least this many cycles from its issue on, its wave cannot cut into another's run.
-    pub lead: u8,
 }
 
 impl Op {
-    /// It needs nothing that waves compete for.
-    pub fn is_idle(&self) -> bool {
-        self.run == 0
-    }
-
     /// Its own, out of all of [`Program::edges`].
-    #[inline(always)]
     pub fn edges(self, all: &[Edge]) -> impl Iterator<Item = &Edge> {
         let mut has_ended = !self.has_edges;
         all[self.first_edge as usize..].iter().take_while(move |edge| !std::mem::replace(&mut has_ended, edge.is_last))
@@ -72,8 +61,6 @@ pub(crate) struct Program<'a> {
     pub(super) has_barriers: bool,
     /// There is no issue slot, and nothing but age decides between waves. So spare waves starve.
     pub(super) goes_by_age: bool,
-    /// It goes by age, and nothing else ties the waves together.
-    pub(super) is_plain: bool,
     /// For each resource, the needs that it shares with others. The need for it alone has its own number.
     pub(super) needs_with: Vec<Vec<u8>>,
     /// The cycles per iteration that each named pipe is busy for.
@@ -112,7 +99,6 @@ impl<'a> Program<'a> {
             has_priorities,
             has_barriers: priced.steps.kinds.iter().any(|step| step.class == Class::Barrier),
             goes_by_age,
-            is_plain: goes_by_age && !issue.dual_issue && issue.stall_counters.is_none(),
             needs_with: vec![Vec::new(); priced.resources.len()],
             pipe_loads: loads
                 .into_iter()
@@ -125,9 +111,6 @@ impl<'a> Program<'a> {
         program.add_actions();
         program.add_edges(kernel, dependences);
         program.reads = model.banks.as_ref().map(|banks| Reads::new(kernel, region, &priced.steps, banks));
-        if program.is_plain {
-            shortcuts::find(&mut program);
-        }
         program
     }
 
@@ -143,13 +126,7 @@ impl<'a> Program<'a> {
         let is_vector_alu = |step: &Step| matches!(step.class.category(), Category::OtherFloat | Category::Integer);
         let (fastest, slowest) = model.memory.fastest_and_slowest();
         let latencies = (model.memory.at(fastest), model.memory.at(slowest));
-        let op = |&kind: &u32| Op {
-            first_edge: 0,
-            has_edges: false,
-            need: self.actions[kind as usize].need,
-            run: 1,
-            lead: 0,
-        };
+        let op = |&kind: &u32| Op { first_edge: 0, has_edges: false, need: self.actions[kind as usize].need };
         self.ops = priced.steps.kind_of.iter().map(op).collect();
         let (mut consumer, mut first, mut latest) = (0, 0, vec![0; priced.steps.kinds.len()]);
         dependences.for_each(|dependence: &Dependence| {

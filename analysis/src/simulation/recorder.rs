@@ -20,7 +20,7 @@ pub(super) fn record(program: &Program, simd: &mut Simd, waits: &[Dependence]) -
     let mut followed = None;
     let mut end = simd.now();
     for count in 0.. {
-        let (wave, time) = simd.select::<false>();
+        let (wave, time) = simd.select();
         let starts_iteration = simd.next_step(wave) == 0;
         end = time;
         if followed == Some(wave) && (starts_iteration || count > MOST_ISSUES) {
@@ -28,7 +28,7 @@ pub(super) fn record(program: &Program, simd: &mut Simd, waits: &[Dependence]) -
         }
         followed = followed.or(starts_iteration.then_some(wave));
         push_stalls(&mut waves[wave], program, simd, wave, time);
-        let issue = simd.issue::<false>(wave, time);
+        let issue = simd.issue(wave, time);
         let step = &priced.steps[issue.step];
         let turn = Time::from(step.hold.min(step.interval.max(program.model.issue.turn.get())));
         push(&mut waves[wave], time, issue.read, Activity::Stall(Cause::BankConflicts));

@@ -43,7 +43,6 @@ impl<'a> RegisterFile<'a> {
     }
 
     /// Reads a step's operands, and returns when it can go ahead.
-    #[inline(always)]
     pub fn read(&mut self, wave: usize, step: usize, now: Time) -> Time {
         let demand = match &mut self.cache {
             Cache::Planned(cache) => {
@@ -65,58 +64,6 @@ impl<'a> RegisterFile<'a> {
         }
         self.ports.since
     }
-
-    /// Returns the last reading of a run, and shows `on_delay` any earlier one that had to wait. Only for steps of one
-    /// cycle, on a chip with a planned cache and no collectors.
-    #[inline(always)]
-    pub fn read_run(&mut self, wave: usize, plan: RunPlan, mut on_delay: impl FnMut(Reading)) -> Reading {
-        let Cache::Planned(cache) = &mut self.cache else { unreachable!("other chips have no runs") };
-        let (others, mut untouched, mut ports) = (!cache.turn_to(wave), cache.untouched, self.ports);
-        let (mut step, mut asked) = (plan.first, plan.from);
-        let lookups = &cache.lookups[..plan.first + plan.steps];
-        ports.wait_until(asked);
-        loop {
-            let lookup = lookups[step];
-            ports.serve(lookup.demand(others & untouched));
-            untouched = lookup.takes_from(untouched);
-            let reading = Reading { step, asked, done: ports.since };
-            (step, asked) = (step + 1, ports.since + 1);
-            if step >= lookups.len() || asked >= plan.until {
-                (cache.untouched, self.ports) = (untouched, ports);
-                return reading;
-            }
-            if reading.done > reading.asked {
-                on_delay(reading);
-            }
-            ports.wait_a_cycle();
-        }
-    }
-}
-
-/// Steps that follow each other at an interval, if their operands are there, until an older wave wants its turn.
-#[derive(Clone, Copy)]
-pub(super) struct RunPlan {
-    pub first: usize,
-    pub steps: usize,
-    pub interval: Time,
-    pub from: Time,
-    pub until: Time,
-}
-
-impl RunPlan {
-    /// The last step, on a chip where no read has to wait.
-    pub fn last(self) -> Reading {
-        let more = (self.until.saturating_sub(self.from + 1) / self.interval).min(self.steps as Time - 1);
-        let time = self.from + more * self.interval;
-        Reading { step: self.first + more as usize, asked: time, done: time }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Reading {
-    pub step: usize,
-    pub asked: Time,
-    pub done: Time,
 }
 
 /// Each bank does one read in a cycle, and can fall behind by a window.
@@ -130,25 +77,21 @@ struct Ports {
 }
 
 impl Ports {
-    #[inline(always)]
     fn wait(&mut self, cycles: Time) {
         let difference = (self.backlog | TOPS) - cycles.min(0x7f) as u32 * ONES;
         let is_left = difference & TOPS;
         (self.since, self.backlog) = (self.since + cycles, difference & (is_left - (is_left >> 7)));
     }
 
-    #[inline(always)]
     fn wait_a_cycle(&mut self) {
         (self.since, self.backlog) = (self.since + 1, self.backlog - (where_any(self.backlog) >> 7));
     }
 
-    #[inline(always)]
     fn wait_until(&mut self, time: Time) {
         self.wait(time.saturating_sub(self.since));
     }
 
     /// Waits until the reads fit, and takes them on.
-    #[inline(always)]
     fn serve(&mut self, demand: u32) {
         let overflow = |it: &Self| (it.backlog + demand + it.headroom) & TOPS;
         while overflow(self) != 0 && overflow(self) & where_any(self.backlog) & where_any(demand) != 0 {
@@ -176,7 +119,6 @@ struct PlannedCache<'a> {
 
 impl PlannedCache<'_> {
     /// Returns the entries that the wave had when its turn began.
-    #[inline(always)]
     fn turn_to(&mut self, wave: usize) -> u32 {
         if wave != self.wave {
             let untouched = std::mem::replace(&mut self.untouched, Lookup::ALL_ENTRIES);

@@ -16,7 +16,6 @@ pub(super) struct Course<'a> {
 }
 
 impl<'a> Course<'a> {
-    #[inline(always)]
     pub fn action(&self, step: usize) -> &'a Action<'a> {
         &self.actions[self.kinds[step] as usize]
     }
@@ -41,18 +40,6 @@ pub(super) struct Wave<'a> {
     pub operands_at: Time,
     /// When its latest steps started, as a ring whose length is a power of two.
     starts: Vec<Time>,
-    passage: Option<Passage>,
-}
-
-/// Idle steps that a wave has passed ahead of time, and how it stood before them.
-#[derive(Clone, Copy)]
-struct Passage {
-    from: usize,
-    to: usize,
-    held_until: Time,
-    ready_at: Time,
-    ready_cause: Cause,
-    operands_at: Time,
 }
 
 impl<'a> Wave<'a> {
@@ -70,7 +57,6 @@ impl<'a> Wave<'a> {
             ready_cause: Cause::Dependences,
             operands_at: 0,
             starts: vec![0; ring],
-            passage: None,
         }
     }
 
@@ -87,45 +73,11 @@ impl<'a> Wave<'a> {
         self.ticket = Ticket::at(clock.on_turn(self.held_until.max(self.ready_at))).ranked(self.rank);
     }
 
-    /// Goes past the steps that concern no other wave, such as waits and no-ops, as far as they come before `end`.
-    #[inline(always)]
-    pub fn pass_idle_steps(&mut self, course: &Course<'a>, end: Time) {
-        let Self { position: from, held_until, ready_at, ready_cause, operands_at, .. } = *self;
-        while self.op.is_idle() && self.ticket.time() < end {
-            let issued = self.ticket.time().max(self.operands_at);
-            self.advance(course, issued, issued + Time::from(self.action.step.hold));
-            self.passage = Some(Passage { from, to: self.position, held_until, ready_at, ready_cause, operands_at });
-        }
-    }
-
-    /// Goes back before the idle steps whose time has not come.
-    pub fn take_back_idle_steps(&mut self, course: &Course<'a>, now: Time) {
-        let Some(passage) = self.passage.take().filter(|it| it.to == self.position) else { return };
-        Passage {
-            from: self.position,
-            held_until: self.held_until,
-            ready_at: self.ready_at,
-            ready_cause: self.ready_cause,
-            operands_at: self.operands_at,
-            ..
-        } = passage;
-        self.step = self.position % course.ops.len();
-        (self.op, self.action) = (course.ops[self.step], course.action(self.step));
-        self.renew_ticket(course.clock);
-        self.pass_idle_steps(course, now);
-    }
-
-    /// Inside a run no step waits, and none is waited for.
-    pub fn skip(&mut self, steps: usize) {
-        (self.position, self.step) = (self.position + steps, self.step + steps);
-    }
-
     /// Goes on to the next step, and works out when that can issue.
-    #[inline(always)]
     pub fn advance(&mut self, course: &Course<'a>, started: Time, held_until: Time) {
         let ring_mask = self.starts.len() - 1;
         self.starts[self.position & ring_mask] = started;
-        self.skip(1);
+        (self.position, self.step) = (self.position + 1, self.step + 1);
         if self.step >= course.ops.len() {
             self.step = 0;
         }

@@ -19,7 +19,7 @@ pub(super) fn text(original: &str, hides_registers: bool) -> String {
                 "{:?}",
                 counters::delay_bits(operands).map(i64::from).or(expression::constant(operands))
             );
-        } else if let Some(value) = constant(operands).filter(|_| !mnemonic.contains("branch")) {
+        } else if let Some(value) = expression::constant(operands).filter(|_| !mnemonic.contains("branch")) {
             // A lone constant has 16 bits, which one tool shows with a sign and another without.
             _ = write!(comparable, " {}", value as u16);
         } else if !["s_branch", "s_cbranch", "s_call"].iter().any(|prefix| mnemonic.starts_with(prefix)) {
@@ -66,12 +66,6 @@ fn push_field(comparable: &mut String, mut text: &str, hides_registers: bool) {
     comparable.extend(text.chars().filter(|c| !c.is_ascii_whitespace()));
 }
 
-/// Most operands are registers, and those are quicker to rule out than to evaluate.
-fn constant(text: &str) -> Option<i64> {
-    Some(text).filter(|text| !operand::is_plain_register(text)).and_then(expression::constant)
-}
-
-/// Digit by digit, since a baseline needs this for every operand of a library.
 fn push_registers(comparable: &mut String, run: Operand, hides_registers: bool) {
     let first = run.first();
     let first =

@@ -198,10 +198,6 @@ impl Delays {
         Ok(())
     }
 
-    pub fn is_idle(&self) -> bool {
-        self.pending.is_empty()
-    }
-
     /// The waits that were meant for the next instruction.
     pub fn due(&mut self, text: &str) -> [Option<Wait>; 2] {
         let mut due = [None; 2];
@@ -216,14 +212,6 @@ impl Delays {
         });
         due
     }
-}
-
-/// Tells apart what [`Delays::due`] can give, in 32 bits.
-pub(super) fn key(waits: [Option<Wait>; 2]) -> u64 {
-    waits
-        .into_iter()
-        .flatten()
-        .fold(0, |key, wait| key << 16 | u64::from(wait.counter.0) << 8 | u64::from(wait.at_most))
 }
 
 pub(super) fn delay_bits(text: &str) -> Option<u16> {

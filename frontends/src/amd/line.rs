@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_until, take_while1};
 use nom::character::complete::{char, hex_digit1, space0, space1};
-use nom::combinator::{map_res, not};
-use nom::sequence::{delimited, terminated};
+use nom::combinator::{eof, map_res, not, opt, recognize, verify};
+use nom::multi::{many_m_n, many0_count};
+use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::mnemonic::Family;
 use super::operand;
-use crate::text::{is_symbol_char, split_symbol, split_word};
+use crate::text::{is_symbol_char, split_symbol};
 
 /// Strips comments, of which `/* */` can span lines.
 #[derive(Default)]
@@ -20,12 +21,7 @@ pub(super) struct Comments {
 }
 
 impl Comments {
-    pub fn is_inside_block(&self) -> bool {
-        self.in_block
-    }
-
     /// The code, and the comment that ends the line.
-    #[inline]
     pub fn split<'a>(&mut self, mut text: &'a str) -> (Cow<'a, str>, &'a str) {
         let (code, comment) = text.split_at(comment_start(text));
         if !self.in_block && !comment.starts_with("/*") {
@@ -67,9 +63,7 @@ fn comment_start(text: &str) -> usize {
         b'/' => bytes.get(at + 1) == Some(&b'/'),
         _ => false,
     };
-    let Some(first_mark) = memchr::memchr3(b';', b'#', b'/', bytes) else { return bytes.len() };
-    let from = bytes[..first_mark].iter().position(|&byte| byte == b'"').unwrap_or(first_mark);
-    (from..bytes.len()).find(starts_here).unwrap_or(bytes.len())
+    (0..bytes.len()).find(starts_here).unwrap_or(bytes.len())
 }
 
 #[derive(Clone, Copy)]
@@ -92,50 +86,46 @@ pub(super) struct Line<'a> {
     pub comment: &'a str,
     /// From a disassembler's comment, or from its symbol line.
     pub address: Option<u64>,
-    pub size: Option<u8>,
+    pub encoding: Option<Encoding>,
+}
+
+/// An instruction's machine code.
+#[derive(Clone, Copy)]
+pub(super) struct Encoding {
+    pub first_word: u32,
+    pub bytes: u8,
 }
 
 impl<'a> Line<'a> {
-    #[inline]
     pub fn parse(code: &'a str, comment: &'a str) -> Self {
         let code = code.trim_ascii();
-        let (mut rest, mut first) = (code, split_symbol(code));
-        // The commonest line by far.
-        if let ([b'v' | b's', b'_', ..], [b' ', b'a'..=b'z', ..], "") =
-            (first.0.as_bytes(), first.1.as_bytes(), comment)
-        {
-            return Self { label_text: "", body: Body::Instruction(code), comment, address: None, size: None };
-        }
-        while matches!(first.1.trim_ascii_start().as_bytes(), [b':' | b'<' | b'"', ..])
-            && let Ok((after, _)) = label(rest)
-        {
-            (rest, first) = (after, split_symbol(after));
-        }
-        let label_text = &code[..code.len() - rest.len()];
-        let (address, size) = match encoding_among(comment) {
-            Some((address, size)) => (address, Some(size)),
-            None if label_text.is_empty() => (None, None),
-            None => (symbol(code).ok().map(|(_, (address, _))| address), None),
+        let (rest, label_text) = recognize(many0_count(label)).parse(code).unwrap_or((code, ""));
+        // A reader's note may stand before or after the disassembler's comment.
+        let encoded = comment.split(['/', ';', '#']).find_map(|part| Some(encoding(part).ok()?.1));
+        let address = match encoded {
+            Some((address, _)) => address,
+            None => symbol(code).ok().map(|(_, (address, _))| address),
         };
-        Self { label_text, body: body(rest, first), comment, address, size }
+        Self { label_text, body: body(rest), comment, address, encoding: encoded.map(|(_, encoding)| encoding) }
     }
 
     /// LLVM's comment on a spill or a reload.
     pub fn marks_spill(&self) -> bool {
-        self.comment.len() > 5 && (self.comment.contains("Spill") || self.comment.contains("Reload"))
+        self.comment.contains("Spill") || self.comment.contains("Reload")
     }
 
     pub fn labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let mut rest = self.label_text;
         std::iter::from_fn(move || {
-            let (after, name) = label(Some(rest).filter(|rest| !rest.is_empty())?).ok()?;
+            let (after, name) = label(rest).ok()?;
             rest = after;
             Some(name)
         })
     }
 }
 
-fn body<'a>(text: &'a str, (name, rest): (&'a str, &'a str)) -> Body<'a> {
+fn body(text: &str) -> Body<'_> {
+    let (name, rest) = split_symbol(text);
     let arguments = rest.trim_ascii_start();
     let is_word = rest.is_empty() || arguments.len() < rest.len();
     let has_register = || arguments.split([',', ' ', '\t']).take(3).any(operand::is_plain_register);
@@ -173,22 +163,17 @@ fn label(text: &str) -> IResult<&str, &str> {
 
 /// `0000000000001600 <name>`
 fn symbol(text: &str) -> IResult<&str, (u64, &str)> {
-    let address = map_res(hex_digit1, |digits| u64::from_str_radix(digits, 16));
-    (terminated(address, space1), delimited(char('<'), take_until(">:"), tag(">"))).parse(text)
+    (terminated(hex, space1), delimited(char('<'), take_until(">:"), tag(">"))).parse(text)
 }
 
-/// A reader's note may stand before or after the disassembler's comment.
-fn encoding_among(comment: &str) -> Option<(Option<u64>, u8)> {
-    Some(comment).filter(|it| it.len() > 8)?.split(['/', ';', '#']).find_map(encoding)
+fn hex(text: &str) -> IResult<&str, u64> {
+    map_res(hex_digit1, |digits| u64::from_str_radix(digits, 16)).parse(text)
 }
 
-/// The address and size in `// 000000001600: F4080100 F8000000`, or the size in `; 7e000280`.
-fn encoding(comment: &str) -> Option<(Option<u64>, u8)> {
-    let text = Some(comment).filter(|it| it.len() >= 8)?.trim_ascii_start();
-    let (first, rest) = split_word(text);
-    let address = first.strip_suffix(':').and_then(|digits| u64::from_str_radix(digits, 16).ok());
-    let words = if address.is_some() { rest } else { text }.split_ascii_whitespace();
-    let count =
-        words.take(8).take_while(|word| word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit())).count();
-    (count > 0).then_some((address, 4 * count as u8))
+/// `000000001600: F4080100 F8000000`, with or without the address.
+fn encoding(text: &str) -> IResult<&str, (Option<u64>, Encoding)> {
+    let word = terminated(verify(hex_digit1, |digits: &str| digits.len() == 8).and_then(hex), alt((space1, eof)));
+    let words =
+        many_m_n(1, 8, word).map(|words| Encoding { first_word: words[0] as u32, bytes: 4 * words.len() as u8 });
+    preceded(space0, (opt(terminated(hex, (char(':'), space1))), words)).parse(text)
 }

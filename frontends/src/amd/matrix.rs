@@ -9,10 +9,6 @@ use super::Operation;
 
 const MIXED_TYPES: &str = "f8f6f4";
 
-pub(super) fn has_type_in_modifiers(name: &str) -> bool {
-    name.contains(MIXED_TYPES)
-}
-
 /// `None` for anything but a matrix instruction.
 pub(super) fn work(operation: &Operation) -> Option<Work> {
     let (kind, rest) = operation.mnemonic.name.split_once('_')?;

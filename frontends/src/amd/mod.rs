@@ -13,11 +13,9 @@ mod metadata;
 mod mnemonic;
 mod opcodes;
 mod operand;
-mod plain_rows;
 mod scalar;
 mod sections;
 mod sources;
-mod stencil;
 mod vector;
 
 pub(crate) use expand::expand;
@@ -27,7 +25,7 @@ pub(crate) use sections::find_kernels;
 pub(crate) use sources::SourceFiles;
 use warpwave_ir::{Code, Kernel};
 
-use crate::builder::{Builder, Decoder, Fault, Written};
+use crate::builder::{Builder, Fault, Written};
 use crate::document::Document;
 use crate::text::split_word;
 use crate::{InstructionSet, Section};
@@ -40,7 +38,6 @@ use operand::Operands;
 struct Context {
     set: InstructionSet,
     wave_size: u32,
-    opcodes: opcodes::Opcodes,
     delays: Delays,
     long_branch: scalar::LongBranch,
     /// Whether an instruction with an impossible register range is still classified.
@@ -63,15 +60,14 @@ impl<'a> Operation<'a> {
     }
 }
 
-pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
     let rows = document.rows_of(section);
     let known_size = match set >= InstructionSet::Rdna1 {
         true => section.declared.wave_size.or_else(|| guess::wave_size(rows.clone().map(|row| row.text))),
         false => Some(64),
     };
     let wave_size = known_size.unwrap_or(32);
-    let mut builder = Builder::new(decoder, section, set, counters::vocabulary(set), wave_size);
-    builder.cutter = Some(&stencil::CUTTER);
+    let mut builder = Builder::new(section, counters::vocabulary(set), wave_size);
     if known_size.is_none() {
         builder.diagnose(
             Code::AssumedWaveSize,
@@ -83,42 +79,31 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
     let mut context = Context {
         set,
         wave_size,
-        opcodes: Default::default(),
         delays: Delays::default(),
         long_branch: Default::default(),
         mends_ranges: section.is_for_diff,
     };
-    let (mut comments, mut follows_bare_row) = (Comments::default(), true);
+    let mut comments = Comments::default();
     for row in rows {
-        let is_plain = !context.mends_ranges && context.long_branch.is_idle();
-        // A row that is all of a known instruction has no label or comment, and need not be taken apart.
-        // Only to save time, that is not tried where rows have comments, as all of a disassembly's do.
-        let may_be_bare = follows_bare_row && !comments.is_inside_block();
-        if may_be_bare && is_plain && context.delays.is_idle() && builder.repeat(row.text, row.line) {
-            continue;
-        }
         let (code, comment) = comments.split(row.text);
         let line = Line::parse(&code, comment);
         line.labels().for_each(|label| builder.label(label, row.line));
-        let written = |text, context| Written { line: row.line, text, address: line.address, context };
+        let written = |text| Written { line: row.line, text, address: line.address };
         match line.body {
             Body::Instruction(text) => {
-                follows_bare_row = text.len() == row.text.len();
                 let waits = context.delays.due(text);
-                let key = u64::from(line.size.unwrap_or(0)) << 40
-                    | u64::from(line.marks_spill()) << 32
-                    | counters::key(waits);
-                builder.instruction(written(text, is_plain.then_some(key)), |builder| {
-                    builder.current().size = line.size.unwrap_or_else(|| mnemonic::estimated_size(text));
+                builder.instruction(written(text), |builder| {
+                    builder.current().size =
+                        line.encoding.map_or_else(|| mnemonic::estimated_size(text), |it| it.bytes);
                     waits.into_iter().flatten().for_each(|wait| builder.wait(wait));
                     describe(builder, &mut context, text, &line)
                 });
             }
-            Body::Puzzle(text) => builder.instruction(written(text, None), |_| {
+            Body::Puzzle(text) => builder.instruction(written(text), |_| {
                 Err(Fault::Unreadable("it is no instruction, directive or macro that is defined here".into()))
             }),
             Body::Data(text) => {
-                builder.instruction(written(text, None), |_| Err(Fault::Unreadable("it is raw machine code".into())))
+                builder.instruction(written(text), |_| Err(Fault::Unreadable("it is raw machine code".into())))
             }
             other => {
                 let is_prose = matches!(other, Body::Nothing) && line.label_text.is_empty();
@@ -133,9 +118,10 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
 }
 
 fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: &Line) -> Result<(), Fault> {
-    let mut text = builder.current_text().to_ascii_lowercase();
+    let mut text = builder.current().text.to_ascii_lowercase();
     if let Some(mended) = context.mends_ranges.then(|| operand::without_impossible_ranges(&text)).flatten() {
-        builder.diagnose(Code::DamagedText, builder.current_line(), "an impossible register range");
+        let line = builder.current().line;
+        builder.diagnose(Code::DamagedText, line, "an impossible register range");
         text = mended;
     }
     let (first, second) = split_pair(&text);
@@ -149,8 +135,7 @@ fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: 
 
 /// The halves of a VOPD pair.
 fn split_pair(text: &str) -> (&str, Option<&str>) {
-    let separator = memchr::memchr_iter(b':', text.as_bytes()).find(|at| text[at + 1..].starts_with(':'));
-    separator.map_or((text, None), |at| (&text[..at], Some(&text[at + 2..])))
+    text.split_once("::").map_or((text, None), |(first, second)| (first, Some(second)))
 }
 
 pub(crate) fn has_code(document: &Document) -> bool {

@@ -1,6 +1,5 @@
 //! What the mnemonic of a vector ALU instruction says about it.
 
-use rustc_hash::FxHashMap;
 use warpwave_ir::{Class, DataType, Work};
 
 use super::mnemonic::Mnemonic;
@@ -18,21 +17,14 @@ pub(super) struct Opcode {
     pub is_relative: bool,
 }
 
-/// The opcodes that one kernel has used so far.
-#[derive(Default)]
-pub(super) struct Opcodes(FxHashMap<String, Opcode>);
-
-impl Opcodes {
-    pub fn of(&mut self, operation: &Operation, lanes: u32) -> Option<Opcode> {
-        let mnemonic @ Mnemonic { name, stem, .. } = operation.mnemonic;
-        if let Some(&known) = self.0.get(name) {
-            return Some(known);
-        }
+impl Opcode {
+    pub fn of(operation: &Operation, lanes: u32) -> Option<Self> {
+        let mnemonic @ Mnemonic { stem, .. } = operation.mnemonic;
         let (class, work) = match matrix::work(operation) {
             Some(work) => (Class::Matrix, Some(work)),
             None => (class(mnemonic)?, work(mnemonic, lanes)),
         };
-        let opcode = Opcode {
+        Some(Self {
             class,
             work,
             has_carry: stem.contains("_co") && !stem.starts_with("cvt") || matches!(stem, "addc" | "subb" | "subbrev"),
@@ -42,11 +34,7 @@ impl Opcodes {
             keeps_result: matches!(stem, "writelane" | "movreld")
                 || ["swap", "mixlo", "mixhi"].iter().any(|part| stem.contains(part)),
             is_relative: stem.contains("rel"),
-        };
-        if !matrix::has_type_in_modifiers(name) {
-            self.0.insert(name.into(), opcode);
-        }
-        Some(opcode)
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use nom::branch::alt;
 use nom::bytes::complete::{tag, take_until};
 use nom::character::complete::{char, satisfy, space0, u32};
 use nom::combinator::{not, value};
+use nom::multi::many0_count;
 use nom::sequence::{delimited, terminated};
 use nom::{IResult, Parser};
 use warpwave_ir::{Operand, Register, RegisterFile, Role};
@@ -106,9 +107,9 @@ impl<'a> Operands<'a> {
 
     /// The number in `name:number`.
     pub fn modifier(&self, name: &str) -> Option<i64> {
-        let mut colons = memchr::memchr_iter(b':', self.text.as_bytes());
-        let is_named = |at: usize| self.text[..at].trim_ascii_end().ends_with(name);
-        colons.find_map(|at| is_named(at).then(|| expression::leading_constant(&self.text[at + 1..]))?)
+        let is_named = |&(at, _): &(usize, &str)| self.text[..at].trim_ascii_end().ends_with(name);
+        let mut colons = self.text.match_indices(':').filter(is_named);
+        colons.find_map(|(at, _)| expression::leading_constant(&self.text[at + 1..]))
     }
 
     /// Adds the first `results` fields as results and the rest as sources.
@@ -157,15 +158,7 @@ pub(super) fn is_plain_register(text: &str) -> bool {
 
 /// The outer `None` is a register that cannot exist; the inner one is an operand that is no register.
 pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
-    if let Some((registers, rest)) = plain_run(text.as_bytes()) {
-        return Some((&text[text.len() - rest.len()..], Some(registers)));
-    }
-    let mut bare = text;
-    while let Some(inner) =
-        ["-", "|", "neg(", "abs(", "sext(", " "].iter().find_map(|wrapper| bare.strip_prefix(wrapper))
-    {
-        bare = inner;
-    }
+    let (bare, _) = wrappers(text).ok()?;
     if let Ok((rest, ((file, base), range))) = numbered(bare) {
         let (first, last) = match range {
             Range::One(index) => (index, index),
@@ -192,38 +185,9 @@ pub(super) fn registers(text: &str) -> Option<(&str, Option<Operand>)> {
     Some((rest, special))
 }
 
-/// `v4`, `a[4:7]` and the like, the commonest operands by far, and what follows them.
-#[inline(always)]
-pub(super) fn plain_run(text: &[u8]) -> Option<(Operand, &[u8])> {
-    let (file, text) = match text {
-        [b'v', text @ ..] => (RegisterFile::Vector, text),
-        [b'a', text @ ..] => (RegisterFile::Accumulator, text),
-        [b's', text @ ..] => (RegisterFile::Scalar, text),
-        _ => return None,
-    };
-    let (first, last, rest) = match text.strip_prefix(b"[") {
-        Some(range) => {
-            let (first, rest) = short_number(range)?;
-            let (last, rest) = short_number(rest.strip_prefix(b":")?)?;
-            (first, last, rest.strip_prefix(b"]")?)
-        }
-        None => short_number(text).map(|(only, rest)| (only, only, rest))?,
-    };
-    let run = Operand::new(file, first, last.checked_sub(first)? + 1, Role::Source)?;
-    matches!(rest, [] | [b',' | b' ' | b'\t', ..]).then_some((run, rest))
-}
-
-/// Of up to three digits, with no leading zero: in an expression, that makes a number octal.
-fn short_number(text: &[u8]) -> Option<(u32, &[u8])> {
-    let digit = |byte: &u8| u32::from(byte - b'0');
-    Some(match text {
-        [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', rest @ ..] => {
-            (100 * digit(a) + 10 * digit(b) + digit(c), rest)
-        }
-        [a @ b'1'..=b'9', b @ b'0'..=b'9', rest @ ..] => (10 * digit(a) + digit(b), rest),
-        [a @ b'0'..=b'9', rest @ ..] => (digit(a), rest),
-        _ => return None,
-    })
+/// The signs and functions around a source.
+fn wrappers(text: &str) -> IResult<&str, usize> {
+    many0_count(alt((tag("-"), tag("|"), tag("neg("), tag("abs("), tag("sext("), tag(" ")))).parse(text)
 }
 
 #[derive(Clone, Copy)]

@@ -21,11 +21,6 @@ pub(super) enum LongBranch {
 }
 
 impl LongBranch {
-    /// Whether the next instruction is read as it would be anywhere.
-    pub fn is_idle(&self) -> bool {
-        matches!(self, Self::None | Self::To(_))
-    }
-
     /// Returns whether the instruction adds a half of the distance.
     fn follow(&mut self, operation: &Operation, written: &str, address: Option<u64>) -> bool {
         let adds_half;
@@ -60,9 +55,6 @@ pub(super) fn describe(
 ) -> Result<(), Fault> {
     builder.current().holds_address = context.long_branch.follow(operation, written, address);
     let stem = operation.mnemonic.stem;
-    if matches!(stem, "getpc" | "swappc" | "setpc" | "delay_alu") {
-        builder.keep_apart();
-    }
     let number =
         || operation.operands.fields.first().and_then(|it| it.constant()).ok_or_else(|| Fault::operand(written));
     let (class, results) = match stem {

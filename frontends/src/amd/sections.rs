@@ -1,17 +1,15 @@
 //! Finds where each kernel starts and ends, and what the headers around it declare.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 use std::sync::Arc;
 
 use warpwave_ir::Declared;
 
 use super::line::{Body, Comments, Line};
 use super::metadata::{self, Metadata};
-use super::plain_rows::PlainRows;
 use super::sources::{self, SourceFiles};
 use super::{expression, operand};
-use crate::document::{Document, Place, Row};
+use crate::document::{Document, Row};
 use crate::text::{is_symbol_char, split_word};
 use crate::{Section, Vendor};
 
@@ -20,26 +18,14 @@ const KERNEL_ALIGNMENT: u64 = 256;
 /// How the row ends with which llvm-objdump starts each file.
 const DISASSEMBLY_HEAD: &str = "elf64-amdgpu";
 
-/// Headers and metadata blocks that hold no other code, and the kernels.
-pub(crate) fn find_kernels(document: &Document) -> (Vec<Range<Place>>, Vec<Section>) {
+pub(crate) fn find_kernels(document: &Document) -> Vec<Section> {
     let mut scan = Scan { has_ended: true, ..Scan::default() };
     let mut comments = Comments::default();
-    let (mut rows, mut plain) = (document.rows(), PlainRows::new(&document.text));
-    while let Some(row) = rows.next() {
-        if crate::sass::is_dump_row(row.text) {
-            scan.block_start = None;
-            continue;
-        } else if comments.is_inside_block() || !row.text.starts_with(';') {
-            let (code, comment) = comments.split(row.text);
-            scan.line(&row, code.trim_ascii(), comment);
-        }
-        if let Some(section) = scan.running_kernel().filter(|_| !comments.is_inside_block())
-            && let Some(end) = plain.end_from(rows.next)
-        {
-            (section.rows.end, rows.next) = (end, end);
-        }
+    for row in document.rows().filter(|row| !crate::sass::is_dump_row(row.text)) {
+        let (code, comment) = comments.split(row.text);
+        scan.line(&row, code.trim_ascii(), comment);
     }
-    (std::mem::take(&mut scan.blocks), scan.into_sections())
+    scan.into_sections()
 }
 
 /// A label and the code up to the next one. Whether it starts a kernel is known only at the end of the file.
@@ -77,28 +63,15 @@ struct Scan {
     declared: HashMap<String, Declared>,
     source_files: SourceFiles,
     block: Block,
-    /// Where that block starts, as long as none of its rows could be SASS.
-    block_start: Option<Place>,
-    /// Those that have ended.
-    blocks: Vec<Range<Place>>,
     has_ended: bool,
 }
 
 impl Scan {
-    /// The kernel that a wave would go on in.
-    fn running_kernel(&mut self) -> Option<&mut Section> {
-        let is_running = matches!(self.block, Block::None) && !self.has_ended;
-        self.pieces.last_mut().filter(|piece| is_running && piece.is_unmistakable).map(|piece| &mut piece.section)
-    }
-
     fn line(&mut self, row: &Row, code: &str, comment: &str) {
-        if !code.is_empty() && ![".", "- ", "---", "amdhsa."].iter().any(|start| code.starts_with(start)) {
-            self.block_start = None;
-        }
         if let Block::Metadata(metadata) = &mut self.block {
             if code.starts_with(".end_") {
                 metadata.finish(&mut self.declared);
-                self.end_block(row);
+                self.block = Block::None;
             } else if let Some(target) = code.strip_prefix("amdhsa.target:").and_then(target_in) {
                 self.open_module().for_each(|piece| _ = piece.section.target.get_or_insert_with(|| target.clone()));
             } else {
@@ -124,7 +97,7 @@ impl Scan {
             {
                 metadata::header_field(|| self.declared.entry(name.clone()).or_default(), key, value);
             }
-            (Body::Directive(name, arguments), _) => self.directive(row, name, arguments),
+            (Body::Directive(name, arguments), _) => self.directive(name, arguments),
             (Body::Instruction(text), _) => self.instruction(row, text, &line),
             // Code that is not understood belongs to a kernel that has not ended.
             (Body::Puzzle(_), _) if !self.has_ended => {
@@ -148,11 +121,8 @@ impl Scan {
         });
     }
 
-    fn directive(&mut self, row: &Row, name: &str, arguments: &str) {
+    fn directive(&mut self, name: &str, arguments: &str) {
         let symbol = || arguments.split(',').next().unwrap_or_default().trim_ascii().trim_matches('"').to_owned();
-        if matches!(self.block, Block::None) {
-            self.block_start = Some(row.before());
-        }
         match name {
             ".amdgcn_target" => self.set_target(target_in(arguments)),
             ".hsa_code_object_isa" => {
@@ -174,14 +144,9 @@ impl Scan {
                 self.block = Block::Header(name);
             }
             ".amdgpu_metadata" | ".amd_amdgpu_hsa_metadata" => self.block = Block::Metadata(Metadata::default()),
-            _ if name.starts_with(".end_") => self.end_block(row),
+            _ if name.starts_with(".end_") => self.block = Block::None,
             _ => {}
         }
-    }
-
-    fn end_block(&mut self, row: &Row) {
-        self.blocks.extend(self.block_start.map(|start| start..row.after()));
-        self.block = Block::None;
     }
 
     /// Its pieces, the last first.
@@ -225,9 +190,6 @@ impl Scan {
         }
         let piece = self.pieces.last_mut().expect("just started");
         piece.section.rows.end = row.after();
-        if piece.is_unmistakable && !text.starts_with(['s', 'S']) {
-            return self.has_ended = false;
-        }
         let (mnemonic, operands) = split_word(text);
         let is = |prefix: &str| mnemonic.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
         if is("s_branch") || is("s_cbranch") || is("s_call") {

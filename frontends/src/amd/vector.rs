@@ -10,7 +10,7 @@ use crate::builder::{Builder, Fault};
 /// `second` is the other half of a VOPD pair.
 pub(super) fn describe(
     builder: &mut Builder,
-    context: &mut Context,
+    context: &Context,
     first: &Operation,
     second: Option<Operation>,
 ) -> Result<(), Fault> {
@@ -32,12 +32,12 @@ pub(super) fn describe(
 
 fn add_operation(
     builder: &mut Builder,
-    context: &mut Context,
+    context: &Context,
     operation: &Operation,
 ) -> Result<(Class, Option<Work>), Fault> {
     let Operation { mnemonic, operands } = operation;
     let Opcode { class, work, has_carry, adds_to_result, keeps_result, is_relative } =
-        context.opcodes.of(operation, context.wave_size).ok_or(Fault::UnknownOpcode)?;
+        Opcode::of(operation, context.wave_size).ok_or(Fault::UnknownOpcode)?;
     let stem = mnemonic.stem;
     let count = operands.fields.len();
     let mask = |register, role| lane_mask(register, context.wave_size, role);

@@ -134,19 +134,6 @@ impl ControlCode {
         })
     }
 
-    /// Differs between any two codes, and is not 0.
-    pub fn key(self) -> u64 {
-        let barrier = |number: Option<u8>| number.unwrap_or(7);
-        let fields = [
-            self.control.stall,
-            2 + u8::from(self.control.yields),
-            barrier(self.write_barrier),
-            barrier(self.read_barrier),
-            self.wait_mask,
-        ];
-        fields.into_iter().fold(0, |key, field| key << 8 | u64::from(field))
-    }
-
     pub fn apply(self, builder: &mut Builder) {
         builder.current().control = Some(self.control);
         for (barrier, release) in [(self.read_barrier, Release::SourcesRead), (self.write_barrier, Release::Finished)] {

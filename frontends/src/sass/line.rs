@@ -1,9 +1,10 @@
 //! Takes one line apart: `label: [control] /*address*/ { @guard OPCODE operands ; } /* encoding */`.
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, tag_no_case, take_while1};
-use nom::character::complete::{char, hex_digit1, space0};
-use nom::combinator::{map_res, opt, verify};
+use nom::bytes::complete::{is_not, tag, tag_no_case, take_until, take_while1};
+use nom::character::complete::{char, hex_digit1, one_of, space0, u32};
+use nom::combinator::{map_res, not, opt, recognize, verify};
+use nom::multi::many0_count;
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
@@ -33,55 +34,39 @@ pub(super) struct Statement<'a> {
 
 impl<'a> Line<'a> {
     pub fn parse(text: &'a str) -> Self {
-        if let Some(word) = last_word(text).filter(|_| text.len() == WORD_COMMENT) {
-            return Self { word: Some(word), ..Self::default() };
-        }
-        let word =
-            last_word(text).or_else(|| Some(encoding(&text[memchr::memmem::rfind(text.as_bytes(), b"/*")?..]).ok()?.1));
-        let (rest, label) = match is_dump_row(text) || notation(text).is_ok() {
-            true => (text, None),
-            false => opt(label).parse(text).unwrap_or((text, None)),
-        };
-        Self { label, statement: statement(rest), word, source: source(text) }
+        let word = text.rfind("/*").and_then(|start| Some(encoding(&text[start..]).ok()?.1));
+        let (rest, label) = opt(preceded(not(notation), label)).parse(text).unwrap_or((text, None));
+        Self { label, statement: statement(rest), word, source: source(text).ok().map(|(_, source)| source) }
     }
 }
 
-const WORD_COMMENT: usize = "/* 0x0123456789abcdef */".len();
-
-/// The machine word that ends the row, where it is spaced as the tools print it.
-fn last_word(text: &str) -> Option<u64> {
-    let digits = text.get(text.len().checked_sub(WORD_COMMENT)?..)?.strip_prefix("/* 0x")?.strip_suffix(" */")?;
-    u64::from_str_radix(digits, 16).ok()
-}
-
-/// Whether the row starts with an address, or is a lone machine word, as only NVIDIA's tools print them.
+/// Whether the row starts with an address or a machine word, as NVIDIA's tools print them.
 pub(crate) fn is_dump_row(text: &str) -> bool {
-    let Some(rest) = text.strip_prefix("/*") else { return false };
-    let digits = rest.bytes().take_while(u8::is_ascii_hexdigit).count();
-    digits >= 4 && rest[digits..].starts_with("*/") || text.len() == WORD_COMMENT && last_word(text).is_some()
+    alt((address, encoding)).parse(text).is_ok()
 }
 
 /// `//## File "gemm.cu", line 42`
-fn source(text: &str) -> Option<(&str, u32)> {
-    let (file, rest) = text
-        .strip_prefix("//##")?
-        .trim_ascii_start()
-        .strip_prefix("File")?
-        .trim_ascii_start()
-        .strip_prefix('"')?
-        .split_once('"')?;
-    Some((file, rest.split_ascii_whitespace().nth(2)?.parse().ok()?))
+fn source(text: &str) -> IResult<&str, (&str, u32)> {
+    let file = delimited((tag("//##"), space0, tag("File"), space0, char('"')), take_until("\""), char('"'));
+    (file, preceded((space0, char(','), space0, tag("line"), space0), u32)).parse(text)
+}
+
+/// Up to the semicolon, a comment or a list of targets.
+fn instruction_text(text: &str) -> IResult<&str, &str> {
+    let lone_mark = terminated(one_of("/("), not(char('*')));
+    recognize(many0_count(alt((is_not(";#/("), preceded(not(tag("//")), recognize(lone_mark)))))).parse(text)
+}
+
+/// `(*"BRANCH_TARGETS .L_x_1,.L_x_2"*)`
+fn branch_targets(text: &str) -> IResult<&str, &str> {
+    preceded(tag("(*\"BRANCH_TARGETS"), is_not("\"")).parse(text)
 }
 
 fn statement(text: &str) -> Option<Statement<'_>> {
     let brace = || opt((char('{'), space0));
-    let (rest, (_, early, notation, late, _)) =
-        (brace(), opt(address), opt(notation), opt(address), brace()).parse(text).ok()?;
-    let address = early.or(late);
-    let ends_here =
-        |at: &usize| matches!(rest.as_bytes()[*at..], [b';' | b'#', ..] | [b'/', b'*' | b'/', ..] | [b'(', b'*', ..]);
-    let end = (0..rest.len()).find(ends_here).unwrap_or(rest.len());
-    let mut text = rest[..end].trim_ascii_end();
+    let parts = (brace(), opt(address), opt(notation), opt(address), brace(), instruction_text, opt(branch_targets));
+    let (rest, (_, early, notation, late, _, text, targets)) = { parts }.parse(text).ok()?;
+    let (address, mut text) = (early.or(late), text.trim_ascii_end());
     if !text.contains('{') {
         text = text.trim_end_matches('}').trim_ascii_end();
     }
@@ -89,14 +74,13 @@ fn statement(text: &str) -> Option<Statement<'_>> {
     let (mnemonic, operands) = split_word(body);
     let is_mnemonic = mnemonic.starts_with(|c: char| c.is_ascii_alphabetic())
         && mnemonic.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_'));
-    let base = &mnemonic[..mnemonic.bytes().position(|byte| byte == b'.').unwrap_or(mnemonic.len())];
+    let base = mnemonic.split('.').next().unwrap_or_default();
     let is_upper = !base.bytes().any(|byte| byte.is_ascii_lowercase());
     let has_prefix = notation.is_some() || address.is_some() && !text.is_empty() && !text.starts_with('.');
-    let targets = rest[end..].strip_prefix("(*\"BRANCH_TARGETS").and_then(|list| list.split('"').next());
     if has_prefix && is_mnemonic && is_upper {
         return Some(Statement { notation, address, text, targets, is_unmistakable: true });
     }
-    let is_closed = rest[end..].starts_with(';');
+    let is_closed = targets.is_none() && rest.starts_with(';');
     let has_register = super::operand::starts_with_register(operands) && operands.contains(',');
     let has_guard = guard.is_some_and(super::operand::starts_with_register);
     let is_known = is_mnemonic

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use warpwave_ir::{Code, Diagnostic, Flow, Kernel, Register};
+use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Register};
 
 use super::line::{Line, split_guard};
 use crate::ReadError;
@@ -221,23 +221,19 @@ impl Mapped {
 /// Flags a read if its slot reads the register again within two other registers, and before any write or branch.
 fn add_reuse_flags(kernel: &mut Kernel) {
     const ENTRIES: usize = 2;
-    let mut slots: [Vec<(Register, usize)>; 3] = Default::default();
+    // Each register with the instruction and the source that read it last.
+    let mut slots: [Vec<(Register, InstructionId, usize)>; 3] = Default::default();
     for id in kernel.ids() {
-        let instruction = kernel[id].clone();
-        for index in instruction.operands.range() {
-            let operand = kernel.tables.operands[index];
-            if let Some(held) = operand.slot.and_then(|slot| slots.get_mut(usize::from(slot))) {
-                if let Some(at) = held.iter().position(|(register, _)| *register == operand.first()) {
-                    kernel.tables.operands[held.remove(at).1].keep = true;
-                }
-                held.insert(0, (operand.first(), index));
-                held.truncate(ENTRIES);
-            } else if !operand.is_read() {
-                slots.iter_mut().for_each(|held| held.retain(|(own, _)| operand.registers().all(|it| it != *own)));
+        for (index, source) in kernel[id].sources.clone().into_iter().enumerate() {
+            let Some(held) = source.slot.and_then(|slot| slots.get_mut(usize::from(slot))) else { continue };
+            if let Some(at) = held.iter().position(|(register, ..)| *register == source.first()) {
+                let (_, reader, index) = held.remove(at);
+                kernel[reader].sources[index].keep = true;
             }
+            held.insert(0, (source.first(), id, index));
+            held.truncate(ENTRIES);
         }
-        if instruction.flow != Flow::Next {
-            slots = Default::default();
-        }
+        let is_kept = |register| kernel[id].flow == Flow::Next && kernel[id].writes().all(|own| own != register);
+        slots.iter_mut().for_each(|held| held.retain(|&(register, ..)| is_kept(register)));
     }
 }

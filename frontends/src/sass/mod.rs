@@ -21,7 +21,7 @@ pub(crate) use mapping::{Mapped, resolve_names};
 pub(crate) use sections::find_kernels;
 use warpwave_ir::{Code, Counter, CounterInfo, Flow, Kernel, Register, RegisterFile, Vocabulary};
 
-use crate::builder::{Builder, Decoder, Fault, Written};
+use crate::builder::{Builder, Fault, Written};
 use crate::document::Document;
 use crate::link::{Destination, LinkKind};
 use crate::text::split_word;
@@ -61,11 +61,11 @@ static VOCABULARY: Vocabulary = Vocabulary {
     mnemonic: |text| split_word(line::split_guard(text).1).0,
 };
 
-pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
     let all_lines = document.rows_of(section).map(|row| (row, Line::parse(row.text)));
     let numbering =
         LazyCell::new(|| Numbering::detect(all_lines.clone().filter_map(|(_, line)| line.statement?.notation), set));
-    let mut builder = Builder::new(decoder, section, set, &VOCABULARY, WAVE_SIZE);
+    let mut builder = Builder::new(section, &VOCABULARY, WAVE_SIZE);
     builder.kernel.shows_scheduling = false;
     let mut bundles = Bundles::default();
     let (mut first_without_control, mut first_ambiguous) = (None, None);
@@ -93,30 +93,22 @@ pub(crate) fn decode(decoder: &mut Decoder, document: &Document, section: &Secti
         };
         builder.kernel.shows_scheduling |= control.is_some();
         first_without_control = first_without_control.or(control.is_none().then_some(number));
-        // Reuse flags are still to be added where registers have names.
-        let is_plain = document.mapped.is_none()
-            && statement.targets.is_none()
-            && (control.is_some() || statement.notation.is_none());
-        let context = is_plain.then(|| control.map_or(0, ControlCode::key));
-        builder.instruction(
-            Written { line: number, text: statement.text, address: statement.address, context },
-            |builder| {
-                // Maxwell spends a fourth word on control for every three instructions.
-                builder.current().size = if set == InstructionSet::Maxwell { 11 } else { 16 };
-                if let Some(control) = control {
-                    control.apply(builder);
-                } else if statement.notation.is_some() {
-                    return Err(Fault::Unreadable("its control code is not valid".into()));
-                }
-                semantics::describe(builder, statement.text, set)?;
-                if let Some(targets) = statement.targets.filter(|_| builder.current().flow == Flow::Indirect) {
-                    targets
-                        .split(',')
-                        .for_each(|label| builder.link(LinkKind::Case, Destination::Label(label.trim().into())));
-                }
-                Ok(())
-            },
-        );
+        builder.instruction(Written { line: number, text: statement.text, address: statement.address }, |builder| {
+            // Maxwell spends a fourth word on control for every three instructions.
+            builder.current().size = if set == InstructionSet::Maxwell { 11 } else { 16 };
+            if let Some(control) = control {
+                control.apply(builder);
+            } else if statement.notation.is_some() {
+                return Err(Fault::Unreadable("its control code is not valid".into()));
+            }
+            semantics::describe(builder, statement.text, set)?;
+            if let Some(targets) = statement.targets.filter(|_| builder.current().flow == Flow::Indirect) {
+                targets
+                    .split(',')
+                    .for_each(|label| builder.link(LinkKind::Case, Destination::Label(label.trim().into())));
+            }
+            Ok(())
+        });
     }
     if let Some(line) = first_ambiguous.filter(|_| *numbering == Numbering::TuringAs) {
         let message = "control codes read as TuringAs and Triton print them: a decimal wait mask, barriers from 0";

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use warpwave_ir::{BlockShape, Declared};
 
-use super::line::{Line, is_dump_row};
+use super::line::Line;
 use crate::document::Row;
 use crate::text::split_word;
 use crate::{ReadError, Section, Vendor};
@@ -14,11 +14,7 @@ const OLDEST_TARGET: u32 = 50;
 pub(crate) fn find_kernels<'d>(rows: impl Iterator<Item = Row<'d>>) -> Result<Vec<Section>, ReadError> {
     let mut scan = Scan::default();
     for row in rows {
-        if let Some(open) =
-            scan.sections.last_mut().filter(|it| it.has_code() && !scan.is_closed && is_plain_code(row.text))
-        {
-            open.rows.end = row.after();
-        } else if !row.text.is_empty()
+        if !row.text.is_empty()
             && !row.text.starts_with(';')
             && scan.header(&row).is_none()
             && !is_other_directive(row.text)
@@ -38,11 +34,6 @@ pub(crate) fn find_kernels<'d>(rows: impl Iterator<Item = Row<'d>>) -> Result<Ve
     }
     scan.sections.retain(|section| !is_too_old(&section));
     Ok(scan.sections)
-}
-
-/// Data sections have addresses too, but neither machine words nor semicolons.
-fn is_plain_code(text: &str) -> bool {
-    is_dump_row(text) && text.ends_with("*/")
 }
 
 fn is_other_directive(text: &str) -> bool {

@@ -22,8 +22,7 @@ pub(crate) fn peel(text: &str) -> Result<Vec<Document<'_>>, ReadError> {
 /// The parts of a file, with every wrapper off but a patch.
 pub(crate) fn around_patches(text: &str) -> Result<impl Iterator<Item = Document<'_>>, ReadError> {
     let document = with_plain_spacing(text);
-    let may_be_long = document.text.as_bytes().chunks_exact(LONGEST_LINE / 2).any(|chunk| !chunk.contains(&b'\n'));
-    if let Some(row) = document.rows().take_while(|_| may_be_long).find(|row| row.end - row.start > LONGEST_LINE) {
+    if let Some(row) = document.rows().find(|row| row.end - row.start > LONGEST_LINE) {
         return Err(ReadError::at(row.line, format!("this line is longer than the limit of {LONGEST_LINE} bytes")));
     }
     Ok(fenced_blocks(unquoted(without_colours(document))).into_iter().map(without_gutter))

@@ -73,7 +73,7 @@ impl Tally {
             }
             self.compare_edges(kernel, &line, &edges, graph);
             // nvdisasm goes by the calling convention at a call, and keeps the stack pointer live throughout.
-            if kernel.instructions().any(|it| matches!(it.flow, Flow::Call(_))) {
+            if kernel.code.iter().any(|it| matches!(it.flow, Flow::Call(_))) {
                 continue;
             }
             for pair in
@@ -93,12 +93,12 @@ impl Tally {
 
     fn compare_operands<'l>(&mut self, kernel: &Kernel, line: &impl Fn(u32) -> &'l str) {
         // nvdisasm marks both halves of a dual-issued pair with the registers of both.
-        let code: Vec<_> = kernel.ids().map(|id| kernel.line_of(id)).zip(kernel.instructions()).collect();
+        let code: Vec<_> = kernel.ids().map(|id| kernel[id].line).zip(kernel.code.iter()).collect();
         let issues = code.chunk_by(|first, _| line(first.0).contains("{  "));
         for issue in issues.filter(|issue| issue.iter().all(|(_, it)| it.flow == Flow::Next)) {
             let (number, instruction) = issue[0];
             let own = |is_read: bool| {
-                let operands = issue.iter().flat_map(|&(_, it)| kernel.operands_of(it));
+                let operands = issue.iter().flat_map(|&(_, it)| it.operands());
                 let vector = operands.filter(|it| it.is_read() == is_read && it.first().file == RegisterFile::Vector);
                 vector.flat_map(|it| it.registers()).map(|it| it.index).collect::<BTreeSet<_>>()
             };
@@ -108,7 +108,7 @@ impl Tally {
             let lacks_channel =
                 kernel.mnemonic_of(instruction).starts_with('T') && own(false).len() == 4 && theirs[1].len() == 3;
             if own(true) != theirs[0] || own(false) != theirs[1] && !lacks_channel {
-                self.faults.push(format!("`{}` reads and writes {theirs:?}", kernel.text_of(instruction)));
+                self.faults.push(format!("`{}` reads and writes {theirs:?}", instruction.text));
             }
         }
     }
@@ -133,14 +133,14 @@ impl Tally {
         }
         let span = |end: &str| spans[end.split(':').next().unwrap()];
         let arrows = cluster.lines().filter_map(|it| it.split_once(" -> ")).filter(|(from, _)| from.starts_with('"'));
-        let lines = Vec::from_iter(kernel.ids().map(|id| kernel.line_of(id)));
+        let lines = Vec::from_iter(kernel.ids().map(|id| kernel[id].line));
         let pairs = lines.windows(2).filter(|pair| line(pair[0]).contains("{  "));
         let pairs: BTreeMap<_, _> = pairs.map(|pair| (address(line(pair[0])), address(line(pair[1])))).collect();
         let end_of_pair = |address| pairs.get(&address).copied().unwrap_or(address);
         let theirs: BTreeSet<_> =
             arrows.filter_map(|(from, to)| Some((end_of_pair(span(from)?.1), span(to)?.0))).collect();
         let last = spans.values().flatten().map(|span| span.1).max().unwrap();
-        for (pair, instruction) in lines.windows(2).zip(kernel.instructions()) {
+        for (pair, instruction) in lines.windows(2).zip(kernel.code.iter()) {
             let [from, next] = [pair[0], pair[1]].map(|number| address(line(number)));
             let targets =
                 |edges: &BTreeSet<(u32, u32)>| edges.range((from, 0)..(from + 1, 0)).map(|it| it.1).collect::<Vec<_>>();
@@ -153,7 +153,7 @@ impl Tally {
             };
             self.edges += theirs.len();
             if !agrees {
-                self.faults.push(format!("`{}` leads to {theirs:x?}, not {own:x?}", kernel.text_of(instruction)));
+                self.faults.push(format!("`{}` leads to {theirs:x?}, not {own:x?}", instruction.text));
             }
         }
     }

@@ -24,7 +24,7 @@ struct Parsed<'a> {
 }
 
 pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSet) -> Result<(), Fault> {
-    let text = builder.current_text().to_ascii_uppercase();
+    let text = builder.current().text.to_ascii_uppercase();
     let (guard, body) = split_guard(&text);
     let (mnemonic, operands) = split_word(body);
     let mnemonic = Mnemonic::new(mnemonic);
