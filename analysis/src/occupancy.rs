@@ -19,6 +19,7 @@ pub(crate) struct Footprint<'m> {
     pub used_registers: u32,
     registers: u32,
     pub scalar_registers: u32,
+    allocated_scalar_registers: u32,
     /// Without what the driver reserves.
     shared_bytes: u32,
     pub is_shared_known: bool,
@@ -76,6 +77,7 @@ impl<'m> Footprint<'m> {
                 .max(declared.allocated_vector_registers.unwrap_or(0))
                 .clamp(1, u32::from(u16::MAX)),
             scalar_registers: declared.scalar_registers.unwrap_or_else(|| named(RegisterFile::Scalar)),
+            allocated_scalar_registers: declared.allocated_scalar_registers.unwrap_or(0),
             shared_bytes: if is_shared_known { stated } else { least_shared },
             is_shared_known,
             barriers: declared.barriers.unwrap_or(0),
@@ -183,7 +185,7 @@ impl<'m> Footprint<'m> {
         let by_scalars = limits
             .scalar_register_steps
             .iter()
-            .filter(|(above, _)| self.scalar_registers > *above)
+            .filter(|(above, _)| self.scalar_registers.max(self.allocated_scalar_registers) > *above)
             .map(|it| it.1)
             .min();
         let by_slots = if size.saturating_mul(self.wave_size) > limits.max_block_size {

@@ -8,10 +8,12 @@ use warpwave_ir::{
 use crate::document::Row;
 use crate::link::{self, Destination, Link, LinkKind};
 use crate::text::excerpt;
-use crate::{Section, gaps};
+use crate::{KERNEL_ALIGNMENT, Section, gaps};
 
 /// After this many faulty lines in one kernel, the rest are only counted.
 const MOST_LINE_FAULTS: usize = 20;
+/// Further than any branch reaches.
+const GAP: u64 = 1 << 33;
 
 /// Why a line that looks like code is carried as an unknown instruction.
 pub(crate) enum Fault {
@@ -33,6 +35,9 @@ pub(crate) struct Builder {
     pub kernel: Kernel,
     /// For each instruction, where the listing shows it.
     addresses: Vec<Option<u64>>,
+    /// For each instruction, and for the next: the bytes of code before it, as an assembler would count them.
+    offsets: Vec<u64>,
+    next_offset: u64,
     links: Vec<Link>,
     faults: usize,
     needs_preprocessor: bool,
@@ -62,7 +67,7 @@ impl Builder {
             diagnostics: Vec::new(),
             sources: Default::default(),
         };
-        Self { kernel, addresses: Vec::new(), links: Vec::new(), faults: 0, needs_preprocessor: false }
+        Self { kernel, addresses: Vec::new(), offsets: Vec::new(), next_offset: 0, links: Vec::new(), faults: 0, needs_preprocessor: false }
     }
 
     pub fn next_id(&self) -> InstructionId {
@@ -86,6 +91,28 @@ impl Builder {
         if let Err(fault) = describe(self) {
             self.give_up(fault);
         }
+        self.offsets.push(self.next_offset);
+        self.next_offset += u64::from(self.current().size);
+        if self.current().class == Class::Unknown {
+            self.lose_count();
+        }
+    }
+
+    /// The next instruction starts at a multiple of so many bytes, if that is known.
+    pub fn align(&mut self, bytes: Option<u32>) {
+        match bytes.map(u64::from).filter(|bytes| (1..=KERNEL_ALIGNMENT).contains(bytes) && self.next_offset < GAP) {
+            Some(bytes) => self.next_offset = self.next_offset.next_multiple_of(bytes),
+            None => self.lose_count(),
+        }
+    }
+
+    /// Bytes of an unknown number follow, so no branch by a distance can be followed across here.
+    pub fn lose_count(&mut self) {
+        self.next_offset = self.next_offset.saturating_add(GAP).min(u64::MAX / 2);
+    }
+
+    pub fn current_id(&self) -> InstructionId {
+        InstructionId(self.next_id().0 - 1)
     }
 
     /// The instruction being described.
@@ -144,7 +171,7 @@ impl Builder {
     }
 
     pub fn link(&mut self, kind: LinkKind, to: Destination) {
-        self.links.push(Link { from: InstructionId(self.next_id().0 - 1), kind, to });
+        self.links.push(Link { from: self.current_id(), kind, to });
     }
 
     pub fn diagnose(&mut self, code: Code, line: u32, message: impl Into<String>) {
@@ -163,7 +190,7 @@ impl Builder {
     }
 
     pub fn finish(mut self) -> Kernel {
-        link::resolve(&mut self.kernel, &self.links, &self.addresses);
+        link::resolve(&mut self.kernel, &self.links, &self.addresses, &self.offsets);
         // A function gets its arguments where a kernel gets its thread ids.
         let ends_with = |flow| self.kernel.code.iter().any(|it| it.flow == flow);
         if ends_with(Flow::Return) && !ends_with(Flow::Exit) {

@@ -27,6 +27,9 @@ use warpwave_ir::{Code, Declared, Diagnostic, Kernel, Severity};
 /// Far above any real instruction or mangled name.
 pub const LONGEST_LINE: usize = 1 << 20;
 
+/// An AMD kernel starts at a multiple of this many bytes.
+const KERNEL_ALIGNMENT: u64 = 256;
+
 /// A fault that makes the whole input unreadable.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]

@@ -14,6 +14,8 @@ pub(crate) struct Link {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum LinkKind {
     Jump,
+    /// A jump that may also be a return, or a call of another function with no return.
+    JumpOrLeave,
     Call,
     /// One of the places that an indirect jump goes to.
     Case,
@@ -23,24 +25,27 @@ pub(crate) enum LinkKind {
 
 pub(crate) enum Destination {
     Label(String),
+    /// A disassembler prints only one of the labels at an address, and a branch may name another.
+    LabelOr(String, Box<Destination>),
     Address(u64),
-    /// Bytes from the end of the branch.
-    Offset(i64),
+    /// Bytes from the end of an instruction.
+    Offset(InstructionId, i64),
     Pushed(u8),
+    Unknown,
 }
 
-pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u64>]) {
-    let places = Places::new(kernel, addresses);
+pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u64>], offsets: &[u64]) {
+    let places = Places::new(kernel, addresses, offsets);
+    let has_exit = kernel.code.iter().any(|it| it.flow == Flow::Exit);
+    let has_calls = links.iter().any(|it| it.kind == LinkKind::Call) || kernel.code.iter().any(|it| it.flow == Flow::Call(None));
     let mut pushed: HashMap<u8, Vec<InstructionId>> = HashMap::new();
     let mut flows = Vec::new();
     let mut cases = Vec::new();
     let mut unresolved = Vec::new();
     for link in links {
         let target = match &link.to {
-            Destination::Label(name) => places.label(name, link.from),
-            Destination::Address(address) => places.address(*address),
-            Destination::Offset(offset) => places.after(link.from, *offset),
             Destination::Pushed(stack) => innermost(pushed.entry(*stack).or_default(), link.from),
+            other => places.of(other, link.from),
         };
         let target = target.filter(|target| target.index() < kernel.code.len());
         match (link.kind, target) {
@@ -51,8 +56,10 @@ pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u
             (LinkKind::Jump, Some(target)) if target == link.from && kernel[target].guard.is_none() => {
                 flows.push((link.from, Flow::Exit));
             }
-            (LinkKind::Jump, Some(target)) => flows.push((link.from, Flow::Jump(target))),
-            (LinkKind::Jump, None) => {
+            // Only a function leaves in this way, or code that the kernel calls.
+            (LinkKind::JumpOrLeave, None) if !has_exit || has_calls && matches!(link.to, Destination::Unknown) => {}
+            (LinkKind::Jump | LinkKind::JumpOrLeave, Some(target)) => flows.push((link.from, Flow::Jump(target))),
+            (LinkKind::Jump | LinkKind::JumpOrLeave, None) => {
                 flows.push((link.from, Flow::Exit));
                 unresolved.push(link.from);
             }
@@ -88,22 +95,33 @@ fn innermost(stack: &mut Vec<InstructionId>, from: InstructionId) -> Option<Inst
 struct Places<'k> {
     kernel: &'k Kernel,
     labels: HashMap<&'k str, Vec<InstructionId>>,
+    /// Empty where the listing has none.
     addresses: Vec<u64>,
+    offsets: &'k [u64],
 }
 
 impl<'k> Places<'k> {
-    fn new(kernel: &'k Kernel, given: &[Option<u64>]) -> Self {
+    fn new(kernel: &'k Kernel, given: &[Option<u64>], offsets: &'k [u64]) -> Self {
         let mut labels: HashMap<_, Vec<_>> = HashMap::new();
         for label in &kernel.labels {
             labels.entry(label.name.as_str()).or_default().push(label.target);
         }
-        // Sizes are only estimates where a listing has no addresses, and a wrong target is worse than none.
         let mut last = given.iter().flatten().next().copied();
         let addresses = given.iter().map_while(|given| {
             last = given.or(last);
             last
         });
-        Self { kernel, labels, addresses: addresses.collect() }
+        Self { kernel, labels, addresses: addresses.collect(), offsets }
+    }
+
+    fn of(&self, destination: &Destination, from: InstructionId) -> Option<InstructionId> {
+        match destination {
+            Destination::Label(name) => self.label(name, from),
+            Destination::LabelOr(name, other) => self.label(name, from).or_else(|| self.of(other, from)),
+            Destination::Address(address) => self.address(*address),
+            Destination::Offset(origin, bytes) => self.after(*origin, *bytes),
+            Destination::Pushed(_) | Destination::Unknown => None,
+        }
     }
 
     fn label(&self, name: &str, from: InstructionId) -> Option<InstructionId> {
@@ -126,8 +144,11 @@ impl<'k> Places<'k> {
         (gap == 0 || gap == 8 && address.is_multiple_of(32)).then_some(InstructionId(index as u32))
     }
 
-    fn after(&self, from: InstructionId, offset: i64) -> Option<InstructionId> {
-        self.address(self.addresses.get(from.index())?.checked_add_signed(offset + i64::from(self.kernel[from].size))?)
+    fn after(&self, origin: InstructionId, bytes: i64) -> Option<InstructionId> {
+        let places = if self.addresses.is_empty() { self.offsets } else { &self.addresses };
+        let target = places[origin.index()].checked_add_signed(bytes.checked_add(self.kernel[origin].size.into())?)?;
+        let index = places.partition_point(|&own| own < target);
+        (*places.get(index)? == target).then_some(InstructionId(index as u32))
     }
 }
 

@@ -7,9 +7,8 @@ use warpwave_ir::printable;
 
 use crate::document::Document;
 use crate::text::{excerpt, split_word};
-use crate::{ReadError, wrappers};
+use crate::{KERNEL_ALIGNMENT, ReadError, wrappers};
 
-const SHADER_ALIGNMENT: u64 = 256;
 const STATUS_BITS: [(u32, &str); 6] =
     [(9, "no active lanes"), (12, "at a barrier"), (13, "halted"), (14, "trap"), (17, "ECC error"), (23, "fatal halt")];
 
@@ -55,7 +54,7 @@ pub(crate) fn merged_code(document: Document) -> Document {
             merged.push(word.line, &format!("code_at_{address:x}:"));
         }
         // A window can begin in the middle of an instruction, and zeros after the end are padding.
-        let is_certain = follows || word.has_predecessor || address.is_multiple_of(SHADER_ALIGNMENT);
+        let is_certain = follows || word.has_predecessor || address.is_multiple_of(KERNEL_ALIGNMENT);
         if let Text::Instruction(text) = &word.text
             && is_certain
             && !has_ended

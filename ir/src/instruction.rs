@@ -1,7 +1,7 @@
 use crate::{Category, Class, Computation, Operand, Register, Signal, Wait, Work};
 
 /// An index into [`crate::Kernel::code`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InstructionId(pub u32);
 
 impl InstructionId {

@@ -97,6 +97,8 @@ pub struct Declared {
     /// What the launch reserves, which can be more than the kernel uses.
     pub allocated_vector_registers: Option<u32>,
     pub scalar_registers: Option<u32>,
+    /// With those that the assembler adds for its own use.
+    pub allocated_scalar_registers: Option<u32>,
     pub shared_bytes: Option<u32>,
     pub scratch_bytes: Option<u32>,
     pub barriers: Option<u32>,

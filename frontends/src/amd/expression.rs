@@ -90,6 +90,10 @@ impl Parser<'_> {
             };
         }
         self.rest = rest;
+        // A disassembler marks a small constant that has a word of its own.
+        if matches!(word, "lit" | "lit64") && rest.starts_with('(') {
+            return self.unary(depth);
+        }
         if word == "max" && self.take("(") {
             let mut largest = self.binary(0, depth)?;
             while self.take(",") {

@@ -6,29 +6,53 @@ use warpwave_ir::{BlockShape, Declared};
 
 use super::expression;
 
+/// The pairs of scalar registers that an assembler adds to the count in a header, from the last down.
+pub(super) struct Reserves([bool; 3]);
+
+impl Reserves {
+    const KEYS: [&str; 3] = ["reserve_vcc", "reserve_xnack_mask", "reserve_flat_scratch"];
+
+    /// As they are unless the header says otherwise.
+    pub fn new(target: Option<&str>) -> Self {
+        Self([true, target.is_none_or(|it| it != "gfx803"), true])
+    }
+
+    fn set(&mut self, key: &str, is_reserved: bool) {
+        self.0.iter_mut().zip(Self::KEYS).filter(|(_, own)| *own == key).for_each(|(flag, _)| *flag = is_reserved);
+    }
+
+    fn registers(&self) -> u32 {
+        self.0.iter().rposition(|&is_reserved| is_reserved).map_or(0, |last| 2 * (last as u32 + 1))
+    }
+}
+
 /// Takes in one `.amdhsa_` directive, or one field of an `.amd_kernel_code_t`.
-pub(super) fn header_field<'d>(declared: impl FnOnce() -> &'d mut Declared, key: &str, text: &str) {
-    let set: fn(&mut Declared, u32) = match key.strip_prefix(".amdhsa_").unwrap_or(key) {
-        "next_free_vgpr" => |it, value| it.allocated_vector_registers = Some(value),
-        "workitem_vgpr_count" => |it, value| it.vector_registers = Some(value).filter(|&count| count > 0),
+pub(super) fn header_field(declared: &mut Declared, reserves: &mut Reserves, key: &str, text: &str) {
+    let Some(value) = number(text) else { return };
+    match key.strip_prefix(".amdhsa_").unwrap_or(key) {
+        "next_free_vgpr" => declared.allocated_vector_registers = Some(value),
+        "workitem_vgpr_count" => declared.vector_registers = Some(value).filter(|&count| count > 0),
         "granulated_workitem_vgpr_count" | "compute_pgm_rsrc1_vgprs" => {
-            |it, value| it.allocated_vector_registers = Some(value.saturating_add(1).saturating_mul(4))
+            declared.allocated_vector_registers = Some(value.saturating_add(1).saturating_mul(4));
         }
-        "next_free_sgpr" | "wavefront_sgpr_count" => |it, value| it.scalar_registers = Some(value),
-        "group_segment_fixed_size" | "workgroup_group_segment_byte_size" => |it, value| it.shared_bytes = Some(value),
-        "private_segment_fixed_size" | "workitem_private_segment_byte_size" => {
-            |it, value| it.scratch_bytes = Some(value)
+        "next_free_sgpr" => {
+            declared.scalar_registers = Some(value);
+            declared.allocated_scalar_registers = Some(value.saturating_add(reserves.registers()));
         }
-        "wavefront_size32" => |it, value| it.wave_size = Some(if value == 1 { 32 } else { 64 }),
-        "wavefront_size" => |it, value| it.wave_size = Some(if value == 5 { 32 } else { 64 }),
+        key @ ("reserve_vcc" | "reserve_xnack_mask" | "reserve_flat_scratch") => {
+            reserves.set(key, value != 0);
+            declared.allocated_scalar_registers = declared.scalar_registers.map(|it| it.saturating_add(reserves.registers()));
+        }
+        "wavefront_sgpr_count" => declared.scalar_registers = Some(value),
+        "group_segment_fixed_size" | "workgroup_group_segment_byte_size" => declared.shared_bytes = Some(value),
+        "private_segment_fixed_size" | "workitem_private_segment_byte_size" => declared.scratch_bytes = Some(value),
+        "wavefront_size32" => declared.wave_size = Some(if value == 1 { 32 } else { 64 }),
+        "wavefront_size" => declared.wave_size = Some(if value == 5 { 32 } else { 64 }),
         "system_vgpr_workitem_id" | "enable_vgpr_workitem_id" | "compute_pgm_rsrc2_tidig_comp_cnt" => {
-            |it, value| it.axes = Some(value.min(2) + 1)
+            declared.axes = Some(value.min(2) + 1);
         }
-        "workgroup_processor_mode" | "enable_wgp_mode" => |it, value| it.half_unit = value == 0,
-        _ => return,
-    };
-    if let Some(value) = number(text) {
-        set(declared(), value);
+        "workgroup_processor_mode" | "enable_wgp_mode" => declared.half_unit = value == 0,
+        _ => {}
     }
 }
 
@@ -107,6 +131,6 @@ impl Metadata {
     }
 }
 
-fn number(text: &str) -> Option<u32> {
+pub(super) fn number(text: &str) -> Option<u32> {
     expression::constant(text)?.try_into().ok()
 }

@@ -1,7 +1,5 @@
 //! AMD mnemonics are regular: a family, a stem, types and an encoding, as in `v_` `fma` `_f32` `_e64`.
 
-use crate::text::split_word;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Family {
     Vector,
@@ -87,13 +85,6 @@ fn is_type(word: &str) -> bool {
     let (kind, bits) = word.split_at(word.bytes().position(|byte| byte.is_ascii_digit()).unwrap_or(0));
     matches!(kind, "f" | "i" | "u" | "b" | "bf" | "fp" | "iu")
         && matches!(bits, "4" | "6" | "8" | "16" | "24" | "32" | "64" | "96" | "128" | "256" | "512")
-}
-
-/// Bytes of code where the listing shows no encoding. Only the instruction-cache model uses it.
-pub(super) fn estimated_size(text: &str) -> u8 {
-    let (mnemonic, operands) = split_word(text);
-    let is_short = mnemonic.ends_with("_e32") || mnemonic.starts_with("s_") && !mnemonic.contains("load_");
-    if is_short && !operands.as_bytes().windows(2).any(|pair| pair == b"0x") { 4 } else { 8 }
 }
 
 /// The family and the first word after it, and one more where that word is only a prefix.

@@ -1,5 +1,7 @@
 //! AMD GCN3 to RDNA4 and CDNA1 to 4, as compilers, people and `llvm-objdump` write them.
 
+mod boundaries;
+mod clrx;
 mod comparable;
 mod counters;
 mod expand;
@@ -7,6 +9,7 @@ mod expression;
 mod guess;
 mod integer;
 mod line;
+mod long_branch;
 mod matrix;
 mod memory;
 mod metadata;
@@ -15,6 +18,7 @@ mod opcodes;
 mod operand;
 mod scalar;
 mod sections;
+mod size;
 mod sources;
 mod vector;
 
@@ -23,14 +27,16 @@ pub(crate) use expression::constant;
 pub(crate) use guess::guess;
 pub(crate) use sections::find_kernels;
 pub(crate) use sources::SourceFiles;
-use warpwave_ir::{Code, Kernel};
+use warpwave_ir::{Code, InstructionId, Kernel};
 
 use crate::builder::{Builder, Fault, Written};
 use crate::document::Document;
+use crate::link::{Destination, LinkKind};
 use crate::text::split_word;
 use crate::{InstructionSet, Section};
 use counters::Delays;
 use line::{Body, Comments, Line};
+use long_branch::{Distance, LongBranch, Step};
 use mnemonic::{Family, Mnemonic};
 use operand::Operands;
 
@@ -39,7 +45,6 @@ struct Context {
     set: InstructionSet,
     wave_size: u32,
     delays: Delays,
-    long_branch: scalar::LongBranch,
     /// Whether an instruction with an impossible register range is still classified.
     mends_ranges: bool,
 }
@@ -80,10 +85,9 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         set,
         wave_size,
         delays: Delays::default(),
-        long_branch: Default::default(),
         mends_ranges: section.is_for_diff,
     };
-    let mut comments = Comments::default();
+    let (mut comments, mut long_branch) = (Comments::default(), LongBranch::default());
     for row in rows {
         let (code, comment) = comments.split(row.text);
         let line = Line::parse(&code, comment);
@@ -93,11 +97,11 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             Body::Instruction(text) => {
                 let waits = context.delays.due(text);
                 builder.instruction(written(text), |builder| {
-                    builder.current().size =
-                        line.encoding.map_or_else(|| mnemonic::estimated_size(text), |it| it.bytes);
                     waits.into_iter().flatten().for_each(|wait| builder.wait(wait));
                     describe(builder, &mut context, text, &line)
                 });
+                let step = long_branch.follow(text, builder.current_id());
+                add_long_branch(&mut builder, step);
             }
             Body::Puzzle(text) => builder.instruction(written(text), |_| {
                 Err(Fault::Unreadable("it is no instruction, directive or macro that is defined here".into()))
@@ -106,6 +110,9 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
                 builder.instruction(written(text), |_| Err(Fault::Unreadable("it is raw machine code".into())))
             }
             other => {
+                if let Body::Directive(name, arguments) = other {
+                    add_filling(&mut builder, name, arguments);
+                }
                 let is_prose = matches!(other, Body::Nothing) && line.label_text.is_empty();
                 builder.skip(&row, is_prose.then_some(&code));
                 if let Some((file, line)) = sources::location(&line, &section.source_files) {
@@ -126,10 +133,39 @@ fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: 
     }
     let (first, second) = split_pair(&text);
     let operation = Operation::parse(first)?;
+    let second = second.map(Operation::parse).transpose()?;
+    builder.current().size =
+        line.encoding.map_or_else(|| size::bytes(context.set, &text, &operation, second.as_ref()), |it| it.bytes);
     match operation.mnemonic.family {
-        Family::Vector => vector::describe(builder, context, &operation, second.map(Operation::parse).transpose()?),
-        Family::Scalar => scalar::describe(builder, context, &operation, split_word(original).1, line.address),
+        Family::Vector => vector::describe(builder, context, &operation, second),
+        Family::Scalar => scalar::describe(builder, context, &operation, split_word(original).1, line),
         _ => memory::describe(builder, context, &operation, line),
+    }
+}
+
+fn add_long_branch(builder: &mut Builder, step: Step<InstructionId>) {
+    match step {
+        Step::None => {}
+        Step::HoldsAddress => builder.current().holds_address = true,
+        Step::Jumps(jump) => {
+            let destination = match jump.distance {
+                Distance::Bytes(bytes) => Destination::Offset(jump.origin, bytes),
+                Distance::Label(name) => Destination::Label(name),
+            };
+            builder.link(if jump.is_handwritten { LinkKind::Jump } else { LinkKind::JumpOrLeave }, destination);
+        }
+        Step::JumpsBlindly => builder.link(LinkKind::JumpOrLeave, Destination::Unknown),
+    }
+}
+
+/// Tells the builder of bytes that an assembler puts between instructions.
+fn add_filling(builder: &mut Builder, directive: &str, arguments: &str) {
+    let number = expression::leading_constant(arguments).and_then(|number| u32::try_from(number).ok());
+    match directive {
+        ".p2align" | ".p2alignl" => builder.align(number.and_then(|power| 1u32.checked_shl(power))),
+        ".align" | ".balign" | ".balignl" => builder.align(number),
+        ".fill" | ".space" | ".skip" | ".zero" | ".org" | ".incbin" | ".ascii" | ".asciz" => builder.lose_count(),
+        _ => {}
     }
 }
 

@@ -2,48 +2,11 @@
 
 use warpwave_ir::{Access, Class, Effect, Flow, Guard, Register, Role, Space};
 
-use super::operand::{EXEC, M0, SCC, VCC, is_plain_register, lane_mask};
+use super::line::Line;
+use super::operand::{EXEC, M0, SCC, VCC, lane_mask};
 use super::{Context, Operation, counters, expression, integer};
 use crate::builder::{Builder, Fault};
 use crate::link::{Destination, LinkKind};
-use crate::text::is_symbol_char;
-
-/// A long branch reads the program counter, adds a distance to it in two halves, and jumps there.
-#[derive(Default)]
-pub(super) enum LongBranch {
-    #[default]
-    None,
-    /// The address that was read, where the listing shows addresses.
-    From(Option<u64>),
-    /// The low half has been added.
-    Halfway(Destination),
-    To(Destination),
-}
-
-impl LongBranch {
-    /// Returns whether the instruction adds a half of the distance.
-    fn follow(&mut self, operation: &Operation, written: &str, address: Option<u64>) -> bool {
-        let adds_half;
-        (*self, adds_half) = match (operation.mnemonic.stem, std::mem::take(self)) {
-            ("getpc", _) => (Self::From(address.map(|own| own.wrapping_add(4))), false),
-            ("add" | "add_co", Self::From(base)) => {
-                let distance = operation.operands.fields.last().and_then(|it| it.constant());
-                let is_label =
-                    |word: &&str| word.starts_with(|c: char| !c.is_ascii_digit()) && !is_plain_register(word);
-                let destination = match (written.split(|c| !is_symbol_char(c)).find(is_label), base.zip(distance)) {
-                    (None, Some((base, distance))) => {
-                        Destination::Address(base.wrapping_add_signed((distance as i32).into()))
-                    }
-                    (label, _) => Destination::Label(label.unwrap_or_default().into()),
-                };
-                (Self::Halfway(destination), true)
-            }
-            ("addc" | "add_co_ci", Self::Halfway(destination)) => (Self::To(destination), true),
-            (_, unchanged) => (unchanged, false),
-        };
-        adds_half
-    }
-}
 
 /// `written` is the operand text in its own case, for labels.
 pub(super) fn describe(
@@ -51,9 +14,8 @@ pub(super) fn describe(
     context: &mut Context,
     operation: &Operation,
     written: &str,
-    address: Option<u64>,
+    line: &Line,
 ) -> Result<(), Fault> {
-    builder.current().holds_address = context.long_branch.follow(operation, written, address);
     let stem = operation.mnemonic.stem;
     let number =
         || operation.operands.fields.first().and_then(|it| it.constant()).ok_or_else(|| Fault::operand(written));
@@ -63,8 +25,8 @@ pub(super) fn describe(
             (Class::Wait, 0)
         }
         _ if stem.starts_with("cbranch_") || stem.starts_with("endpgm") => (Class::Branch, 0),
-        "branch" | "setpc" | "rfe" | "rfe_restore" | "sendmsghalt" | "code_end" => (Class::Branch, 0),
-        "call" | "swappc" | "subvector_loop_begin" | "subvector_loop_end" => (Class::Branch, 1),
+        "branch" | "setpc" | "set_pc" | "add_pc" | "rfe" | "rfe_restore" | "sendmsghalt" | "code_end" => (Class::Branch, 0),
+        "call" | "swappc" | "swap_pc" | "subvector_loop_begin" | "subvector_loop_end" => (Class::Branch, 1),
         "barrier" | "barrier_wait" => (Class::Barrier, 0),
         "nop" => {
             builder.current().effect = Effect::Idle((number()? as u16 & 15) + 1);
@@ -103,7 +65,7 @@ pub(super) fn describe(
         builder.current().effect = Effect::Fence;
     }
     operation.operands.add_to(builder, results)?;
-    if class == Class::Branch { add_flow(builder, context, stem, written) } else { Ok(()) }
+    if class == Class::Branch { add_flow(builder, context, stem, written, line) } else { Ok(()) }
 }
 
 fn add_memory(builder: &mut Builder, context: &Context, operation: &Operation, results: usize) -> Result<(), Fault> {
@@ -117,26 +79,25 @@ fn add_memory(builder: &mut Builder, context: &Context, operation: &Operation, r
     Ok(())
 }
 
-fn add_flow(builder: &mut Builder, context: &mut Context, stem: &str, written: &str) -> Result<(), Fault> {
+fn add_flow(builder: &mut Builder, context: &Context, stem: &str, written: &str, line: &Line) -> Result<(), Fault> {
+    let own = builder.current_id();
     let destination = || {
         let target = written.rsplit(',').next().unwrap_or_default().trim_ascii();
-        match expression::constant(target) {
+        let by_words = |words: i16| Destination::Offset(own, 4 * i64::from(words));
+        let label = target.trim_matches('"').into();
+        match (expression::constant(target), line.encoding) {
             _ if target.is_empty() => Err(Fault::missing_operand()),
-            Some(words) => Ok(Destination::Offset(4 * i64::from(words as i16))),
-            None => Ok(Destination::Label(target.trim_matches('"').into())),
+            (Some(words), _) => Ok(by_words(words as i16)),
+            (None, Some(encoding)) => Ok(Destination::LabelOr(label, by_words(encoding.first_word as i16).into())),
+            (None, None) => Ok(Destination::Label(label)),
         }
     };
     match stem {
         "branch" => builder.link(LinkKind::Jump, destination()?),
         "call" => builder.link(LinkKind::Call, destination()?),
-        "swappc" => (builder.current().flow, context.long_branch) = (Flow::Call(None), LongBranch::None),
-        "setpc" => match std::mem::take(&mut context.long_branch) {
-            // The address of a variable is computed in the same way, but not in the return registers.
-            LongBranch::Halfway(target) | LongBranch::To(target) if !written.starts_with("s[30:31]") => {
-                builder.link(LinkKind::Jump, target)
-            }
-            _ => builder.current().flow = Flow::Return,
-        },
+        "swappc" | "swap_pc" => builder.current().flow = Flow::Call(None),
+        // Unless it ends a long branch.
+        "setpc" | "set_pc" | "add_pc" => builder.current().flow = Flow::Return,
         "cbranch_g_fork" | "cbranch_i_fork" | "cbranch_join" | "subvector_loop_begin" | "subvector_loop_end" => {}
         _ => match stem.strip_prefix("cbranch_") {
             Some(condition) => {
@@ -182,12 +143,12 @@ fn add_arithmetic(builder: &mut Builder, context: &Context, operation: &Operatio
         | "lshl3_add" | "lshl4_add" => true,
         "mov" | "movk" | "cmov" | "cmovk" | "cselect" | "mul" | "mul_hi" | "mulk" | "add_nc" | "sub_nc" | "bfm"
         | "brev" | "ff0" | "ff1" | "flbit" | "clz" | "ctz" | "cls" | "sext" | "bitset0" | "bitset1"
-        | "bitreplicate" | "pack_ll" | "pack_lh" | "pack_hl" | "pack_hh" | "getpc" | "movrels" | "movreld"
+        | "bitreplicate" | "pack_ll" | "pack_lh" | "pack_hl" | "pack_hh" | "getpc" | "get_pc" | "movrels" | "movreld"
         | "movrelsd_2" | "fmac" | "fmaak" | "fmamk" | "min_num" | "max_num" | "minimum" | "maximum" | "ceil"
         | "floor" | "trunc" | "rndne" | "cvt" | "cvt_hi" | "cvt_pk_rtz" => false,
         _ => return Err(Fault::UnknownOpcode),
     };
-    if operands.fields.len() < 2 && stem != "getpc" {
+    if operands.fields.len() < 2 && !matches!(stem, "getpc" | "get_pc") {
         return Err(Fault::missing_operand());
     }
     builder.current().class = Class::Scalar;
