@@ -7,9 +7,10 @@ use warpwave_analysis::findings::KernelReport;
 use warpwave_analysis::gate::{Launch, Scope};
 use warpwave_analysis::{BlockSize, Needs, Pattern, Selection, Settings};
 use warpwave_frontends::{Listing, Surroundings};
+use warpwave_ir::{Code, Diagnostic};
 
 use crate::includes;
-use crate::targets::{Job, Targets};
+use crate::targets::{Assignment, Job, Targets};
 
 /// Start from `Options::default()` and set the fields that you need.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +58,12 @@ pub(crate) struct Request<'a> {
     pub included: &'a (dyn Fn(&Path) + Sync),
 }
 
+pub(crate) struct Outcome {
+    pub reports: Vec<KernelReport>,
+    /// For each target that is not known: the line of its first kernel, and a message.
+    pub left_out: Vec<(u32, String)>,
+}
+
 pub(crate) enum Progress {
     Found { kernels: usize },
     DoneOne,
@@ -88,13 +95,22 @@ impl Analyzer {
     }
 
     /// The reports on the selected kernels, in file order. `file` names the text, and is where `.include` looks first.
+    ///
+    /// Kernels for a target that is not known are left out, and named in a doubt of the first report.
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
         let needs = Needs { advice: &|_| self.settings.advice, ..Needs::NONE };
         let request = Request { file, launch: None, needs, progress: &|_| (), included: &|_| () };
-        self.run(&request, text)
+        let Outcome { mut reports, left_out } = self.run(&request, text)?;
+        for (line, message) in left_out {
+            match reports.first_mut() {
+                Some(first) => first.diagnostics.push(Diagnostic::new(Code::UnknownTarget, line, message)),
+                None => return Err(Error::Listing { file: file.into(), line: Some(line), message }),
+            }
+        }
+        Ok(reports)
     }
 
-    pub(crate) fn run(&self, request: &Request, text: &str) -> Result<Vec<KernelReport>, Error> {
+    pub(crate) fn run(&self, request: &Request, text: &str) -> Result<Outcome, Error> {
         let &Request { file, progress, .. } = request;
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
         let include = |name: &str| {
@@ -102,10 +118,13 @@ impl Analyzer {
             (request.included)(&path);
             Ok(text)
         };
-        let listing = Listing::read(text, &Surroundings { symbols: &self.symbols, include: &include })
-            .map_err(|error| fault(error.line, error.message))?;
+        let listing = Listing::read(
+            text,
+            &Surroundings { symbols: &self.symbols, target: self.targets.asked(), include: &include },
+        )
+        .map_err(|error| fault(error.line, error.message))?;
         let wanted = listing.sections().iter().filter(|section| self.wants(&section.name));
-        let jobs =
+        let Assignment { jobs, left_out } =
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
         progress(Progress::Found { kernels: jobs.len() });
         let analyze = |Job { section, target, caveat }: Job| {
@@ -117,7 +136,7 @@ impl Analyzer {
             progress(Progress::DoneOne);
             report
         };
-        Ok(jobs.into_par_iter().with_max_len(4).filter_map(analyze).collect())
+        Ok(Outcome { reports: jobs.into_par_iter().with_max_len(4).filter_map(analyze).collect(), left_out })
     }
 
     /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.
@@ -147,9 +166,17 @@ impl Analyzer {
         &self.settings.selection
     }
 
+    pub(crate) fn targets(&self) -> &Targets {
+        &self.targets
+    }
+
+    pub(crate) fn wants_all(&self) -> bool {
+        self.patterns.is_empty()
+    }
+
     /// Whether a kernel of this name is among those selected.
     pub(crate) fn wants(&self, name: &str) -> bool {
-        self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.matches(name))
+        self.wants_all() || self.patterns.iter().any(|pattern| pattern.matches(name))
     }
 
     fn unused_pattern(&self, reports: &[KernelReport]) -> Option<String> {

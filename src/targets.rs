@@ -1,12 +1,13 @@
 //! Decides which model each kernel is analysed with.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use warpwave_analysis::findings::KernelReport;
+use warpwave_analysis::gate::first_few;
 use warpwave_frontends::{InstructionSet, Listing, Section, Vendor};
-use warpwave_ir::{Code, Diagnostic};
-use warpwave_models::{Catalog, Device, Machine};
+use warpwave_ir::{Code, Diagnostic, printable};
+use warpwave_models::{Catalog, Device, Machine, ModelError};
 
 use crate::Options;
 
@@ -20,6 +21,12 @@ pub(crate) struct Job<'l> {
     pub target: Arc<Target>,
     /// Says so where the target is not the one that the listing names.
     pub caveat: Option<Diagnostic>,
+}
+
+pub(crate) struct Assignment<'l> {
+    pub jobs: Vec<Job<'l>>,
+    /// For each target that is not known: the line of its first kernel, and a message.
+    pub left_out: Vec<(u32, String)>,
 }
 
 pub(crate) struct Targets {
@@ -53,18 +60,31 @@ impl Targets {
 
     /// Where the listing holds code for the target that was asked for, that vendor's other code is left out.
     /// A fault comes with its line.
-    pub fn assign<'l>(&self, listing: &Listing, mut sections: Vec<&'l Section>) -> Result<Vec<Job<'l>>, (u32, String)> {
-        let own_name = |section: &Section| self.catalog.resolve(section.target.as_ref()?).ok();
+    pub fn assign<'l>(
+        &self,
+        listing: &Listing,
+        mut sections: Vec<&'l Section>,
+    ) -> Result<Assignment<'l>, (u32, String)> {
         let asked_for = |vendor| self.asked.as_ref().filter(|asked| asked.instruction_set.vendor() == vendor);
-        let is_asked_for = |section: &Section| {
-            asked_for(section.vendor)
-                .is_some_and(|asked| own_name(section).as_ref() == Some(&asked.machine.model.target))
-        };
+        let is_asked_for = |section: &Section| section.target.as_deref().is_some_and(|name| self.is_asked_for(name));
         if self.asked.is_some() && listing.sections().iter().any(is_asked_for) {
             sections.retain(|section| {
                 section.target.is_none() || asked_for(section.vendor).is_none() || is_asked_for(section)
             });
         }
+        let is_unknown = |section: &&Section| {
+            section.target.is_some() && asked_for(section.vendor).is_none() && !self.is_known(section)
+        };
+        let (unknown, sections): (Vec<_>, Vec<_>) = sections.into_iter().partition(is_unknown);
+        let mut by_target: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        unknown.into_iter().for_each(|section| by_target.entry(&section.target).or_default().push(section));
+        let describe = |sections: Vec<&Section>| {
+            let fault =
+                ModelError::UnknownTarget { name: printable(sections[0].target.as_deref().unwrap_or_default()) };
+            let names = first_few(&sections, 3, |section| printable(&section.name)).unwrap_or_default();
+            (sections[0].line, format!("{fault}. Left out: {names}"))
+        };
+        let left_out = by_target.into_values().map(describe).collect();
         let mut guesses: HashMap<Vendor, String> = HashMap::new();
         let job = |section: &'l Section| {
             let caveat = |code, message| Some(Diagnostic::new(code, section.line, message));
@@ -104,14 +124,27 @@ impl Targets {
             }
             Ok(Job { section, target, caveat })
         };
-        sections.into_iter().map(job).collect()
+        Ok(Assignment { jobs: sections.into_iter().map(job).collect::<Result<_, _>>()?, left_out })
+    }
+
+    fn is_known(&self, section: &Section) -> bool {
+        section.target.as_deref().is_some_and(|name| self.load(name).is_ok() || self.catalog.resolve(name).is_ok())
+    }
+
+    /// The name of the target that was asked for.
+    pub fn asked(&self) -> Option<&str> {
+        Some(&self.asked.as_ref()?.machine.model.target)
+    }
+
+    pub fn is_asked_for(&self, spelling: &str) -> bool {
+        self.asked().is_some_and(|asked| self.catalog.resolve(spelling).is_ok_and(|name| name == asked))
     }
 
     /// Describes a target or device that was asked for and fits none of the kernels.
     pub fn unused(&self, reports: &[KernelReport]) -> Option<String> {
         let is_unused = |target: &str| reports.iter().all(|report| report.target != target);
         let asked = self.asked.iter().map(|asked| &asked.machine.model.target).find(|target| is_unused(target));
-        let device = self.devices.iter().find(|device| is_unused(&device.target));
+        let device = self.devices.iter().find(|device| reports.iter().all(|report| report.device.id != device.id));
         asked.map(|target| format!("--target {target} fits none of the kernels: they are from the other vendor")).or_else(|| {
             device.map(|it| format!("--device {} is a {}, and no kernel is; add --target {1} to analyze the code as it is for that target", it.id, it.target))
         })
@@ -123,7 +156,9 @@ impl Targets {
             return Ok(target.clone());
         }
         let name = self.catalog.resolve(spelling).map_err(|error| error.to_string())?;
-        let device = self.devices.iter().find(|device| device.target == name);
+        let relative = Catalog::relatives().into_iter().find(|(own, _)| *own == name).map(|(_, relative)| relative);
+        let device =
+            self.devices.iter().find(|device| device.target == name || Some(&device.target) == relative.as_ref());
         let machine = self.catalog.machine(&name, device).map_err(|error| error.to_string())?;
         let target = Arc::new(Target { instruction_set: machine.model.instruction_set.parse()?, machine });
         loaded.insert(spelling.into(), target.clone());

@@ -200,8 +200,12 @@ impl Lab<'_> {
             }
         });
         let is_vector = self.hot.work.first()?.unit == Unit::Vector;
-        let mut singles = self.select(|_, step| {
-            is_vector && step.is_main && step.peak_cycles.is_some_and(|peak| 2.0 * peak == f64::from(step.interval))
+        let mut singles = self.select(|index, step| {
+            let is_packed = self.kernel[self.id(index)].work.is_some_and(|work| work.is_packed);
+            is_vector
+                && step.is_main
+                && !is_packed
+                && step.peak_cycles.is_some_and(|peak| 2.0 * peak == f64::from(step.interval))
         });
         singles.sort_unstable_by_key(|&step| (depths[step as usize], step));
         let pairs =

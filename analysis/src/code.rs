@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use warpwave_ir::{BlockShape, Category, Class, Flow, Instruction, InstructionId, Kernel, Register};
+use warpwave_ir::{BlockShape, Category, Class, Declared, Flow, Instruction, InstructionId, Kernel, Register};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Comparable {
@@ -89,18 +89,24 @@ fn key(kernel: &Kernel, instruction: &Instruction, hides_registers: bool) -> u64
 
 /// Changes with the code and its declared resources, and with nothing else.
 pub(crate) fn fingerprint(kernel: &Kernel) -> u64 {
-    let declared = &kernel.declared;
-    let resources = [
-        declared.vector_registers,
-        declared.allocated_vector_registers,
-        declared.scalar_registers,
-        declared.shared_bytes,
-        declared.barriers,
-        declared.block_shape.map(BlockShape::threads),
-        declared.max_block_size,
-        Some(kernel.wave_size),
-        Some(declared.half_unit.into()),
-    ];
+    fingerprints(kernel)[0]
+}
+
+/// That, and the same with no launch bounds: version 0.1.0 stored it so where it did not read them.
+pub(crate) fn fingerprints(kernel: &Kernel) -> [u64; 2] {
+    let resources = |declared: &Declared| {
+        [
+            declared.vector_registers,
+            declared.allocated_vector_registers,
+            declared.scalar_registers,
+            declared.shared_bytes,
+            declared.barriers,
+            declared.block_shape.map(BlockShape::threads),
+            declared.max_block_size,
+            Some(kernel.wave_size),
+            Some(declared.half_unit.into()),
+        ]
+    };
     let padding: Vec<_> = kernel.ids().filter(|&id| kernel[id].is_padding).collect();
     let instructions = kernel.code.iter().filter(|it| !it.is_padding);
     let targets = instructions.clone().filter_map(|instruction| match instruction.flow {
@@ -116,7 +122,10 @@ pub(crate) fn fingerprint(kernel: &Kernel) -> u64 {
         Some([control.stall.into(), control.yields.into(), waits].into_iter().chain(sets).fold(1, chained))
     };
     let code = instructions.flat_map(|it| [key(kernel, it, false), control(it).unwrap_or(0)]);
-    code.chain(targets).chain(resources.map(|amount| amount.map_or(u64::MAX, u64::from))).fold(1, chained)
+    let code = code.chain(targets).fold(1, chained);
+    let unbounded = Declared { block_shape: None, max_block_size: None, ..kernel.declared.clone() };
+    [&kernel.declared, &unbounded]
+        .map(|it| resources(it).map(|amount| amount.map_or(u64::MAX, u64::from)).into_iter().fold(code, chained))
 }
 
 fn waits(kernel: &Kernel, instruction: &Instruction) -> Vec<String> {

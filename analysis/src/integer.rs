@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use warpwave_ir::{Comparison, IntegerOp};
 
-/// `None` for a shift by 32 or more, on which chips disagree.
+/// `None` for a shift by 32 or more, on which chips disagree, and for floats.
 pub(crate) fn apply(op: IntegerOp, [a, b, c]: [u32; 3]) -> Option<u32> {
     Some(match op {
         IntegerOp::Add => a.wrapping_add(b).wrapping_add(c),
@@ -38,6 +38,7 @@ pub(crate) fn apply(op: IntegerOp, [a, b, c]: [u32; 3]) -> Option<u32> {
             if c >> nibble & 8 == 0 { byte } else { (byte as i8 >> 7) as u8 }
         })),
         IntegerOp::FirstLane => a,
+        IntegerOp::CompareFloats(_) => return None,
     })
 }
 

@@ -68,6 +68,13 @@ impl<'m> Footprint<'m> {
             .into_iter()
             .find(|(size, _)| size.is_some_and(|it| it > 0))
             .unwrap_or((None, BlockSizeSource::Unknown));
+        // Waves that trade registers start with an even share of what one workgroup can have.
+        let share =
+            limits.max_group_registers.filter(|_| kernel.trades_registers && declared.vector_registers.is_none());
+        let used_registers = share.zip(block_size).map_or(used_registers, |(all, threads)| {
+            let waves = threads.div_ceil(kernel.wave_size).next_multiple_of(limits.simds.get());
+            used_registers.min(all / waves / limits.register_granule * limits.register_granule.get())
+        });
         Self {
             limits,
             wave_size: kernel.wave_size,

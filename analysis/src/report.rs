@@ -4,7 +4,7 @@ use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, InstructionId, Ker
 use warpwave_models::{Machine, Model};
 
 use crate::code::{self, Comparable};
-use crate::findings::{DeviceFacts, KernelReport, Limiter, Occupancy, RegionKind, Resources};
+use crate::findings::{DeviceFacts, KernelReport, Limiter, Occupancy, RegionKind, Resources, WaitCheck};
 use crate::flow::{Region, Structure};
 use crate::hot_region::{Context, Study};
 use crate::occupancy::Footprint;
@@ -47,7 +47,17 @@ pub fn analyze(
     let (peak, &peak_live_registers) = live.iter().enumerate().rev().max_by_key(|(_, count)| **count)?;
     let live = Some(live).filter(|_| settings.detail).unwrap_or_default();
     let waves = waves_to_simulate(kernel, &occupancy, settings, &mut diagnostics);
-    let wait_check = hazards::check(kernel, &structure.graph, model, region.lines, &mut diagnostics);
+    let mut wait_check = hazards::check(kernel, &structure.graph, model, region.lines, &mut diagnostics);
+    if let Some(relative) = &model.borrowed_from {
+        let target = &model.target;
+        let message = format!(
+            "{target} has no model of its own: the counts are exact, and the timing is that of {relative}; \
+             a --model file with `target: {target}` and `parent: {target}` accepts that"
+        );
+        diagnostics.push(Diagnostic::new(Code::BorrowedModel, kernel.line, message));
+        // Its counters may count more than the relative's do.
+        wait_check.iter_mut().for_each(WaitCheck::drop_advice);
+    }
     let study = Study::new(Context {
         kernel,
         machine,

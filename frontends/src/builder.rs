@@ -59,6 +59,7 @@ impl Builder {
             declared: section.declared.clone(),
             vocabulary,
             shows_scheduling: true,
+            trades_registers: false,
             truncated: false,
             entry: Some(Vec::new()),
             code: Vec::new(),
@@ -67,7 +68,15 @@ impl Builder {
             diagnostics: Vec::new(),
             sources: Default::default(),
         };
-        Self { kernel, addresses: Vec::new(), offsets: Vec::new(), next_offset: 0, links: Vec::new(), faults: 0, needs_preprocessor: false }
+        Self {
+            kernel,
+            addresses: Vec::new(),
+            offsets: Vec::new(),
+            next_offset: 0,
+            links: Vec::new(),
+            faults: 0,
+            needs_preprocessor: false,
+        }
     }
 
     pub fn next_id(&self) -> InstructionId {

@@ -37,7 +37,8 @@ pub(crate) enum Destination {
 pub(crate) fn resolve(kernel: &mut Kernel, links: &[Link], addresses: &[Option<u64>], offsets: &[u64]) {
     let places = Places::new(kernel, addresses, offsets);
     let has_exit = kernel.code.iter().any(|it| it.flow == Flow::Exit);
-    let has_calls = links.iter().any(|it| it.kind == LinkKind::Call) || kernel.code.iter().any(|it| it.flow == Flow::Call(None));
+    let has_calls =
+        links.iter().any(|it| it.kind == LinkKind::Call) || kernel.code.iter().any(|it| it.flow == Flow::Call(None));
     let mut pushed: HashMap<u8, Vec<InstructionId>> = HashMap::new();
     let mut flows = Vec::new();
     let mut cases = Vec::new();

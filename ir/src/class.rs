@@ -6,8 +6,12 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum Class {
     Fp32,
+    /// A subclass of `Fp32`: a multiply-add that rounds once.
+    Fp32Fused,
     Fp32Packed,
     Fp16,
+    /// A subclass of `Fp16`.
+    Bf16,
     Fp64,
     Dot,
     Matrix,
@@ -31,9 +35,13 @@ pub enum Class {
     FastConvert,
     Convert64,
     Transcendental,
+    /// A subclass of `Transcendental`.
+    Exponential,
     Transcendental64,
     Scalar,
     SpecialRead,
+    /// A subclass of `SpecialRead`, into a scalar register.
+    ScalarSpecialRead,
     ConstantLoad,
     /// An exchange between lanes through the shared-memory crossbar.
     Shuffle,
@@ -79,10 +87,10 @@ impl Class {
     pub fn category(self) -> Category {
         use Class::*;
         match self {
-            Fp32 | Fp32Packed | Fp16 | Fp64 | Dot | Matrix | MatrixAsync | Convert | FastConvert | Convert64
-            | Transcendental | Transcendental64 => Category::OtherFloat,
+            Fp32 | Fp32Fused | Exponential | Fp32Packed | Fp16 | Bf16 | Fp64 | Dot | Matrix | MatrixAsync | Convert
+            | FastConvert | Convert64 | Transcendental | Transcendental64 => Category::OtherFloat,
             Integer | WideInteger | Shift | Multiply | WideMultiply | Compare | MinMax | Move | Swap | Lane
-            | SpecialRead => Category::Integer,
+            | SpecialRead | ScalarSpecialRead => Category::Integer,
             Scalar => Category::Scalar,
             ConstantLoad => Category::ConstantMemory,
             Shuffle | SharedLoad | SharedMatrixLoad | SharedStore => Category::SharedMemory,

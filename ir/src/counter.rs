@@ -27,11 +27,19 @@ pub struct Signal {
     pub release: Release,
     /// Drains in issue order among instructions of its class. If not, only a wait for zero covers it.
     pub in_order: bool,
+    /// With wait counters: results land in issue order among instructions that have the same number here.
+    pub write_order: Option<u8>,
+    /// False where the listing does not show that it counts here. No alarm rests on it then, and no advice.
+    pub is_certain: bool,
 }
 
 impl Signal {
     pub const fn finished(counter: Counter) -> Self {
-        Self { counter, amount: 1, release: Release::Finished, in_order: true }
+        Self { counter, amount: 1, release: Release::Finished, in_order: true, write_order: Some(0), is_certain: true }
+    }
+
+    pub const fn unordered(counter: Counter) -> Self {
+        Self { in_order: false, write_order: None, ..Self::finished(counter) }
     }
 }
 

@@ -64,6 +64,9 @@ pub enum Code {
     UnfinishedStore,
     StrictWait,
     IdleWait,
+    TooTangled,
+    BorrowedModel,
+    UnknownTarget,
 }
 
 impl Code {
@@ -84,6 +87,9 @@ impl Code {
             | Self::NotOnTarget
             | Self::UnknownMatrixShape
             | Self::CannotLaunch
+            | Self::TooTangled
+            | Self::BorrowedModel
+            | Self::UnknownTarget
             | Self::UnresolvedBranch => Severity::Doubt,
             _ => Severity::Warning,
         }

@@ -17,6 +17,8 @@ pub struct Instruction {
     /// With single spaces, and no label, address or control code.
     pub text: String,
     pub class: Class,
+    /// Takes the place of `class` in a model that mentions it.
+    pub subclass: Option<Class>,
     pub flow: Flow,
     /// The instruction has its effect only where this holds. On a branch it is the condition.
     pub guard: Option<Guard>,
@@ -46,6 +48,7 @@ impl Instruction {
             line,
             text,
             class: Class::Unknown,
+            subclass: None,
             flow: Flow::Next,
             guard: None,
             control: None,
@@ -188,7 +191,7 @@ pub enum Effect {
     Priority(u8),
     /// Closes a group of asynchronous copies, and is finished when they are.
     Commit,
-    /// Orders memory or signals to others, so what was waited for before it may matter to them.
+    /// Orders memory or signals to others, or reaches registers that it does not name, so no wait may move past it.
     Fence,
     /// Switches off the lanes in which `keeps` does not hold. `saved` gets the mask as it was.
     NarrowLanes {

@@ -27,6 +27,8 @@ pub enum IntegerOp {
     Logic(u8),
     /// All ones where `a` compares so to `b`, else zero.
     Compare { comparison: Comparison, signed: bool },
+    /// The same for floats. Equal numbers stand for the same comparison.
+    CompareFloats(u8),
     /// `a` where `c` is not zero, else `b`.
     Select,
     /// The lower or upper 16 bits of `a`, as a factor of a product that may be made of several.
@@ -63,6 +65,8 @@ pub enum Term {
     Inverted(Register),
     /// Not known, but the same in every lane: an argument or a block id.
     Uniform,
+    /// The same, but it has a place that does not change during a launch.
+    Parameter(u32),
     /// Not known, and may differ from lane to lane.
     Unknown,
     /// The thread's index in its block, along axis 0, 1 or 2.
@@ -78,12 +82,19 @@ pub enum Term {
 impl Term {
     pub const ZERO: Self = Self::Constant(0);
 
+    pub fn register(self) -> Option<Register> {
+        match self {
+            Self::Register(register) | Self::Negated(register) | Self::Inverted(register) => Some(register),
+            _ => None,
+        }
+    }
+
     pub fn negated(self) -> Option<Self> {
         match self {
             Self::Constant(value) => Some(Self::Constant(value.wrapping_neg())),
             Self::Register(register) => Some(Self::Negated(register)),
             Self::Negated(register) => Some(Self::Register(register)),
-            Self::Uniform => Some(self),
+            Self::Uniform | Self::Parameter(_) => Some(Self::Uniform),
             _ => None,
         }
     }

@@ -11,6 +11,8 @@ pub struct Kernel {
     pub vocabulary: &'static Vocabulary,
     /// False where the listing leaves out the waits and stalls, so that they must be inferred from dependences.
     pub shows_scheduling: bool,
+    /// Its waves hand registers to each other, so it can name more than a launch gives each.
+    pub trades_registers: bool,
     /// The code stops where a wave would go on.
     pub truncated: bool,
     /// What the launch puts in registers. `None` where the code does not start at a launch: in a function or a fragment.

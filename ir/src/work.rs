@@ -33,11 +33,18 @@ pub struct Work {
     pub flops: u32,
     pub data_type: DataType,
     pub matrix: Option<MatrixShape>,
+    /// It does several multiply-adds in each lane.
+    pub is_packed: bool,
 }
 
 impl Work {
     pub fn vector(data_type: DataType, multiply_adds_per_lane: u32, lanes: u32) -> Self {
-        Self { flops: 2 * multiply_adds_per_lane * lanes, data_type, matrix: None }
+        Self {
+            flops: 2 * multiply_adds_per_lane * lanes,
+            data_type,
+            matrix: None,
+            is_packed: multiply_adds_per_lane > 1,
+        }
     }
 
     pub fn unit(self) -> Unit {
@@ -54,4 +61,6 @@ pub struct MatrixShape {
     /// The FLOPs are those of the dense product that the instruction stands for.
     pub sparse: bool,
     pub accumulates_fp32: bool,
+    /// Each block of a factor has a scale.
+    pub is_scaled: bool,
 }

@@ -19,6 +19,12 @@ CS: ahmadsharif1/cuda_study (H100 SXM5).
 GAS: daadaada/gas, examples/benchmark/L1-i-cache.
 SM: code.hitori.moe, "CUDA shared memory access mechanism with vectorized instructions".
 SJ: sjfeng1999/gpu-arch-microbenchmark (RTX 2070).
+WP: NVIDIA, the A100 and H100 architecture whitepapers, peak tables.
+DS: NVIDIA's Blackwell data sheets, as tabulated in Verda's article on the GB300 NVL72.
+QR: ademeure/QuickRunCUDA, b300_clean (a B300).
+FX: ProjectPhysX/FluidX3D, device table.
+MESA: Mesa, src/amd/common/ac_gpu_info.c.
+TRAP: llvm/llvm-project pull request 201342 and ROCm/rocm-systems pull request 10618 (under HSA).
 ISA: AMD's instruction set guides and CDNA whitepapers.
 PROF: ROCm/rocprofiler-compute, pipeline descriptions.
 SPEC: ROCm/ROCm, GPU hardware specifications.

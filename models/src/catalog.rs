@@ -17,12 +17,13 @@ const VERSION: u32 = 1;
 static TARGETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/targets");
 const DEVICES: &str = include_str!("../data/devices.yaml");
 const SOURCES: &str = include_str!("../data/sources.yaml");
+const RELATIVES: &str = include_str!("../data/relatives.yaml");
 const LIKELIEST: &str = include_str!("../data/likeliest.yaml");
 
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {
-    #[error("no model for target `{name}`{hint}; `warpwave models` lists the targets, and --model adds one")]
-    UnknownTarget { name: String, hint: String },
+    #[error("no model for target `{name}`; `warpwave models` lists the targets, and --model adds one")]
+    UnknownTarget { name: String },
     #[error("no device `{name}`{hint}; `warpwave models` lists them")]
     UnknownDevice { name: String, hint: String },
     #[error("{origin}: {problem}")]
@@ -44,6 +45,16 @@ pub struct Device {
     /// Laid over the target's model.
     #[serde(default, skip_serializing)]
     #[schemars(skip)]
+    differences: Mapping,
+}
+
+/// Targets that borrow one model.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Borrowers {
+    relative: String,
+    targets: Vec<String>,
+    #[serde(default)]
     differences: Mapping,
 }
 
@@ -81,7 +92,7 @@ impl Catalog {
         Ok(model.target)
     }
 
-    /// Every target, by vendor and then by age.
+    /// Every target with a model of its own, by vendor and then by age.
     pub fn targets(&self) -> Vec<String> {
         let built_in = TARGETS.files().filter_map(|file| Some(file.path().file_stem()?.to_str()?.to_owned()));
         let mut names: Vec<_> = built_in.chain(self.added.keys().cloned()).collect();
@@ -90,15 +101,19 @@ impl Catalog {
         names
     }
 
+    /// Each target that has no model of its own, with the relative that stands in.
+    pub fn relatives() -> Vec<(String, String)> {
+        let pairs = |Borrowers { relative, targets, .. }| targets.into_iter().map(move |it| (it, relative.clone()));
+        borrowers().into_iter().flat_map(pairs).collect()
+    }
+
     /// The catalog's name for a target as tools and people spell it: `SM_90a`, `gfx90a:xnack-`.
     pub fn resolve(&self, spelling: &str) -> Result<String, ModelError> {
         let name = canonical(spelling);
-        let exists = |name: &&str| self.added.contains_key(*name) || built_in(name).is_some();
+        let exists =
+            |name: &&str| self.added.contains_key(*name) || built_in(name).is_some() || borrowers_with(name).is_some();
         let found = [name.as_str(), name.trim_end_matches(['a', 'f'])].into_iter().find(exists);
-        found.map(str::to_owned).ok_or_else(|| ModelError::UnknownTarget {
-            hint: suggestion(nearest_target(&name, &self.targets())),
-            name: spelling.into(),
-        })
+        found.map(str::to_owned).ok_or_else(|| ModelError::UnknownTarget { name: spelling.into() })
     }
 
     /// The target on the given device, or on its default one.
@@ -146,8 +161,18 @@ impl Catalog {
         match (self.added.get(target), built_in(target)) {
             (Some(layers), _) => Ok(layers.clone()),
             (None, Some(text)) => Self::default().stack(target, text),
-            (None, None) => Err(ModelError::UnknownTarget { name: target.into(), hint: String::new() }),
+            (None, None) => self.borrowed_layers(target),
         }
+    }
+
+    fn borrowed_layers(&self, target: &str) -> Result<Layers, ModelError> {
+        let Borrowers { relative, mut differences, .. } =
+            borrowers_with(target).ok_or_else(|| ModelError::UnknownTarget { name: target.into() })?;
+        let mut layers = self.layers(&relative)?;
+        layers.remove("checked_against");
+        differences.extend([("target".into(), target.into()), ("borrowed_from".into(), relative.into())]);
+        layers.lay(&differences).map_err(|problem| invalid(target, problem))?;
+        Ok(layers)
     }
 
     fn stack(&self, origin: &str, text: &str) -> Result<Layers, ModelError> {
@@ -166,6 +191,7 @@ impl Catalog {
             None => Layers::default(),
         };
         layers.remove("checked_against");
+        layers.remove("borrowed_from");
         layers.lay(&layer).map_err(|problem| invalid(origin, problem))?;
         Ok(layers)
     }
@@ -177,13 +203,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 
-/// Names that differ only in their last character are of one family, and any other likeness is chance.
-fn nearest_target<'a>(name: &str, targets: &'a [String]) -> Option<&'a str> {
-    let (last, family) = name.as_bytes().split_last()?;
-    let distance = |target: &String| {
-        target.as_bytes().split_last().filter(|(_, own)| *own == family).map(|(own, _)| own.abs_diff(*last))
-    };
-    targets.iter().filter_map(|target| Some((distance(target)?, target.as_str()))).min().map(|(_, target)| target)
+fn borrowers() -> Vec<Borrowers> {
+    serde_yaml::from_str(RELATIVES).expect("the built-in tables are checked by a test")
+}
+
+fn borrowers_with(target: &str) -> Option<Borrowers> {
+    borrowers().into_iter().find(|group| group.targets.iter().any(|own| own == target))
 }
 
 fn suggestion(nearest: Option<&str>) -> String {

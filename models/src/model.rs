@@ -17,6 +17,8 @@ pub struct Model {
     pub device: String,
     /// What the timing was compared with. A child does not inherit it.
     pub checked_against: Option<String>,
+    /// For a target with no model of its own, the relative that stands in. Not inherited either.
+    pub borrowed_from: Option<String>,
     pub residency: Residency,
     pub issue: Issue,
     pub pipes: BTreeMap<String, Pipe>,
@@ -44,7 +46,11 @@ impl Model {
         let mut peak = f64::from(table.get(&work.data_type)?.get());
         if let Some(shape) = work.matrix {
             peak *= if shape.sparse { 2.0 } else { 1.0 };
-            peak /= if shape.accumulates_fp32 && self.matrix.halves_fp32_accumulation { 2.0 } else { 1.0 };
+            peak /= if shape.accumulates_fp32 && !shape.is_scaled && self.matrix.halves_fp32_accumulation {
+                2.0
+            } else {
+                1.0
+            };
         }
         Some(peak)
     }
@@ -53,11 +59,27 @@ impl Model {
     pub fn matrix_cycles(&self, work: Work) -> u32 {
         let fits = |floor: &&ShapeFloor| {
             work.matrix.is_some_and(|shape| {
-                floor.rows == shape.rows && floor.multi_block.is_none_or(|own| own == shape.multi_block)
+                floor.rows.is_none_or(|rows| rows == shape.rows)
+                    && floor.multi_block.is_none_or(|own| own == shape.multi_block)
             }) && floor.data_type.is_none_or(|own| own == work.data_type)
         };
         let at_peak = self.peak(work).map_or(0, |peak| (f64::from(work.flops) / peak).ceil() as u32);
         at_peak.max(self.matrix.floors.iter().find(fits).map_or(0, |floor| floor.cycles))
+    }
+
+    /// The cycles from a matrix instruction's issue until its result may be used, where the code must keep them.
+    pub fn matrix_latency(&self, work: Work, used_as: MatrixUse) -> Option<u32> {
+        let (in_pipe, after) = (self.matrix_cycles(work), self.hazards.after_matrix?);
+        let fits = |rule: &&MatrixHazard| {
+            rule.uses.contains(&used_as)
+                && rule.data_type.is_none_or(|own| own == work.data_type)
+                && rule.rows.is_none_or(|own| work.matrix.is_some_and(|shape| shape.rows == own))
+                && rule.in_pipe.is_none_or(|own| own == in_pipe)
+        };
+        match self.hazards.matrix_uses.iter().find(fits) {
+            Some(rule) => Some(rule.cycles + if rule.from_end { in_pipe } else { 0 }),
+            None => (!matches!(used_as, MatrixUse::SameSum | MatrixUse::OverlappingSum)).then_some(in_pipe + after),
+        }
     }
 
     /// Checks what the types cannot.
@@ -297,7 +319,7 @@ pub struct Matrix {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ShapeFloor {
-    pub rows: u8,
+    pub rows: Option<u8>,
     pub multi_block: Option<bool>,
     pub data_type: Option<DataType>,
     pub cycles: u32,
@@ -399,8 +421,45 @@ pub struct Hazards {
     pub guard_stall: u32,
     /// Cycles that a consumer of this class may issue early, because it reads its operands late.
     pub late_reads: BTreeMap<Class, u32>,
-    /// Cycles from the end of a matrix instruction's time in its pipe until another class may use its result.
+    /// Cycles from the end of a matrix instruction's time in its pipe until its result may be used, other than as a sum.
     pub after_matrix: Option<u32>,
+    /// The exceptions to that. The first that fits holds.
+    pub matrix_uses: Vec<MatrixHazard>,
+}
+
+/// What a later instruction does with a matrix instruction's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MatrixUse {
+    Factor,
+    /// A product of the same type adds to the very same registers.
+    SameSum,
+    OverlappingSum,
+    /// By a vector instruction.
+    Read,
+    Write,
+    /// As the data or address of an access.
+    Memory,
+}
+
+impl MatrixUse {
+    pub const ALL: [Self; 6] =
+        [Self::Factor, Self::SameSum, Self::OverlappingSum, Self::Read, Self::Write, Self::Memory];
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MatrixHazard {
+    pub uses: Vec<MatrixUse>,
+    pub data_type: Option<DataType>,
+    pub rows: Option<u8>,
+    /// Only for products that take this many cycles in their pipe.
+    pub in_pipe: Option<u32>,
+    /// From the product's issue to that of its user.
+    pub cycles: u32,
+    /// Count `cycles` from the end of its time in the pipe.
+    #[serde(default)]
+    pub from_end: bool,
 }
 
 impl std::fmt::Display for MemoryLevel {

@@ -23,6 +23,8 @@ struct Target {
     target: String,
     description: String,
     checked_against: Option<String>,
+    /// For a target with no model of its own, the relative whose numbers these are.
+    borrowed_from: Option<String>,
     default_device: String,
     devices: Vec<RatedDevice>,
     /// As they apply to the default device.
@@ -47,8 +49,12 @@ impl Overview {
             let is_own = |device: &&Device| device.target == machine.model.target || device.id == machine.device.id;
             Target {
                 target: machine.model.target.clone(),
-                description: machine.model.description.clone(),
+                description: match &machine.model.borrowed_from {
+                    Some(relative) => format!("no model of its own; that of {relative} stands in"),
+                    None => machine.model.description.clone(),
+                },
                 checked_against: machine.model.checked_against.clone(),
+                borrowed_from: machine.model.borrowed_from.clone(),
                 default_device: machine.model.device.clone(),
                 devices: devices.iter().filter(is_own).map(rate).collect(),
                 facts: machine.facts.clone(),
@@ -90,7 +96,10 @@ impl Overview {
                     ])
                 };
                 let header = row(["Target", "Chip", "Timing checked", "Devices (default first)"]);
-                let hint = markup.paragraph("`warpwave models TARGET` shows a model's numbers with their sources.");
+                let hint = markup.paragraph(&format!(
+                    "`warpwave models TARGET` shows a model's numbers with their sources. These are read too, with a relative's timing: {}.",
+                    Vec::from_iter(Catalog::relatives().into_iter().map(|(target, _)| target)).join(", ")
+                ));
                 markup.table([header].into_iter().chain(targets.iter().map(line)).collect(), None) + "\n" + &hint
             }
         }

@@ -9,8 +9,8 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, bail, ensure};
 use warpwave_ir::printable;
 
-/// Offsets into a listing are 32 bits wide.
-const LARGEST_INPUT: u64 = 2 << 30;
+/// A listing is held in memory whole.
+pub const LARGEST_INPUT: u64 = 2 << 30;
 
 /// The files that this run has read or written, or is to read.
 static IN_USE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -38,13 +38,6 @@ pub fn name_of(path: &Path) -> String {
 /// Hands the text of a file, or of standard input, to `use_text`.
 pub fn with_text<T>(path: &Path, use_text: impl FnOnce(&str) -> T) -> Result<T> {
     Ok(use_text(&decoded(&read_named(path)?)))
-}
-
-/// The same, but a binary is disassembled first.
-pub fn with_listing<T>(path: &Path, use_text: impl FnOnce(&str) -> T) -> Result<T> {
-    let bytes = read_named(path)?;
-    let disassembly = if path.is_file() { super::binaries::disassemble(path, &bytes)? } else { None };
-    Ok(use_text(&disassembly.map_or_else(|| decoded(&bytes), Cow::Owned)))
 }
 
 fn decoded(bytes: &[u8]) -> Cow<'_, str> {

@@ -15,8 +15,8 @@ use warpwave_models::Catalog;
 use super::arguments::{Memory, Shared};
 use super::paths::{self, Input, Origin};
 use super::progress::Bar;
-use super::{Status, complain, files};
-use crate::analyzer::Request;
+use super::{Status, binaries, complain, files};
+use crate::analyzer::{Outcome, Request};
 
 pub fn model_files(paths: &[PathBuf]) -> Result<Vec<(String, String)>> {
     paths.iter().map(|path| Ok((files::name_of(path), files::read_text(path)?))).collect()
@@ -78,17 +78,14 @@ impl Batch {
         let (inputs, faults) = paths::listings(paths);
         let bar = Bar::new(inputs.iter().map(|input| input.path.as_path()));
         let mut results: Vec<_> = inputs.par_iter().map(|input| analyze(input, analyzer, needs, &bar)).collect();
-        let without_code = inputs.iter().zip(&results).filter(|(_, result)| matches!(result, Ok(None)));
+        let without_code = inputs.iter().zip(&results).filter(|(_, result)| result.is_without_code);
         let skipped = without_code.map(|(input, _)| input).collect();
         let mut notes = Vec::from_iter(naming(skipped, "skipped, with no GPU code"));
         notes.extend(keep_asked_target(&inputs, &mut results, needs.for_gate));
         let mut batch = Self { kernels: Vec::new(), faults, notes };
         for result in results {
-            match result.map(Option::unwrap_or_default) {
-                Ok(kernels) if batch.kernels.is_empty() => batch.kernels = kernels,
-                Ok(kernels) => batch.kernels.extend(kernels),
-                Err(fault) => batch.faults.push(fault),
-            }
+            batch.kernels.extend(result.kernels);
+            batch.faults.extend(result.faults);
         }
         batch
     }
@@ -99,34 +96,62 @@ impl Batch {
     }
 }
 
-/// `None` for a file that is rightly without GPU code.
-type FileResult = Result<Option<Vec<KernelReport>>, Problem>;
+#[derive(Default)]
+struct FileResult {
+    kernels: Vec<KernelReport>,
+    faults: Vec<Problem>,
+    /// Through no fault.
+    is_without_code: bool,
+}
 
 fn analyze(input: &Input, analyzer: &Analyzer, needs: Needs, bar: &Bar) -> FileResult {
     let name = files::name_of(&input.path);
-    let progress = &bar.for_file(&input.path);
-    let request = Request { file: &name, launch: input.launch, needs, progress, included: &files::protect };
-    let run = |text: &str| match (analyzer.run(&request, text), input.origin) {
-        (Err(Error::Listing { line: None, .. }), Origin::FoundAsText) => Ok(None),
-        (Err(Error::Listing { line: None, .. }), Origin::Found) if is_whole_compiler_output(text) => Ok(None),
-        (result, _) => result.map(Some),
+    let problem = |line, message| Problem::new(Some(name.clone()), line, message);
+    let failure = |fault| FileResult { faults: vec![fault], ..FileResult::default() };
+    let unreadable = |error: anyhow::Error| failure(problem(None, format!("cannot be read: {}", error.root_cause())));
+    let of_text = |text: &str, parts: usize| {
+        let progress = &bar.for_part(&input.path, parts);
+        let request = Request { file: &name, launch: input.launch, needs, progress, included: &files::protect };
+        let may_lack_code =
+            || input.origin == Origin::FoundAsText || input.origin == Origin::Found && is_whole_compiler_output(text);
+        match analyzer.run(&request, text) {
+            Ok(Outcome { reports, left_out }) => {
+                let faults = left_out.into_iter().map(|(line, message)| problem(Some(line), message)).collect();
+                FileResult { kernels: reports, faults, is_without_code: false }
+            }
+            Err(Error::Listing { line: None, .. }) if may_lack_code() => {
+                FileResult { is_without_code: true, ..FileResult::default() }
+            }
+            Err(Error::Listing { line, message, .. }) => failure(problem(line, message)),
+            Err(other) => failure(Problem::new(None, None, other.to_string())),
+        }
     };
-    match files::with_listing(&input.path, run) {
-        Ok(Ok(kernels)) => Ok(kernels),
-        Ok(Err(Error::Listing { file, line, message, .. })) => Err(Problem::new(Some(file), line, message)),
-        Ok(Err(other)) => Err(Problem::new(None, None, other.to_string())),
-        Err(error) => Err(Problem::new(Some(name), None, format!("cannot be read: {}", error.root_cause()))),
-    }
+    files::protect(&input.path);
+    let parts = match binaries::parts(&input.path, analyzer) {
+        Ok(Some(parts)) => parts,
+        Ok(None) => return files::with_text(&input.path, |text| of_text(text, 1)).unwrap_or_else(unreadable),
+        Err(error) => return unreadable(error),
+    };
+    let count = parts.len();
+    let results =
+        parts.into_par_iter().with_max_len(1).map(|part| part().map_or_else(unreadable, |text| of_text(&text, count)));
+    results.reduce(FileResult::default, |mut all, part| {
+        all.kernels.extend(part.kernels);
+        all.faults.extend(part.faults);
+        // A missing tool stops every part.
+        all.faults.dedup_by(|a, b| a.message == b.message);
+        all
+    })
 }
 
 /// `--target` picks from the files of a folder, or of a gate, as it does from a fat binary. Returns a note.
 fn keep_asked_target(inputs: &[Input], results: &mut [FileResult], is_for_gate: bool) -> Option<String> {
     let is_foreign = |kernel: &KernelReport| kernel.diagnostics.iter().any(|it| it.code == Code::TargetOverridden);
-    let kernels = results.iter().flatten().flatten().flatten();
+    let kernels = results.iter().flat_map(|result| &result.kernels);
     let at_hand: HashSet<_> = kernels.filter(|it| !is_foreign(it)).map(|it| it.target.clone()).collect();
     let mut left_out = Vec::new();
     for (input, result) in inputs.iter().zip(results).filter(|(it, _)| is_for_gate || it.origin != Origin::Named) {
-        let Ok(Some(kernels)) = result else { continue };
+        let kernels = &mut result.kernels;
         let before = kernels.len();
         kernels.retain(|it| !(is_foreign(it) && at_hand.contains(&it.target)));
         left_out.extend((kernels.len() < before).then_some(input));

@@ -23,9 +23,9 @@ impl Bar {
         Self { bar: bar.with_finish(ProgressFinish::AndClear), reveal: Once::new() }
     }
 
-    /// A file's share of the bar is split evenly among its kernels.
-    pub fn for_file(&self, path: &Path) -> impl Fn(Progress) + Sync {
-        let (share, step) = (share_of(path), AtomicU64::new(0));
+    /// A file's share of the bar is split evenly among its parts, and a part's among its kernels.
+    pub fn for_part(&self, path: &Path, parts: usize) -> impl Fn(Progress) + Sync {
+        let (share, step) = (share_of(path) / parts.max(1) as u64, AtomicU64::new(0));
         move |progress| match progress {
             Progress::Found { kernels: 0 } => self.advance(share),
             Progress::Found { kernels } => step.store(share / kernels as u64, Ordering::Relaxed),

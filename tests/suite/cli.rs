@@ -49,10 +49,7 @@ fn an_option_that_fits_nothing_is_an_error() {
         ("--trips M=4", "no kernel has a loop at `M`"),
         ("--lines 900-901", "no selected kernel has code"),
         ("--wave-size 64", "fits none of the kernels"),
-        ("--target sm_88", "nearest: `sm_87`"),
-        ("--target gfx940", "nearest: `gfx942`"),
-        ("--target gfx1012", "nearest: `gfx1010`"),
-        ("--target gfx700", "`gfx700`; "),
+        ("--target gfx1012", "fits none of the kernels"),
         ("--block-size 64x64", "1 to 1024"),
     ] {
         let run = scratch.run(&format!("analyze k.sass {option}"));

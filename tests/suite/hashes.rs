@@ -12,13 +12,32 @@ fn hashes(target: &str, listing: &str) -> Vec<String> {
     baseline["kernels"].as_array().unwrap().iter().map(|kernel| kernel["code"].as_str().unwrap().into()).collect()
 }
 
+/// The first release missed the launch bounds in these listings. Its baselines must still know their code.
+fn assert_is_migrated(target: &str, listing: &str, stored: &str) {
+    let scratch = Scratch::new();
+    scratch.write("k", listing).run("check k --baseline b --update-baseline");
+    let mut baseline = read(scratch.path("b")).replace(env!("CARGO_PKG_VERSION"), "0.1.0");
+    for (new, old) in hashes(target, listing).iter().zip(stored.split(' ')) {
+        baseline = baseline.replace(new, old);
+    }
+    let verdict = scratch.write("b", baseline).run("check k --baseline b --format json").json();
+    for kernel in verdict["kernels"].as_array().unwrap() {
+        assert!(kernel["findings"].to_string().contains("the code is the same"), "{target}: {kernel}");
+    }
+}
+
 #[test]
 fn the_corpus_keeps_its_hashes() {
     let stored = read("tests/corpus/hashes.txt");
     assert_eq!(stored.lines().count(), std::fs::read_dir(corpus("")).unwrap().count());
     stored.par_lines().for_each(|line| {
         let (file, expected) = line.split_once(' ').unwrap();
-        assert_eq!(hashes(file.split('.').nth(1).unwrap(), &read(corpus(file))).join(" "), expected, "{file}");
+        let (target, listing) = (file.split('.').nth(1).unwrap(), read(corpus(file)));
+        if file.ends_with("nvdisasm.txt") && ["sm_52", "sm_61", "sm_75", "sm_86"].contains(&target) {
+            assert_is_migrated(target, &listing, expected);
+        } else {
+            assert_eq!(hashes(target, &listing).join(" "), expected, "{file}");
+        }
     });
 }
 

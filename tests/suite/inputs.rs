@@ -166,8 +166,8 @@ fn bad_input_gets_a_message_that_says_what_to_do() {
         ("<SCHEDULE_BLOCK>\n--:-:-:-:1 MOV R0, R1;\n</SCHEDULE_BLOCK>", "test:1: this is assembler source"),
         ("--:-:-:-:1 MOV R0, R1;\n[+\n  return 'NOP;';\n+]", "test:2: this is assembler source"),
         (
-            "<REGISTER_MAPPING>\n0-3 : a, b\n</REGISTER_MAPPING>\n--:-:-:-:1 MOV a, b;",
-            "test:2: `0-3 : a, b` is no list",
+            "<REGISTER_MAPPING>\n0-0 : a, b\n</REGISTER_MAPPING>\n--:-:-:-:1 MOV a, b;",
+            "test:2: `0-0 : a, b` is no list",
         ),
         (".amdgcn_target \"amdgcn-amd-amdhsa--gfx1399\"\nk:\ns_endpgm", "test:2: no model for target `gfx1399`"),
         ("k:\n.rept 2000000000\nv_mov_b32 v0, v1\n.endr", "test:2: this expands past the limit"),

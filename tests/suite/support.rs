@@ -67,7 +67,8 @@ pub fn numbered(line: &str, numbers: impl IntoIterator<Item = u32>) -> String {
 /// The IR of a listing's kernels.
 pub fn decode(text: &str, target: &str) -> Vec<warpwave_ir::Kernel> {
     let set = Catalog::default().machine(target, None).unwrap().model.instruction_set.parse().unwrap();
-    let listing = Listing::read(text, &Surroundings { symbols: &[], include: &|_| Err(String::new()) }).unwrap();
+    let listing =
+        Listing::read(text, &Surroundings { symbols: &[], target: None, include: &|_| Err(String::new()) }).unwrap();
     listing.sections().iter().map(|section| listing.decode(section, set)).collect()
 }
 

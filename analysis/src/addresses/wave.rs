@@ -278,7 +278,7 @@ impl<'k> Wave<'k> {
             Term::Inverted(register) => {
                 self.arithmetic.apply(IntegerOp::Logic(!0xf0), [state.get(register), zero, zero])
             }
-            Term::Uniform => Value::UNIFORM,
+            Term::Uniform | Term::Parameter(_) => Value::UNIFORM,
             Term::Unknown => Value::UNKNOWN,
             Term::Thread(axis) => self.threads[usize::from(axis)],
             Term::BlockSize(axis) => {

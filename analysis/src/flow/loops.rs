@@ -2,7 +2,9 @@
 
 use std::ops::Index;
 
-use super::{BlockId, Graph};
+use warpwave_ir::Kernel;
+
+use super::{BlockId, Graph, remainder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct LoopId(pub usize);
@@ -30,7 +32,7 @@ pub(crate) struct Forest {
 }
 
 impl Forest {
-    pub fn new(graph: &Graph) -> Self {
+    pub fn new(kernel: &Kernel, graph: &Graph) -> Self {
         let mut forest = Self { loops: Vec::new(), innermost: vec![None; graph.blocks.len()] };
         // For each block, the header of a loop around it. Following these leads to the outermost one found so far.
         let mut leaders: Vec<_> = graph.ids().collect();
@@ -38,11 +40,14 @@ impl Forest {
         let mut entries: Vec<Vec<BlockId>> = Vec::new();
         for &header in graph.order.iter().rev() {
             let closes_loop = |block: &BlockId| graph.descends_from(*block, header);
-            let (latches, mut outside): (Vec<_>, Vec<_>) =
+            let (mut latches, mut outside): (Vec<_>, Vec<_>) =
                 graph[header].predecessors.iter().copied().partition(closes_loop);
             if latches.is_empty() {
                 continue;
             }
+            let late = remainder::latches(kernel, graph, header, &latches);
+            latches.retain(|latch| !late.contains(latch));
+            outside.extend(late);
             let id = LoopId(forest.loops.len());
             let mut pending = latches.clone();
             let (blocks, children) = (vec![header], Vec::new());

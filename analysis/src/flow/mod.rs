@@ -2,8 +2,10 @@
 
 mod graph;
 mod loops;
+mod outside;
 mod path;
 mod region;
+mod remainder;
 mod trips;
 mod values;
 

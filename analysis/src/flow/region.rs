@@ -8,7 +8,7 @@ use warpwave_ir::{Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Se
 
 use super::loops::{Forest, LoopId, MOST_LEVELS};
 use super::path::{Counts, KnownTrips, Paths, Trips};
-use super::{BlockId, Graph, trips};
+use super::{BlockId, Graph, outside, trips};
 use crate::findings::{LoopFacts, RegionKind};
 use crate::{Place, Selection, Settings};
 
@@ -73,7 +73,7 @@ pub(crate) struct Structure<'k> {
 impl<'k> Structure<'k> {
     pub fn new(kernel: &'k Kernel, settings: &Settings) -> Self {
         let graph = Graph::new(kernel);
-        let forest = Forest::new(&graph);
+        let forest = Forest::new(kernel, &graph);
         let paths = Paths::new(kernel, &graph, &forest);
         let mut lines: Vec<(u32, u32)> = Vec::new();
         for own in forest.ids().map(|id| &forest[id]) {
@@ -82,8 +82,9 @@ impl<'k> Structure<'k> {
             lines.push(inner.fold(line_range(kernel, ends), |all, own| (all.0.min(own.0), all.1.max(own.1))));
         }
         let mut structure = Self { kernel, graph, forest, paths, trips: BTreeMap::new(), lines };
-        if structure.forest.ids().any(|id| structure.forest[id].parent.is_some()) {
-            structure.trips = trips::derive(kernel, &structure.graph, &structure.forest, &structure.paths);
+        let is_inner = |id: LoopId| structure.forest[id].parent.is_some();
+        if structure.forest.ids().any(is_inner) {
+            structure.trips = trips::derive(kernel, &structure.graph, &structure.forest, &structure.paths, is_inner);
         }
         for (place, count) in &settings.trips {
             structure.find(place).map(|id| structure.trips.insert(id, Trips { count: *count, paths: Vec::new() }));
@@ -165,7 +166,15 @@ impl<'k> Structure<'k> {
                 return Some(tail);
             }
         }
-        Some(chosen.map_or_else(|| self.straight_line(), |id| self.loop_region(id, &weighted, diagnostics)))
+        let Some(chosen) = chosen else { return Some(self.straight_line()) };
+        if matches!(selection, Selection::Hottest) && weighted.iter().all(|counts| counts.fma_instructions == 0) {
+            let whole = self.straight_line();
+            let fmas = Counts::of(self.kernel, whole.trace.iter().copied()).fma_instructions;
+            if outside::is_main_work(self.kernel, &self.graph, &self.forest, &self.paths, fmas) {
+                return Some(whole);
+            }
+        }
+        Some(self.loop_region(chosen, &weighted, diagnostics))
     }
 
     fn hottest(&self, weighted: &[Counts], diagnostics: &mut Vec<Diagnostic>) -> Option<LoopId> {

@@ -16,10 +16,16 @@ const MOST_STEPS: usize = 1_000_000;
 const MOST_STEPS_IN_KERNEL: usize = 8 * MOST_STEPS;
 const FEWEST_TRIPS: usize = 4;
 
-/// The trips of each inner loop, where they are known.
-pub(super) fn derive(kernel: &Kernel, graph: &Graph, forest: &Forest, paths: &Paths) -> KnownTrips {
+/// The trips of each wanted loop, where they are known.
+pub(super) fn derive(
+    kernel: &Kernel,
+    graph: &Graph,
+    forest: &Forest,
+    paths: &Paths,
+    is_wanted: impl Fn(LoopId) -> bool,
+) -> KnownTrips {
     let is_counted = |&id: &LoopId| {
-        forest[id].parent.is_some_and(|parent| !forest[parent].is_too_deep()) && !forest[id].has_second_entry
+        is_wanted(id) && !forest[forest[id].parent.unwrap_or(id)].is_too_deep() && !forest[id].has_second_entry
     };
     let most_steps = MOST_STEPS.min(MOST_STEPS_IN_KERNEL / forest.ids().filter(is_counted).count().max(1));
     let written = written_registers(kernel, graph, forest);

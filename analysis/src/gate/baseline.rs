@@ -102,14 +102,26 @@ impl Entry {
                 .filter(|(_, cycles)| *cycles > 0)
                 .collect(),
             waits,
-            code: format!("{:016x}", kernel.digest.as_ref().map_or(0, |digest| digest.fingerprint)),
+            code: hex(kernel.digest.as_ref().map_or(0, |digest| digest.fingerprint)),
             made_with,
         }
+    }
+
+    /// Version 0.1.0 missed the launch bounds of cubins and of some nvdisasm listings, and hashed the code without them.
+    pub fn migrated_for(&self, kernel: &KernelReport) -> Self {
+        let is_first_version = self.made_with.get(Self::TOOL).is_some_and(|version| version == "0.1.0");
+        let digest =
+            kernel.digest.as_ref().filter(|it| is_first_version && self.code == hex(it.fingerprint_without_bounds));
+        Self { code: digest.map_or_else(|| self.code.clone(), |it| hex(it.fingerprint)), ..self.clone() }
     }
 
     pub fn key(&self) -> (&str, &str) {
         (&self.name, &self.target)
     }
+}
+
+fn hex(hash: u64) -> String {
+    format!("{hash:016x}")
 }
 
 /// Tells waits apart without their lines.

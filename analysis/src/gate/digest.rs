@@ -19,6 +19,7 @@ pub(crate) struct Digest {
     pub conditions: Vec<(&'static str, String)>,
     /// Changes with the code and its declared resources, and with nothing else.
     pub fingerprint: u64,
+    pub fingerprint_without_bounds: u64,
     /// The hot region, each instruction once.
     pub stretches: Vec<Stretch>,
     /// With a space between them.

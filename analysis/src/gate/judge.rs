@@ -127,6 +127,8 @@ impl Gate<'_> {
         }
         findings.extend(self.floor.iter().flat_map(|&floor| rules::apply(&Rule::floor(floor), kernel)));
         let old = self.baseline.and_then(|(_, baseline)| baseline.find(&kernel.name, &kernel.target));
+        let old = old.map(|old| old.migrated_for(kernel));
+        let old = old.as_ref();
         let (mut change, finding) = match (old, namesake.filter(|_| self.baseline.is_some())) {
             (_, Some(first)) => {
                 let message = format!(

@@ -2,40 +2,47 @@
 
 use warpwave_ir::{Code, InstructionId, Kernel, Register, Release, Wait};
 
-#[derive(Clone, Copy)]
 pub(super) struct Fault {
     pub at: InstructionId,
     pub kind: Kind,
 }
 
 /// Each `cause` is the instruction whose result is used too soon, and each `remedy` the wait that would cover it.
-#[derive(Clone, Copy)]
 pub(super) enum Kind {
     MissingWait {
         cause: InstructionId,
         release: Release,
+        has_passed_barrier: bool,
         register: Register,
         is_read: bool,
-        remedy: Option<Wait>,
+        remedy: Vec<Wait>,
     },
     UnfinishedStore {
         cause: InstructionId,
-        remedy: Option<Wait>,
+        remedy: Wait,
     },
     ShortStall {
         cause: InstructionId,
         register: Register,
-        elapsed: u8,
+        is_read: bool,
+        elapsed: u32,
         needed: u32,
     },
     IdleWait(Wait),
-    /// The wait is for `first`, which needs only `enough`. A later use may need more.
+    /// The wait is for `first`, which needs only `enough`. The wait itself can then move to `place`.
     StrictWait {
         wait: Wait,
         first: InstructionId,
         enough: u8,
-        later: Option<(InstructionId, u8)>,
+        place: Place,
     },
+}
+
+/// By its line.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Before(u32),
+    After(u32),
 }
 
 impl Fault {
@@ -47,6 +54,10 @@ impl Fault {
             Kind::IdleWait(_) => Code::IdleWait,
             Kind::StrictWait { .. } => Code::StrictWait,
         }
+    }
+
+    pub fn is_missing_wait(&self) -> bool {
+        matches!(self.kind, Kind::MissingWait { .. })
     }
 
     pub fn cause(&self) -> Option<InstructionId> {
@@ -66,14 +77,16 @@ impl Fault {
             Some(_) => format!("{}({})", counter(wait).name, wait.at_most),
             None => counter(wait).name.into(),
         };
-        let advise = |remedy: Option<Wait>| {
-            remedy.map_or("it sets no scoreboard to wait on".into(), |wait| format!("wait for {} first", name(wait)))
+        let advise = |remedy: &[Wait]| match remedy {
+            [] => "it sets no scoreboard to wait on".into(),
+            _ => format!("wait for {} first", Vec::from_iter(remedy.iter().copied().map(name)).join(" and ")),
         };
+        let verb = |is_read| if is_read { "read" } else { "overwritten" };
         match self.kind {
-            Kind::MissingWait { cause, release, register, is_read, remedy } => format!(
+            Kind::MissingWait { cause, release, register, is_read, ref remedy, .. } => format!(
                 "{} is {} while {} may still {} it; {}",
                 (kernel.vocabulary.register_name)(register),
-                if is_read { "read" } else { "overwritten" },
+                verb(is_read),
                 place(cause),
                 if release == Release::Finished { "write" } else { "read" },
                 advise(remedy),
@@ -81,22 +94,25 @@ impl Fault {
             Kind::UnfinishedStore { cause, remedy } => format!(
                 "{} may not have finished at this barrier; if other waves read it next, {}",
                 place(cause),
-                advise(remedy),
+                advise(&[remedy]),
             ),
-            Kind::ShortStall { cause, register, elapsed, needed } => format!(
-                "{} is read after only {elapsed} of the {needed} or more cycles that {} needs; \
+            Kind::ShortStall { cause, register, is_read, elapsed, needed } => format!(
+                "{} is {} after only {elapsed} of the {needed} or more cycles that {} needs; \
                  the hardware does not wait",
                 (kernel.vocabulary.register_name)(register),
+                verb(is_read),
                 place(cause),
             ),
             Kind::IdleWait(wait) => format!("the wait for {} waits for nothing, on any path", name(wait)),
-            Kind::StrictWait { wait, first, enough, later } => {
-                let (counter, at_most, line) = (counter(wait).name, wait.at_most, kernel[first].line);
-                let then = later.map_or("a later wait for the rest".into(), |(id, own)| {
-                    format!("{counter}({own}) before line {}", kernel[id].line)
-                });
+            Kind::StrictWait { wait, first, enough, place } => {
+                let (counter, at_most, first) = (counter(wait).name, wait.at_most, kernel[first].line);
+                let (side, line) = match place {
+                    Place::Before(line) => ("before", line),
+                    Place::After(line) => ("right after", line),
+                };
                 format!(
-                    "{counter}({at_most}) is stricter than line {line} needs: {counter}({enough}) would do, with {then}"
+                    "{counter}({at_most}) is stricter than line {first} needs: {counter}({enough}) would do, \
+                     with {counter}({at_most}) {side} line {line}"
                 )
             }
         }

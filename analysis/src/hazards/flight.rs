@@ -1,29 +1,29 @@
 //! The instructions that may still be in flight at one point of a kernel.
 
-use warpwave_ir::{
-    Class, Counter, Effect, Guard, Instruction, InstructionId, Kernel, Operand, Register, Release, Role, Signal, Wait,
-};
-use warpwave_models::Model;
+use warpwave_ir::{Class, Counter, InstructionId, Kernel, Operand, Release, Signal, Wait};
 
-/// Counters past these are scheduling hints.
-const COUNTERS: usize = 7;
+use super::conditions::{Change, Condition};
+use super::rules::{COUNTERS, MEMORY_PORT, Rules, signals};
+
 /// More than any chip lets a wave have in flight.
 const MOST_IN_FLIGHT: usize = 256;
-const MOST_FACTS: usize = 4;
+/// Ways for one instruction to be in flight that are kept apart, where conditions can tell between them.
+const MOST_WAYS: usize = 4;
 /// No wait leaves this many, so counting further tells nothing.
 const MANY: u8 = 70;
-/// The queue in which all memory instructions read their sources, on a chip with scoreboards.
-const MEMORY_PORT: u8 = u8::MAX;
 
 /// One instruction's hold on its result registers, or on its sources.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Pending {
     pub id: InstructionId,
     pub release: Release,
-    /// It ran only if this holds.
-    guard: Option<Guard>,
+    /// With wait counters, each signal has a hold of its own.
+    pub signal: Option<Signal>,
     /// Instructions of one queue finish in order.
-    queue: Option<u8>,
+    pub queue: Option<u8>,
+    pub has_passed_barrier: bool,
+    /// It is in flight only where this holds.
+    pub condition: Condition,
     /// For each counter: 0 if no wait on it tells anything, else 1 plus the later entries that finish after this one.
     places: [u8; COUNTERS],
 }
@@ -38,225 +38,174 @@ impl Pending {
         (0..COUNTERS as u8).map(Counter).find_map(|counter| Some(Wait { counter, at_most: self.needs(counter)? }))
     }
 
-    pub fn is_in_order(&self) -> bool {
-        self.queue.is_some()
+    pub fn is_covered_by(&self, wait: Wait) -> bool {
+        self.needs(wait.counter).is_some_and(|loosest| loosest >= wait.at_most)
     }
 
-    fn held<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = Operand> + use<'k> {
-        let holds_sources = self.release == Release::SourcesRead;
-        let is_held = move |it: &Operand| {
-            if holds_sources { it.is_read() && it.first().file.is_per_lane() } else { !it.is_read() }
-        };
-        kernel[self.id].operands().copied().filter(is_held)
+    /// Whether the listing shows that it holds its registers and is counted as it seems.
+    pub fn is_certain(&self) -> bool {
+        self.signal.is_none_or(|signal| signal.is_certain)
     }
 
-    pub fn holds_registers(&self, kernel: &Kernel) -> bool {
-        self.held(kernel).next().is_some()
-    }
-}
-
-/// How the instructions of a class finish, on a chip with scoreboards.
-#[derive(Clone, Copy)]
-enum Finish {
-    /// Stall counts time them, unless one sets a scoreboard all the same.
-    OnTime,
-    InQueue(u8),
-    Unordered,
-}
-
-/// How a kernel's instructions finish on one chip.
-pub(super) struct Rules<'a> {
-    pub kernel: &'a Kernel,
-    finish: [Finish; Class::COUNT],
-}
-
-impl<'a> Rules<'a> {
-    pub fn new(kernel: &'a Kernel, model: &Model) -> Self {
-        let mut finish = [Finish::OnTime; Class::COUNT];
-        // A unit that reads its sources late is outside the fixed pipeline, and is a queue of its own.
-        for (&class, cost) in model.classes.iter().filter(|(_, cost)| cost.release > 0) {
-            let pipe = model.pipes.keys().position(|name| cost.uses.contains_key(name));
-            finish[class as usize] = pipe.map_or(Finish::Unordered, |pipe| Finish::InQueue(64 + pipe as u8 % 64));
-        }
-        for (classes, queue) in model.hazards.in_order.iter().zip(0..64) {
-            classes.iter().for_each(|&class| finish[class as usize] = Finish::InQueue(queue));
-        }
-        model.hazards.unordered.iter().for_each(|&class| finish[class as usize] = Finish::Unordered);
-        Self { kernel, finish }
+    pub fn held<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = Operand> + use<'k> {
+        let (instruction, holds_sources) = (&kernel[self.id], self.release == Release::SourcesRead);
+        let operands = if holds_sources { &instruction.sources } else { &instruction.results };
+        operands.iter().copied().filter(move |operand| !holds_sources || operand.first().file.is_per_lane())
     }
 
-    /// `None` for an instruction that needs no wait; `Some(None)` for one that finishes in any order.
-    fn queue_of(&self, instruction: &Instruction, release: Release) -> Option<Option<u8>> {
-        let first = self.signals(instruction).next();
-        if instruction.control.is_none() {
-            return first.map(|signal| signal.in_order.then_some(signal.counter.0));
-        }
-        // A commit finishes after the copies before it.
-        let class = if instruction.effect == Effect::Commit { Class::AsyncCopy } else { instruction.class };
-        match self.finish[class as usize] {
-            _ if release == Release::SourcesRead && class.is_memory() => Some(Some(MEMORY_PORT)),
-            Finish::InQueue(queue) => Some(Some(queue)),
-            Finish::Unordered => Some(None),
-            Finish::OnTime => first.map(|_| Some(128 + class as u8)),
-        }
+    fn is_same_hold(&self, other: &Self) -> bool {
+        (self.id, self.release, self.signal) == (other.id, other.release, other.signal)
     }
 
-    /// Most of a kernel: it waits for nothing, starts nothing and changes no condition.
-    pub fn is_plain(&self, instruction: &Instruction) -> bool {
-        instruction.class != Class::Barrier
-            && instruction.effect == Effect::None
-            && instruction.waits.is_empty()
-            && instruction.signals.is_empty()
-            && matches!(self.finish[instruction.class as usize], Finish::OnTime)
-            && instruction.results.iter().all(|it| it.first().file.is_per_lane())
-    }
-
-    fn signals<'i>(&self, instruction: &'i Instruction) -> impl Iterator<Item = &'i Signal> + use<'i> {
-        instruction.signals.iter().filter(|signal| usize::from(signal.counter.0) < COUNTERS)
-    }
-
-    pub fn waits(&self, instruction: &Instruction) -> impl Iterator<Item = Wait> {
-        instruction.waits.iter().copied().filter(|wait| usize::from(wait.counter.0) < COUNTERS)
-    }
-
-    /// The register through which an instruction collides with one in flight, and whether it reads it.
-    pub fn collision(&self, pending: &Pending, instruction: &Instruction) -> Option<(Register, bool)> {
-        if pending.guard.zip(instruction.guard).is_some_and(|(a, b)| a.excludes(b)) {
-            return None;
-        }
-        let follows_in_queue = || {
-            let is_same_unit = instruction.control.is_some() && instruction.class == self.kernel[pending.id].class;
-            pending.queue.is_some()
-                && (is_same_unit || self.queue_of(instruction, pending.release) == Some(pending.queue))
-        };
-        let collides = |operand: Operand| match operand.role {
-            Role::Source => pending.release == Release::Finished,
-            Role::Addend => {
-                pending.release == Release::Finished && !(instruction.class == Class::MatrixAsync && follows_in_queue())
-            }
-            Role::Kept => pending.release == Release::Finished && !follows_in_queue(),
-            Role::Result => !follows_in_queue(),
-        };
-        instruction.operands().find_map(|&operand| {
-            let register = pending.held(self.kernel).find_map(|held| held.overlap(operand))?;
-            collides(operand).then_some((register, operand.is_read()))
-        })
+    /// Returns whether that changed anything.
+    fn absorb(&mut self, other: &Self) -> bool {
+        let before = self.clone();
+        self.condition = self.condition.or(&other.condition);
+        self.has_passed_barrier &= other.has_passed_barrier;
+        self.places = std::array::from_fn(|counter| self.places[counter].min(other.places[counter]));
+        *self != before
     }
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(super) struct Flight {
     pub pending: Vec<Pending>,
+    /// What holds on the ways here.
+    pub condition: Condition,
     /// The most that each counter can stand at.
     levels: [u8; COUNTERS],
-    /// What the branches on the way here have shown to hold, the latest last.
-    facts: Vec<Guard>,
+    /// For each counter, whether it may count something that is not among `pending`.
+    has_unseen: [bool; COUNTERS],
 }
 
 impl Flight {
     /// After code that is not seen: nothing is known to be in flight, and nothing to be finished.
     pub fn unseen() -> Self {
-        Self { levels: [MANY; COUNTERS], ..Self::default() }
+        Self { levels: [MANY; COUNTERS], has_unseen: [true; COUNTERS], ..Self::default() }
     }
 
     pub fn is_idle(&self, wait: Wait) -> bool {
         self.levels[usize::from(wait.counter.0)] <= wait.at_most
     }
 
-    pub fn wait(&mut self, wait: Wait) {
-        let level = &mut self.levels[usize::from(wait.counter.0)];
-        *level = wait.at_most.min(*level);
-        self.pending.retain(|pending| pending.needs(wait.counter).is_none_or(|loosest| loosest < wait.at_most));
+    /// Whether all that a counter counts is known, and drains in the order of its issue.
+    pub fn is_orderly(&self, kernel: &Kernel, counter: Counter) -> bool {
+        let mut counted = self.pending.iter().filter(|pending| pending.needs(counter).is_some()).peekable();
+        let queue = counted.peek().and_then(|first| first.queue);
+        // An access that counts on two counters can return by either way, and so overtake.
+        let is_plain = |it: &Pending| it.signal.is_none() || it.is_certain() && signals(&kernel[it.id]).count() == 1;
+        !self.has_unseen[usize::from(counter.0)]
+            && counted.all(|it| it.queue.is_some() && it.queue == queue && is_plain(it))
     }
 
-    /// Returns whether the instruction is now in flight.
-    pub fn issue(&mut self, rules: &Rules, id: InstructionId) -> bool {
+    pub fn wait(&mut self, wait: Wait) {
+        let counter = usize::from(wait.counter.0);
+        self.levels[counter] = self.levels[counter].min(wait.at_most);
+        self.has_unseen[counter] &= wait.at_most > 0;
+        self.pending.retain(|pending| !pending.is_covered_by(wait));
+    }
+
+    /// `runs` is where the instruction's guard holds, or `None` if its own holds are of no interest.
+    pub fn issue(&mut self, rules: &Rules, id: InstructionId, runs: Option<Condition>) {
         let (kernel, instruction) = (rules.kernel, &rules.kernel[id]);
-        for written in instruction.results.iter().filter(|it| !it.first().file.is_per_lane()) {
-            let is_stale = |guard: &Guard| written.overlap(Operand::single(guard.register, Role::Source)).is_some();
-            self.facts.retain(|fact| !is_stale(fact));
-            self.pending.iter_mut().for_each(|pending| _ = pending.guard.take_if(|guard| is_stale(guard)));
+        let hold = |release, signal, queue| {
+            let condition = runs.as_ref().map(|runs| self.condition.and(runs)).filter(Condition::is_possible)?;
+            Some(Pending { id, release, signal, queue, has_passed_barrier: false, condition, places: [0; COUNTERS] })
+        };
+        let mut own: Vec<Pending> = Vec::new();
+        let mut queues = [None; 2];
+        if instruction.control.is_none() {
+            let of_signal = |&it: &Signal| hold(Release::Finished, Some(it), it.in_order.then_some(it.counter.0));
+            own.extend(signals(instruction).filter_map(of_signal));
+        } else if let Some(queue) = rules.queue_of(instruction, Release::Finished) {
+            own.extend(hold(Release::Finished, None, queue));
+            queues[0] = queue;
+            if instruction.class != Class::MatrixAsync {
+                queues[1] = rules.queue_of(instruction, Release::SourcesRead).flatten();
+                own.extend(hold(Release::SourcesRead, None, queues[1]));
+            }
         }
         // A barrier passes the memory port too, after the instructions before it.
-        if instruction.class == Class::Barrier {
+        if instruction.class == Class::Barrier && instruction.control.is_some() {
             self.pending.retain(|pending| pending.queue != Some(MEMORY_PORT));
+            let is_shared = |id| matches!(kernel[id].class, Class::SharedLoad | Class::SharedMatrixLoad);
+            self.pending.iter_mut().for_each(|pending| pending.has_passed_barrier = is_shared(pending.id));
         }
-        let Some(queue) = rules.queue_of(instruction, Release::Finished) else { return false };
-        let keeps_guard = |guard: &Guard| instruction.writes().all(|register| register != guard.register);
-        let guard = instruction.guard.or(self.facts.last().copied()).filter(keeps_guard);
-        let fresh = self.pending.len();
-        self.pending.push(Pending { id, release: Release::Finished, guard, queue, places: [0; COUNTERS] });
-        if instruction.control.is_some() && instruction.class != Class::MatrixAsync {
-            self.pending.push(Pending {
-                release: Release::SourcesRead,
-                queue: rules.queue_of(instruction, Release::SourcesRead).flatten(),
-                ..self.pending[fresh]
-            });
-        }
-        for signal in rules.signals(instruction) {
-            self.count(signal, fresh, kernel.vocabulary.counters[usize::from(signal.counter.0)].capacity);
-        }
-        // A full counter holds the next instruction back until the oldest is done.
-        for Signal { counter, .. } in rules.signals(instruction) {
-            let capacity = kernel.vocabulary.counters[usize::from(counter.0)].capacity;
-            if let Some(most) = capacity.filter(|&most| self.levels[usize::from(counter.0)] >= most) {
-                self.pending.retain(|pending| pending.needs(*counter).is_none_or(|later| later < most));
+        for signal in signals(instruction) {
+            self.count(signal, queues, &mut own);
+            // A full counter holds the next instruction back until the oldest is done.
+            if let Some(at_most) = kernel.vocabulary.counters[usize::from(signal.counter.0)].capacity {
+                self.pending.retain(|pending| !pending.is_covered_by(Wait { counter: signal.counter, at_most }));
             }
         }
-        self.pending.drain(..self.pending.len().saturating_sub(MOST_IN_FLIGHT));
-        true
+        for pending in own.iter().filter(|it| it.held(kernel).next().is_some() || it.places != [0; COUNTERS]) {
+            if self.pending.len() == MOST_IN_FLIGHT {
+                let oldest = self.pending.remove(0);
+                self.has_unseen = std::array::from_fn(|counter| self.has_unseen[counter] || oldest.places[counter] > 0);
+            }
+            self.add(pending);
+        }
     }
 
-    /// The entries from `fresh` on are the signalling instruction's own.
-    fn count(&mut self, signal: &Signal, fresh: usize, capacity: Option<u8>) {
+    /// A scoreboard also stands for what is ahead of its instruction in one of its `queues`.
+    fn count(&mut self, signal: &Signal, queues: [Option<u8>; 2], own: &mut [Pending]) {
         let counter = usize::from(signal.counter.0);
         self.levels[counter] = (self.levels[counter] + signal.amount).min(MANY);
-        // A scoreboard also stands for what is ahead of its instruction in a queue. A wait counter counts each itself.
-        let queues = [fresh, self.pending.len() - 1].map(|own| self.pending[own].queue.filter(|_| capacity.is_none()));
-        for (index, pending) in self.pending.iter_mut().enumerate() {
-            let place = &mut pending.places[counter];
-            let is_ahead = index >= fresh || pending.queue.is_some() && queues.contains(&pending.queue);
-            if *place > 0 && index < fresh && pending.queue.is_some() && signal.in_order {
-                *place = (*place + 1).min(MANY);
-            } else if *place == 0
-                && is_ahead
-                && (signal.release == Release::Finished || pending.release == signal.release)
-            {
-                *place = 1;
+        let covers = |pending: &Pending| signal.release == Release::Finished || pending.release == signal.release;
+        for pending in self.pending.iter_mut().filter(|pending| pending.queue.is_some()) {
+            pending.places[counter] = match pending.places[counter] {
+                0 => u8::from(queues.contains(&pending.queue) && covers(pending)),
+                place => (place + u8::from(signal.in_order)).min(MANY),
+            };
+        }
+        let is_counted = |pending: &&mut Pending| pending.signal.map_or(covers(pending), |own| own == *signal);
+        own.iter_mut().filter(is_counted).for_each(|pending| pending.places[counter] = 1);
+    }
+
+    /// Returns whether that changed anything.
+    fn add(&mut self, new: &Pending) -> bool {
+        let ways: Vec<_> = (0..self.pending.len()).filter(|&at| self.pending[at].is_same_hold(new)).collect();
+        let is_alike =
+            |&&at: &&usize| self.pending[at].places == new.places || self.pending[at].condition == new.condition;
+        match ways.iter().find(is_alike).or(ways.get(MOST_WAYS - 1)) {
+            Some(&at) => self.pending[at].absorb(new),
+            None if self.pending.len() < MOST_IN_FLIGHT => {
+                self.pending.push(new.clone());
+                true
             }
+            None => std::mem::replace(&mut self.has_unseen, [true; COUNTERS]) != [true; COUNTERS],
         }
     }
 
-    /// Takes in what the direction of a branch shows.
-    pub fn learn(&mut self, fact: Guard) {
-        self.pending.retain(|pending| pending.guard.is_none_or(|guard| !guard.excludes(fact)));
-        self.facts.drain(..self.facts.len().saturating_sub(MOST_FACTS));
-        self.facts.push(fact);
+    /// Goes on only where this holds.
+    pub fn assume(&mut self, fact: &Condition) {
+        self.map_conditions(|condition| condition.and(fact));
+    }
+
+    pub fn undergo(&mut self, change: &Change) {
+        self.map_conditions(|condition| change.apply(condition));
+    }
+
+    fn map_conditions(&mut self, map: impl Fn(&Condition) -> Condition) {
+        // Neighbours often have the same one.
+        let mut last = (self.condition.clone(), map(&self.condition));
+        self.condition = last.1.clone();
+        self.pending.retain_mut(|pending| {
+            if pending.condition != last.0 {
+                last = (pending.condition.clone(), map(&pending.condition));
+            }
+            pending.condition = last.1.clone();
+            pending.condition.is_possible()
+        });
     }
 
     /// Adds what is in flight on another way to the same place. Returns whether that changed anything.
     pub fn merge(&mut self, other: &Self) -> bool {
-        let before = self.clone();
-        self.facts.retain(|fact| other.facts.contains(fact));
+        let before = (self.condition.clone(), self.levels, self.has_unseen);
+        self.condition = self.condition.or(&other.condition);
         self.levels = std::array::from_fn(|counter| self.levels[counter].max(other.levels[counter]));
-        for theirs in &other.pending {
-            let has_room = self.pending.len() < MOST_IN_FLIGHT;
-            match self.pending.iter_mut().find(|own| (own.id, own.release) == (theirs.id, theirs.release)) {
-                Some(own) => {
-                    own.guard = own.guard.filter(|_| own.guard == theirs.guard);
-                    own.places = std::array::from_fn(|counter| own.places[counter].min(theirs.places[counter]));
-                }
-                None if has_room => self.pending.push(*theirs),
-                None => {}
-            }
-        }
-        *self != before
-    }
-
-    /// Marks every register that something in flight holds, by [`Register::dense`].
-    pub fn mark_held(&self, kernel: &Kernel, from: usize, held: &mut [bool]) {
-        for pending in self.pending.iter().skip(from) {
-            pending.held(kernel).for_each(|operand| operand.dense().for_each(|register| held[register] = true));
-        }
+        self.has_unseen = std::array::from_fn(|counter| self.has_unseen[counter] || other.has_unseen[counter]);
+        let has_changed = before != (self.condition.clone(), self.levels, self.has_unseen);
+        other.pending.iter().fold(has_changed, |has_changed, theirs| self.add(theirs) | has_changed)
     }
 }

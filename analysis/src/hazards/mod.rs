@@ -1,7 +1,11 @@
 //! Checks the waits and stall counts that the code must get right, because the hardware does not check them.
 
+mod atoms;
+mod conditions;
 mod fault;
 mod flight;
+mod remarks;
+mod rules;
 mod stalls;
 mod waits;
 
@@ -15,6 +19,13 @@ use crate::flow::Graph;
 const MOST_FAULTS: u64 = 20;
 const MOST_REMARKS: u64 = 5;
 
+impl WaitCheck {
+    pub(crate) fn drop_advice(&mut self) {
+        (self.strict_waits, self.idle_waits) = (0, 0);
+        self.remarks.retain(|remark| !matches!(remark.code, Code::StrictWait | Code::IdleWait));
+    }
+}
+
 /// `None` where the listing does not show its waits. Faults in the hot lines are listed first.
 pub(crate) fn check(
     kernel: &Kernel,
@@ -26,9 +37,12 @@ pub(crate) fn check(
     if !kernel.shows_scheduling {
         return None;
     }
-    let rules = flight::Rules::new(kernel, model);
-    let mut faults = waits::check(&rules, graph);
-    faults.extend(stalls::check(&rules, model));
+    let Some(mut faults) = waits::check(&rules::Rules::new(kernel, model), graph) else {
+        let message = "this kernel has too many ways for loads to be in flight, so its waits are not checked";
+        diagnostics.push(Diagnostic::new(Code::TooTangled, kernel.line, message));
+        return None;
+    };
+    faults.extend(stalls::check(kernel, model));
     faults.sort_by_key(|fault| (!(hot.0..=hot.1).contains(&kernel[fault.at].line), fault.at));
     let unchecked_copies = kernel.code.iter().filter(|it| it.class == Class::AsyncCopy).count() as u64;
     let mut counts = WaitCheck { unchecked_copies, ..WaitCheck::default() };

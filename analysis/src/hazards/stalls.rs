@@ -1,143 +1,123 @@
 //! Finds results that are used sooner than a fixed latency allows, where the hardware does not hold the wave back.
 
-use warpwave_ir::{Class, Effect, Flow, Instruction, InstructionId, Register, Role};
-use warpwave_models::Model;
+use warpwave_ir::{Class, Effect, Flow, Instruction, InstructionId, Kernel, Operand, Register, RegisterFile, Role};
+use warpwave_models::{MatrixUse, Model};
 
 use super::fault::{Fault, Kind};
-use super::flight::Rules;
 
-/// A write, and when its instruction issued.
-#[derive(Clone, Copy)]
-struct Write {
-    by: InstructionId,
-    at: u64,
+/// No latency spans more instructions, on all paths together.
+const MOST_STEPS: usize = 256;
+
+pub(super) fn check(kernel: &Kernel, model: &Model) -> Vec<Fault> {
+    let checker = Checker { kernel, model };
+    kernel.ids().filter_map(|id| checker.early_use(id)).collect()
 }
 
-/// The soonest times at which a wave can issue along one path.
-#[derive(Clone, Copy, Default)]
-struct Clock {
-    now: u64,
-    matrix_free_at: u64,
-    /// After this, every result so far can be used.
-    settled_at: u64,
-}
-
-pub(super) fn check(rules: &Rules, model: &Model) -> Vec<Fault> {
-    let kernel = rules.kernel;
-    let has_matrix_hazard =
-        model.hazards.after_matrix.is_some() && kernel.code.iter().any(|it| it.class == Class::Matrix);
-    if model.hazards.stalls.is_empty() && !has_matrix_hazard {
-        return Vec::new();
-    }
-    let mut checker = Checker { rules, model, writes: vec![None; Register::COUNT], faults: Vec::new() };
-    let mut clock = Clock::default();
-    for id in kernel.ids() {
-        let instruction = &kernel[id];
-        let issued = checker.issue(&mut clock, id);
-        let latency = checker.latency(instruction);
-        for register in instruction.writes() {
-            checker.writes[register.dense()] = latency.map(|_| Write { by: id, at: issued });
-        }
-        clock.settled_at =
-            clock.settled_at.max(issued + u64::from(latency.unwrap_or(0).max(model.hazards.guard_stall)));
-        if let Flow::Jump(target) = instruction.flow {
-            checker.look_ahead(clock, target);
-        }
-        if !instruction.falls_through()
-            || instruction.class == Class::Unknown
-            || matches!(instruction.flow, Flow::Call(_))
-        {
-            clock.now = clock.now.max(clock.settled_at);
-        }
-    }
-    checker.faults.sort_by_key(|fault| fault.cause());
-    checker.faults.dedup_by_key(|fault| fault.cause());
-    checker.faults
+/// A wave on one path after the producer. Times are the soonest possible, in cycles from the producer's issue.
+#[derive(Clone)]
+struct Path {
+    next: InstructionId,
+    now: u32,
+    matrix_free_at: u32,
+    /// The producer's results that nothing has overwritten.
+    registers: Vec<Register>,
 }
 
 struct Checker<'a> {
-    rules: &'a Rules<'a>,
+    kernel: &'a Kernel,
     model: &'a Model,
-    writes: Vec<Option<Write>>,
-    faults: Vec<Fault>,
 }
 
 impl Checker<'_> {
-    /// Follows a taken branch for as long as a result from before it can still be on its way.
-    fn look_ahead(&mut self, mut clock: Clock, target: InstructionId) {
-        const MOST_STEPS: usize = 64;
-        let kernel = self.rules.kernel;
-        let mut replaced = Vec::new();
-        for id in (target.0..kernel.code.len() as u32).map(InstructionId).take(MOST_STEPS) {
-            if clock.now >= clock.settled_at || kernel[id].class == Class::Unknown {
-                break;
+    fn early_use(&self, cause: InstructionId) -> Option<Fault> {
+        let (kernel, producer) = (self.kernel, &self.kernel[cause]);
+        let settled_at = self.longest_latency(producer)?;
+        let mut paths = Vec::new();
+        self.go_on(Path { next: cause, now: 0, matrix_free_at: 0, registers: producer.writes().collect() }, &mut paths);
+        for _ in 0..MOST_STEPS {
+            let mut path = paths.pop()?;
+            let consumer = kernel.code.get(path.next.index()).filter(|it| it.class != Class::Unknown);
+            let Some(consumer) = consumer.filter(|_| path.now < settled_at) else { continue };
+            let is_apart = producer.guard.zip(consumer.guard).is_some_and(|(own, other)| own.excludes(other));
+            for operand in consumer.operands().filter(|_| !is_apart) {
+                let Some(register) = operand.registers().find(|it| path.registers.contains(it)) else { continue };
+                let needed = self.latency(producer, consumer, operand).unwrap_or(0);
+                if path.now < needed {
+                    let kind =
+                        Kind::ShortStall { cause, register, is_read: operand.is_read(), elapsed: path.now, needed };
+                    return Some(Fault { at: path.next, kind });
+                }
             }
-            self.issue(&mut clock, id);
-            replaced.extend(kernel[id].writes().map(|it| (it, self.writes[it.dense()].take())));
-            if kernel[id].flow != Flow::Next {
-                break;
-            }
+            path.registers.retain(|register| consumer.results.iter().all(|it| !it.dense().contains(&register.dense())));
+            self.go_on(path, &mut paths);
         }
-        replaced.into_iter().rev().for_each(|(register, write)| self.writes[register.dense()] = write);
+        None
     }
 
-    /// Checks the instruction's reads, and returns when it issues.
-    fn issue(&mut self, clock: &mut Clock, id: InstructionId) -> u64 {
-        let instruction = &self.rules.kernel[id];
-        let turn = self.model.issue.turn.get();
+    /// Issues the path's next instruction, and adds the ways on from there.
+    fn go_on(&self, mut path: Path, paths: &mut Vec<Path>) {
+        let (instruction, turn) = (&self.kernel[path.next], self.model.issue.turn.get());
         if let Some(work) =
             instruction.work.filter(|_| instruction.class == Class::Matrix && instruction.control.is_none())
         {
-            clock.now = clock.now.max(clock.matrix_free_at);
-            clock.matrix_free_at = clock.now + u64::from(self.model.matrix_cycles(work));
+            path.now = path.now.max(path.matrix_free_at);
+            path.matrix_free_at = path.now + self.model.matrix_cycles(work);
         }
-        let issued = clock.now;
-        if issued < clock.settled_at {
-            self.faults.extend(self.early_read(id, issued));
-        }
-        clock.now += u64::from(match (instruction.control, instruction.effect) {
+        path.now += match (instruction.control, instruction.effect) {
             (Some(control), _) => control.stall.into(),
             (None, Effect::Idle(turns)) => u32::from(turns) * turn,
             (None, _) if self.model.hazards.after_matrix.is_some() => turn,
-            (None, _) => u8::MAX.into(),
-        });
-        issued
-    }
-
-    /// `None` where the result is not timed by the code.
-    fn latency(&self, producer: &Instruction) -> Option<u32> {
-        let hazards = &self.model.hazards;
-        match (producer.control, producer.work) {
-            (None, Some(work)) if producer.class == Class::Matrix => {
-                Some(self.model.matrix_cycles(work) + hazards.after_matrix?)
-            }
-            (None, _) => None,
-            (Some(_), _) => hazards.stalls.get(&producer.class).copied().filter(|_| producer.signals.is_empty()),
+            (None, _) => return,
+        };
+        if let Flow::Jump(next) = instruction.flow {
+            paths.push(Path { next, ..path.clone() });
+        }
+        if instruction.falls_through() && !matches!(instruction.flow, Flow::Call(_)) {
+            paths.push(Path { next: InstructionId(path.next.0 + 1), ..path });
         }
     }
 
-    fn early_read(&self, id: InstructionId, now: u64) -> Option<Fault> {
-        let (kernel, hazards) = (self.rules.kernel, &self.model.hazards);
-        let consumer = &kernel[id];
-        // A matrix unit hands a sum on to itself.
-        let reads = consumer.sources.iter().filter(|it| it.role != Role::Addend || !consumer.class.is_matrix());
-        reads.flat_map(|operand| operand.registers()).find_map(|register| {
-            let write = self.writes[register.dense()].filter(|write| now - write.at < u64::from(u8::MAX))?;
-            let producer = &kernel[write.by];
-            let needed = match consumer.guard {
-                Some(guard) if producer.guard.is_some_and(|own| own.excludes(guard)) => return None,
-                Some(guard) if guard.register == register && register.file == warpwave_ir::RegisterFile::Predicate => {
-                    hazards.guard_stall
-                }
-                _ => self
-                    .latency(producer)?
-                    .saturating_sub(hazards.late_reads.get(&consumer.class).copied().unwrap_or(0)),
-            };
-            let elapsed = Some(now - write.at).filter(|&elapsed| elapsed < u64::from(needed))?;
-            Some(Fault {
-                at: id,
-                kind: Kind::ShortStall { cause: write.by, register, elapsed: elapsed.try_into().ok()?, needed },
-            })
-        })
+    /// `None` where the result is not timed by the code.
+    fn longest_latency(&self, producer: &Instruction) -> Option<u32> {
+        let hazards = &self.model.hazards;
+        if producer.control.is_none() {
+            let work = producer.work.filter(|_| producer.class == Class::Matrix)?;
+            return MatrixUse::ALL.into_iter().filter_map(|used_as| self.model.matrix_latency(work, used_as)).max();
+        }
+        let stall = *hazards.stalls.get(&producer.class).filter(|_| producer.signals.is_empty())?;
+        let sets_guard = producer.writes().any(|register| register.file == RegisterFile::Predicate);
+        Some(if sets_guard { stall.max(hazards.guard_stall) } else { stall })
+    }
+
+    /// The cycles that must pass before the consumer uses one of the producer's results as this operand.
+    fn latency(&self, producer: &Instruction, consumer: &Instruction, operand: &Operand) -> Option<u32> {
+        let hazards = &self.model.hazards;
+        if producer.control.is_none() {
+            return self.model.matrix_latency(producer.work?, matrix_use(producer, consumer, operand)?);
+        }
+        let is_guard = |it: &Operand| consumer.guard.is_some_and(|guard| guard.register == it.first());
+        match operand.role {
+            Role::Result => None,
+            // A matrix unit reads its sum late.
+            Role::Addend if consumer.class.is_matrix() => None,
+            _ if is_guard(operand) && operand.first().file == RegisterFile::Predicate => Some(hazards.guard_stall),
+            _ => hazards.stalls[&producer.class]
+                .checked_sub(hazards.late_reads.get(&consumer.class).copied().unwrap_or(0)),
+        }
+    }
+}
+
+fn matrix_use(producer: &Instruction, consumer: &Instruction, operand: &Operand) -> Option<MatrixUse> {
+    let data_type = |instruction: &Instruction| instruction.work.map(|work| work.data_type);
+    match (operand.role, consumer.class) {
+        (Role::Addend, Class::Matrix) if data_type(producer) != data_type(consumer) => None,
+        (Role::Addend, Class::Matrix) if producer.results.iter().any(|it| it.dense() == operand.dense()) => {
+            Some(MatrixUse::SameSum)
+        }
+        (Role::Addend, Class::Matrix) => Some(MatrixUse::OverlappingSum),
+        (Role::Result, class) => (class != Class::Matrix && !class.is_memory()).then_some(MatrixUse::Write),
+        (_, Class::Matrix) => Some(MatrixUse::Factor),
+        (_, class) if class.is_memory() => Some(MatrixUse::Memory),
+        _ => Some(MatrixUse::Read),
     }
 }

@@ -13,6 +13,7 @@ use crate::flow::Region;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Kind {
     class: Class,
+    subclass: Option<Class>,
     work: Option<Work>,
     /// With the bytes for each lane.
     access: Option<(Space, u16)>,
@@ -90,6 +91,7 @@ impl<'a> Pricer<'a> {
         let kind = Kind {
             is_paired: model.issue.dual_issue && previous.is_some_and(|it| it.hold == 0 && !it.is_paired),
             class: instruction.class,
+            subclass: instruction.subclass,
             work: instruction.work,
             access: instruction.access.map(|access| (access.space, access.bytes)),
             control: instruction.control,
@@ -114,7 +116,8 @@ impl<'a> Pricer<'a> {
     fn price(&mut self, instruction: Kind) -> Step {
         let model = self.model;
         let turn = model.issue.turn.get();
-        let cost = model.classes.get(&instruction.class).unwrap_or_else(|| &model.classes[&Class::Unknown]);
+        let cost = instruction.subclass.into_iter().chain([instruction.class]).find_map(|it| model.classes.get(&it));
+        let cost = cost.unwrap_or(&model.classes[&Class::Unknown]);
         let bytes = instruction.access.map_or(0, |(_, bytes)| bytes.into());
         let peak_cycles =
             instruction.work.filter(|work| work.flops > 0).and_then(|it| Some(f64::from(it.flops) / model.peak(it)?));

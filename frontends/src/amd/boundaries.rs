@@ -188,6 +188,9 @@ impl Pieces {
         let is_further_on = piece.module == open.module && open.address.is_none_or(|start| start < address);
         is_further_on
             && (!piece.follows_end
+                || !piece.returns
+                    && self.functions.contains(&open.section.name)
+                    && !address.is_multiple_of(KERNEL_ALIGNMENT)
                 || open.reach.is_some_and(|(_, highest)| highest >= address)
                 || piece.reach.is_some_and(|(lowest, _)| lowest < address)
                 || !piece.returns && self.far_addresses.contains(&(piece.module, address))

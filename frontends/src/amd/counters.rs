@@ -65,22 +65,56 @@ pub(super) fn vocabulary(set: InstructionSet) -> &'static Vocabulary {
     }
 }
 
-pub(super) fn for_stores(set: InstructionSet) -> Counter {
-    if set >= Rdna1 { STORES } else { LOADS }
+/// The ways by which vector memory returns data.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Path {
+    Load,
+    Sample,
+    RayTest,
+    Store,
 }
 
-pub(super) fn for_image_load(set: InstructionSet, name: &str) -> Counter {
-    match set {
-        Rdna4 if name.starts_with("bvh") => RAY_TESTS,
-        Rdna4 if ["sample", "gather", "msaa"].iter().any(|kind| name.starts_with(kind)) => SAMPLES,
+pub(super) fn vector_signal(set: InstructionSet, path: Path) -> Signal {
+    let counter = match path {
+        Path::Store if set >= Rdna1 => STORES,
+        Path::Sample if set == Rdna4 => SAMPLES,
+        Path::RayTest if set == Rdna4 => RAY_TESTS,
         _ => LOADS,
+    };
+    let write_order = match set {
+        Rdna4 => None,
+        Rdna1 | Rdna2 | Rdna3 => Some(path as u8),
+        _ => Some(0),
+    };
+    Signal { write_order, ..Signal::finished(counter) }
+}
+
+/// A flat access counts as a shared one too. Before RDNA the two ways overtake each other. Compilers disregard all
+/// that for a pointer that they know to be global, so it raises alarms only where pointers may lead to LDS.
+pub(super) fn flat_signals(set: InstructionSet, path: Path, may_reach_shared: bool) -> [Signal; 2] {
+    let (vector, keeps_order) = (vector_signal(set, path), set >= Rdna1);
+    let shared = Signal { in_order: keeps_order, is_certain: may_reach_shared, ..Signal::unordered(SHARED) };
+    match may_reach_shared {
+        true => [Signal { in_order: keeps_order, write_order: None, ..vector }, shared],
+        false => [vector, shared],
+    }
+}
+
+/// For `buffer_inv` and the like, by the word after the family.
+pub(super) fn cache_signals(set: InstructionSet, verb: &str) -> Vec<Signal> {
+    let perhaps = |counter| Signal { is_certain: false, ..Signal::unordered(counter) };
+    match verb {
+        // The guides do not say which counter these take.
+        "gl0" | "gl1" => vec![perhaps(LOADS), perhaps(STORES)],
+        "wb" | "wbinv" => vec![vector_signal(set, Path::Store)],
+        _ => vec![vector_signal(set, Path::Load)],
     }
 }
 
 /// Scalar loads and messages return in any order, and count twice when they return more than one dword.
 pub(super) fn scalar_signal(set: InstructionSet, bytes: u32) -> Signal {
     let counter = if set == Rdna4 { SCALAR_LOADS } else { SHARED };
-    Signal { amount: if bytes > 4 { 2 } else { 1 }, in_order: false, ..Signal::finished(counter) }
+    Signal { amount: if bytes > 4 { 2 } else { 1 }, ..Signal::unordered(counter) }
 }
 
 /// Lets later hints refer to this instruction's result.
@@ -103,10 +137,14 @@ pub(super) fn add_waits(builder: &mut Builder, set: InstructionSet, operation: &
     };
     let name = operation.mnemonic.name;
     let limits = match name.trim_start_matches("waitcnt").trim_start_matches("wait").trim_start_matches('_') {
+        // RDNA4 takes the old wait for `s_wait_idle`, whatever its operand.
+        kind if kind == "idle" || kind.is_empty() && set == Rdna4 => {
+            (0..VECTOR_RESULTS.0).map(|index| (Counter(index), 0)).collect()
+        }
         "" if operands.text.starts_with(|c: char| c.is_ascii_alphabetic()) => named_limits(operands)?,
         "" => packed_limits(set, last_number()?),
-        "idle" => (0..VECTOR_RESULTS.0).map(|index| (Counter(index), 0)).collect(),
-        "event" => Vec::new(),
+        // These guard no register.
+        "event" | "xcnt" | "asynccnt" | "tensorcnt" => Vec::new(),
         "alu" | "depctr" => {
             let named = calls(operands.text)
                 .find(|(name, _)| *name == "depctr_va_vdst")

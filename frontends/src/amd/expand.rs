@@ -6,9 +6,10 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::expression;
 use super::line::{Body, Comments, Line};
 use super::operand::is_plain_register;
+use super::sections::target_in;
+use super::{expression, predefined};
 use crate::document::{Document, Row};
 use crate::text::{excerpt, is_symbol_char, split_commas, split_symbol, split_word};
 use crate::{LONGEST_LINE, ReadError, Surroundings};
@@ -25,10 +26,15 @@ pub(crate) fn expand<'t>(document: Document<'t>, surroundings: &Surroundings) ->
         return Ok(document);
     }
     let source = statements(&document, None);
+    let of_target = surroundings.target.and_then(predefined::of_target);
     let mut expander = Expander {
         output: Document::like(&document),
         include: surroundings.include,
-        symbols: surroundings.symbols.iter().cloned().collect(),
+        symbols: predefined::at_start()
+            .chain(of_target.into_iter().flatten())
+            .chain(surroundings.symbols.to_vec())
+            .collect(),
+        is_alternate: false,
         macros: HashMap::new(),
         calls: 0,
         lines_left: MOST_EXPANDED_LINES + source.len(),
@@ -88,6 +94,8 @@ struct Expander<'t, 's> {
     output: Document<'t>,
     symbols: HashMap<String, i64>,
     macros: HashMap<String, Rc<Macro>>,
+    /// Under `.altmacro`.
+    is_alternate: bool,
     calls: usize,
     lines_left: usize,
     bytes_left: usize,
@@ -123,6 +131,10 @@ impl Expander<'_, '_> {
                     self.output.push(at, labels);
                     self.run(&self::statements(&Document::whole(text), Some(at)), depth + 1)?
                 }
+                ".altmacro" | ".noaltmacro" => {
+                    self.is_alternate = word == ".altmacro";
+                    Ending::Normal
+                }
                 ".error" | ".err" => {
                     return Err(ReadError::at(at, format!("the source stops here with .error {}", excerpt(arguments))));
                 }
@@ -154,7 +166,14 @@ impl Expander<'_, '_> {
     }
 
     fn value(&self, text: &str, line: u32) -> Result<i64, ReadError> {
-        let message = || format!("cannot work out `{}`; is each symbol in it defined above?", excerpt(text));
+        let message = || {
+            let hint = if predefined::needs_target(text) {
+                "it depends on the target, so give --target"
+            } else {
+                "is each symbol in it defined above?"
+            };
+            format!("cannot work out `{}`; {hint}", excerpt(text))
+        };
         expression::evaluate(text, &|name| self.symbols.get(name).copied())
             .ok_or_else(|| ReadError::at(line, message()))
     }
@@ -247,7 +266,7 @@ impl Expander<'_, '_> {
     fn call(&mut self, called: &Macro, arguments: &str, line: u32, depth: usize) -> Result<(), ReadError> {
         let mut bindings: Vec<_> =
             called.parameters.iter().map(|(name, default)| (name.as_str(), default.as_str())).collect();
-        let given = split_arguments(arguments);
+        let given = self.arguments(arguments, line)?;
         let rest = given.get(bindings.len().saturating_sub(1)..).unwrap_or_default().join(", ");
         for (position, argument) in given.iter().enumerate().filter(|(_, argument)| !argument.is_empty()) {
             let by_name = argument
@@ -268,6 +287,34 @@ impl Expander<'_, '_> {
         self.run(&body, depth).map(drop)
     }
 
+    /// Under `.altmacro`, `%expression` stands for its value and `<text>` for the text.
+    fn arguments(&self, text: &str, line: u32) -> Result<Vec<String>, ReadError> {
+        if !self.is_alternate {
+            return Ok(split_arguments(text).into_iter().map(String::from).collect());
+        }
+        let (mut arguments, mut rest) = (Vec::new(), text);
+        while !rest.is_empty() {
+            let length = match rest.strip_prefix('<').and_then(|quoted| quoted.split_once('>')) {
+                Some((inside, _)) => {
+                    arguments.push(inside.replace('!', ""));
+                    inside.len() + 2
+                }
+                None => {
+                    let first = split_arguments(split_commas(rest).next().unwrap_or_default())
+                        .into_iter()
+                        .next()
+                        .unwrap_or_default();
+                    let value = first.strip_prefix('%').map(|it| self.value(it, line)).transpose()?;
+                    arguments.push(value.map_or_else(|| first.into(), |value| value.to_string()));
+                    first.len()
+                }
+            };
+            rest = rest[length..].trim_ascii_start();
+            rest = rest.strip_prefix(',').unwrap_or(rest).trim_ascii_start();
+        }
+        Ok(arguments)
+    }
+
     /// A copy of the body with each `\name` replaced.
     fn instantiate(
         &mut self,
@@ -278,7 +325,9 @@ impl Expander<'_, '_> {
         let calls = self.calls.to_string();
         let copy = |statement: &Statement| {
             let line = line.unwrap_or(statement.line);
-            let mut parts = statement.code.split('\\');
+            let marked =
+                if self.is_alternate { with_backslashes(&statement.code, bindings) } else { statement.code.clone() };
+            let mut parts = marked.split('\\');
             let mut code = parts.next().unwrap_or_default().to_owned();
             for part in parts {
                 let name = &part[..part.find(|c| !is_symbol_char(c)).unwrap_or(part.len())];
@@ -314,7 +363,15 @@ impl Expander<'_, '_> {
         let is_metadata = line.label_text.starts_with('.') && !matches!(line.body, Body::Instruction(_));
         let kept = if is_metadata { 0 } else { body.find(|c| !is_symbol_char(c)).unwrap_or(body.len()) };
         let (head, tail) = statement.code.split_at(line.label_text.len() + kept);
-        self.output.push(statement.line, &format!("{head}{} {}", self.substitute(tail), statement.comment));
+        let tail = self.substitute(tail);
+        self.output.push(statement.line, &format!("{head}{tail} {}", statement.comment));
+        match line.body {
+            Body::Instruction(_) => predefined::count_registers(&mut self.symbols, tail.trim_ascii()),
+            Body::Directive(".amdgcn_target", name) => {
+                self.symbols.extend(target_in(name).as_deref().and_then(predefined::of_target).into_iter().flatten());
+            }
+            _ => {}
+        }
         if let Some((name, value)) = definition {
             match self.value(value, statement.line) {
                 Ok(value) => self.symbols.insert(name.trim_ascii().into(), value),
@@ -335,7 +392,12 @@ impl Expander<'_, '_> {
                     || rest.starts_with('(')
                     || rest.starts_with(':') && !in_brackets()
             };
-            match self.symbols.get(name).filter(|_| !is_syntax()) {
+            // A header that asks for the count of registers gets it from the code itself.
+            match self
+                .symbols
+                .get(name)
+                .filter(|_| !is_syntax() && !(predefined::is_count(name) && result.trim_ascii().is_empty()))
+            {
                 Some(value) => _ = write!(result, "{value}"),
                 None => result += name,
             }
@@ -352,6 +414,24 @@ impl Statement {
         let (word, arguments) = split_symbol(body);
         (labels, word, arguments.trim_ascii())
     }
+}
+
+/// Under `.altmacro` a parameter needs no backslash, and `&` joins it to what follows.
+fn with_backslashes(code: &str, bindings: &[(&str, &str)]) -> String {
+    let (mut marked, mut rest) = (String::new(), code);
+    while let Some(start) = rest.find(is_symbol_char) {
+        let (word, after) = split_symbol(&rest[start..]);
+        marked += &rest[..start];
+        let is_parameter = bindings.iter().any(|(name, _)| *name == word);
+        let joined = after.strip_prefix('&').filter(|_| is_parameter);
+        marked.extend([
+            if is_parameter && !marked.ends_with('\\') { "\\" } else { "" },
+            word,
+            joined.map_or("", |_| "\\()"),
+        ]);
+        rest = joined.unwrap_or(after);
+    }
+    marked + rest
 }
 
 /// Takes the statements up to the directive that closes `opener`.

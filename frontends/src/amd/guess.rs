@@ -2,7 +2,7 @@
 
 use super::line::Comments;
 use crate::InstructionSet::{self, *};
-use crate::text::split_word;
+use crate::text::{is_symbol_char, split_word};
 
 /// From the most common to the least.
 const BY_LIKELIHOOD: [InstructionSet; 10] = [Gcn5, Cdna2, Cdna3, Rdna3, Rdna2, Rdna4, Cdna4, Cdna1, Rdna1, Gcn3];
@@ -90,4 +90,12 @@ pub(super) fn wave_size<'a>(lines: impl Iterator<Item = &'a str>) -> Option<u32>
         })
     });
     telling.next()
+}
+
+pub(super) fn has_shared_pointers<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    let mut comments = Comments::default();
+    let is_sign = |word: &str| {
+        ["src_shared_base", "shared_base", "hw_reg_sh_mem_bases"].iter().any(|sign| word.eq_ignore_ascii_case(sign))
+    };
+    { lines }.any(|line| comments.split(line).0.split(|c| !is_symbol_char(c)).any(is_sign))
 }

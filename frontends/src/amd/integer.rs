@@ -66,6 +66,16 @@ pub(super) fn describe_scalar(builder: &mut Builder, operation: &Operation) {
 
 pub(super) fn describe_vector(builder: &mut Builder, operation: &Operation, results: usize) {
     let Operation { mnemonic, operands } = operation;
+    if let Some(kind) = mnemonic.stem.strip_prefix("cmp_").filter(|_| mnemonic.first_type() == "f32") {
+        let at = |index: usize| {
+            operands.fields.get(results + index).filter(|it| !it.text.contains(['-', '|', '(', '.'])).and_then(term)
+        };
+        let kinds = ["lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq", "nlt"];
+        let mask = if results == 0 { Some(VCC) } else { result(operation, 0) };
+        if let Some((kind, mask)) = kinds.iter().position(|own| *own == kind).zip(mask) {
+            builder.computes(IntegerOp::CompareFloats(kind as u8), mask, [at(0), at(1), ZERO]);
+        }
+    }
     let is_short = matches!(mnemonic.first_type(), "b16" | "u16");
     let is_wide = matches!(mnemonic.first_type(), "b64" | "u64" | "i64") && has_exact_low_half(mnemonic.stem);
     // DPP moves data between lanes, and other modifiers between the parts of a register.

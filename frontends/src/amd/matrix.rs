@@ -17,7 +17,8 @@ pub(super) fn work(operation: &Operation) -> Option<Work> {
         "smfmac" | "swmmac" => true,
         _ => return None,
     };
-    let (sum_type, rest) = rest.trim_start_matches("scale_").split_once('_')?;
+    let is_scaled = rest.starts_with("scale");
+    let (sum_type, rest) = rest.trim_start_matches("scale_").trim_start_matches("scale16_").split_once('_')?;
     let (rest, (m, n, k)) = shape(rest).ok().filter(|(_, (m, n, k))| *m <= 32 && *n <= 32 && *k <= 128)?;
     let words: Vec<_> = rest.split('_').filter(|word| !word.is_empty()).collect();
     let stated_blocks = words.first()?.strip_suffix('b').and_then(|count| count.parse::<u8>().ok());
@@ -43,8 +44,14 @@ pub(super) fn work(operation: &Operation) -> Option<Work> {
         (_, _, 32) if k == smallest_k => 2,
         _ => 1,
     };
-    let shape = MatrixShape { rows: m as u8, multi_block: blocks > 1, sparse, accumulates_fp32: sum_type == "f32" };
-    Some(Work { flops: 2 * u32::from(m) * u32::from(n) * u32::from(k) * blocks, data_type, matrix: Some(shape) })
+    let shape =
+        MatrixShape { rows: m as u8, multi_block: blocks > 1, sparse, accumulates_fp32: sum_type == "f32", is_scaled };
+    Some(Work {
+        flops: 2 * u32::from(m) * u32::from(n) * u32::from(k) * blocks,
+        data_type,
+        matrix: Some(shape),
+        is_packed: false,
+    })
 }
 
 fn shape(text: &str) -> IResult<&str, (u16, u16, u16)> {

@@ -2,6 +2,7 @@
 
 use warpwave_ir::{Access, Address, Class, Effect, Layout, RegisterFile, Role, Signal, Space};
 
+use super::counters::Path;
 use super::line::Line;
 use super::mnemonic::Family;
 use super::operand::{EXEC, Field, M0, lane_mask};
@@ -86,11 +87,17 @@ fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -
             ..Access::new(Space::Shared, class == Class::SharedStore, bytes)
         });
     }
-    builder.signal(Signal::finished(if matches!(verb, "direct" | "param") {
-        counters::EXPORTS
+    if operands.has("gds") {
+        // The global data share answers in its own time, and reads its data as an export does.
+        builder.signal(Signal::unordered(counters::SHARED));
+        builder.signal(Signal { is_certain: false, ..Signal::unordered(counters::EXPORTS) });
     } else {
-        counters::SHARED
-    }));
+        builder.signal(Signal::finished(if matches!(verb, "direct" | "param") {
+            counters::EXPORTS
+        } else {
+            counters::SHARED
+        }));
+    }
     Ok(())
 }
 
@@ -108,7 +115,8 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
             (Class::GlobalLoad, 1)
         }
         "store" | "atomic" => (Class::GlobalStore, 0),
-        "inv" | "invl2" | "wb" | "wbinv" | "wbinvl1" | "wbl2" | "gl0" | "gl1" => {
+        verb @ ("inv" | "invl2" | "wb" | "wbinv" | "wbinvl1" | "wbl2" | "gl0" | "gl1") => {
+            builder.current().signals.extend(counters::cache_signals(context.set, verb));
             (builder.current().class, builder.current().effect) = (Class::Nop, Effect::Fence);
             return Ok(());
         }
@@ -148,14 +156,18 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
         },
         layout: Layout::Lanes,
     });
-    let counter = match class {
-        Class::GlobalStore => counters::for_stores(context.set),
-        _ if family == Family::Image => counters::for_image_load(context.set, name),
-        _ => counters::LOADS,
+    let is_image = |kinds: &[&str]| family == Family::Image && kinds.iter().any(|kind| name.starts_with(kind));
+    let path = match class {
+        Class::GlobalStore => Path::Store,
+        _ if is_image(&["bvh"]) => Path::RayTest,
+        _ if is_image(&["sample", "gather", "msaa", "get_lod"]) => Path::Sample,
+        _ => Path::Load,
     };
-    builder.signal(Signal::finished(counter));
-    if family == Family::Flat {
-        builder.signal(Signal::finished(counters::SHARED));
+    match family {
+        Family::Flat => {
+            builder.current().signals.extend(counters::flat_signals(context.set, path, context.has_shared_pointers))
+        }
+        _ => builder.signal(counters::vector_signal(context.set, path)),
     }
     Ok(())
 }

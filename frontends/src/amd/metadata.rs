@@ -13,8 +13,8 @@ impl Reserves {
     const KEYS: [&str; 3] = ["reserve_vcc", "reserve_xnack_mask", "reserve_flat_scratch"];
 
     /// As they are unless the header says otherwise.
-    pub fn new(target: Option<&str>) -> Self {
-        Self([true, target.is_none_or(|it| it != "gfx803"), true])
+    pub fn new(has_replay: bool) -> Self {
+        Self([true, has_replay, true])
     }
 
     fn set(&mut self, key: &str, is_reserved: bool) {
@@ -41,7 +41,8 @@ pub(super) fn header_field(declared: &mut Declared, reserves: &mut Reserves, key
         }
         key @ ("reserve_vcc" | "reserve_xnack_mask" | "reserve_flat_scratch") => {
             reserves.set(key, value != 0);
-            declared.allocated_scalar_registers = declared.scalar_registers.map(|it| it.saturating_add(reserves.registers()));
+            declared.allocated_scalar_registers =
+                declared.scalar_registers.map(|it| it.saturating_add(reserves.registers()));
         }
         "wavefront_sgpr_count" => declared.scalar_registers = Some(value),
         "group_segment_fixed_size" | "workgroup_group_segment_byte_size" => declared.shared_bytes = Some(value),

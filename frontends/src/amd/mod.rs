@@ -16,12 +16,14 @@ mod metadata;
 mod mnemonic;
 mod opcodes;
 mod operand;
+mod predefined;
 mod scalar;
 mod sections;
 mod size;
 mod sources;
 mod vector;
 
+pub(crate) use clrx::target as target_of_chip;
 pub(crate) use expand::expand;
 pub(crate) use expression::constant;
 pub(crate) use guess::guess;
@@ -45,6 +47,8 @@ struct Context {
     set: InstructionSet,
     wave_size: u32,
     delays: Delays,
+    /// The kernel asks where LDS lies among flat addresses.
+    has_shared_pointers: bool,
     /// Whether an instruction with an impossible register range is still classified.
     mends_ranges: bool,
 }
@@ -85,6 +89,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         set,
         wave_size,
         delays: Delays::default(),
+        has_shared_pointers: guess::has_shared_pointers(rows.clone().map(|row| row.text)),
         mends_ranges: section.is_for_diff,
     };
     let (mut comments, mut long_branch) = (Comments::default(), LongBranch::default());

@@ -25,7 +25,9 @@ pub(super) fn describe(
             (Class::Wait, 0)
         }
         _ if stem.starts_with("cbranch_") || stem.starts_with("endpgm") => (Class::Branch, 0),
-        "branch" | "setpc" | "set_pc" | "add_pc" | "rfe" | "rfe_restore" | "sendmsghalt" | "code_end" => (Class::Branch, 0),
+        "branch" | "setpc" | "set_pc" | "add_pc" | "rfe" | "rfe_restore" | "sendmsghalt" | "code_end" => {
+            (Class::Branch, 0)
+        }
         "call" | "swappc" | "swap_pc" | "subvector_loop_begin" | "subvector_loop_end" => (Class::Branch, 1),
         "barrier" | "barrier_wait" => (Class::Barrier, 0),
         "nop" => {
@@ -61,8 +63,12 @@ pub(super) fn describe(
         },
     };
     builder.current().class = class;
-    if ["barrier_", "dcache_", "sendmsg", "gl1_inv"].iter().any(|it| stem.starts_with(it)) {
+    if ["barrier_", "dcache_", "sendmsg", "gl1_inv", "set_gpr_idx_"].iter().any(|it| stem.starts_with(it)) {
         builder.current().effect = Effect::Fence;
+    }
+    let has_reply = ["barrier_signal_isfirst", "get_barrier_state", "gl1_inv", "prefetch_", "buffer_prefetch", "atc_"];
+    if ["dcache_", "sendmsg"].iter().chain(&has_reply).any(|it| stem.starts_with(it)) {
+        builder.signal(counters::scalar_signal(context.set, 0));
     }
     operation.operands.add_to(builder, results)?;
     if class == Class::Branch { add_flow(builder, context, stem, written, line) } else { Ok(()) }
@@ -143,9 +149,9 @@ fn add_arithmetic(builder: &mut Builder, context: &Context, operation: &Operatio
         | "lshl3_add" | "lshl4_add" => true,
         "mov" | "movk" | "cmov" | "cmovk" | "cselect" | "mul" | "mul_hi" | "mulk" | "add_nc" | "sub_nc" | "bfm"
         | "brev" | "ff0" | "ff1" | "flbit" | "clz" | "ctz" | "cls" | "sext" | "bitset0" | "bitset1"
-        | "bitreplicate" | "pack_ll" | "pack_lh" | "pack_hl" | "pack_hh" | "getpc" | "get_pc" | "movrels" | "movreld"
-        | "movrelsd_2" | "fmac" | "fmaak" | "fmamk" | "min_num" | "max_num" | "minimum" | "maximum" | "ceil"
-        | "floor" | "trunc" | "rndne" | "cvt" | "cvt_hi" | "cvt_pk_rtz" => false,
+        | "bitreplicate" | "pack_ll" | "pack_lh" | "pack_hl" | "pack_hh" | "getpc" | "get_pc" | "movrels"
+        | "movreld" | "movrelsd_2" | "fmac" | "fmaak" | "fmamk" | "min_num" | "max_num" | "minimum" | "maximum"
+        | "ceil" | "floor" | "trunc" | "rndne" | "cvt" | "cvt_hi" | "cvt_pk_rtz" => false,
         _ => return Err(Fault::UnknownOpcode),
     };
     if operands.fields.len() < 2 && !matches!(stem, "getpc" | "get_pc") {
@@ -170,7 +176,8 @@ fn add_arithmetic(builder: &mut Builder, context: &Context, operation: &Operatio
     if writes_scc {
         builder.writes(SCC);
     }
-    builder.current().effect = lane_effect(operation).unwrap_or(Effect::None);
+    builder.current().effect =
+        lane_effect(operation).unwrap_or(if stem.starts_with("movrel") { Effect::Fence } else { Effect::None });
     counters::count_result(builder, context.set);
     integer::describe_scalar(builder, operation);
     Ok(())

@@ -45,6 +45,8 @@ struct Scan {
     declared: HashMap<String, Declared>,
     source_files: SourceFiles,
     block: Block,
+    /// The target needs no registers to replay an access after a page fault.
+    lacks_replay: bool,
     /// The kernel that CLRX's settings now speak of.
     clrx_kernel: Option<String>,
 }
@@ -104,7 +106,10 @@ impl Scan {
     fn directive(&mut self, row: &Row, name: &str, arguments: &str) {
         let symbol = || arguments.split(',').next().unwrap_or_default().trim_ascii().trim_matches('"').to_owned();
         match name {
-            ".amdgcn_target" => self.set_target(target_in(arguments)),
+            ".amdgcn_target" => {
+                self.set_target(target_in(arguments));
+                self.lacks_replay = arguments.contains("xnack-") || arguments.contains("gfx803");
+            }
             ".hsa_code_object_isa" => {
                 let version: Vec<_> = arguments.split(',').map_while(expression::constant).collect();
                 if let [major, minor, stepping] = version[..] {
@@ -117,18 +122,19 @@ impl Scan {
             ".kernel" => {
                 self.pieces.functions.insert(symbol());
                 self.clrx_kernel = Some(symbol());
-                self.start(&symbol(), row, None);
             }
+            // A kernel's code follows its settings, with or without a label.
+            ".text" => self.clrx_kernel.take().into_iter().for_each(|kernel| self.start(&kernel, row, None)),
             ".amdgpu_hsa_kernel" => _ = self.pieces.functions.insert(symbol()),
             ".type" if arguments.ends_with("function") => _ = self.pieces.functions.insert(symbol()),
             ".amdhsa_kernel" => {
                 self.pieces.functions.insert(symbol());
-                self.block = Block::Header(symbol(), Reserves::new(self.target.as_deref()));
+                self.block = Block::Header(symbol(), Reserves::new(!self.lacks_replay));
             }
             ".amd_kernel_code_t" => {
                 let name = self.pieces.all.last().map_or(Section::UNNAMED, |piece| &piece.section.name).to_owned();
                 self.pieces.functions.insert(name.clone());
-                self.block = Block::Header(name, Reserves::new(self.target.as_deref()));
+                self.block = Block::Header(name, Reserves::new(!self.lacks_replay));
             }
             ".amdgpu_metadata" | ".amd_amdgpu_hsa_metadata" => self.block = Block::Metadata(Metadata::default()),
             _ if name.starts_with(".end_") => self.block = Block::None,
@@ -154,7 +160,9 @@ impl Scan {
     /// The AMD driver and Radeon GPU Analyzer head a shader with `shader main` and lines such as `vgpr_count(24)`.
     fn driver_header(&mut self, row: &Row, code: &str) -> Option<()> {
         if let Some(name) = code.strip_prefix("shader ").map(str::trim_ascii_start) {
-            self.pieces.functions.insert(Some(name).filter(|it| !it.is_empty() && it.chars().all(is_symbol_char))?.into());
+            self.pieces
+                .functions
+                .insert(Some(name).filter(|it| !it.is_empty() && it.chars().all(is_symbol_char))?.into());
             self.start(name, row, None);
             return Some(());
         }
@@ -167,7 +175,9 @@ impl Scan {
         if self.target.is_some() || self.open_module().any(|piece| piece.address.is_some()) {
             self.close_module();
         } else {
-            self.pieces.all.iter_mut()
+            self.pieces
+                .all
+                .iter_mut()
                 .filter(|piece| !piece.section.has_code())
                 .for_each(|piece| piece.section.target = target.clone());
         }
@@ -191,7 +201,7 @@ impl Scan {
 }
 
 /// `gfx90a` in `"amdgcn-amd-amdhsa--gfx90a:xnack-"`.
-fn target_in(text: &str) -> Option<String> {
+pub(super) fn target_in(text: &str) -> Option<String> {
     let text = text.to_ascii_lowercase();
     let start = text.find("gfx")?;
     text[start..].split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next().map(str::to_owned)

@@ -141,7 +141,8 @@ fn has_literal(Operation { mnemonic, operands }: &Operation) -> bool {
 
 fn is_inline(value: i64, mnemonic: Mnemonic) -> bool {
     let is_small = |value: i64| (-16..=64).contains(&value);
-    let is_among = |floats: [u32; 5], sign: u32| floats.contains(&(value as u32)) || floats[1..].contains(&(value as u32 ^ sign));
+    let is_among =
+        |floats: [u32; 5], sign: u32| floats.contains(&(value as u32)) || floats[1..].contains(&(value as u32 ^ sign));
     match mnemonic.types().next_back().unwrap_or_default() {
         "f16" => is_small(value) || is_among(INLINE_HALVES, 1 << 15),
         "b64" | "u64" | "i64" | "f64" => is_small(value),

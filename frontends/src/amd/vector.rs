@@ -1,10 +1,11 @@
 //! Vector ALU instructions.
 
-use warpwave_ir::{Class, Effect, Guard, Operand, RegisterFile, Role, Work};
+use warpwave_ir::{Class, Effect, Guard, Operand, RegisterFile, Role, Wait, Work};
 
 use super::opcodes::Opcode;
 use super::operand::{EXEC, M0, VCC, lane_mask};
 use super::{Context, Operation, counters, integer};
+use crate::InstructionSet;
 use crate::builder::{Builder, Fault};
 
 /// `second` is the other half of a VOPD pair.
@@ -89,7 +90,21 @@ fn add_operation(
             }
             builder.operand(mask(VCC, Role::Result));
         }
-        _ if is_relative => builder.reads(M0),
+        _ if is_relative => {
+            builder.reads(M0);
+            builder.current().effect = Effect::Fence;
+        }
+        // These wait for their parameters unless told to leave 7 in flight.
+        _ if stem.starts_with("interp_") && context.set >= InstructionSet::Rdna3 => {
+            let at_most = operands.modifier("wait_exp").unwrap_or(0);
+            if (0..7).contains(&at_most) {
+                builder.wait(Wait { counter: counters::EXPORTS, at_most: at_most as u8 });
+            }
+        }
+        "fma" | "fmac" | "fmaak" | "fmamk" if class == Class::Fp32 => {
+            builder.current().subclass = Some(Class::Fp32Fused)
+        }
+        "exp" if class == Class::Transcendental => builder.current().subclass = Some(Class::Exponential),
         _ => {}
     }
     if work.is_none() {

@@ -49,7 +49,13 @@ impl Bundles {
                 self.control_word = None;
             }
         }
-        (self.slot, self.lacks_encoding) = (self.slot + 1, line.word.is_none());
+        // Where a pair spans two bundles, an older cuobjdump prints the control word beside its second half.
+        let has_control_word =
+            statement.closes_pair && self.slot == 0 && self.control_word.is_none() && line.word.is_some();
+        if has_control_word {
+            *self = Self { control_word: line.word, ..Self::default() };
+        }
+        (self.slot, self.lacks_encoding) = (self.slot + 1, line.word.is_none() || has_control_word);
         self.control_word
             .filter(|_| self.slot <= 3)
             .map(|word| ControlCode::from_bits(word >> (FIELD_BITS * (self.slot - 1))))
@@ -69,7 +75,7 @@ pub(super) fn from_second_word<'a>(
             && (next.word.is_some() || is_harmless())
     };
     let later_words = std::iter::from_fn(|| rest.next_if(is_filler)).filter_map(|(_, next)| next.word);
-    line.word.into_iter().chain(later_words).nth(1).map(|word| ControlCode::from_bits(word >> VOLTA_SHIFT))
+    line.word.into_iter().chain(later_words).nth(1).map(ControlCode::of_second_word)
 }
 
 /// Two notations that look alike and count differently.
@@ -99,6 +105,10 @@ pub(super) fn is_cuassembler(code: &str) -> bool {
 }
 
 impl ControlCode {
+    pub fn of_second_word(word: u64) -> Self {
+        Self::from_bits(word >> VOLTA_SHIFT)
+    }
+
     fn from_bits(field: u64) -> Self {
         let barrier = |shift: u64| Some((field >> shift & 7) as u8).filter(|&number| number < SCOREBOARDS);
         Self {

@@ -1,6 +1,6 @@
 //! The integer instructions that analyses can evaluate.
 
-use warpwave_ir::{Comparison, IntegerOp, Register, Term};
+use warpwave_ir::{IntegerOp, Register, Term};
 
 use super::opcodes::Mnemonic;
 use super::operand::{self, Field};
@@ -10,7 +10,7 @@ use crate::builder::Builder;
 
 type Terms = [Option<Term>; 3];
 
-const ZERO: Option<Term> = Some(Term::ZERO);
+pub(super) const ZERO: Option<Term> = Some(Term::ZERO);
 const SIXTEEN: Option<Term> = Some(Term::Constant(16));
 
 pub(super) fn describe(
@@ -21,7 +21,7 @@ pub(super) fn describe(
     set: InstructionSet,
 ) {
     let (results, sources) = fields.split_at(results);
-    let Some(result) = results.iter().find(|it| !it.is_predicate()).or(results.first()).and_then(register_of) else {
+    let Some(result) = results.iter().find(|it| !it.is_predicate()).and_then(register_of) else {
         return;
     };
     // A 64-bit counter or address is followed by its low half, which is all that changes in a short loop.
@@ -42,7 +42,17 @@ pub(super) fn describe(
                     [Some(if axis < 2 { Term::BlockSize(axis + 1) } else { Term::Uniform }), ZERO, ZERO],
                 );
             }
-            (IntegerOp::Add, [at(0).filter(|it| *it != Term::Uniform), ZERO, ZERO])
+            (
+                IntegerOp::Add,
+                [
+                    at(0).filter(|it| {
+                        *it != Term::Uniform
+                            && (mnemonic.modifiers().next().is_none() || matches!(it, Term::BlockSize(_)))
+                    }),
+                    ZERO,
+                    ZERO,
+                ],
+            )
         }
         "S2R" | "S2UR" => (IntegerOp::Add, [sources.first().map(|field| special_register(field.text)), ZERO, ZERO]),
         "R2UR" => (IntegerOp::FirstLane, [at(0), ZERO, ZERO]),
@@ -102,28 +112,14 @@ pub(super) fn describe(
         "SHR" => (shift_right, [at(0), at(1), ZERO]),
         "SHF" if mnemonic.has("R") && is_high => (shift_right, [at(2), at(1), ZERO]),
         "SEL" => (IntegerOp::Select, [at(0), at(1), at(2)]),
-        "LOP" | "LOP32I" => match mnemonic.modifiers().next() {
-            Some("AND") => (IntegerOp::AND, [at(0), at(1), ZERO]),
-            Some("OR") => (IntegerOp::OR, [at(0), at(1), ZERO]),
-            Some("PASS_B") => (IntegerOp::Add, [at(1), ZERO, ZERO]),
-            Some("XOR") => (IntegerOp::XOR, [at(0), at(1), ZERO]),
-            _ => return,
+        "LOP" | "LOP32I" if mnemonic.has("PASS_B") => (IntegerOp::Add, [at(1), ZERO, ZERO]),
+        "LOP" | "LOP32I" => match mnemonic.modifiers().find_map(bitwise) {
+            Some(op) => (op, [at(0), at(1), ZERO]),
+            None => return,
         },
-        "LOP3" | "PLOP3" => match at(3) {
+        "LOP3" => match at(3) {
             Some(Term::Constant(table)) => (IntegerOp::Logic(table as u8), [at(0), at(1), at(2)]),
             _ => return,
-        },
-        "ISETP" if mnemonic.has("EX") => {
-            match mnemonic.has_any(&["EQ", "NE", "U32"]) && at(2) == Some(Term::Constant(u32::MAX)) {
-                true => (IntegerOp::Add, [at(3), ZERO, ZERO]),
-                false => return,
-            }
-        }
-        "ISETP" if mnemonic.has("AND") && at(2) == Some(Term::Constant(u32::MAX)) => match comparison(mnemonic) {
-            Some(comparison) => {
-                (IntegerOp::Compare { comparison, signed: !mnemonic.has_any(&["U32", "U64"]) }, [at(0), at(1), ZERO])
-            }
-            None => return,
         },
         "CS2R" if sources.first().is_some_and(|field| field.text == "SRZ") => {
             if !mnemonic.has("32") && set != InstructionSet::Maxwell {
@@ -193,12 +189,14 @@ fn constant_bank(field: &Field, set: InstructionSet) -> Option<Term> {
     let offset = field.offset().wrapping_sub(first);
     Some(if field.text.starts_with("C[0X0]") && matches!(offset, 0 | 4 | 8) {
         Term::BlockSize(offset as u8 / 4)
+    } else if field.text.starts_with("C[0X0]") && field.text.ends_with(']') {
+        Term::Parameter(field.offset() as u32)
     } else {
         Term::Uniform
     })
 }
 
-fn term(field: &Field, set: InstructionSet) -> Option<Term> {
+pub(super) fn term(field: &Field, set: InstructionSet) -> Option<Term> {
     if field.is_constant_bank() {
         return constant_bank(field, set);
     }
@@ -216,16 +214,13 @@ fn term(field: &Field, set: InstructionSet) -> Option<Term> {
     })
 }
 
-fn comparison(mnemonic: Mnemonic) -> Option<Comparison> {
-    Some(match mnemonic.modifiers().next()? {
-        "EQ" => Comparison::Equal,
-        "NE" => Comparison::NotEqual,
-        "LT" => Comparison::Less,
-        "LE" => Comparison::LessOrEqual,
-        "GT" => Comparison::Greater,
-        "GE" => Comparison::GreaterOrEqual,
-        _ => return None,
-    })
+pub(super) fn bitwise(modifier: &str) -> Option<IntegerOp> {
+    match modifier {
+        "AND" => Some(IntegerOp::AND),
+        "OR" => Some(IntegerOp::OR),
+        "XOR" => Some(IntegerOp::XOR),
+        _ => None,
+    }
 }
 
 /// ptxas loads small integers as a pair of half floats, whose bits up to 2048 count in steps of 2^-24.

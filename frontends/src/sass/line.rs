@@ -28,6 +28,8 @@ pub(super) struct Statement<'a> {
     pub text: &'a str,
     /// Where nvdisasm says that a branch can go: labels between commas.
     pub targets: Option<&'a str>,
+    /// It is the second of two instructions in braces.
+    pub closes_pair: bool,
     /// Nothing but SASS looks like this, so it can open a kernel.
     pub is_unmistakable: bool,
 }
@@ -67,6 +69,8 @@ fn statement(text: &str) -> Option<Statement<'_>> {
     let parts = (brace(), opt(address), opt(notation), opt(address), brace(), instruction_text, opt(branch_targets));
     let (rest, (_, early, notation, late, _, text, targets)) = { parts }.parse(text).ok()?;
     let (address, mut text) = (early.or(late), text.trim_ascii_end());
+    let closes_pair =
+        rest.trim_start_matches([';', ' ', '\t']).starts_with('}') || text.ends_with('}') && !text.contains('{');
     if !text.contains('{') {
         text = text.trim_end_matches('}').trim_ascii_end();
     }
@@ -78,7 +82,7 @@ fn statement(text: &str) -> Option<Statement<'_>> {
     let is_upper = !base.bytes().any(|byte| byte.is_ascii_lowercase());
     let has_prefix = notation.is_some() || address.is_some() && !text.is_empty() && !text.starts_with('.');
     if has_prefix && is_mnemonic && is_upper {
-        return Some(Statement { notation, address, text, targets, is_unmistakable: true });
+        return Some(Statement { notation, address, text, targets, closes_pair, is_unmistakable: true });
     }
     let is_closed = targets.is_none() && rest.starts_with(';');
     let has_register = super::operand::starts_with_register(operands) && operands.contains(',');
@@ -88,7 +92,7 @@ fn statement(text: &str) -> Option<Statement<'_>> {
         && opcodes::lookup(&base.to_ascii_uppercase()).is_some();
     let is_unmistakable = has_prefix && is_known || is_known && is_upper && (is_closed || has_register);
     let looks_like_code = has_prefix || is_known || has_guard || is_mnemonic && (has_register || is_upper && is_closed);
-    looks_like_code.then_some(Statement { notation, address, text, targets, is_unmistakable })
+    looks_like_code.then_some(Statement { notation, address, text, targets, closes_pair, is_unmistakable })
 }
 
 /// `@!P0 BRA L` is `!P0` and `BRA L`. Mail archives spell the `@` as ` at `.

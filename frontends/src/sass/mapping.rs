@@ -117,7 +117,7 @@ fn map_registers(entry: &str, names: &mut HashMap<String, String>) -> Option<()>
                 .map(|name| (name, bank)),
         );
     }
-    if kind == b':' && wanted.len() != free.len() {
+    if kind == b':' && wanted.len() > free.len() {
         return None;
     }
     wanted.sort_by_key(|(_, bank)| kind == b'~' && bank.is_none());
@@ -181,8 +181,22 @@ fn substitute(text: &str, names: &HashMap<String, String>) -> Option<String> {
                 _ = write!(result, "{}", factor.checked_mul(constant(&without_leading_zeros(expression))?)?);
                 rest = after;
             }
-            _ if result.ends_with('.') || after.starts_with('[') => result += word,
-            _ => result += names.get(word).map_or(word, String::as_str),
+            _ if result.ends_with('.') => result += word,
+            // A constant's name may have an index.
+            _ if after.starts_with('[') => {
+                let index = &after[..after.find(']').map_or(0, |end| end + 1)];
+                let constant = names.get(&format!("{word}{index}"));
+                result += constant.map_or(word, String::as_str);
+                rest = if constant.is_some() { &after[index.len()..] } else { after };
+            }
+            // The name of a vector stands for its first register.
+            _ => {
+                result += names
+                    .get(word)
+                    .or_else(|| names.get(&format!("{word}0")))
+                    .filter(|_| !word.starts_with(|c: char| c.is_ascii_digit()))
+                    .map_or(word, String::as_str)
+            }
         }
         if result.len() > crate::LONGEST_LINE {
             return None;

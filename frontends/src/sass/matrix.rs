@@ -26,8 +26,14 @@ pub(super) fn product(mnemonic: Mnemonic, fields: &[Field]) -> Option<Product> {
     let work = |flops, rows: u32| {
         let accumulates_fp32 =
             sum_bits == 32 && !matches!(data_type, Some(DataType::Int8 | DataType::Int4 | DataType::Fp4));
-        let shape = MatrixShape { rows: rows as u8, multi_block: false, sparse, accumulates_fp32 };
-        data_type.map(|data_type| Work { flops, data_type, matrix: Some(shape) })
+        let shape = MatrixShape {
+            rows: rows as u8,
+            multi_block: false,
+            sparse,
+            accumulates_fp32,
+            is_scaled: mnemonic.has("SF"),
+        };
+        data_type.map(|data_type| Work { flops, data_type, matrix: Some(shape), is_packed: false })
     };
     // The shape of a tensor-memory product is in a descriptor register.
     if mnemonic.base.starts_with("UTC") {

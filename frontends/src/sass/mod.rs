@@ -9,8 +9,10 @@ mod mapping;
 mod matrix;
 mod opcodes;
 mod operand;
+mod predicates;
 mod sections;
 mod semantics;
+mod unnamed;
 mod widths;
 
 use std::cell::LazyCell;
@@ -69,6 +71,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
     builder.kernel.shows_scheduling = false;
     let mut bundles = Bundles::default();
     let (mut first_without_control, mut first_ambiguous) = (None, None);
+    let mut next_address: Option<u64> = None;
     let mut lines = all_lines.clone().peekable();
     while let Some((row, line)) = lines.next() {
         let number = row.line;
@@ -80,10 +83,23 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         }
         let bundled = (set == InstructionSet::Maxwell).then(|| bundles.follow(&line));
         let Some(statement) = &line.statement else {
+            let is_bare = |(_, next): &(_, Line)| next.statement.is_none() && next.word.is_some();
+            if let Some(first) = line.word.filter(|_| bundled.is_none() && next_address.is_some())
+                && let Some(second) = lines.next_if(is_bare).and_then(|(_, next)| next.word)
+            {
+                let text = &unnamed::text([first, second]);
+                builder.instruction(Written { line: number, text, address: next_address }, |builder| {
+                    builder.current().size = 16;
+                    ControlCode::of_second_word(second).apply(builder);
+                    semantics::describe(builder, text, set)
+                });
+                next_address = next_address.and_then(|address| address.checked_add(16));
+            }
             let code = row.text.split(['/', '#']).next();
             builder.skip(&row, code.filter(|_| line.label.is_none()));
             continue;
         };
+        next_address = statement.address.and_then(|address| address.checked_add(16));
         let control = match statement.notation {
             Some(code) => {
                 first_ambiguous = first_ambiguous.or((!control::is_cuassembler(code)).then_some(number));

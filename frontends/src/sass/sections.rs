@@ -111,6 +111,11 @@ impl<'d> Scan<'d> {
                 let number = rest.split(['"', ' ']).find_map(|flag| flag.strip_prefix("EF_CUDA_SM"))?;
                 self.set_target(&format!("sm_{number}"))?;
             }
+            // CuAssembler's header. From Blackwell on, the number is in the second byte.
+            (".__elf_flags", rest) => {
+                let flags = u32::from_str_radix(split_word(rest).0.strip_prefix("0x")?, 16).ok()?.to_le_bytes();
+                self.set_target(&format!("sm_{}", if flags[0] >= 20 { flags[0] } else { flags[1] }))?;
+            }
             (".elftype", _) => {
                 self.close_module();
                 self.shows_sections = true;
@@ -165,7 +170,8 @@ impl<'d> Scan<'d> {
 
     fn data(&mut self, directive: &str, text: &'d str) -> Option<()> {
         if let Some(name) = text.strip_prefix("index@(") {
-            self.subject = name.strip_suffix(')')?;
+            // Other records refer to sections, such as that of the parameters.
+            self.subject = name.strip_suffix(')').filter(|name| !name.starts_with(".nv."))?;
             return Some(());
         }
         let value = text.strip_prefix("0x").map_or(text.parse(), |hex| u32::from_str_radix(hex, 16)).ok()?;

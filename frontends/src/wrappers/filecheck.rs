@@ -16,8 +16,7 @@ pub(super) fn expected_code(document: &Document) -> Vec<Document<'static>> {
         prefixes.extend(prefixes.is_empty().then_some("CHECK"));
 
         let mut code = Document::empty();
-        if let Some(target) = values_of(["mcpu", "target-cpu"]).next() {
-            let target = if matches!(target, "tonga" | "fiji" | "polaris10" | "polaris11") { "gfx803" } else { target };
+        if let Some(target) = values_of(["mcpu", "target-cpu"]).next().and_then(crate::amd::target_of_chip) {
             code.push(*line, &format!(".amdgcn_target \"{target}\""));
         }
         for row in document.rows() {

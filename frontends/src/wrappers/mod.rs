@@ -3,6 +3,7 @@
 mod filecheck;
 mod nsight;
 pub(crate) mod patch;
+mod prefixes;
 
 use crate::document::Document;
 use crate::{LONGEST_LINE, ReadError};
@@ -25,7 +26,8 @@ pub(crate) fn around_patches(text: &str) -> Result<impl Iterator<Item = Document
     if let Some(row) = document.rows().find(|row| row.end - row.start > LONGEST_LINE) {
         return Err(ReadError::at(row.line, format!("this line is longer than the limit of {LONGEST_LINE} bytes")));
     }
-    Ok(fenced_blocks(unquoted(without_colours(document))).into_iter().map(without_gutter))
+    let blocks = fenced_blocks(unquoted(without_colours(document))).into_iter().map(prefixes::without_times);
+    Ok(blocks.flat_map(prefixes::without_file_names).map(prefixes::without_gutter))
 }
 
 /// Web pages hand out no-break spaces, concatenated files hold byte-order marks, and some tools end lines with CR.
@@ -79,19 +81,4 @@ fn fenced_blocks(document: Document) -> Vec<Document> {
     }
     blocks.push(block);
     blocks
-}
-
-/// Drops the line numbers of `cat -n`, `grep -n` or an editor.
-fn without_gutter(document: Document) -> Document {
-    fn split(text: &str) -> Option<(u32, &str)> {
-        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-        let number = text[..text.len() - rest.len()].parse().ok()?;
-        (rest.is_empty() || rest.starts_with([' ', '\t', ':', '|']))
-            .then(|| (number, rest.trim_start().trim_start_matches([':', '|'])))
-    }
-    let sample = document.rows().filter(|row| !row.text.is_empty()).take(200);
-    let numbered: Vec<_> = sample.clone().filter_map(|row| split(row.text)).filter(|it| !it.1.is_empty()).collect();
-    let has_gutter =
-        2 * numbered.len() > sample.count() && numbered.len() > 2 && numbered.is_sorted_by(|a, b| a.0 < b.0);
-    if has_gutter { document.map(|text| split(text).map_or(text, |(_, rest)| rest)) } else { document }
 }

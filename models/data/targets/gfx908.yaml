@@ -23,4 +23,11 @@ matrix:
   floors: [{rows: 4, cycles: 8}, {rows: 16, cycles: 32}, {rows: 32, cycles: 64}]
   shadows: [{blocks_pipe: valu, cycles: 8}]
 
-hazards: {after_matrix: 12, source: LLVM}
+# N wait states between two instructions are 4 (N + 1) cycles from issue to issue.
+hazards:
+  source: "ISA, LLVM"
+  after_matrix: 12
+  matrix_uses:
+    - {uses: [factor], cycles: 20}
+    - {uses: [overlapping_sum], cycles: 12}
+    - {uses: [write], cycles: 0, from_end: true}

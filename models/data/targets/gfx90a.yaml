@@ -25,3 +25,16 @@ matrix:
   source: CALC
   floors: [{rows: 4, data_type: fp64, cycles: 16}, {rows: 4, cycles: 8}, {rows: 16, cycles: 32}, {rows: 32, cycles: 64}]
   shadows: [{types: [fp64], blocks_pipe: valu, from_end: true}]
+
+hazards:
+  source: "ISA, LLVM"
+  after_matrix: 16
+  matrix_uses:
+    - {uses: [memory], data_type: fp64, rows: 16, cycles: 76}
+    - {uses: [factor, read], data_type: fp64, rows: 16, cycles: 48}
+    - {uses: [write], data_type: fp64, rows: 16, cycles: 48}
+    - {uses: [overlapping_sum], data_type: fp64, rows: 16, cycles: 40}
+    - {uses: [memory], data_type: fp64, rows: 4, cycles: 40}
+    - {uses: [factor, read, write], data_type: fp64, rows: 4, cycles: 28}
+    - {uses: [same_sum, overlapping_sum], data_type: fp64, rows: 4, cycles: 20}
+    - {uses: [overlapping_sum], cycles: 4, from_end: true}

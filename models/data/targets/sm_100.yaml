@@ -10,4 +10,4 @@ classes:
 
 vector_peak: {fp16: 64, bf16: 64, source: "derived, ptxas"}
 matrix_peak: {fp64: 32, tf32: 1024, fp16: 2048, bf16: 2048, fp8: 4096, fp6: 4096, fp4: 8192, int8: 4096, source: recalled}
-matrix: {overhead: 6, accumulate_latency: 20, source: "derived, ptxas"}
+matrix: {overhead: 0, floors: [{cycles: 8}], accumulate_latency: 20, source: "derived, ptxas"}

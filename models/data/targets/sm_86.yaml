@@ -18,6 +18,7 @@ classes:
   dot: *heavy
   wide_multiply: {uses: {fma: 1, fma_heavy: 4}, latency: 5, source: "PG, NAK"}
   fp16: {uses: {fma: 1, fp16: 2}, latency: 4, source: "NC, NAK"}
+  bf16: null
   fp64: &fp64 {uses: {fp64: 16}, latency: 48, release: 20, source: "PG; latency recalled"}
   convert64: *fp64
   shared_load: {uses: {memory_port: 4, shared_and_l1: 2}, latency: [24, 24, 26], release: 9}

@@ -6,6 +6,9 @@ use warpwave_ir::{Category, Class, Instruction, InstructionId};
 use super::{targets, tool};
 use crate::support::*;
 
+/// Those with no model whose opcodes differ from their relatives'.
+const BORROWERS: [&str; 5] = ["gfx810", "gfx904", "gfx1011", "gfx1013", "gfx1250"];
+
 /// Machine words that try every value of every opcode field, each with a few operand fields that let it decode.
 fn candidates() -> Vec<u32> {
     let field = |base: u32, shift: u32, bits: u32| (0..1 << bits).map(move |opcode| base | opcode << shift);
@@ -58,7 +61,7 @@ fn candidates() -> Vec<u32> {
 }
 
 /// One instruction for each mnemonic that LLVM's disassembler prints.
-fn instructions_of(target: &str) -> BTreeMap<String, String> {
+pub fn instructions_of(target: &str) -> BTreeMap<String, String> {
     let folder = Scratch::new();
     folder
         .write("words", candidates().into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>())
@@ -104,8 +107,12 @@ fn must_be(name: &str) -> Option<fn(&Instruction) -> bool> {
 #[ignore = "needs LLVM"]
 fn every_mnemonic_of_the_disassembler_is_classified() {
     let mut faults = Vec::new();
-    for (instructions, target) in
-        targets("gfx").into_par_iter().map(|it| (instructions_of(&it), it)).collect::<Vec<_>>()
+    for (instructions, target) in targets("gfx")
+        .into_iter()
+        .chain(BORROWERS.map(String::from))
+        .par_bridge()
+        .map(|it| (instructions_of(&it), it))
+        .collect::<Vec<_>>()
     {
         let mut unknown = 0;
         for (name, text) in &instructions {
@@ -140,4 +147,17 @@ fn macros_expand_as_llvm_mc_expands_them() {
         assert_eq!([&tally["added"], &tally["removed"]], [0, 0], "{}", run.out);
         assert_eq!(kernel["hot_region"]["fma_instructions"], 6 * unroll);
     }
+}
+
+#[test]
+#[ignore = "needs LLVM and CUDA"]
+fn every_target_of_the_compilers_is_read() {
+    let folder = Scratch::new();
+    let help = std::process::Command::new("llc-22").args(["-mtriple=amdgcn", "-mcpu=help"]).output().unwrap();
+    let named = String::from_utf8(help.stderr).unwrap() + &tool(&folder.path(""), "nvcc --list-gpu-code");
+    let is_target = |word: &&str| word.starts_with("sm_") || word.starts_with("gfx") && !word.contains("insts");
+    let cpus = named.lines().filter(|line| line.contains("processor") || line.starts_with("sm_"));
+    let targets = Vec::from_iter(cpus.filter_map(|line| line.split_whitespace().next()).filter(is_target));
+    assert!(targets.len() > 70, "{targets:?}");
+    targets.iter().for_each(|target| _ = warpwave_models::Catalog::default().machine(target, None).unwrap());
 }

@@ -3,9 +3,11 @@
 
 mod advice;
 mod amd;
+mod binaries;
 mod conflicts;
 mod nvidia;
 mod programs;
+mod sizes;
 mod waits;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -42,17 +44,24 @@ impl Compiled {
 fn compiled(target: &str, source: &str, options: &str) -> Compiled {
     let source = read("tests/corpus/src/portable.h") + &source.replace("#include \"portable.h\"", "");
     let mut hasher = DefaultHasher::new();
-    (&source, options).hash(&mut hasher);
+    (&source, options, "llc").hash(&mut hasher);
     let (command, extension) = match target {
         "sm_90" => ("nvcc -cubin -arch=sm_90a".into(), "cubin"),
         _ if target.starts_with("sm_") => (format!("nvcc -cubin -arch={target}"), "cubin"),
-        _ => (format!("clang-22 -x hip --offload-device-only -nogpulib -nogpuinc -S --offload-arch={target}"), "s"),
+        _ => (
+            format!("clang-22 -x hip --offload-device-only -nogpulib -nogpuinc -S -emit-llvm --offload-arch={target}"),
+            "s",
+        ),
     };
     let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{target}-{:x}.{extension}", hasher.finish()));
     if !kept.exists() {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         std::fs::write(folder.path().join("k.cu"), source).unwrap();
         tool(folder.path(), &format!("{command} -w {options} k.cu -o out"));
+        if extension == "s" {
+            let level = options.split(' ').find(|option| option.starts_with("-O")).unwrap_or("-O3");
+            tool(folder.path(), &format!("llc-22 {level} -mcpu={target} out -o out"));
+        }
         std::fs::rename(folder.path().join("out"), &kept).unwrap();
     }
     Compiled(kept)

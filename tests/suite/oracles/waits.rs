@@ -2,10 +2,13 @@
 
 use rayon::prelude::*;
 use warpwave::Code;
+use warpwave_ir::{Class, Effect, Flow};
+use warpwave_models::Catalog;
 
 use super::programs::random_kernels;
 use super::{compiled, targets};
 use crate::support::*;
+use crate::waits::{assert_most_are_found, check, removals};
 
 #[test]
 #[ignore = "needs CUDA and LLVM"]
@@ -23,6 +26,9 @@ fn compiler_output_misses_no_wait() {
         let own = portable.clone() + &if has_matrix_unit { source("matrix") } else { String::new() };
         builds.extend(["-O3", "-O1"].map(|level| (target.into(), own.clone(), level)));
     }
+    builds.extend(
+        ["gfx600", "gfx700", "gfx1250"].map(|target| (target.into(), source("sgemm") + &random_kernels(8), "-O3")),
+    );
     builds.extend(["gfx942", "gfx1100"].map(|target| (target.into(), random_kernels(4), "-O0")));
     let check = |(target, source, level): &(String, String, &str)| analyze(&compiled(target, source, level).listing());
     let kernels: Vec<_> = builds.par_iter().flat_map(check).collect();
@@ -35,4 +41,47 @@ fn compiler_output_misses_no_wait() {
     let instructions: u64 = kernels.iter().map(|kernel| kernel.instructions).sum();
     println!("{} false alarms in {} kernels with {instructions} instructions", alarms.len(), kernels.len());
     assert!(alarms.is_empty(), "{}", alarms.join("\n"));
+}
+
+#[test]
+#[ignore = "needs CUDA and LLVM"]
+fn removing_a_needed_wait_from_random_programs_is_noticed() {
+    let amd = ["gfx803", "gfx906", "gfx942", "gfx1030", "gfx1100", "gfx1201"];
+    for (vendor, targets) in [("AMD", amd), ("NVIDIA", ["sm_52", "sm_70", "sm_86", "sm_90", "sm_100", "sm_120"])] {
+        let of_target = |target| removals(&compiled(target, &random_kernels(3), "-O3").listing(), target);
+        assert_most_are_found(vendor, &targets.into_par_iter().flat_map(of_target).collect::<Vec<_>>());
+    }
+}
+
+/// LLVM pads with no more than a hazard needs. So where the next instruction uses the result of the only product in
+/// sight, one wait state less is too few.
+#[test]
+#[ignore = "needs LLVM"]
+fn shortening_a_needed_no_op_is_noticed() {
+    let of_target = |target: &str| {
+        let machine = Catalog::default().machine(target, None).unwrap();
+        let (mut shortened, mut missed) = (0, Vec::new());
+        for mut kernel in decode(&compiled(target, &random_kernels(24), "-O3").listing(), target) {
+            for at in 1..kernel.code.len() - 1 {
+                let (Effect::Idle(states), user) = (kernel.code[at].effect, &kernel.code[at + 1]) else { continue };
+                let in_sight = kernel.code[..at].iter().rev().take(18).take_while(|it| it.flow == Flow::Next);
+                let products = Vec::from_iter(in_sight.filter(|it| it.class == Class::Matrix));
+                let [product] = products[..] else { continue };
+                if user.class != Class::Matrix && user.reads().any(|it| product.writes().any(|own| own == it)) {
+                    kernel.code[at].effect = Effect::Idle(states - 1);
+                    missed.extend(
+                        (check(&kernel, &machine).short_stalls == 0)
+                            .then(|| format!("{target}:{}", kernel.code[at].line)),
+                    );
+                    kernel.code[at].effect = Effect::Idle(states);
+                    shortened += 1;
+                }
+            }
+        }
+        println!("{target}: {} of {shortened} shortened no-ops are found", shortened - missed.len());
+        assert!(shortened > 20, "{target}");
+        missed
+    };
+    let missed: Vec<_> = ["gfx908", "gfx90a", "gfx942", "gfx950"].into_par_iter().flat_map(of_target).collect();
+    assert!(missed.is_empty(), "{missed:?}");
 }

@@ -11,7 +11,7 @@ use crate::sass::line::split_guard;
 use crate::sass::opcodes::{self, Mnemonic, Opcode, Results};
 use crate::sass::operand::{Field, Named};
 use crate::sass::widths::{self, Widths};
-use crate::sass::{WAVE_SIZE, integer, matrix};
+use crate::sass::{WAVE_SIZE, integer, matrix, predicates};
 use crate::text::{split_commas, split_word};
 
 const PREDICATES: u8 = 7;
@@ -43,11 +43,20 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
     }
     parsed.add_operands(builder, results, widths)?;
     builder.current().class = parsed.class(widths);
+    builder.current().subclass = match mnemonic.base {
+        "FFMA" | "FFMA32I" => Some(Class::Fp32Fused),
+        "MUFU" if mnemonic.has("EX2") => Some(Class::Exponential),
+        _ if opcode.class == Class::Fp16 && mnemonic.has_any(&["BF16", "BF16_V2"]) => Some(Class::Bf16),
+        "S2UR" => Some(Class::ScalarSpecialRead),
+        _ => None,
+    };
+    builder.kernel.trades_registers |= mnemonic.base == "USETMAXREG";
     match opcode.class {
         Class::Branch => parsed.add_flow(builder, original),
         Class::Wait => parsed.add_waits(builder),
         _ => {
             integer::describe(builder, mnemonic, &parsed.fields, results, set);
+            predicates::describe(builder, mnemonic, &parsed.fields, results, set);
             Ok(())
         }
     }

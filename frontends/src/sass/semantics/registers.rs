@@ -90,7 +90,9 @@ impl Parsed<'_> {
         for (word, register) in field.inner_registers() {
             let count = match word {
                 "DESC" | "CX" => 2,
-                "GDESC" => 4,
+                // A warpgroup product has one for both factors.
+                "GDESC" if self.mnemonic.base.ends_with("GMMA") => 4,
+                "GDESC" => 2,
                 "" if self.mnemonic.base.starts_with("SU") => self
                     .mnemonic
                     .modifiers()

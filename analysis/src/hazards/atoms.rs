@@ -1,0 +1,261 @@
+//! Conditions as formulas over atoms, such as "s5 is below 2" or "P1 is false".
+
+use warpwave_ir::{Comparison, Guard, Instruction, IntegerOp, Register, RegisterFile, Term};
+
+use crate::integer;
+
+/// A value in terms of what registers hold. Equal expressions have equal values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Expression {
+    Term(Term),
+    Operation(IntegerOp, Box<[Expression; 3]>),
+}
+
+/// Holds where a value is not zero.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Atom {
+    value: Expression,
+    /// The value is a mask of some lanes, and so also depends on this mask of the active ones.
+    lanes: Option<Register>,
+}
+
+#[derive(Clone)]
+pub(super) enum Formula<A = Atom> {
+    Known(bool),
+    Unknown,
+    Atom(A),
+    /// A truth table as in [`IntegerOp::Logic`].
+    Logic(u8, Box<[Formula<A>; 3]>),
+}
+
+const ZERO: Expression = Expression::Term(Term::ZERO);
+
+impl Expression {
+    fn of(op: IntegerOp, inputs: [Self; 3]) -> Self {
+        let constants = inputs.each_ref().map(Self::constant);
+        let simpler = match (op, constants) {
+            (_, [Some(a), Some(b), Some(c)]) => integer::apply(op, [a, b, c]).map(|it| Self::Term(Term::Constant(it))),
+            (IntegerOp::Add, [_, Some(0), Some(0)]) => Some(inputs[0].clone()),
+            (IntegerOp::Logic(table), _) => Self::with_one_input(table, &inputs),
+            _ => None,
+        };
+        simpler.unwrap_or_else(|| Self::Operation(op, Box::new(inputs)))
+    }
+
+    /// Logic such as `exec & ~x`, which is a constant, a register or its inverse.
+    fn with_one_input(table: u8, inputs: &[Self; 3]) -> Option<Self> {
+        let mut open = inputs.iter().filter(|input| input.constant().is_none());
+        let (&Self::Term(Term::Register(register)), None) = (open.next()?, open.next()) else { return None };
+        let with = |value| integer::logic(table, inputs.each_ref().map(|input| input.constant().unwrap_or(value)));
+        Some(Self::Term(match (with(0), with(u32::MAX)) {
+            (0, u32::MAX) => Term::Register(register),
+            (u32::MAX, 0) => Term::Inverted(register),
+            (low, high) if low == high => Term::Constant(low),
+            _ => return None,
+        }))
+    }
+
+    fn constant(&self) -> Option<u32> {
+        if let Self::Term(Term::Constant(value)) = self { Some(*value) } else { None }
+    }
+
+    fn has_term(&self, test: &impl Fn(Term) -> bool) -> bool {
+        match self {
+            Self::Term(term) => test(*term),
+            Self::Operation(_, inputs) => inputs.iter().any(|input| input.has_term(test)),
+        }
+    }
+
+    fn has_register(&self, test: impl Fn(Register) -> bool) -> bool {
+        self.has_term(&|term| term.register().is_some_and(&test))
+    }
+
+    /// Whether it is all ones or zero, in each lane.
+    fn is_truth(&self) -> bool {
+        match self {
+            Self::Term(Term::Constant(value)) => matches!(*value, 0 | u32::MAX),
+            Self::Term(Term::Register(register) | Term::Inverted(register)) => {
+                matches!(register.file, RegisterFile::Predicate | RegisterFile::ScalarPredicate)
+            }
+            Self::Operation(IntegerOp::Logic(_), inputs) => inputs.iter().all(Self::is_truth),
+            Self::Operation(op, _) => matches!(op, IntegerOp::Compare { .. } | IntegerOp::CompareFloats(_)),
+            Self::Term(_) => false,
+        }
+    }
+}
+
+impl<A> Formula<A> {
+    fn not(self) -> Self {
+        Self::Logic(!0xf0, Box::new([self, Self::Known(false), Self::Known(false)]))
+    }
+
+    fn choose(self, then: Self, otherwise: Self) -> Self {
+        Self::Logic(0xca, Box::new([self, then, otherwise]))
+    }
+
+    /// With each atom replaced.
+    pub fn map<B>(&self, replace: &mut impl FnMut(&A) -> Formula<B>) -> Formula<B> {
+        match self {
+            Self::Known(truth) => Formula::Known(*truth),
+            Self::Unknown => Formula::Unknown,
+            Self::Atom(atom) => replace(atom),
+            Self::Logic(table, inputs) => Formula::Logic(*table, Box::new(inputs.each_ref().map(|it| it.map(replace)))),
+        }
+    }
+}
+
+impl Atom {
+    pub fn depends_on(&self, instruction: &Instruction) -> bool {
+        let is_written =
+            |register: Register| instruction.results.iter().any(|it| it.dense().contains(&register.dense()));
+        self.value.has_register(is_written) || self.lanes.is_some_and(is_written)
+    }
+
+    /// What is compared with a constant, how, and that constant.
+    fn test(&self) -> Option<(&Expression, IntegerOp, u32)> {
+        match &self.value {
+            Expression::Operation(op @ IntegerOp::Compare { .. }, inputs) if self.lanes.is_none() => {
+                Some((&inputs[0], *op, inputs[1].constant()?))
+            }
+            _ => None,
+        }
+    }
+
+    /// The truths that two tests of one value can have together, as a table in which they are a and b.
+    pub fn agreement(&self, other: &Self) -> Option<u8> {
+        let ((subject, op, bound), (same, other_op, other_bound)) = (self.test()?, other.test()?);
+        // A test changes its outcome only at these values.
+        let edges =
+            [bound, other_bound, 0, 1 << 31].into_iter().flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]);
+        let row = |value| 4 * u8::from(passes(op, value, bound)) + 2 * u8::from(passes(other_op, value, other_bound));
+        (subject == same).then(|| edges.fold(0, |table, value| table | 0b11 << row(value)))
+    }
+}
+
+fn passes(op: IntegerOp, value: u32, bound: u32) -> bool {
+    integer::apply(op, [value, bound, 0]) != Some(0)
+}
+
+/// Makes formulas for one chip.
+#[derive(Clone, Copy)]
+pub(super) struct Formulas {
+    pub lane_mask: Option<Register>,
+}
+
+impl Formulas {
+    pub fn of_guard(self, guard: Guard) -> Formula {
+        // With no lane mask, a special register stands for state that has no name.
+        if guard.is_lane_mask || self.lane_mask.is_none() && guard.register.file == RegisterFile::Special {
+            return Formula::Unknown;
+        }
+        let holds = self.is_not_zero(&Expression::Term(Term::Register(guard.register)));
+        if guard.negated { holds.not() } else { holds }
+    }
+
+    /// What must hold before an instruction runs, for the atom to hold after it.
+    pub fn before(self, atom: &Atom, instruction: &Instruction) -> Formula {
+        let Some((Expression::Term(Term::Register(register)), op, bound)) = atom.test() else {
+            return Formula::Unknown;
+        };
+        let is_whole = self.lane_mask.is_none() || !register.file.is_per_lane();
+        written_to(*register, instruction)
+            .filter(|_| is_whole)
+            .map_or(Formula::Unknown, |value| self.test(&value, op, bound))
+    }
+
+    fn is_not_zero(self, value: &Expression) -> Formula {
+        self.test(value, IntegerOp::Compare { comparison: Comparison::NotEqual, signed: false }, 0)
+    }
+
+    /// Compares a value with a constant.
+    fn test(self, value: &Expression, op: IntegerOp, bound: u32) -> Formula {
+        let is_mask = self.lane_mask.is_some() && value.has_register(|register| register.file.is_per_lane());
+        let by_truth = |truth: Formula| {
+            truth.choose(Formula::Known(passes(op, u32::MAX, bound)), Formula::Known(passes(op, 0, bound)))
+        };
+        match value {
+            Expression::Term(Term::Constant(value)) => Formula::Known(passes(op, *value, bound)),
+            _ if is_mask && bound == 0 && value.is_truth() && passes(op, 1, 0) == passes(op, u32::MAX, 0) => {
+                by_truth(self.atom(value.clone(), self.lane_mask))
+            }
+            _ if is_mask => Formula::Unknown,
+            Expression::Term(Term::Register(_)) if value.is_truth() => {
+                by_truth(self.atom(equal(value.clone(), ZERO), None).not())
+            }
+            Expression::Term(Term::Inverted(register)) => {
+                self.test(&Expression::Term(Term::Register(*register)), mirrored(op), !bound)
+            }
+            Expression::Operation(IntegerOp::Select, inputs) => {
+                self.is_not_zero(&inputs[2]).choose(self.test(&inputs[0], op, bound), self.test(&inputs[1], op, bound))
+            }
+            Expression::Operation(own, inputs) if value.is_truth() => by_truth(match *own {
+                IntegerOp::Logic(table) => {
+                    Formula::Logic(table, Box::new(inputs.each_ref().map(|it| self.is_not_zero(it))))
+                }
+                IntegerOp::Compare { .. } => match [&inputs[0], &inputs[1]].map(Expression::constant) {
+                    [_, Some(bound)] => self.test(&inputs[0], *own, bound),
+                    [Some(bound), _] => self.test(&inputs[1], mirrored(*own), bound),
+                    _ => self.comparison(*own, inputs[0].clone(), inputs[1].clone()),
+                },
+                _ => self.atom(value.clone(), None),
+            }),
+            // Through sums, a loop's counter would give ever new atoms.
+            Expression::Term(_) | Expression::Operation(IntegerOp::Logic(_), _) => {
+                self.comparison(op, value.clone(), Expression::Term(Term::Constant(bound)))
+            }
+            Expression::Operation(..) => Formula::Unknown,
+        }
+    }
+
+    /// A comparison and its opposite share an atom.
+    fn comparison(self, op: IntegerOp, a: Expression, b: Expression) -> Formula {
+        let IntegerOp::Compare { comparison, signed } = op else { return Formula::Unknown };
+        let ordered =
+            |comparison, a, b| self.atom(Expression::of(IntegerOp::Compare { comparison, signed }, [a, b, ZERO]), None);
+        match comparison {
+            Comparison::Equal => self.atom(equal(a, b), None),
+            Comparison::NotEqual => self.atom(equal(a, b), None).not(),
+            Comparison::Less => ordered(Comparison::Less, a, b),
+            Comparison::GreaterOrEqual => ordered(Comparison::Less, a, b).not(),
+            _ if b.constant().is_none() => self.comparison(mirrored(op), b, a),
+            Comparison::Greater => ordered(Comparison::Greater, a, b),
+            Comparison::LessOrEqual => ordered(Comparison::Greater, a, b).not(),
+        }
+    }
+
+    fn atom(self, value: Expression, lanes: Option<Register>) -> Formula {
+        let is_nameless = value.has_term(&|term| matches!(term, Term::Uniform | Term::Unknown));
+        if is_nameless { Formula::Unknown } else { Formula::Atom(Atom { value, lanes }) }
+    }
+}
+
+/// The same comparison, for swapped inputs.
+fn mirrored(op: IntegerOp) -> IntegerOp {
+    let IntegerOp::Compare { comparison, signed } = op else { return op };
+    let comparison = match comparison {
+        Comparison::Less => Comparison::Greater,
+        Comparison::LessOrEqual => Comparison::GreaterOrEqual,
+        Comparison::Greater => Comparison::Less,
+        Comparison::GreaterOrEqual => Comparison::LessOrEqual,
+        symmetric => symmetric,
+    };
+    IntegerOp::Compare { comparison, signed }
+}
+
+fn equal(a: Expression, b: Expression) -> Expression {
+    Expression::of(IntegerOp::Compare { comparison: Comparison::Equal, signed: false }, [a, b, ZERO])
+}
+
+fn written_to(register: Register, instruction: &Instruction) -> Option<Expression> {
+    let mut steps: Vec<(Register, Expression)> = Vec::new();
+    for computation in &instruction.computations {
+        let input = |term: Term| match term {
+            Term::Register(own) if own.is_temporary() => {
+                steps.iter().rfind(|step| step.0 == own).map_or(Expression::Term(Term::Unknown), |step| step.1.clone())
+            }
+            _ => Expression::Term(term),
+        };
+        steps.push((computation.result, Expression::of(computation.op, computation.terms.map(input))));
+    }
+    steps.into_iter().rfind(|step| step.0 == register).map(|step| step.1)
+}

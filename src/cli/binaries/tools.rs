@@ -1,0 +1,60 @@
+//! Finds and runs the vendors' programs.
+
+use std::ffi::OsStr;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cli::files::LARGEST_INPUT;
+
+pub struct Tool {
+    pub name: &'static str,
+    pub package: &'static str,
+}
+
+impl Tool {
+    pub fn locate(&self) -> Result<PathBuf> {
+        let Self { name, package } = self;
+        find(name).with_context(|| format!("it is a binary, and `{name}` is not on PATH; install {package}"))
+    }
+
+    /// What it prints for a file, whose path is absolute so that it cannot be taken for an option.
+    pub fn output(&self, options: &[impl AsRef<OsStr>], file: &Path) -> Result<String> {
+        let (name, complaints) = (self.name, tempfile::NamedTempFile::new()?);
+        let mut command = Command::new(self.locate()?);
+        command.args(options).arg(file).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(complaints.reopen()?);
+        let (mut child, mut output) = (command.spawn()?, Vec::new());
+        // Closing the pipe ends a tool that has more to print.
+        child.stdout.take().context("no pipe")?.take(LARGEST_INPUT).read_to_end(&mut output)?;
+        let status = child.wait()?;
+        ensure!(
+            output.len() < LARGEST_INPUT as usize,
+            "its disassembly is larger than the limit of {} GiB",
+            LARGEST_INPUT >> 30
+        );
+        let complaints = String::from_utf8_lossy(&std::fs::read(complaints)?).into_owned();
+        let last = complaints.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
+        ensure!(status.success(), "{name} failed on it: {last}");
+        Ok(String::from_utf8_lossy(&output).into_owned())
+    }
+}
+
+/// The highest version such as `llvm-objdump-22`, since an older one does not know newer chips; else the plain name.
+fn find(tool: &str) -> Option<PathBuf> {
+    let folders: Vec<_> =
+        std::env::split_paths(&std::env::var_os("PATH")?).filter(|folder| folder.is_absolute()).collect();
+    let version = |path: &Path| match path.file_name()?.to_str()?.trim_end_matches(".exe").strip_prefix(tool)? {
+        "" => Some(0),
+        suffix => suffix.strip_prefix('-')?.parse::<u32>().ok(),
+    };
+    // Of equals the last wins, so the folders go in reverse.
+    let programs =
+        folders.iter().rev().filter_map(|folder| folder.read_dir().ok()).flatten().flatten().map(|entry| entry.path());
+    programs
+        .filter_map(|path| Some((version(&path)?, path)))
+        .filter(|(_, path)| path.is_file())
+        .max_by_key(|(version, _)| *version)
+        .map(|(_, path)| path)
+}

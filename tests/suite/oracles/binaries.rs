@@ -1,0 +1,75 @@
+//! Binaries as the vendors' tools make them.
+
+use super::tool;
+use crate::support::*;
+
+const HIP: &str = "clang-22 -x hip -nogpulib -nogpuinc -O3 --offload-device-only";
+
+/// `name target` for each kernel.
+fn found(scratch: &Scratch, arguments: &str) -> Vec<String> {
+    let run = scratch.run(&format!("analyze {arguments} --format json"));
+    assert_eq!(run.status, 0, "{}", run.err);
+    let describe = |kernel: &serde_json::Value| format!("{} {}", kernel["name"], kernel["target"]).replace('"', "");
+    run.json()["kernels"].as_array().unwrap().iter().map(describe).collect()
+}
+
+fn with_sources() -> Scratch {
+    let scratch = Scratch::new();
+    for name in ["a", "b"] {
+        let kernel = format!("KERNEL(128) {name}(float *x) {{ x[TID] *= x[0]; }}");
+        scratch.write(&format!("{name}.cu"), read("tests/corpus/src/portable.h") + &kernel);
+    }
+    scratch
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn a_hip_library_is_read_through_its_bundles() {
+    let scratch = with_sources();
+    let run = |command: &str| tool(&scratch.path(""), command);
+    run(&format!("{HIP} --offload-arch=gfx942 --offload-arch=gfx1036 --offload-compress a.cu -o a.bundle"));
+    run(&format!("{HIP} --offload-arch=gfx942 --no-gpu-bundle-output b.cu -o b.co"));
+    scratch.write("other", "no code object");
+    let entries = "host-x86_64-unknown-linux-gnu,hipv4-spirv64-amd-amdhsa--amdgcnspirv,hipv4-amdgcn-amd-amdhsa--gfx942";
+    run(&format!(
+        "clang-offload-bundler-22 --type=o --targets={entries} --input=other --input=other --input=b.co --output=b.bundle"
+    ));
+    scratch.write("host.s", ".section .hip_fatbin,\"a\"\n.incbin \"a.bundle\"\n.p2align 12\n.incbin \"b.bundle\"\n");
+    run("clang-22 -shared -nostdlib -fuse-ld=lld host.s -o lib.so");
+    assert_eq!(found(&scratch, "lib.so"), ["a gfx1036", "a gfx942", "b gfx942"]);
+    assert_eq!(found(&scratch, "lib.so --target gfx942 --kernel a"), ["a gfx942"]);
+    let bundle = std::fs::read(scratch.path("b.bundle")).unwrap();
+    let run = scratch.write("cut.bundle", &bundle[..bundle.len() / 2]).run("analyze cut.bundle");
+    assert!(run.status == 2 && run.err.contains("cut off"), "{}", run.err);
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn a_large_code_object_is_read_in_parts() {
+    let kernel = ".p2align 8\n.globl k#\n.type k#,@function\nk#:\nBegin#:\nAgain#:\nv_fmac_f32 v0, v1, v2\ns_cbranch_scc1 Begin#\ns_endpgm\n.fill 100000, 4, 0";
+    let scratch = Scratch::new();
+    scratch.write("k.s", numbered(kernel, 0..7) + "\n");
+    tool(&scratch.path(""), "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx906 -filetype=obj k.s -o k.o");
+    assert_eq!(found(&scratch, "k.o --target gfx906"), Vec::from_iter((0..7).map(|it| format!("k{it} gfx906"))));
+    let kernels = &scratch.run("analyze k.o --target gfx906 --kernel k5 --format json").json()["kernels"];
+    assert_eq!([&kernels[0]["instructions"], &kernels[0]["loops"][0]["instructions"]], [3, 2]);
+}
+
+#[test]
+#[ignore = "needs CUDA"]
+fn cuda_binaries_give_what_is_asked_for() {
+    let scratch = with_sources();
+    scratch.write("k.cu", read(scratch.path("a.cu")) + "__global__ void plain(int *x) { *x = 1; }");
+    tool(
+        &scratch.path(""),
+        "nvcc -fatbin -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90a,code=sm_90a k.cu",
+    );
+    assert_eq!(found(&scratch, "k.fatbin --kernel plain"), ["_Z5plainPi sm_80", "_Z5plainPi sm_90"]);
+    assert_eq!(found(&scratch, "k.fatbin --kernel a --target sm_90"), ["a sm_90"]);
+    assert_eq!(found(&scratch, "k.fatbin --kernel a --target sm_86"), ["a sm_86", "a sm_86"]);
+    for target in ["sm_52", "sm_86", "sm_120"] {
+        tool(&scratch.path(""), &format!("nvcc -cubin -arch={target} k.cu"));
+        let kernels = &scratch.run("analyze k.cubin --kernel a --format json").json()["kernels"];
+        assert_eq!(kernels[0]["occupancy"]["block_size"], 128, "{target}");
+    }
+}
