@@ -113,3 +113,14 @@ fn the_readmes_chart_is_current() {
         assert!(shown.contains(figure), "run docs/regenerate");
     }
 }
+
+#[test]
+fn the_timeline_of_a_starved_wave_ends() {
+    // The older waves always have something to issue, so the one that is followed never finishes its iteration.
+    let body = "--:-:-:-:6 XMAD R24, R25, R25, R26;\n--:-:1:-:2 LDG.E R21, [R22];\n--:-:1:-:2 LDG.E R21, [R22];\n\
+                --:-:-:-:2 XMAD R24, R25, R25, R26;\n--:-:-:Y:1 FFMA R4, R20, R21, R4;\n--:-:-:-:6 XMAD R24, R25, R25, R26;";
+    let scratch = Scratch::new();
+    scratch.write("k.s", looped("sm_60", body));
+    let texts = texts(&scratch, "--target sm_60 --chart timeline");
+    assert!(texts.iter().any(|text| text.contains("the start of an iteration")), "{texts:?}");
+}

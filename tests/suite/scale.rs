@@ -107,3 +107,13 @@ fn a_huge_kernel_keeps_its_place_and_its_chains() {
     assert_eq!(chains.recurrence.as_ref().unwrap().lines.len(), 30_000);
     assert_near(kernels[1].hot_region.fma_utilization.unwrap(), 0.5, 0.01);
 }
+
+#[test]
+fn a_tangle_of_branches_is_counted_whole_and_is_a_doubt() {
+    const BLOCKS: u32 = 5000;
+    // The multiplier is prime, so each label is the target of one branch, from anywhere.
+    let block = |at: u32| format!(".L{at}: v_fmac_f32 v0, v1, v2\ns_cbranch_scc1 .L{}\n", at * 7919 % BLOCKS);
+    let kernel = kernel("gfx906", &format!("k:\n{}s_endpgm", (0..BLOCKS).map(block).collect::<String>()));
+    assert_eq!(kernel.instructions, u64::from(2 * BLOCKS + 1));
+    assert!(codes(&kernel).contains(&Code::NestTooLong), "{:?}", kernel.diagnostics);
+}

@@ -1,9 +1,11 @@
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use warpwave::findings::{HotRegion, KernelReport};
 use warpwave::{Analyzer, BlockSize, Code, Options};
-use warpwave_frontends::{Listing, Surroundings};
+use warpwave_frontends::{InstructionSet, Listing, Surroundings};
 use warpwave_models::Catalog;
 
 pub fn root() -> &'static Path {
@@ -66,7 +68,9 @@ pub fn numbered(line: &str, numbers: impl IntoIterator<Item = u32>) -> String {
 
 /// The IR of a listing's kernels.
 pub fn decode(text: &str, target: &str) -> Vec<warpwave_ir::Kernel> {
-    let set = Catalog::default().machine(target, None).unwrap().model.instruction_set.parse().unwrap();
+    static SETS: Mutex<BTreeMap<String, InstructionSet>> = Mutex::new(BTreeMap::new());
+    let look_up = || Catalog::default().machine(target, None).unwrap().model.instruction_set.parse().unwrap();
+    let set = *SETS.lock().unwrap().entry(target.into()).or_insert_with(look_up);
     let listing =
         Listing::read(text, &Surroundings { symbols: &[], target: None, include: &|_| Err(String::new()) }).unwrap();
     listing.sections().iter().map(|section| listing.decode(section, set)).collect()

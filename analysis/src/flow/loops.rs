@@ -48,7 +48,7 @@ impl Forest {
             let late = remainder::latches(kernel, graph, header, &latches);
             latches.retain(|latch| !late.contains(latch));
             outside.extend(late);
-            let id = LoopId(forest.loops.len());
+            let (id, entries_at_header) = (LoopId(forest.loops.len()), outside.len());
             let mut pending = latches.clone();
             let (blocks, children) = (vec![header], Vec::new());
             let mut found =
@@ -69,14 +69,19 @@ impl Forest {
                     forest.loops[inner.0].parent = Some(id);
                     found.levels = found.levels.max(forest[inner].levels + 1);
                     found.children.push(inner);
-                    pending.append(&mut entries[inner.0]);
+                    pending.extend(std::mem::take(&mut entries[inner.0]));
                 } else {
                     forest.innermost[leader.index()] = Some(id);
                     found.blocks.push(leader);
                     pending.extend(&graph[leader].predecessors);
                 }
             }
-            if !found.is_too_deep() {
+            if found.is_too_deep() {
+                // Handing second entries on through every level of a tangle would take quadratic time.
+                found.has_second_entry |= found.children.iter().any(|&inner| forest[inner].has_second_entry);
+                outside.truncate(entries_at_header);
+                outside.shrink_to_fit();
+            } else {
                 found.blocks.extend(found.children.iter().flat_map(|&inner| &forest[inner].blocks));
             }
             found.blocks.sort_by_key(|&block| graph.rank(block));

@@ -7,7 +7,7 @@ use crate::dependence::Dependence;
 use crate::findings::{Activity, Cause, Lane, Link, Timeline};
 use crate::pricing::Step;
 
-/// A longer iteration is cut short.
+/// A longer iteration is cut short. So is that of a wave which the scheduler starves.
 const MOST_ISSUES: usize = 200_000;
 
 /// Follows the next wave that starts an iteration until it starts another.
@@ -23,7 +23,7 @@ pub(super) fn record(program: &Program, simd: &mut Simd, waits: &[Dependence]) -
         let (wave, time) = simd.select();
         let starts_iteration = simd.next_step(wave) == 0;
         end = time;
-        if followed == Some(wave) && (starts_iteration || count > MOST_ISSUES) {
+        if followed.is_some_and(|followed| (followed == wave && starts_iteration) || count > MOST_ISSUES) {
             break;
         }
         followed = followed.or(starts_iteration.then_some(wave));

@@ -141,7 +141,10 @@ fn body(text: &str) -> Body<'_> {
         }
         _ if !name.starts_with('.')
             && Family::of(name).is_some()
-            && (name.len() > "export".len() || name.contains('_') || has_register()) =>
+            && (name.len() > "export".len()
+                || name.contains('_')
+                || has_register()
+                || arguments.contains("off, off")) =>
         {
             Body::Instruction(text)
         }

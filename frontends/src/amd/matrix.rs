@@ -75,6 +75,7 @@ pub(super) fn data_type(name: &str) -> Option<DataType> {
         "f16" => DataType::Fp16,
         "bf16" => DataType::Bf16,
         "fp8" | "bf8" => DataType::Fp8,
+        "f4" => DataType::Fp4,
         "i8" | "u8" | "iu8" => DataType::Int8,
         "i4" | "u4" | "iu4" => DataType::Int4,
         _ => return None,

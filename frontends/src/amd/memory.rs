@@ -39,7 +39,7 @@ fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -
         "swizzle" | "permute" | "bpermute" => (Class::Shuffle, 1),
         "write" | "write2" | "write2st64" | "store" | "add" | "sub" | "rsub" | "inc" | "dec" | "min" | "max"
         | "and" | "or" | "xor" | "mskor" | "cmpst" | "cmpstore" | "pk" | "cond" | "wrap" | "wrxchg" | "wrxchg2"
-        | "wrxchg2st64" | "storexchg" | "condxchg32" | "bvh" | "gws" | "nop" => {
+        | "wrxchg2st64" | "storexchg" | "condxchg32" | "atomic" | "bvh" | "gws" | "nop" => {
             (Class::SharedStore, usize::from(returns))
         }
         _ => return Err(Fault::UnknownOpcode),
@@ -120,6 +120,10 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
             (builder.current().class, builder.current().effect) = (Class::Nop, Effect::Fence);
             return Ok(());
         }
+        "prefetch" | "save" | "stop" => {
+            builder.current().class = Class::Nop;
+            return operands.add_to(builder, 0);
+        }
         _ => return Err(Fault::UnknownOpcode),
     };
     if operands.fields.len() < 2 {
@@ -164,6 +168,8 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
         _ => Path::Load,
     };
     match family {
+        // These have counters of their own, which guard no register.
+        _ if name.contains("async") || name.ends_with("_to_lds") || name.ends_with("_from_lds") => {}
         Family::Flat => {
             builder.current().signals.extend(counters::flat_signals(context.set, path, context.has_shared_pointers))
         }

@@ -15,7 +15,7 @@ pub(super) enum Family {
 
 impl Family {
     pub fn of(mnemonic: &str) -> Option<Self> {
-        const PREFIXES: [(&str, Family); 12] = [
+        const PREFIXES: [(&str, Family); 14] = [
             ("v", Family::Vector),
             ("s", Family::Scalar),
             ("ds", Family::Shared),
@@ -23,6 +23,8 @@ impl Family {
             ("buffer", Family::Buffer),
             ("tbuffer", Family::Buffer),
             ("global", Family::Global),
+            ("cluster", Family::Global),
+            ("tensor", Family::Global),
             ("flat", Family::Flat),
             ("scratch", Family::Scratch),
             ("image", Family::Image),

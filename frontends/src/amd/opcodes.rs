@@ -41,7 +41,8 @@ impl Opcode {
 fn class(mnemonic: Mnemonic) -> Option<Class> {
     use Class::*;
     let (stem, is_packed) = mnemonic.stem.strip_prefix("pk_").map_or((mnemonic.stem, false), |stem| (stem, true));
-    let stem = ["_legacy", "_dx9_zero", "_num"].iter().find_map(|suffix| stem.strip_suffix(suffix)).unwrap_or(stem);
+    let stem =
+        ["_legacy", "_dx9_zero", "_num", "_clamp"].iter().find_map(|suffix| stem.strip_suffix(suffix)).unwrap_or(stem);
     let is_wide = mnemonic.is_64_bit();
     let float = match mnemonic.first_type() {
         "f64" => Fp64,
@@ -64,7 +65,7 @@ fn class(mnemonic: Mnemonic) -> Option<Class> {
             float
         }
         "dot2" | "dot2c" | "dot2acc" | "dot4" | "dot4c" | "dot8" | "dot8c" => Dot,
-        "mad" | "mad_co" if is_wide => WideMultiply,
+        "mad" | "mad_co" | "mad_nc" if is_wide => WideMultiply,
         "mul_lo" | "mul_hi" if mnemonic.has_type("u24") || mnemonic.has_type("i24") || mnemonic.has_type("u16") => {
             Integer
         }
@@ -124,9 +125,15 @@ fn class(mnemonic: Mnemonic) -> Option<Class> {
         | "clrexcp"
         | "illegal"
         | "pipeflush"
+        | "add_max"
+        | "add_min"
+        | "sat_pk4"
+        | "perm_pk16"
+        | "wmma_ld_scale_paired"
+        | "wmma_ld_scale16_paired"
         | "mfma_ld_scale" => narrow(Integer),
         "lshlrev" | "lshrrev" | "ashrrev" | "lshl_add" | "add_lshl" | "lshl_or" | "bfe" | "alignbit" | "alignbyte"
-        | "ashr_pk" => narrow(Shift),
+        | "lshl" | "lshr" | "ashr" | "ashr_pk" => narrow(Shift),
         "min" | "max" | "min3" | "max3" | "med3" | "minmax" | "maxmin" | "minimum" | "maximum" | "minimum3"
         | "maximum3" | "minimummaximum" | "maximumminimum" => narrow(MinMax),
         // A packed move conflicts with matrix instructions as packed arithmetic does.
@@ -135,10 +142,11 @@ fn class(mnemonic: Mnemonic) -> Option<Class> {
         | "accvgpr_mov" | "permlane16" | "permlanex16" | "permlane64" | "permlane16_var" | "permlanex16_var" => {
             narrow(Move)
         }
+        _ if stem.starts_with("permlane_") => Move,
         "swap" | "swaprel" | "permlane16_swap" | "permlane32_swap" => Swap,
         "readlane" | "readfirstlane" | "writelane" => Lane,
-        "exp" | "log" | "rcp" | "rcp_iflag" | "rsq" | "sqrt" | "sin" | "cos" | "trig_preop" | "s_exp" | "s_log"
-        | "s_rcp" | "s_rsq" | "s_sqrt" => {
+        "exp" | "log" | "rcp" | "rcp_iflag" | "rsq" | "sqrt" | "sin" | "cos" | "tanh" | "trig_preop" | "s_exp"
+        | "s_log" | "s_rcp" | "s_rsq" | "s_sqrt" => {
             if is_wide {
                 Transcendental64
             } else {
@@ -159,7 +167,7 @@ fn class(mnemonic: Mnemonic) -> Option<Class> {
                 Convert
             }
         }
-        _ if stem.starts_with("cmp_") || stem.starts_with("cmpx_") => Compare,
+        _ if ["cmp_", "cmpx_", "cmps_", "cmpsx_"].iter().any(|it| stem.starts_with(it)) => Compare,
         _ if stem.starts_with("interp_") => Fp32,
         _ => return None,
     })

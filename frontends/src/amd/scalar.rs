@@ -42,17 +42,23 @@ pub(super) fn describe(
             context.delays.announce(&operation.operands)?;
             (Class::Hint, 0)
         }
+        // After it, one name can stand for any of four registers.
+        "set_vgpr_msb" => {
+            builder.kernel.shows_scheduling &= number()? == 0;
+            (Class::Hint, 0)
+        }
         "clause" | "inst_prefetch" | "set_inst_prefetch_distance" | "version" => (Class::Hint, 0),
         "sleep" | "sleep_var" | "trap" | "sethalt" | "setkill" | "wakeup" | "icache_inv" | "incperflevel"
         | "decperflevel" | "ttracedata" | "ttracedata_imm" | "round_mode" | "denorm_mode" | "setvskip" | "sendmsg"
-        | "gl1_inv" | "alloc_vgpr" | "atc_probe" | "atc_probe_buffer" => (Class::Nop, 0),
+        | "gl1_inv" | "alloc_vgpr" | "atc_probe" | "atc_probe_buffer" | "monitor_sleep" | "setprio_inc_wg"
+        | "wakeup_barrier" => (Class::Nop, 0),
         _ if ["barrier_", "dcache_", "prefetch_", "buffer_prefetch", "set_gpr_idx_"]
             .iter()
             .any(|it| stem.starts_with(it)) =>
         {
             (Class::Nop, 0)
         }
-        "getreg" | "get_barrier_state" | "get_waveid_in_workgroup" => (Class::SpecialRead, 1),
+        "getreg" | "get_shader_cycles" | "get_barrier_state" | "get_waveid_in_workgroup" => (Class::SpecialRead, 1),
         "setreg" | "setreg_imm32" => (Class::SpecialRead, 0),
         "memtime" | "memrealtime" | "sendmsg_rtn" => return add_memory(builder, context, operation, 1),
         _ => match stem.trim_start_matches("buffer_").trim_start_matches("scratch_").split('_').next() {

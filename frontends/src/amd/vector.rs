@@ -44,6 +44,7 @@ fn add_operation(
     let mask = |register, role| lane_mask(register, context.wave_size, role);
     let results = match stem {
         "nop" | "clrexcp" | "illegal" | "pipeflush" | "mfma_ld_scale" => 0,
+        _ if stem.starts_with("wmma_ld_") => 0,
         "swap" | "swaprel" | "permlane16_swap" | "permlane32_swap" | "div_scale" => 2,
         "mad" | "mad_co" => 1 + usize::from(mnemonic.is_64_bit()),
         "add" | "sub" | "subrev" => 1 + usize::from(count == 4 && !mnemonic.is_float()),

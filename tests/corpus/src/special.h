@@ -12,7 +12,7 @@ typedef float Floats4 __attribute__((vector_size(16)));
 #define CACHE_0(x, y) __threadfence();
 #define CACHE_1(x, y) __threadfence_system();
 #define CACHE_2(x, y) x += *(volatile int *)(counts + (int)y);
-#define MESSAGE_0(x, y) x += blockIdx.y * blockIdx.z + gridDim.x;
+#define MESSAGE_0(x, y) x += BID_Y * blockIdx.z + BID_X;
 #define MESSAGE_1(x, y) x += clock();
 #define MESSAGE_2(x, y) x += __shfl_xor_sync(~0u, y, 1);
 #endif

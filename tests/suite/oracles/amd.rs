@@ -119,12 +119,12 @@ fn every_mnemonic_of_the_disassembler_is_classified() {
             let kernel = &decode(&format!("k:\nv_mov_b32 v0, v0\n{text}\ns_mov_b32 s0, s0\ns_endpgm"), &target)[0];
             let instruction = &kernel[InstructionId(1)];
             unknown += usize::from(instruction.class == Class::Unknown);
-            if must_be(name).is_some_and(|holds| !holds(instruction)) {
+            if instruction.class == Class::Unknown || must_be(name).is_some_and(|holds| !holds(instruction)) {
                 faults.push(format!("{target}: {text} is {:?}", instruction.class));
             }
         }
         println!("{target}: {} of {} mnemonics", instructions.len() - unknown, instructions.len());
-        assert!(instructions.len() > 800 && unknown * 100 <= instructions.len(), "{target}");
+        assert!(instructions.len() > 800, "{target}");
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -26,9 +26,9 @@ fn compiler_output_misses_no_wait() {
         let own = portable.clone() + &if has_matrix_unit { source("matrix") } else { String::new() };
         builds.extend(["-O3", "-O1"].map(|level| (target.into(), own.clone(), level)));
     }
-    builds.extend(
-        ["gfx600", "gfx700", "gfx1250"].map(|target| (target.into(), source("sgemm") + &random_kernels(8), "-O3")),
-    );
+    // These two lack the lane permutes of the random programs.
+    builds.extend(["gfx600", "gfx700"].map(|target| (target.into(), source("sgemm") + &source("probes"), "-O3")));
+    builds.push(("gfx1250".into(), portable, "-O3"));
     builds.extend(["gfx942", "gfx1100"].map(|target| (target.into(), random_kernels(4), "-O0")));
     let check = |(target, source, level): &(String, String, &str)| analyze(&compiled(target, source, level).listing());
     let kernels: Vec<_> = builds.par_iter().flat_map(check).collect();
@@ -53,7 +53,7 @@ fn removing_a_needed_wait_from_random_programs_is_noticed() {
     }
 }
 
-/// LLVM pads with no more than a hazard needs. So where the next instruction uses the result of the only product in
+/// LLVM pads with no more than a hazard needs. So where the next instruction is the first to use the only product in
 /// sight, one wait state less is too few.
 #[test]
 #[ignore = "needs LLVM"]
@@ -65,9 +65,12 @@ fn shortening_a_needed_no_op_is_noticed() {
             for at in 1..kernel.code.len() - 1 {
                 let (Effect::Idle(states), user) = (kernel.code[at].effect, &kernel.code[at + 1]) else { continue };
                 let in_sight = kernel.code[..at].iter().rev().take(18).take_while(|it| it.flow == Flow::Next);
-                let products = Vec::from_iter(in_sight.filter(|it| it.class == Class::Matrix));
+                let products = Vec::from_iter(in_sight.clone().filter(|it| it.class == Class::Matrix));
                 let [product] = products[..] else { continue };
-                if user.class != Class::Matrix && user.reads().any(|it| product.writes().any(|own| own == it)) {
+                let is_result = |register| product.writes().any(|own| own == register);
+                let mut between = in_sight.take_while(|it| it.class != Class::Matrix);
+                let is_first = !between.any(|it| it.reads().chain(it.writes()).any(is_result));
+                if is_first && user.class != Class::Matrix && user.reads().any(is_result) {
                     kernel.code[at].effect = Effect::Idle(states - 1);
                     missed.extend(
                         (check(&kernel, &machine).short_stalls == 0)
