@@ -157,7 +157,10 @@ impl Analyzer {
                 Some(format!("--lines: no selected kernel has code in lines {}-{}", lines.start(), lines.end()))
             }
             _ if self.patterns.is_empty() => Some("no kernel was read".into()),
-            _ => Some(format!("no kernel matches {}; `warpwave analyze` without --kernel lists them", patterns())),
+            _ => Some(format!(
+                "no kernel matches {}; `NAME*` takes all of a template, and `warpwave analyze` without --kernel lists them",
+                patterns()
+            )),
         };
         problem.map_or(Ok(()), |problem| Err(Error::Options(problem)))
     }

@@ -32,6 +32,8 @@ pub(crate) struct Assignment<'l> {
 pub(crate) struct Targets {
     catalog: Catalog,
     asked: Option<Arc<Target>>,
+    /// Those that were named with it, such as `xnack-`.
+    features: Vec<String>,
     devices: Vec<Device>,
     /// The targets that devices and model files stand for, where a listing names none.
     implied: Vec<Arc<Target>>,
@@ -51,7 +53,9 @@ impl Targets {
         {
             return Err(format!("more than one --device is a {}; give one for each target", twin.target));
         }
-        let mut targets = Self { catalog, asked: None, devices, implied: Vec::new(), loaded: Mutex::default() };
+        let features = options.target.iter().flat_map(|name| name.split(':').skip(1)).map(str::to_lowercase).collect();
+        let mut targets =
+            Self { catalog, asked: None, features, devices, implied: Vec::new(), loaded: Mutex::default() };
         targets.asked = options.target.as_deref().map(|name| targets.load(name)).transpose()?;
         let implied = targets.devices.iter().map(|device| &device.target).chain(&added);
         targets.implied = implied.map(|name| targets.load(name)).collect::<Result<_, _>>()?;
@@ -137,7 +141,12 @@ impl Targets {
     }
 
     pub fn is_asked_for(&self, spelling: &str) -> bool {
+        let contradicts = |own: &str| {
+            let name = own.trim_end_matches(['+', '-']);
+            self.features.iter().any(|asked| asked != own && asked.trim_end_matches(['+', '-']) == name)
+        };
         self.asked().is_some_and(|asked| self.catalog.resolve(spelling).is_ok_and(|name| name == asked))
+            && !spelling.split(':').any(contradicts)
     }
 
     /// Describes a target or device that was asked for and fits none of the kernels.

@@ -22,7 +22,12 @@ from typing import Any
 Report = dict[str, Any]
 ALARMS = {"missing-wait", "short-stall", "unknown-instruction", "unreadable-line"}
 # Hazards that the code really has, by kernel name and message. docs/libraries.md describes each.
-REAL_HAZARDS: list[tuple[str, str]] = []
+REAL_HAZARDS = [
+    ("_DB_.*_ISA90a_", r" while the ds_read_b32 "),
+    ("_ASEM32_.*_DTVA1_.*_ISA90a_", r" while the buffer_load_dwordx4 "),
+    ("_MI32x32x.*_ISA90a_", r"^a0 is read after only 76 of the 80 "),
+    (r"_int32_i\d+gemm_int8_", r"is read while the LDG"),
+]
 MULTIPLY_ADD = re.compile(r"(?:[FD]FMA|HFMA2|IDP|[HIDQO]G?MMA|UTC[HIQO]MMA)\b(?!.*-?RZ, -?RZ)")
 
 

@@ -62,40 +62,31 @@ pub enum Shape {
     Row,
     Nest,
     Branches,
-    Varied,
-    Constants,
     Waits,
 }
 
 /// Each part has about 600 instructions, which in most shapes are the loop body from the listing.
 pub fn huge_kernel(listing: &str, shape: Shape, parts: usize) -> String {
-    let body = compiled_body(listing);
-    let unlike_any_other = |number: usize| {
-        let [sum, left, right] = [number % 64, 64 + number / 64 % 128, 64 + number / 8192];
-        format!("\tv_fma_f32 v{sum}, v{left}, v{right}, v{sum}\n")
-    };
-    let with_own_constant = |number: usize| format!("\tv_mac_f32 v{}, {:#x}, v64\n", number % 64, 0x3f00_0000 + number);
     let with_wait = |number: usize| {
         let (factor, sum) = (10 + number % 8, 30 + number % 32);
         let load = format!("\tds_read_b32 v{factor}, v1 offset:{}\n\ts_waitcnt lgkmcnt(0)\n", 4 * number);
         load + &format!("\tv_fmac_f32_e32 v{sum}, v{factor}, v2\n\tv_fmac_f32_e32 v{}, v{factor}, v3\n", sum + 40)
     };
-    let work = |part: usize| match shape {
-        Shape::Varied => (600 * part..600 * (part + 1)).map(unlike_any_other).collect(),
-        Shape::Constants => (600 * part..600 * (part + 1)).map(with_own_constant).collect(),
-        Shape::Waits => (0..150).map(with_wait).collect(),
-        _ => body.clone(),
-    };
+    let work = if shape == Shape::Waits { (0..150).map(with_wait).collect() } else { compiled_body(listing) };
     let branch = |label: usize| format!("\ts_cmp_lt_u32 s0, s1\n\ts_cbranch_scc1 .L{label}\n");
     let code: String = match shape {
-        Shape::Row | Shape::Varied => (0..parts).map(|it| format!(".L{it}:\n{}{}", work(it), branch(it))).collect(),
-        Shape::Nest => {
-            (0..parts).map(|it| format!(".L{it}:\n{}", work(it))).chain((0..parts).rev().map(branch)).collect()
-        }
-        Shape::Branches | Shape::Constants | Shape::Waits => {
-            let skipped = (1..=parts).map(|it| format!("{}{}.L{it}:\n", branch(it), work(it)));
+        Shape::Row => (0..parts).map(|it| format!(".L{it}:\n{work}{}", branch(it))).collect(),
+        Shape::Nest => (0..parts).map(|it| format!(".L{it}:\n{work}")).chain((0..parts).rev().map(branch)).collect(),
+        Shape::Branches | Shape::Waits => {
+            let skipped = (1..=parts).map(|it| format!("{}{work}.L{it}:\n", branch(it)));
             [".L0:\n".into()].into_iter().chain(skipped).chain([branch(0)]).collect()
         }
     };
     format!("{}\nhuge:\n{code}\ts_endpgm\n", target_line(listing))
+}
+
+/// Blocks of two instructions. The multiplier is prime, so each is the target of one branch, from anywhere.
+pub fn tangle(blocks: usize) -> String {
+    let block = |at: usize| format!(".L{at}:\n\tv_fmac_f32 v0, v1, v2\n\ts_cbranch_scc1 .L{}\n", at * 7919 % blocks);
+    format!("{}\ntangle:\n{}\ts_endpgm\n", target_line(GCN), (0..blocks).map(block).collect::<String>())
 }

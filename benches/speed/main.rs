@@ -11,7 +11,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use listings::{GCN, RDNA, Shape};
 
-const RUNS: usize = 9;
+const RUNS: usize = 3;
 
 fn main() -> Result<()> {
     // `cargo test --all-targets` starts benchmarks too, without this flag.
@@ -29,17 +29,12 @@ fn main() -> Result<()> {
 
     println!("| Input | Peer | warpwave | Peer's time | Times faster |\n|---|---|--:|--:|--:|");
     race("One loop", &save("loop.s", listings::one_loop())?, &ANALYZE, &simulate)?;
-    let library = save("library.s", listings::amd_library(GCN, 200))?;
-    race("600 copies, gfx906", &library, &ANALYZE, &assemble("gfx906"))?;
-    race("The same, `check`", &library, &gate, &assemble("gfx906"))?;
-    let library = save("library.s", listings::amd_library(RDNA, 200))?;
-    race("600 copies, gfx1030", &library, &ANALYZE, &assemble("gfx1030"))?;
-    for target in ["gfx906", "gfx942", "gfx1010", "gfx1030", "gfx1100"] {
+    for target in ["gfx906", "gfx942", "gfx1030"] {
         let library = save("library.s", listings::amd_library(&listings::compiled_gemms(target)?, 6))?;
         race(&format!("648 varied, {target}"), &library, &ANALYZE, &assemble(target))?;
     }
 
-    println!("\n| Input | File | Time | Over a tenth of it | Memory over file size |\n|---|--:|--:|--:|--:|");
+    println!("\n| Input | File | Time | Over a tenth of it | Memory | Over a tenth of it |\n|---|--:|--:|--:|--:|--:|");
     let grow = |name: &str, command: &[&str], make: &dyn Fn(usize) -> String| {
         growth(name, command, [&save("small", make(1))?, &save("large", make(10))?])
     };
@@ -49,19 +44,15 @@ fn main() -> Result<()> {
     for (name, shape) in [
         ("One kernel: 1,700 loops in a row", Shape::Row),
         ("One kernel: a nest 1,700 deep", Shape::Nest),
-        ("One kernel: 1,700 loops, no two instructions alike", Shape::Varied),
         ("One kernel: one loop of 3,400 blocks", Shape::Branches),
     ] {
         grow(name, &ANALYZE, &|scale| listings::huge_kernel(GCN, shape, 170 * scale))?;
     }
-    for (name, listing, shape) in [
-        ("The same, `check`", GCN, Shape::Branches),
-        ("The same on gfx1030, `check`", RDNA, Shape::Branches),
-        ("One loop, no two constants alike, `check`", GCN, Shape::Constants),
-        ("One loop, a wait in every four lines, `check`", GCN, Shape::Waits),
-    ] {
-        grow(name, &gate, &|scale| listings::huge_kernel(listing, shape, 170 * scale))?;
-    }
+    grow("The same on gfx1030, `check`", &gate, &|scale| listings::huge_kernel(RDNA, Shape::Branches, 170 * scale))?;
+    grow("One loop, a wait in every four lines", &ANALYZE, &|scale| {
+        listings::huge_kernel(GCN, Shape::Waits, 170 * scale)
+    })?;
+    grow("100,000 instructions, half of them branches to anywhere", &ANALYZE, &|scale| listings::tangle(5000 * scale))?;
     Ok(())
 }
 
@@ -81,9 +72,10 @@ fn race(name: &str, file: &Path, ours: &[&str], theirs: &[&str]) -> Result<()> {
 }
 
 fn growth(name: &str, command: &[&str], [small, large]: [&Path; 2]) -> Result<()> {
-    let ([_, cost], ratio) = alternate([(command, small), (command, large)])?;
-    let size = large.metadata()?.len() as f64;
-    println!("| {name} | {:.0} MB | {:.1} s | {ratio:.1} | {:.1} |", size / 1e6, cost.seconds, cost.peak_bytes / size);
+    let ([tenth, whole], ratio) = alternate([(command, small), (command, large)])?;
+    let [size, memory] = [large.metadata()?.len() as f64, whole.peak_bytes].map(|bytes| bytes / 1e6);
+    let memory_ratio = whole.peak_bytes / tenth.peak_bytes;
+    println!("| {name} | {size:.0} MB | {:.1} s | {ratio:.1} | {memory:.0} MB | {memory_ratio:.1} |", whole.seconds);
     Ok(())
 }
 

@@ -437,6 +437,7 @@ pub enum MatrixUse {
     OverlappingSum,
     /// By a vector instruction.
     Read,
+    /// By a vector instruction or a load.
     Write,
     /// As the data or address of an access.
     Memory,

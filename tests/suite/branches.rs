@@ -147,3 +147,25 @@ fn work_after_a_loop_is_hot_where_it_outweighs_the_loop() {
         assert_eq!((hot.kind, hot.fma_instructions), expected, "{trips} trips of {body}, then {fmas}");
     }
 }
+
+#[test]
+fn a_loop_that_scales_a_tile_or_stores_results_leaves_the_work_hot() {
+    let kind = |body: &str| {
+        let work = "v_fmac_f32 v8, v4, v5 / ".repeat(49);
+        kernel("gfx906", &format!("k: / {work}L: / {body} / s_cbranch_scc1 L / s_endpgm")).hot_region.kind
+    };
+    let (load, scale) = ("global_load_dword v1, v[2:3], off / s_waitcnt vmcnt(0)", "v_fma_f32 v1, v1, s0, v6");
+    assert_eq!(kind(&format!("{load} / {scale} / ds_write_b32 v0, v1")), RegionKind::StraightLine);
+    assert_eq!(kind(&format!("{load} / {scale}")), RegionKind::Loop);
+    assert_eq!(kind(&["global_store_dword v[2:3], v8, off"; 32].join(" / ")), RegionKind::StraightLine);
+}
+
+#[test]
+fn a_saved_program_counter_is_a_loop_and_an_unlinked_branch_a_doubt() {
+    let saved =
+        "k: / s_getpc_b64 s[6:7] / v_fmac_f32 v0, v1, v2 / s_cbranch_scc0 E / s_setpc_b64 s[6:7] / E: / s_endpgm";
+    assert_eq!(hot_loop("gfx906", saved), (3, 1));
+    let unlinked =
+        "k:\nv_fmac_f32 v0, v1, v2 // 00: 76000501\ns_cbranch_scc1 65535 // 04: BF85FFFF\ns_endpgm // 08: BF810000";
+    assert_eq!(codes(&kernel("gfx906", unlinked)), [Code::UnresolvedBranch]);
+}

@@ -32,6 +32,17 @@ fn repeated_compares_go_the_same_way() {
 }
 
 #[test]
+fn repeated_tests_of_bits_and_of_the_lane_mask_go_the_same_way() {
+    let bit = "s_bitcmp1_b32 s4, 2 / s_cbranch_scc1";
+    assert!(!skips(bit, "s_nop 0", bit));
+    assert!(!skips(bit, "s_nop 0", "s_bitcmp0_b32 s4, 2 / s_cbranch_scc0"));
+    assert!(!skips(bit, "s_nop 0", "s_and_b32 s5, s4, 4 / s_cbranch_scc1"));
+    assert!(skips(bit, "s_nop 0", "s_and_b32 s5, s4, 2 / s_cbranch_scc1"));
+    assert!(!skips("s_cbranch_execz", "s_nop 0", "s_cbranch_execz"));
+    assert!(skips("s_cbranch_execz", "s_xor_b64 exec, exec, s[0:1]", "s_cbranch_execz"));
+}
+
+#[test]
 fn conditions_are_followed_through_masks() {
     let first = "s_cmp_eq_u32 s5, 0 / s_cselect_b64 s[8:9], -1, 0 / s_cbranch_scc1";
     assert!(!skips(first, "s_and_b64 vcc, exec, s[8:9]", "s_cbranch_vccnz"));
@@ -109,4 +120,25 @@ fn a_tensor_memory_product_reads_two_registers_for_each_descriptor() {
     let product = "UTCHMMA gdesc[UR4], gdesc[UR8], tmem[UR12], tmem[UR14], idesc[UR15], UPT";
     assert_eq!(sass(&format!(":1 LDCU UR6, c[0x0][0x380] / {product}")), NONE);
     assert_eq!(sass(&format!(":1 LDCU UR5, c[0x0][0x380] / {product}")), [2]);
+}
+
+#[test]
+fn the_parity_of_a_loops_trips_tells_which_buffer_is_in_flight() {
+    let half = |buffer| {
+        format!(
+            "s_waitcnt vmcnt(0) / global_load_dword {buffer}, v[4:5], off / s_sub_u32 s5, s5, 1 / s_cmp_eq_i32 s5, 2"
+        )
+    };
+    let is_safe = |if_odd: &str, if_even: &str| {
+        let code = format!(
+            "k: / s_mov_b32 s6, s5 / s_cmp_eq_u32 s5, 0 / s_cbranch_scc1 End / s_cmp_eq_u32 s5, 1 / s_cbranch_scc1 End / \
+             global_load_dword v2, v[4:5], off / s_cmp_le_u32 s5, 2 / s_cbranch_scc1 Out / L: / {} / s_cbranch_scc1 Out / {} / s_cbranch_scc0 L / Out: / s_and_b32 s7, s6, 1 / \
+             s_cbranch_scc0 Even / v_mov_b32 v3, {if_odd} / s_endpgm / Even: / v_mov_b32 v3, {if_even} / End: / s_endpgm",
+            half("v1"),
+            half("v2")
+        );
+        alarms("gfx906", &code).is_empty()
+    };
+    assert!(is_safe("v2", "v1"));
+    assert!(!is_safe("v1", "v1") && !is_safe("v2", "v2"));
 }

@@ -110,3 +110,31 @@ fn no_looser_wait_is_advised_past_what_is_not_known() {
         assert!(findings("gfx906", &code).iter().all(|(code, _)| *code != Code::StrictWait), "{code}");
     }
 }
+
+#[test]
+fn a_global_load_lands_after_a_flat_one_that_has_left_lds() {
+    let (flat, global) = ("flat_load_dword v2, v[0:1]", "global_load_dword v2, v[0:1], off");
+    let is_safe =
+        |code: String| alarms("gfx942", &format!("s_mov_b64 s[0:1], src_shared_base / {code} / s_endpgm")).is_empty();
+    assert!(is_safe(format!("{flat} / s_waitcnt lgkmcnt(0) / {global}")));
+    assert!(!is_safe(format!("{flat} / {global}")));
+    assert!(!is_safe(format!("{global} / {flat}")));
+}
+
+#[test]
+fn no_looser_wait_is_advised_where_registers_are_indexed() {
+    let code = "global_load_dword v4, v[0:1], off / global_load_dword v5, v[0:1], off / s_set_gpr_idx_on s4, gpr_idx(SRC0) / \
+        s_waitcnt vmcnt(0) / v_mov_b32 v8, v4 / s_set_gpr_idx_off / v_mov_b32 v7, v5 / s_endpgm";
+    assert_eq!(findings("gfx906", code), []);
+}
+
+#[test]
+fn a_scoreboard_counts_down_in_order_only_within_one_queue() {
+    let code = |first: &str| {
+        format!(
+            "--:-:3:-:2 {first} R4, [R2]; / --:-:3:-:2 LDS R5, [R8]; / --:-:-:-:d DEPBAR.LE SB2, 0x1; / --:-:-:-:6 MOV R6, R4; / --:-:-:-:5 EXIT;"
+        )
+    };
+    assert!(alarms("sm_52", &code("LDS")).is_empty());
+    assert!(!alarms("sm_52", &code("LDG.E")).is_empty());
+}

@@ -27,6 +27,27 @@ fn clrx_gives_targets_names_and_resources() {
 }
 
 #[test]
+fn clrx_source_has_its_own_language() {
+    let read = |code: &str| {
+        let text = format!(".rawcode / .arch GCN1.2 / k: / {code} / s_endpgm").replace(" / ", "\n");
+        let kernel = analyze(&text).remove(0);
+        assert_eq!((&*kernel.target, codes(&kernel)), ("gfx803", vec![]), "{code}");
+        (kernel.hot_region.fma_instructions, kernel.resources.vector_registers)
+    };
+    let fma = "v_mac_f32 v[8+i], v0, v1";
+    assert_eq!(read("v_mac_f32 v2, v0, v1; v_mac_f32 v3, v0, v1 # two; no more"), (2, 4));
+    assert_eq!(read("sums = %v[100:107] / i = 1 / part = %sums[2:5] / x = %v4 / v_mac_f32 part[i], -x, v1"), (1, 104));
+    assert_eq!(read(&format!("i = 0 / .while i < 4 / {fma} / i = i + 1 / .endr")), (4, 12));
+    assert_eq!(read(&format!(".for i = 1, i < 6, i + 2 / {fma} / .endr")), (3, 14));
+    assert_eq!(
+        read(&format!("i = 0 / .ifarch gcn1.4 / {fma} / .else / .rept i ? 2 : 3 / {fma} / .endr / .endif")),
+        (3, 9)
+    );
+    let endless = try_analyze(".rawcode\n.while 1\n.endr\ns_endpgm", |_| {});
+    assert!(endless.unwrap_err().to_string().contains("limit"));
+}
+
+#[test]
 fn altmacro_evaluates_and_quotes_arguments() {
     let source = ".altmacro / .macro open n, body / k\\n: / .rept n / body / .endr / .endm / .set G, 2 / \
         open %(G + 1), <v_fmac_f32 v0, v1, v2> / s_endpgm";
@@ -50,7 +71,9 @@ fn the_assemblers_own_symbols_are_defined() {
 
 #[test]
 fn logs_and_searches_read_as_the_listing_does() {
-    let prefixes: [fn(usize) -> String; 8] = [
+    let prefixes: [fn(usize) -> String; 10] = [
+        |_| "Jan  2 03:04:05 ".into(),
+        |_| "#12 0.345 ".into(),
         |_| "2026-01-02T03:04:05.1234567Z ".into(),
         |_| "build\tRun make\t2026-01-02T03:04:05.1234567Z ".into(),
         |_| "2026-01-02T03:04:05.123456Z 01O ".into(),

@@ -32,6 +32,8 @@ fn each_use_needs_just_its_wait_states() {
         ("gfx950", &short, read, 5),
         ("gfx950", &wide, read, 19),
         ("gfx950", &wide, store, 18),
+        ("gfx950", &wide, write, 11),
+        ("gfx942", &long, "ds_read_b32 v0, v40", 11),
     ] {
         let is_short = |states| {
             !alarms(target, &format!("{producer} / {}{consumer} / s_endpgm", "s_nop 0 / ".repeat(states))).is_empty()
@@ -49,4 +51,18 @@ fn wait_states_are_counted_along_every_path() {
         )
     };
     assert_eq!((alarms("gfx942", &code(4)), alarms("gfx942", &code(3))), (Vec::<u32>::new(), vec![6]));
+}
+
+#[test]
+fn a_taken_branch_makes_up_a_few_wait_states_where_ways_meet() {
+    let code = |other_way: &str, nop: u32| {
+        format!(
+            "k: / v_mfma_f32_32x32x8_f16 v[0:15], v[20:21], v[22:23], v[0:15] / s_cbranch_scc1 A / {other_way} / \
+             A: / s_nop {nop} / v_mov_b32 v30, v0 / s_endpgm"
+        )
+    };
+    // It takes 11, of which the branch is one and the time to take it four more.
+    assert!(alarms("gfx942", &code("s_nop 7", 5)).is_empty());
+    assert!(!alarms("gfx942", &code("s_nop 7", 4)).is_empty());
+    assert!(!alarms("gfx942", &code("s_endpgm", 8)).is_empty());
 }

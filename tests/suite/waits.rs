@@ -240,3 +240,14 @@ fn a_baseline_does_not_reward_a_dropped_wait() {
     let run = check("--min-fma-utilization 1");
     assert!(run.status == 0 && run.out.contains("wait for vmcnt(0) first"), "{}", run.out);
 }
+
+#[test]
+fn a_stall_count_of_zero_takes_a_cycle_where_nothing_issues_in_pairs() {
+    let code = |stall: u32| {
+        format!(
+            "--:-:-:-:{stall:x} ISETP.NE.AND P0, PT, R4, RZ, PT; / --:-:-:-:0 NOP; / --:-:-:-:5 @P0 EXIT; / --:-:-:-:5 EXIT;"
+        )
+    };
+    assert!(alarms("sm_75", &code(11)).is_empty());
+    assert!(!alarms("sm_75", &code(10)).is_empty());
+}

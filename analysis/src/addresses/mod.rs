@@ -51,7 +51,7 @@ pub(crate) fn touches(
     model: &Model,
     shape: Option<BlockShape>,
 ) -> Touches {
-    let accesses = region.instructions(kernel).zip(0..).filter(|(it, _)| followed_access(*it).is_some());
+    let accesses = region.instructions(kernel).zip(0..).filter(|(it, _)| followed_access(it).is_some());
     let tallies: Vec<_> = accesses.map(|(_, step)| (step, Tally::default())).collect();
     if tallies.is_empty() {
         return Touches::default();
@@ -113,7 +113,7 @@ fn steps_that_matter(kernel: &Kernel, trace: &[InstructionId]) -> Vec<u32> {
     let others = trace
         .iter()
         .map(|&id| &kernel[id])
-        .filter(|it| !is_inert(*it) && (!it.class.is_memory() || it.class == Class::ConstantLoad));
+        .filter(|it| !is_inert(it) && (!it.class.is_memory() || it.class == Class::ConstantLoad));
     others.for_each(|it| mark_written(it, &mut computed));
     let matters = |it: &Instruction| !is_inert(it) || it.writes().any(|register| computed[register.dense()]);
     (0..trace.len() as u32).filter(|&step| matters(&kernel[trace[step as usize]])).collect()

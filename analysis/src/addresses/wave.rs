@@ -158,7 +158,7 @@ impl<'k> Wave<'k> {
     fn results(&mut self, state: &mut State, instruction: &Instruction) -> [Option<(Register, Value)>; 2] {
         let mut results = [None; 2];
         for computation in instruction.computations.iter() {
-            let value = self.evaluate(state, &computation);
+            let value = self.evaluate(state, computation);
             match computation.result.is_temporary() {
                 true => state.registers[computation.result.dense()] = value,
                 false => results = [Some((computation.result, value)), results[0]],

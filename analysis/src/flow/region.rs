@@ -167,12 +167,11 @@ impl<'k> Structure<'k> {
             }
         }
         let Some(chosen) = chosen else { return Some(self.straight_line()) };
-        if matches!(selection, Selection::Hottest) && weighted.iter().all(|counts| counts.fma_instructions == 0) {
-            let whole = self.straight_line();
-            let fmas = Counts::of(self.kernel, whole.trace.iter().copied()).fma_instructions;
-            if outside::is_main_work(self.kernel, &self.graph, &self.forest, &self.paths, fmas) {
-                return Some(whole);
-            }
+        let in_body = || Counts::of(self.kernel, self.straight_line().trace).fma_instructions;
+        if matches!(selection, Selection::Hottest)
+            && outside::is_main_work(self.kernel, &self.graph, &self.forest, &self.paths, in_body)
+        {
+            return Some(self.straight_line());
         }
         Some(self.loop_region(chosen, &weighted, diagnostics))
     }

@@ -107,7 +107,7 @@ impl<F: Fn(Register) -> Option<Value>> Reader<F> {
     fn results(&self, instruction: &Instruction) -> Option<Vec<(Register, Value)>> {
         let runs = self.holds(instruction.guard);
         let computations = instruction.computations.iter().filter(|it| runs.is_some() && !it.result.is_temporary());
-        (runs != Some(false)).then(|| computations.filter_map(|it| Some((it.result, self.evaluate(&it)?))).collect())
+        (runs != Some(false)).then(|| computations.filter_map(|it| Some((it.result, self.evaluate(it)?))).collect())
     }
 
     fn term(&self, term: Term) -> Option<Value> {

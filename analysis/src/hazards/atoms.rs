@@ -1,5 +1,7 @@
 //! Conditions as formulas over atoms, such as "s5 is below 2" or "P1 is false".
 
+use std::collections::BTreeSet;
+
 use warpwave_ir::{Comparison, Guard, Instruction, IntegerOp, Register, RegisterFile, Term};
 
 use crate::integer;
@@ -29,6 +31,7 @@ pub(super) enum Formula<A = Atom> {
 }
 
 const ZERO: Expression = Expression::Term(Term::ZERO);
+const EQUAL: IntegerOp = IntegerOp::Compare { comparison: Comparison::Equal, signed: false };
 
 impl Expression {
     fn of(op: IntegerOp, inputs: [Self; 3]) -> Self {
@@ -57,6 +60,17 @@ impl Expression {
 
     fn constant(&self) -> Option<u32> {
         if let Self::Term(Term::Constant(value)) = self { Some(*value) } else { None }
+    }
+
+    /// The register whose lowest bit this is.
+    fn parity_of(&self) -> Option<Register> {
+        let Self::Operation(IntegerOp::AND, inputs) = self else { return None };
+        match &inputs[..2] {
+            [Self::Term(Term::Register(register)), one] | [one, Self::Term(Term::Register(register))] => {
+                (one.constant() == Some(1)).then_some(*register)
+            }
+            _ => None,
+        }
     }
 
     fn has_term(&self, test: &impl Fn(Term) -> bool) -> bool {
@@ -121,14 +135,36 @@ impl Atom {
         }
     }
 
-    /// The truths that two tests of one value can have together, as a table in which they are a and b.
-    pub fn agreement(&self, other: &Self) -> Option<u8> {
-        let ((subject, op, bound), (same, other_op, other_bound)) = (self.test()?, other.test()?);
-        // A test changes its outcome only at these values.
-        let edges =
-            [bound, other_bound, 0, 1 << 31].into_iter().flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]);
-        let row = |value| 4 * u8::from(passes(op, value, bound)) + 2 * u8::from(passes(other_op, value, other_bound));
-        (subject == same).then(|| edges.fold(0, |table, value| table | 0b11 << row(value)))
+    pub fn is_parity(&self) -> bool {
+        self.test().is_some_and(|(subject, ..)| subject.parity_of().is_some())
+    }
+
+    /// For "s5 is 2", the atom "s5 is even".
+    pub fn implied_parity(&self) -> Option<Self> {
+        match self.test()? {
+            (&Expression::Term(Term::Register(register)), EQUAL, _) if register.file == RegisterFile::Scalar => {
+                Some(is_even(register))
+            }
+            _ => None,
+        }
+    }
+
+    /// The one value that decides it.
+    pub fn subject(&self) -> Option<Expression> {
+        let (subject, ..) = self.test()?;
+        Some(subject.parity_of().map_or_else(|| subject.clone(), |register| Expression::Term(Term::Register(register))))
+    }
+
+    /// The truths that tests of one subject can have together.
+    pub fn agreements(atoms: &[&Self]) -> BTreeSet<Vec<bool>> {
+        let tests = || atoms.iter().filter_map(|atom| atom.test());
+        // A comparison changes its outcome only at these edges, and two values on each side have both parities.
+        let edges = tests().map(|(.., bound)| bound).chain([0, 1 << 31]);
+        let values = edges.flat_map(|edge| (-2..=2).map(move |step| edge.wrapping_add_signed(step)));
+        let holds = |value: u32, (subject, op, bound): (&Expression, _, _)| {
+            passes(op, subject.parity_of().map_or(value, |_| value % 2), bound)
+        };
+        values.map(|value| tests().map(|test| holds(value, test)).collect()).collect()
     }
 }
 
@@ -145,22 +181,28 @@ pub(super) struct Formulas {
 impl Formulas {
     pub fn of_guard(self, guard: Guard) -> Formula {
         // With no lane mask, a special register stands for state that has no name.
-        if guard.is_lane_mask || self.lane_mask.is_none() && guard.register.file == RegisterFile::Special {
+        if self.lane_mask.is_none() && guard.register.file == RegisterFile::Special {
             return Formula::Unknown;
         }
-        let holds = self.is_not_zero(&Expression::Term(Term::Register(guard.register)));
+        let value = Expression::Term(Term::Register(guard.register));
+        // Computations take all lanes to be active, so what they write to the mask is not followed.
+        let holds = if guard.is_lane_mask { self.atom(value, None) } else { self.is_not_zero(&value) };
         if guard.negated { holds.not() } else { holds }
     }
 
     /// What must hold before an instruction runs, for the atom to hold after it.
     pub fn before(self, atom: &Atom, instruction: &Instruction) -> Formula {
-        let Some((Expression::Term(Term::Register(register)), op, bound)) = atom.test() else {
-            return Formula::Unknown;
+        let value_of = |register: Register| {
+            written_to(register, instruction).filter(|_| self.lane_mask.is_none() || !register.file.is_per_lane())
         };
-        let is_whole = self.lane_mask.is_none() || !register.file.is_per_lane();
-        written_to(*register, instruction)
-            .filter(|_| is_whole)
-            .map_or(Formula::Unknown, |value| self.test(&value, op, bound))
+        let known = match atom.test() {
+            Some((Expression::Term(Term::Register(own)), op, bound)) => {
+                value_of(*own).map(|it| self.test(&it, op, bound))
+            }
+            Some((subject, ..)) => subject.parity_of().and_then(value_of).as_ref().map(evenness),
+            None => None,
+        };
+        known.unwrap_or(Formula::Unknown)
     }
 
     fn is_not_zero(self, value: &Expression) -> Formula {
@@ -179,6 +221,10 @@ impl Formulas {
                 by_truth(self.atom(value.clone(), self.lane_mask))
             }
             _ if is_mask => Formula::Unknown,
+            _ if value.parity_of().is_some() => {
+                let [if_even, if_odd] = [0, 1].map(|bit| Formula::Known(passes(op, bit, bound)));
+                value.parity_of().map_or(Formula::Unknown, |it| Formula::Atom(is_even(it))).choose(if_even, if_odd)
+            }
             Expression::Term(Term::Register(_)) if value.is_truth() => {
                 by_truth(self.atom(equal(value.clone(), ZERO), None).not())
             }
@@ -243,7 +289,26 @@ fn mirrored(op: IntegerOp) -> IntegerOp {
 }
 
 fn equal(a: Expression, b: Expression) -> Expression {
-    Expression::of(IntegerOp::Compare { comparison: Comparison::Equal, signed: false }, [a, b, ZERO])
+    Expression::of(EQUAL, [a, b, ZERO])
+}
+
+fn is_even(register: Register) -> Atom {
+    let inputs = [Term::Register(register), Term::Constant(1), Term::ZERO].map(Expression::Term);
+    Atom { value: equal(Expression::of(IntegerOp::AND, inputs), ZERO), lanes: None }
+}
+
+/// Whether a register with a constant added, or a constant alone, is even.
+fn evenness(value: &Expression) -> Formula {
+    match value {
+        Expression::Term(Term::Constant(value)) => Formula::Known(value % 2 == 0),
+        Expression::Term(Term::Register(register)) => Formula::Atom(is_even(*register)),
+        Expression::Operation(IntegerOp::Add, inputs)
+            if inputs.iter().filter(|it| it.constant().is_none()).count() == 1 =>
+        {
+            Formula::Logic(0xf0 ^ 0xcc ^ 0xaa, Box::new(inputs.each_ref().map(evenness)))
+        }
+        _ => Formula::Unknown,
+    }
 }
 
 fn written_to(register: Register, instruction: &Instruction) -> Option<Expression> {

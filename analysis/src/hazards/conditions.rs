@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet};
+use biodivine_lib_bdd::{Bdd, BddPartialValuation, BddVariable, BddVariableSet};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use warpwave_ir::{Flow, InstructionId, Kernel};
@@ -78,8 +78,13 @@ impl Conditions {
     /// Follows the guards of all branches, and of the instructions that `matters` accepts.
     pub fn new(kernel: &Kernel, graph: &Graph, matters: &dyn Fn(InstructionId) -> bool) -> Self {
         let formulas = Formulas { lane_mask: kernel.vocabulary.lane_mask };
-        let mut search = Search { kernel, matters, formulas, atoms: IndexSet::default() };
-        let needed_after = search.needed_after_blocks(graph);
+        let mut search = Search { kernel, matters, formulas, atoms: IndexSet::default(), follows_parity: false };
+        let mut needed_after = search.needed_after_blocks(graph);
+        // A loop that swaps two buffers is left by a test of whether it had an odd number of trips.
+        if search.atoms.iter().any(Atom::is_parity) {
+            search.follows_parity = true;
+            needed_after = search.needed_after_blocks(graph);
+        }
         let mut steps = Vec::new();
         for &block in &graph.order {
             let mut needed = needed_after[block.index()].clone();
@@ -126,6 +131,7 @@ struct Search<'a> {
     matters: &'a dyn Fn(InstructionId) -> bool,
     formulas: Formulas,
     atoms: IndexSet<Atom, FxBuildHasher>,
+    follows_parity: bool,
 }
 
 impl Search<'_> {
@@ -172,6 +178,8 @@ impl Search<'_> {
             }
             let (number, _) = self.atoms.insert_full(atom.clone());
             tested.insert(number);
+            let parity = atom.implied_parity().filter(|_| self.follows_parity);
+            tested.extend(parity.map(|parity| self.atoms.insert_full(parity).0));
             Formula::Atom(number)
         })
     }
@@ -216,12 +224,18 @@ impl Diagrams {
 
     /// What the tested atoms imply about other tests of the same values.
     fn axioms(&self, step: &Step) -> Bdd {
-        let pairs = step.tested.iter().flat_map(|&own| step.before.iter().map(move |&other| (own, other)));
-        let axiom = |(own, other): (usize, usize)| {
-            let table = self.atoms[own].agreement(&self.atoms[other]).filter(|_| own != other)?;
-            Some(Formula::Logic(table, Box::new([Formula::Atom(own), Formula::Atom(other), Formula::Known(false)])))
+        let subjects: IndexSet<_> = step.tested.iter().filter_map(|&atom| self.atoms[atom].subject()).collect();
+        let axiom = |subject| {
+            let tests = step.before.iter().map(|&number| (number, &self.atoms[number]));
+            let (numbers, atoms): (Vec<_>, Vec<_>) =
+                tests.filter(|(_, it)| it.subject().as_ref() == Some(subject)).unzip();
+            let clause = |truths: Vec<bool>| {
+                let literals: Vec<_> = numbers.iter().copied().map(current).zip(truths).collect();
+                BddPartialValuation::from_values(&literals)
+            };
+            self.variables.mk_dnf(&Vec::from_iter(Atom::agreements(&atoms).into_iter().map(clause)))
         };
-        pairs.filter_map(axiom).fold(self.variables.mk_true(), |all, axiom| all.and(&self.outcomes(&axiom)[1]))
+        subjects.iter().map(axiom).fold(self.variables.mk_true(), |all, axiom| all.and(&axiom))
     }
 
     fn change(&self, step: &Step) -> Option<Change> {

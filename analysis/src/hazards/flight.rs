@@ -153,9 +153,10 @@ impl Flight {
         self.levels[counter] = (self.levels[counter] + signal.amount).min(MANY);
         let covers = |pending: &Pending| signal.release == Release::Finished || pending.release == signal.release;
         for pending in self.pending.iter_mut().filter(|pending| pending.queue.is_some()) {
+            let is_ahead = queues.contains(&pending.queue) && covers(pending);
             pending.places[counter] = match pending.places[counter] {
-                0 => u8::from(queues.contains(&pending.queue) && covers(pending)),
-                place => (place + u8::from(signal.in_order)).min(MANY),
+                0 => u8::from(is_ahead),
+                place => (place + u8::from(signal.in_order && (is_ahead || pending.signal.is_some()))).min(MANY),
             };
         }
         let is_counted = |pending: &&mut Pending| pending.signal.map_or(covers(pending), |own| own == *signal);

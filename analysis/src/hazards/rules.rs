@@ -60,7 +60,12 @@ impl<'a> Rules<'a> {
         let follows_in_queue = || match pending.signal {
             Some(signal) => {
                 let follows = |own: &Signal| (own.counter, own.write_order) == (signal.counter, signal.write_order);
-                signal.write_order.is_some() && signals(instruction).any(follows)
+                // One that may come back by a second way can overtake.
+                let overtakes =
+                    |own: &Signal| own.is_certain && own.write_order.is_none() && own.release == Release::Finished;
+                signal.write_order.is_some()
+                    && signals(instruction).any(follows)
+                    && !signals(instruction).any(overtakes)
             }
             None => {
                 pending.queue.is_some()

@@ -1,5 +1,7 @@
 //! Finds results that are used sooner than a fixed latency allows, where the hardware does not hold the wave back.
 
+use std::collections::{BTreeSet, VecDeque};
+
 use warpwave_ir::{Class, Effect, Flow, Instruction, InstructionId, Kernel, Operand, Register, RegisterFile, Role};
 use warpwave_models::{MatrixUse, Model};
 
@@ -14,11 +16,14 @@ pub(super) fn check(kernel: &Kernel, model: &Model) -> Vec<Fault> {
 }
 
 /// A wave on one path after the producer. Times are the soonest possible, in cycles from the producer's issue.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Path {
     next: InstructionId,
     now: u32,
     matrix_free_at: u32,
+    taken_branches: u32,
+    /// Where its branches could have gone instead.
+    other_ways: Vec<InstructionId>,
     /// The producer's results that nothing has overwritten.
     registers: Vec<Register>,
 }
@@ -33,7 +38,7 @@ impl Checker<'_> {
         let (kernel, producer) = (self.kernel, &self.kernel[cause]);
         let settled_at = self.longest_latency(producer)?;
         let mut paths = Vec::new();
-        self.go_on(Path { next: cause, now: 0, matrix_free_at: 0, registers: producer.writes().collect() }, &mut paths);
+        self.go_on(Path { next: cause, registers: producer.writes().collect(), ..Path::default() }, &mut paths);
         for _ in 0..MOST_STEPS {
             let mut path = paths.pop()?;
             let consumer = kernel.code.get(path.next.index()).filter(|it| it.class != Class::Unknown);
@@ -42,7 +47,7 @@ impl Checker<'_> {
             for operand in consumer.operands().filter(|_| !is_apart) {
                 let Some(register) = operand.registers().find(|it| path.registers.contains(it)) else { continue };
                 let needed = self.latency(producer, consumer, operand).unwrap_or(0);
-                if path.now < needed {
+                if path.now < needed && !self.is_saved_by_branches(&path, cause, needed) {
                     let kind =
                         Kind::ShortStall { cause, register, is_read: operand.is_read(), elapsed: path.now, needed };
                     return Some(Fault { at: path.next, kind });
@@ -64,17 +69,41 @@ impl Checker<'_> {
             path.matrix_free_at = path.now + self.model.matrix_cycles(work);
         }
         path.now += match (instruction.control, instruction.effect) {
-            (Some(control), _) => control.stall.into(),
+            (Some(control), _) => u32::from(control.stall).max((!self.model.issue.dual_issue).into()),
             (None, Effect::Idle(turns)) => u32::from(turns) * turn,
             (None, _) if self.model.hazards.after_matrix.is_some() => turn,
             (None, _) => return,
         };
-        if let Flow::Jump(next) = instruction.flow {
-            paths.push(Path { next, ..path.clone() });
+        let (from, ways) = (path.next, self.ways_from(path.next));
+        for &next in &ways {
+            let mut onward = Path { next, ..path.clone() };
+            onward.taken_branches += u32::from(next.0 != from.0 + 1);
+            onward.other_ways.extend(ways.iter().filter(|&&other| other != next));
+            paths.push(onward);
         }
-        if instruction.falls_through() && !matches!(instruction.flow, Flow::Call(_)) {
-            paths.push(Path { next: InstructionId(path.next.0 + 1), ..path });
+    }
+
+    fn ways_from(&self, id: InstructionId) -> Vec<InstructionId> {
+        let Some(instruction) = self.kernel.code.get(id.index()) else { return Vec::new() };
+        let target = if let Flow::Jump(target) = instruction.flow { Some(target) } else { None };
+        let falls_through = instruction.falls_through() && !matches!(instruction.flow, Flow::Call(_));
+        target.into_iter().chain(falls_through.then_some(InstructionId(id.0 + 1))).collect()
+    }
+
+    /// Where two ways meet, LLVM pads for just one of them. The other is safe if its taken branches make up the time.
+    fn is_saved_by_branches(&self, path: &Path, cause: InstructionId, needed: u32) -> bool {
+        let soonest = path.now + path.taken_branches * self.model.issue.taken_branch;
+        if self.kernel[cause].control.is_some() || soonest < needed {
+            return false;
         }
+        let (mut seen, mut pending) = (BTreeSet::from([cause]), VecDeque::from(path.other_ways.clone()));
+        while let Some(id) = pending.pop_front().filter(|_| seen.len() < MOST_STEPS) {
+            if id == path.next {
+                return true;
+            }
+            pending.extend(seen.insert(id).then(|| self.ways_from(id)).unwrap_or_default());
+        }
+        false
     }
 
     /// `None` where the result is not timed by the code.
@@ -115,7 +144,7 @@ fn matrix_use(producer: &Instruction, consumer: &Instruction, operand: &Operand)
             Some(MatrixUse::SameSum)
         }
         (Role::Addend, Class::Matrix) => Some(MatrixUse::OverlappingSum),
-        (Role::Result, class) => (class != Class::Matrix && !class.is_memory()).then_some(MatrixUse::Write),
+        (Role::Result, class) => (class != Class::Matrix).then_some(MatrixUse::Write),
         (_, Class::Matrix) => Some(MatrixUse::Factor),
         (_, class) if class.is_memory() => Some(MatrixUse::Memory),
         _ => Some(MatrixUse::Read),

@@ -16,8 +16,8 @@ use super::rules::{Rules, waits};
 use crate::flow::{BlockId, Graph};
 
 /// A walk may handle this many holds for each instruction of the kernel, and some more.
-const EFFORT_PER_INSTRUCTION: usize = 400;
-const LEAST_EFFORT: usize = 20_000_000;
+const EFFORT_PER_INSTRUCTION: usize = 1000;
+const LEAST_EFFORT: usize = 100_000_000;
 
 /// `None` where the paths are too many to follow.
 pub(super) fn check(rules: &Rules, graph: &Graph) -> Option<Vec<Fault>> {

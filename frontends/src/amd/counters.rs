@@ -95,7 +95,7 @@ pub(super) fn flat_signals(set: InstructionSet, path: Path, may_reach_shared: bo
     let (vector, keeps_order) = (vector_signal(set, path), set >= Rdna1);
     let shared = Signal { in_order: keeps_order, is_certain: may_reach_shared, ..Signal::unordered(SHARED) };
     match may_reach_shared {
-        true => [Signal { in_order: keeps_order, write_order: None, ..vector }, shared],
+        true => [Signal { in_order: keeps_order, ..vector }, shared],
         false => [vector, shared],
     }
 }

@@ -6,11 +6,12 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::line::{Body, Comments, Line};
+use super::line::{Body, Line};
 use super::operand::is_plain_register;
 use super::sections::target_in;
-use super::{expression, predefined};
-use crate::document::{Document, Row};
+use super::statement::{Statement, split_arguments, statements, take_body, with_backslashes};
+use super::{clrx, expression, predefined};
+use crate::document::Document;
 use crate::text::{excerpt, is_symbol_char, split_commas, split_symbol, split_word};
 use crate::{LONGEST_LINE, ReadError, Surroundings};
 
@@ -22,10 +23,11 @@ const MOST_EXPANDED_BYTES: usize = 128 << 20;
 
 /// Gives the document back as it is unless it is AMD assembly that needs expanding.
 pub(crate) fn expand<'t>(document: Document<'t>, surroundings: &Surroundings) -> Result<Document<'t>, ReadError> {
-    if !needs_expansion(&document, surroundings) {
+    let is_clrx = clrx::is_source(&document);
+    if !is_clrx && !needs_expansion(&document, surroundings) {
         return Ok(document);
     }
-    let source = statements(&document, None);
+    let source = statements(&document, None, is_clrx);
     let of_target = surroundings.target.and_then(predefined::of_target);
     let mut expander = Expander {
         output: Document::like(&document),
@@ -35,6 +37,8 @@ pub(crate) fn expand<'t>(document: Document<'t>, surroundings: &Surroundings) ->
             .chain(surroundings.symbols.to_vec())
             .collect(),
         is_alternate: false,
+        is_clrx,
+        register_names: clrx::RegisterNames::default(),
         macros: HashMap::new(),
         calls: 0,
         lines_left: MOST_EXPANDED_LINES + source.len(),
@@ -42,16 +46,6 @@ pub(crate) fn expand<'t>(document: Document<'t>, surroundings: &Surroundings) ->
     };
     expander.run(&source, 0)?;
     Ok(expander.output)
-}
-
-/// Code from an included file has the line of its `.include`.
-fn statements(document: &Document, included_at: Option<u32>) -> Vec<Statement> {
-    let mut comments = Comments::default();
-    let statement = |row: Row| {
-        let (code, comment) = comments.split(row.text);
-        Statement { line: included_at.unwrap_or(row.line), code: code.trim_ascii().into(), comment: comment.into() }
-    };
-    document.rows().map(statement).collect()
 }
 
 fn needs_expansion(document: &Document, surroundings: &Surroundings) -> bool {
@@ -67,13 +61,6 @@ fn needs_expansion(document: &Document, surroundings: &Surroundings) -> bool {
     (!surroundings.symbols.is_empty()
         || marks.iter().any(|mark| document.rows_with(mark).map(split_word).any(is_assembler_language)))
         && (super::has_code(document) || document.rows_with(".include").any(|text| text.starts_with(".include")))
-}
-
-#[derive(Clone)]
-struct Statement {
-    line: u32,
-    code: String,
-    comment: Rc<str>,
 }
 
 struct Macro {
@@ -96,6 +83,8 @@ struct Expander<'t, 's> {
     macros: HashMap<String, Rc<Macro>>,
     /// Under `.altmacro`.
     is_alternate: bool,
+    is_clrx: bool,
+    register_names: clrx::RegisterNames,
     calls: usize,
     lines_left: usize,
     bytes_left: usize,
@@ -115,7 +104,7 @@ impl Expander<'_, '_> {
             self.spend(at, 1, statement.code.len())?;
             let (labels, word, arguments) = statement.parts();
             let ending = match word {
-                ".macro" | ".rept" | ".rep" | ".irp" | ".irpc" | ".exitm" | ".purgem" => {
+                ".macro" | ".rept" | ".rep" | ".irp" | ".irpc" | ".while" | ".for" | ".exitm" | ".purgem" => {
                     self.output.push(at, labels);
                     self.block(statement, &mut statements, depth + 1)?
                 }
@@ -129,7 +118,7 @@ impl Expander<'_, '_> {
                         .map_err(|why| ReadError::at(at, format!("cannot include `{}`: {why}", excerpt(name))))?;
                     self.spend(at, INCLUDE_COST, text.len())?;
                     self.output.push(at, labels);
-                    self.run(&self::statements(&Document::whole(text), Some(at)), depth + 1)?
+                    self.run(&self::statements(&Document::whole(text), Some(at), self.is_clrx), depth + 1)?
                 }
                 ".altmacro" | ".noaltmacro" => {
                     self.is_alternate = word == ".altmacro";
@@ -209,6 +198,15 @@ impl Expander<'_, '_> {
                     }
                 }
             }
+            ".while" => self.repeat(opener, arguments, None, take_body(opener, rest)?, depth)?,
+            ".for" => {
+                let parts: Vec<_> = split_commas(arguments).collect();
+                let malformed = || ReadError::at(opener.line, "a `.for` needs a start, a test and a next value");
+                let [start, test, next] = parts[..] else { return Err(malformed()) };
+                let start = self.value(start.split_once('=').ok_or_else(malformed)?.1, opener.line)?;
+                self.symbols.insert(name.into(), start);
+                self.repeat(opener, test, Some((name, next)), take_body(opener, rest)?, depth)?;
+            }
             _ => {
                 let body = take_body(opener, rest)?;
                 let values = match word {
@@ -222,6 +220,24 @@ impl Expander<'_, '_> {
             }
         }
         Ok(Ending::Normal)
+    }
+
+    /// CLRX's loops. `step` is a symbol and its next value.
+    fn repeat(
+        &mut self,
+        opener: &Statement,
+        test: &str,
+        step: Option<(&str, &str)>,
+        body: &[Statement],
+        depth: usize,
+    ) -> Result<(), ReadError> {
+        while self.value(test, opener.line)? != 0 && self.run(body, depth)? == Ending::Normal {
+            self.spend(opener.line, 1, opener.code.len())?;
+            if let Some((name, next)) = step {
+                self.symbols.insert(name.into(), self.value(next, opener.line)?);
+            }
+        }
+        Ok(())
     }
 
     fn condition(&mut self, opener: &Statement, body: &[Statement], depth: usize) -> Result<Ending, ReadError> {
@@ -253,6 +269,10 @@ impl Expander<'_, '_> {
             ".ifge" => value()? >= 0,
             ".iflt" => value()? < 0,
             ".ifle" => value()? <= 0,
+            ".ifarch" | ".elseifarch" | ".ifnarch" => {
+                let of_target = self.value(predefined::GENERATION, test.line)?;
+                (clrx::generation(arguments) == Some(of_target)) != (word == ".ifnarch")
+            }
             ".ifdef" => self.symbols.contains_key(arguments),
             ".ifndef" | ".ifnotdef" => !self.symbols.contains_key(arguments),
             ".ifb" => arguments.is_empty(),
@@ -363,16 +383,21 @@ impl Expander<'_, '_> {
         let is_metadata = line.label_text.starts_with('.') && !matches!(line.body, Body::Instruction(_));
         let kept = if is_metadata { 0 } else { body.find(|c| !is_symbol_char(c)).unwrap_or(body.len()) };
         let (head, tail) = statement.code.split_at(line.label_text.len() + kept);
-        let tail = self.substitute(tail);
+        let tail = self.register_names.resolve(&self.substitute(tail));
         self.output.push(statement.line, &format!("{head}{tail} {}", statement.comment));
         match line.body {
             Body::Instruction(_) => predefined::count_registers(&mut self.symbols, tail.trim_ascii()),
             Body::Directive(".amdgcn_target", name) => {
                 self.symbols.extend(target_in(name).as_deref().and_then(predefined::of_target).into_iter().flatten());
             }
+            Body::Directive(".gpu" | ".arch", name) if self.is_clrx => {
+                self.symbols
+                    .extend(clrx::target(name).as_deref().and_then(predefined::of_target).into_iter().flatten());
+            }
             _ => {}
         }
         if let Some((name, value)) = definition {
+            self.register_names.define(name.trim_ascii(), &self.register_names.resolve(&self.substitute(value)));
             match self.value(value, statement.line) {
                 Ok(value) => self.symbols.insert(name.trim_ascii().into(), value),
                 Err(_) => self.symbols.remove(name.trim_ascii()),
@@ -396,7 +421,7 @@ impl Expander<'_, '_> {
             match self
                 .symbols
                 .get(name)
-                .filter(|_| !is_syntax() && !(predefined::is_count(name) && result.trim_ascii().is_empty()))
+                .filter(|_| !(is_syntax() || predefined::is_count(name) && result.trim_ascii().is_empty()))
             {
                 Some(value) => _ = write!(result, "{value}"),
                 None => result += name,
@@ -405,74 +430,4 @@ impl Expander<'_, '_> {
         }
         result + text
     }
-}
-
-impl Statement {
-    /// The labels, the first word after them, and the rest.
-    fn parts(&self) -> (&str, &str, &str) {
-        let (labels, body) = self.code.split_at(Line::parse(&self.code, "").label_text.len());
-        let (word, arguments) = split_symbol(body);
-        (labels, word, arguments.trim_ascii())
-    }
-}
-
-/// Under `.altmacro` a parameter needs no backslash, and `&` joins it to what follows.
-fn with_backslashes(code: &str, bindings: &[(&str, &str)]) -> String {
-    let (mut marked, mut rest) = (String::new(), code);
-    while let Some(start) = rest.find(is_symbol_char) {
-        let (word, after) = split_symbol(&rest[start..]);
-        marked += &rest[..start];
-        let is_parameter = bindings.iter().any(|(name, _)| *name == word);
-        let joined = after.strip_prefix('&').filter(|_| is_parameter);
-        marked.extend([
-            if is_parameter && !marked.ends_with('\\') { "\\" } else { "" },
-            word,
-            joined.map_or("", |_| "\\()"),
-        ]);
-        rest = joined.unwrap_or(after);
-    }
-    marked + rest
-}
-
-/// Takes the statements up to the directive that closes `opener`.
-fn take_body<'s>(opener: &Statement, rest: &mut &'s [Statement]) -> Result<&'s [Statement], ReadError> {
-    let closer_of = |word: &str| match word {
-        ".macro" => Some(".endm"),
-        ".rept" | ".rep" | ".irp" | ".irpc" => Some(".endr"),
-        _ => word.starts_with(".if").then_some(".endif"),
-    };
-    let word = opener.parts().1;
-    let closer = closer_of(word).unwrap_or_default();
-    let mut nesting = 1;
-    let end = rest.iter().position(|statement| {
-        let word = statement.parts().1;
-        nesting += i32::from(closer_of(word) == Some(closer)) - i32::from(word.trim_end_matches("acro") == closer);
-        nesting == 0
-    });
-    let end = end
-        .ok_or_else(|| ReadError::at(opener.line, format!("this `{word}` has no `{closer}`; is the file cut off?")))?;
-    let body = &rest[..end];
-    *rest = &rest[end + 1..];
-    Ok(body)
-}
-
-/// Arguments are separated by commas, or by spaces that are next to no operator.
-fn split_arguments(text: &str) -> Vec<&str> {
-    let is_operator = |c: char| "+-*/%&|^<>=!~".contains(c);
-    let mut arguments = Vec::new();
-    for part in split_commas(text) {
-        let (mut start, mut depth, mut in_string) = (0, 0, false);
-        for (at, c) in part.char_indices() {
-            depth += i32::from(matches!(c, '(' | '[')) - i32::from(matches!(c, ')' | ']'));
-            in_string ^= c == '"';
-            let (before, after) = (&part[start..at], &part[at + c.len_utf8()..]);
-            let is_gap = c.is_ascii_whitespace() && depth == 0 && !in_string && !after.starts_with([' ', '\t']);
-            if is_gap && !before.trim_ascii_end().ends_with(is_operator) && !after.starts_with(is_operator) {
-                arguments.push(before.trim_ascii());
-                start = at + 1;
-            }
-        }
-        arguments.push(&part[start..]);
-    }
-    arguments
 }

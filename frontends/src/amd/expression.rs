@@ -32,7 +32,7 @@ pub(super) type Symbols<'s> = &'s dyn Fn(&str) -> Option<i64>;
 /// The value of the whole text.
 pub(super) fn evaluate(text: &str, symbols: Symbols) -> Option<i64> {
     let mut parser = Parser { rest: text, symbols };
-    parser.binary(0, 0).filter(|_| parser.rest.trim_ascii().is_empty())
+    parser.choice(0).filter(|_| parser.rest.trim_ascii().is_empty())
 }
 
 /// The value of the expression that the text starts with, which has no symbols.
@@ -60,6 +60,16 @@ impl Parser<'_> {
         self.rest.trim_ascii_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
+    /// CLRX has `a ? b : c`.
+    fn choice(&mut self, depth: u32) -> Option<i64> {
+        let test = self.binary(0, depth)?;
+        if !self.take("?") {
+            return Some(test);
+        }
+        let (then, otherwise) = (self.choice(depth + 1).filter(|_| self.take(":"))?, self.choice(depth + 1)?);
+        Some(if test != 0 { then } else { otherwise })
+    }
+
     fn binary(&mut self, looser_than_all: u8, depth: u32) -> Option<i64> {
         let mut left = self.unary(depth)?;
         loop {
@@ -85,7 +95,7 @@ impl Parser<'_> {
                 b'+' => self.unary(depth),
                 b'~' => self.unary(depth).map(|value| !value),
                 b'!' => self.unary(depth).map(|value| i64::from(value == 0)),
-                b'(' => self.binary(0, depth).filter(|_| self.take(")")),
+                b'(' => self.choice(depth).filter(|_| self.take(")")),
                 _ => None,
             };
         }

@@ -47,6 +47,11 @@ pub(super) fn describe_scalar(builder: &mut Builder, operation: &Operation) {
         let right = if mnemonic.stem.starts_with("cmpk") { short() } else { at(1) };
         return builder.computes(op, SCC, [at(0), right, ZERO]);
     }
+    if let Some(wanted) = mnemonic.stem.strip_prefix("bitcmp") {
+        let Some(Term::Constant(bit)) = at(1) else { return };
+        let comparison = if wanted == "0" { Comparison::Equal } else { Comparison::NotEqual };
+        return add_bit_test(builder, comparison, IntegerOp::AND, [at(0), Some(Term::Constant(1 << (bit % 32))), ZERO]);
+    }
     let Some(result) = result(operation, 0) else { return };
     let (op, terms) = match mnemonic.stem {
         "movk" => (IntegerOp::Add, [short(), ZERO, ZERO]),
@@ -59,6 +64,9 @@ pub(super) fn describe_scalar(builder: &mut Builder, operation: &Operation) {
         },
     };
     builder.computes(op, result, terms);
+    if matches!(op, IntegerOp::Logic(_)) && !mnemonic.is_64_bit() && !operands.text.contains("exec") {
+        add_bit_test(builder, Comparison::NotEqual, op, terms);
+    }
     if !is_signed {
         add_carry(builder, mnemonic.stem, SCC, [at(1), at(2)]);
     }
@@ -187,6 +195,12 @@ fn common(
         "andn2" | "and_not1" => (IntegerOp::Logic(0xf0 & !0xcc), [a, b, ZERO]),
         _ => return None,
     })
+}
+
+/// Sets SCC to how some bits compare with zero.
+fn add_bit_test(builder: &mut Builder, comparison: Comparison, op: IntegerOp, terms: [Option<Term>; 3]) {
+    let bits = builder.step(op, terms);
+    builder.computes(IntegerOp::Compare { comparison, signed: false }, SCC, [bits, ZERO, ZERO]);
 }
 
 /// Some loops end on the carry or borrow of their counter.

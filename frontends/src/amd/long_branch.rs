@@ -93,7 +93,8 @@ impl<P: Copy + Default> LongBranch<P> {
     fn jump(&mut self, through: Option<Operand>, is_return: bool) -> Step<P> {
         let origin = self.counter.filter(|(own, _)| Some(*own) == through.map(Operand::first)).map(|it| it.1);
         let is_handwritten = self.spare.is_some();
-        let jump = origin.zip(self.added.take()).map(|(origin, distance)| Jump { origin, distance, is_handwritten });
+        let distance = self.added.take().or((self.halves_left == 2 && !is_handwritten).then_some(Distance::Bytes(0)));
+        let jump = origin.zip(distance).map(|(origin, distance)| Jump { origin, distance, is_handwritten });
         if !std::mem::take(&mut self.has_other_arm) {
             *self = Self::default();
         }

@@ -21,6 +21,7 @@ mod scalar;
 mod sections;
 mod size;
 mod sources;
+mod statement;
 mod vector;
 
 pub(crate) use clrx::target as target_of_chip;
@@ -49,6 +50,8 @@ struct Context {
     delays: Delays,
     /// The kernel asks where LDS lies among flat addresses.
     has_shared_pointers: bool,
+    /// Vector instructions add an index to the registers that they name.
+    is_indexing: bool,
     /// Whether an instruction with an impossible register range is still classified.
     mends_ranges: bool,
 }
@@ -90,6 +93,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         wave_size,
         delays: Delays::default(),
         has_shared_pointers: guess::has_shared_pointers(rows.clone().map(|row| row.text)),
+        is_indexing: false,
         mends_ranges: section.is_for_diff,
     };
     let (mut comments, mut long_branch) = (Comments::default(), LongBranch::default());

@@ -100,6 +100,7 @@ fn class(mnemonic: Mnemonic) -> Option<Class> {
         | "and_or"
         | "or3"
         | "xor3"
+        | "bitop2"
         | "bitop3"
         | "bfi"
         | "bfm"

@@ -6,8 +6,9 @@ use warpwave_ir::RegisterFile;
 
 use super::operand::Operands;
 
+pub(super) const GENERATION: &str = ".amdgcn.gfx_generation_number";
 const VERSIONS: [[&str; 3]; 2] = [
-    [".amdgcn.gfx_generation_number", ".amdgcn.gfx_generation_minor", ".amdgcn.gfx_generation_stepping"],
+    [GENERATION, ".amdgcn.gfx_generation_minor", ".amdgcn.gfx_generation_stepping"],
     [".option.machine_version_major", ".option.machine_version_minor", ".option.machine_version_stepping"],
 ];
 /// One more than the highest register so far.
@@ -35,6 +36,7 @@ pub(super) fn needs_target(expression: &str) -> bool {
 pub(super) fn of_target(target: &str) -> Option<impl Iterator<Item = (String, i64)>> {
     let digits = target.strip_prefix("gfx")?;
     let version = match digits.strip_suffix("-generic") {
+        Some("11") => ["11", "0", "3"],
         Some(family) => family.split_once('-').map_or([family, "0", "0"], |(major, minor)| [major, minor, "0"]),
         None => {
             let (major, rest) = digits.split_at_checked(digits.len().checked_sub(2)?)?;

@@ -72,6 +72,7 @@ pub(super) fn describe(
     if ["barrier_", "dcache_", "sendmsg", "gl1_inv", "set_gpr_idx_"].iter().any(|it| stem.starts_with(it)) {
         builder.current().effect = Effect::Fence;
     }
+    context.is_indexing = stem == "set_gpr_idx_on" || context.is_indexing && stem != "set_gpr_idx_off";
     let has_reply = ["barrier_signal_isfirst", "get_barrier_state", "gl1_inv", "prefetch_", "buffer_prefetch", "atc_"];
     if ["dcache_", "sendmsg"].iter().chain(&has_reply).any(|it| stem.starts_with(it)) {
         builder.signal(counters::scalar_signal(context.set, 0));
@@ -99,6 +100,8 @@ fn add_flow(builder: &mut Builder, context: &Context, stem: &str, written: &str,
         let label = target.trim_matches('"').into();
         match (expression::constant(target), line.encoding) {
             _ if target.is_empty() => Err(Fault::missing_operand()),
+            // In an object file this stands for a target that the linker has yet to fill in.
+            (_, Some(encoding)) if encoding.first_word as i16 == -1 => Ok(Destination::Unknown),
             (Some(words), _) => Ok(by_words(words as i16)),
             (None, Some(encoding)) => Ok(Destination::LabelOr(label, by_words(encoding.first_word as i16).into())),
             (None, None) => Ok(Destination::Label(label)),

@@ -119,6 +119,9 @@ impl Scan {
             ".file" => self.source_files.extend(sources::file_entry(arguments)),
             ".globl" | ".global" => _ = self.pieces.globals.insert(symbol()),
             ".gpu" => self.set_target(clrx::target(arguments)),
+            ".arch" if self.target.is_none() && clrx::generation(arguments).is_some() => {
+                self.set_target(clrx::target(arguments))
+            }
             ".kernel" => {
                 self.pieces.functions.insert(symbol());
                 self.clrx_kernel = Some(symbol());

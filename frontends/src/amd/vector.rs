@@ -27,6 +27,9 @@ pub(super) fn describe(
     if class != Class::Lane {
         builder.operand(lane_mask(EXEC, context.wave_size, Role::Source));
     }
+    if context.is_indexing {
+        builder.current().effect = Effect::Fence;
+    }
     counters::count_result(builder, context.set);
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, take_while_m_n};
-use nom::character::complete::{char, digit1, one_of, u32};
-use nom::combinator::{eof, opt, recognize};
+use nom::character::complete::{alpha1, char, digit1, one_of, space1, u32};
+use nom::combinator::{eof, opt, recognize, verify};
 use nom::multi::count;
 use nom::sequence::{delimited, terminated};
 use nom::{IResult, Parser};
@@ -36,7 +36,10 @@ fn stamp(text: &str) -> IResult<&str, &str> {
     // `gh run view --log` puts the job and the step first, and GitLab the stream after.
     let with_step = recognize((count((is_not("\t"), char('\t')), 2), date(), clock()));
     let stream = (char(' '), digits(2), one_of("OE"));
-    let whole = alt((delimited(char('['), time(), char(']')), terminated(time(), opt(stream)), with_step));
+    let syslog = recognize((verify(alpha1, |month: &str| month.len() == 3), space1, digit1, char(' '), clock()));
+    let docker = recognize((char('#'), digit1, char(' '), digit1, char('.'), digit1));
+    let bracketed = delimited(char('['), time(), char(']'));
+    let whole = alt((bracketed, terminated(time(), opt(stream)), with_step, syslog, docker));
     terminated(whole, alt((recognize(one_of(" \t+")), eof))).parse(text)
 }
 

@@ -31,8 +31,7 @@ hazards:
   after_matrix: 16
   matrix_uses:
     - {uses: [memory], data_type: fp64, rows: 16, cycles: 76}
-    - {uses: [factor, read], data_type: fp64, rows: 16, cycles: 48}
-    - {uses: [write], data_type: fp64, rows: 16, cycles: 48}
+    - {uses: [factor, read, write], data_type: fp64, rows: 16, cycles: 48}
     - {uses: [overlapping_sum], data_type: fp64, rows: 16, cycles: 40}
     - {uses: [memory], data_type: fp64, rows: 4, cycles: 40}
     - {uses: [factor, read, write], data_type: fp64, rows: 4, cycles: 28}

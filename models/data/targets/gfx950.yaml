@@ -20,7 +20,8 @@ hazards:
   after_matrix: 20
   matrix_uses:
     - {uses: [memory], data_type: fp64, rows: 16, cycles: 76}
-    - {uses: [factor, read, write], data_type: fp64, rows: 16, cycles: 80}
+    - {uses: [factor, read], data_type: fp64, rows: 16, cycles: 80}
+    - {uses: [write], data_type: fp64, rows: 16, cycles: 48}
     - {uses: [overlapping_sum], data_type: fp64, rows: 16, cycles: 72}
     - {uses: [memory], data_type: fp64, rows: 4, cycles: 40}
     - {uses: [factor, read, write], data_type: fp64, rows: 4, cycles: 28}

@@ -38,6 +38,9 @@ fn a_hip_library_is_read_through_its_bundles() {
     run("clang-22 -shared -nostdlib -fuse-ld=lld host.s -o lib.so");
     assert_eq!(found(&scratch, "lib.so"), ["a gfx1036", "a gfx942", "b gfx942"]);
     assert_eq!(found(&scratch, "lib.so --target gfx942 --kernel a"), ["a gfx942"]);
+    run(&format!("{HIP} --offload-arch=gfx90a:xnack+ --offload-arch=gfx90a:xnack- a.cu -o two.bundle"));
+    assert_eq!(found(&scratch, "two.bundle --target gfx90a").len(), 2);
+    assert_eq!(found(&scratch, "two.bundle --target gfx90a:xnack-"), ["a gfx90a"]);
     let bundle = std::fs::read(scratch.path("b.bundle")).unwrap();
     let run = scratch.write("cut.bundle", &bundle[..bundle.len() / 2]).run("analyze cut.bundle");
     assert!(run.status == 2 && run.err.contains("cut off"), "{}", run.err);
