@@ -154,7 +154,8 @@ def judge(sample: Sample, folder: Path, tally: Counter[str]) -> Iterator[str]:
     policy.write_text(json.dumps({"version": 1, "waivers": waivers}))
     baseline.unlink(missing_ok=True)
     gate = run("check", "--policy", policy, "--baseline", baseline, "--update-baseline")
-    if gate.returncode != 0 or len(json.loads(baseline.read_text())["kernels"]) != len(set(sample.names)):
+    stored = json.loads(baseline.read_text())["kernels"] if gate.returncode == 0 else []
+    if {entry["name"] for entry in stored} != set(sample.names):
         yield f"check exits with {gate.returncode}, or its baseline lacks kernels: {gate.stdout[-500:]}"
     if (report := run("report", "-o", page)).returncode != 0:
         yield f"report exits with {report.returncode}: {report.stderr}"

@@ -400,3 +400,16 @@ fn the_published_schemas_are_those_of_the_types() {
         );
     }
 }
+
+#[test]
+fn namesakes_in_one_file_each_have_their_entry() {
+    let scratch = Scratch::new();
+    let check = |first: &str, second: &str, option: &str| {
+        scratch.write("lib.s", listing("a", first) + &listing("a", second));
+        scratch.run(&format!("check lib.s --baseline base.json {option}")).status
+    };
+    assert_eq!(check("", SLOW, "--update-baseline"), 0);
+    assert_eq!((check("", SLOW, ""), check(SLOW, "", "")), (0, 0));
+    assert_eq!(check(&format!("{SLOW}\ns_nop 0"), SLOW, ""), 1);
+    assert_eq!((check("", "", "--update-baseline"), check("", SLOW, "")), (0, 1));
+}

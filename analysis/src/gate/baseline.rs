@@ -22,6 +22,9 @@ pub struct Baseline {
 pub(super) struct Entry {
     pub name: String,
     pub target: String,
+    /// Where one file has different kernels of this name and target: how many come before this one.
+    #[serde(default, skip_serializing_if = "is_first")]
+    pub variant: usize,
     pub fma_utilization: Option<f64>,
     /// Null where the hot region has no multiply-adds.
     pub work: Option<MainWork>,
@@ -72,6 +75,7 @@ impl Entry {
         Self {
             name: kernel.name.clone(),
             target: kernel.target.clone(),
+            variant: 0,
             fma_utilization: region
                 .fma_utilization
                 .map(|fraction| rounded(fraction, if fraction < 0.1 { 6 } else { 4 })),
@@ -120,6 +124,10 @@ impl Entry {
     }
 }
 
+fn is_first(variant: &usize) -> bool {
+    *variant == 0
+}
+
 fn hex(hash: u64) -> String {
     format!("{hash:016x}")
 }
@@ -140,8 +148,8 @@ impl Default for Baseline {
 
 impl Baseline {
     pub(super) fn new(mut kernels: Vec<Entry>) -> Self {
-        kernels.sort_by(|a, b| a.key().cmp(&b.key()));
-        kernels.dedup_by(|a, b| a.key() == b.key());
+        kernels.sort_by(|a, b| (a.key(), a.variant).cmp(&(b.key(), b.variant)));
+        kernels.dedup_by(|a, b| (a.key(), a.variant) == (b.key(), b.variant));
         Self { schema_version: VERSION, kernels }
     }
 
@@ -170,7 +178,7 @@ impl Baseline {
         }
         let listed = serde_json::from_str::<Self>(text).map_err(damaged)?.kernels;
         let baseline = Self::new(listed.clone());
-        match listed.iter().find(|entry| baseline.find(&entry.name, &entry.target) != Some(entry)) {
+        match listed.iter().find(|entry| !baseline.variants(entry).contains(entry)) {
             Some(twice) => Err(problem(
                 None,
                 format!("`{}` on {} is listed twice, perhaps after a merge; keep one", twice.name, twice.target),
@@ -183,7 +191,14 @@ impl Baseline {
         serde_json::to_string_pretty(self).expect("a baseline has only string keys") + "\n"
     }
 
-    pub(super) fn find(&self, name: &str, target: &str) -> Option<&Entry> {
-        Some(&self.kernels[self.kernels.binary_search_by(|entry| entry.key().cmp(&(name, target))).ok()?])
+    /// The entry to compare a kernel with.
+    pub(super) fn find(&self, new: &Entry) -> Option<&Entry> {
+        let variants = self.variants(new);
+        variants.iter().find(|old| old.code == new.code).or(variants.get(new.variant)).or(variants.last())
+    }
+
+    fn variants(&self, of: &Entry) -> &[Entry] {
+        let from = &self.kernels[self.kernels.partition_point(|entry| entry.key() < of.key())..];
+        &from[..from.partition_point(|entry| entry.key() == of.key())]
     }
 }

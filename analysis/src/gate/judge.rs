@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexSet;
 use warpwave_ir::{Code, printable};
 
 use super::baseline::Entry;
@@ -41,19 +42,24 @@ pub fn may_fail_on_speed(
     let mut floors = rules.filter_map(|rule| rule.min_fma_utilization).chain(floor).map(Percent::fraction);
     let is_hurt = |old| change_in_speed(old, &Entry::of(kernel), policy.max_drop()) == Change::Hurt;
     floors.any(|least| kernel.hot_region.fma_utilization.is_some_and(|own| own < least))
-        || baseline.and_then(|it| it.find(&kernel.name, &kernel.target)).is_some_and(is_hurt)
+        || baseline.and_then(|it| it.find(&Entry::of(kernel))).is_some_and(is_hurt)
 }
 
 impl Gate<'_> {
     /// The reports need their digest. `problems` are the inputs that could not be read. Also returns the baseline to
     /// save, if one is wanted and every kernel is beyond doubt.
     pub fn judge(&self, kernels: &[KernelReport], mut problems: Vec<Problem>) -> (Verdict, Option<Baseline>) {
-        let entries: Vec<_> = kernels.iter().map(Entry::of).collect();
-        let mut first_of_name = BTreeMap::new();
-        let mut verdicts = Vec::new();
-        for (kernel, entry) in kernels.iter().zip(&entries) {
-            let (first, code) = *first_of_name.entry(entry.key()).or_insert((kernel, &entry.code));
-            verdicts.push(self.judge_kernel(kernel, entry, (*code != entry.code).then_some(first)));
+        let (mut entries, mut verdicts, mut namesakes) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for kernel in kernels {
+            let mut entry = Entry::of(kernel);
+            let (first, codes) = namesakes.entry((&kernel.name, &kernel.target)).or_insert((kernel, IndexSet::new()));
+            // A library compiles some kernels more than once. Their order in one file tells them apart.
+            let is_ambiguous = first.file != kernel.file && !codes.contains(&entry.code);
+            if !is_ambiguous {
+                entry.variant = codes.insert_full(entry.code.clone()).0;
+            }
+            verdicts.push(self.judge_kernel(kernel, &entry, is_ambiguous.then_some(*first)));
+            entries.push(entry);
         }
 
         // A kernel that is missing may be in a file that could not be read.
@@ -110,7 +116,7 @@ impl Gate<'_> {
         (Verdict { outcome, kernels: verdicts, problems, notes, assumptions: String::new() }, updated)
     }
 
-    /// `namesake` is an earlier kernel with the same name and target, and other code.
+    /// `namesake` is an earlier kernel of another file, with the same name and target and other code.
     fn judge_kernel(&self, kernel: &KernelReport, entry: &Entry, namesake: Option<&KernelReport>) -> KernelVerdict {
         let own_rules: Vec<_> =
             self.policy.rules.iter().filter(|rule| rule.covers(&kernel.name, &kernel.target)).collect();
@@ -126,7 +132,7 @@ impl Gate<'_> {
             )));
         }
         findings.extend(self.floor.iter().flat_map(|&floor| rules::apply(&Rule::floor(floor), kernel)));
-        let old = self.baseline.and_then(|(_, baseline)| baseline.find(&kernel.name, &kernel.target));
+        let old = self.baseline.and_then(|(_, baseline)| baseline.find(entry));
         let old = old.map(|old| old.migrated_for(kernel));
         let old = old.as_ref();
         let (mut change, finding) = match (old, namesake.filter(|_| self.baseline.is_some())) {
