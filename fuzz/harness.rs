@@ -22,7 +22,9 @@ pub fn read_and_analyze(text: &str, vendor: Option<Vendor>) {
 
 pub fn analyze_on<'m>(text: &str, chip_for: impl Fn(Vendor) -> Option<(InstructionSet, &'m Machine)>) {
     let include = |name: &str| Ok(format!(".set included, {}\n", name.len()));
-    let Ok(listing) = Listing::read(text, &Surroundings { symbols: &[], target: None, include: &include }) else { return };
+    let Ok(listing) = Listing::read(text, &Surroundings { symbols: &[], target: None, include: &include }) else {
+        return;
+    };
     for section in listing.sections().iter().take(4) {
         listing.guess_instruction_set(section.vendor);
         let Some((set, machine)) = chip_for(section.vendor) else { continue };

@@ -125,7 +125,7 @@ def judge(sample: Sample, folder: Path, tally: Counter[str]) -> Iterator[str]:
 
     def run(command: str, *options: object) -> subprocess.CompletedProcess[str]:
         words = ["warpwave", command, *sample.arguments, *map(str, options)]
-        return subprocess.run(words, capture_output=True, text=True)
+        return subprocess.run(words, check=False, capture_output=True, text=True)
 
     analysis = run("analyze", "--format=json")
     kernels = json.loads(analysis.stdout)["kernels"] if analysis.returncode == 0 else []

@@ -101,7 +101,9 @@ impl Checker<'_> {
             if id == path.next {
                 return true;
             }
-            pending.extend(seen.insert(id).then(|| self.ways_from(id)).unwrap_or_default());
+            if seen.insert(id) {
+                pending.extend(self.ways_from(id));
+            }
         }
         false
     }
