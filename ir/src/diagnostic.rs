@@ -67,6 +67,8 @@ pub enum Code {
     TooTangled,
     BorrowedModel,
     UnknownTarget,
+    IllegalInstruction,
+    UndeclaredRegister,
 }
 
 impl Code {
