@@ -1,11 +1,12 @@
 //! From a listing's text to reports, across all cores.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use warpwave_analysis::findings::KernelReport;
-use warpwave_analysis::gate::{Launch, Scope};
-use warpwave_analysis::{BlockSize, Needs, Pattern, Selection, Settings};
+use warpwave_analysis::gate::{Entries, Launch};
+use warpwave_analysis::{BlockSize, Needs, Pattern, Selection, Settings, Spellings, add_guesses};
 use warpwave_frontends::{Listing, Surroundings};
 use warpwave_ir::{Code, Diagnostic};
 
@@ -31,7 +32,9 @@ pub struct Options {
     /// Launch facts, assumptions, and how much to find out.
     pub settings: Settings,
     /// A policy's launch facts, for what `settings` leaves open.
-    pub(crate) launches: Vec<Launch>,
+    pub(crate) launches: Entries<Launch>,
+    /// Some devices and model files may be for kernels that this run leaves out.
+    pub(crate) is_for_some_kernels: bool,
 }
 
 /// Faults in single lines are not errors, but among the diagnostics of their kernel.
@@ -74,7 +77,7 @@ pub struct Analyzer {
     targets: Targets,
     patterns: Vec<Pattern>,
     settings: Settings,
-    launches: Vec<Launch>,
+    launches: Entries<Launch>,
     symbols: Vec<(String, i64)>,
     include_folders: Option<Vec<PathBuf>>,
 }
@@ -128,11 +131,17 @@ impl Analyzer {
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
         progress(Progress::Found { kernels: jobs.len() });
         let analyze = |Job { section, target, caveat }: Job| {
-            let section = section.clone().with_wave_size(self.settings.wave_size);
-            let mut kernel = listing.decode(&section, target.instruction_set);
+            let settings = self.settings_for(&section.name, &target.machine.model.target, request.launch);
+            let decode = |lanes| listing.decode(&section.clone().with_wave_size(lanes), target.instruction_set);
+            let mut kernel = decode(settings.wave_size);
             kernel.diagnostics.extend(caveat);
-            let settings = self.settings_for(&kernel.name, &target.machine.model.target, request.launch);
-            let report = warpwave_analysis::analyze(&kernel, file, &target.machine, &settings, request.needs);
+            let mut report = warpwave_analysis::analyze(&kernel, file, &target.machine, &settings, request.needs);
+            if let Some(report) = report.as_mut().filter(|report| (request.needs.guesses)(report)) {
+                let is_assumed = kernel.diagnostics.iter().any(|it| it.code == Code::AssumedWaveSize);
+                let wider = is_assumed.then(|| decode(Some(2 * kernel.wave_size)));
+                let machines = Vec::from_iter([&target.machine].into_iter().chain(&target.other_machines));
+                add_guesses(report, &Vec::from_iter([&kernel].into_iter().chain(&wider)), &machines, &settings);
+            }
             progress(Progress::DoneOne);
             report
         };
@@ -165,6 +174,14 @@ impl Analyzer {
         problem.map_or(Ok(()), |problem| Err(Error::Options(problem)))
     }
 
+    /// Fails where a model file had an effect on none of the reports.
+    pub(crate) fn check_models_applied<'r>(
+        &self,
+        reports: impl IntoIterator<Item = &'r KernelReport>,
+    ) -> Result<(), Error> {
+        self.targets.unused_model(reports).map_or(Ok(()), |problem| Err(Error::Options(problem)))
+    }
+
     pub(crate) fn selection(&self) -> &Selection {
         &self.settings.selection
     }
@@ -179,12 +196,13 @@ impl Analyzer {
 
     /// Whether a kernel of this name is among those selected.
     pub(crate) fn wants(&self, name: &str) -> bool {
-        self.wants_all() || self.patterns.iter().any(|pattern| pattern.matches(name))
+        let name = LazyCell::new(|| Spellings::of(name));
+        self.wants_all() || self.patterns.iter().any(|pattern| pattern.matches(&name))
     }
 
     fn unused_pattern(&self, reports: &[KernelReport]) -> Option<String> {
-        let unused =
-            self.patterns.iter().find(|pattern| !reports.iter().any(|report| pattern.matches(&report.name)))?;
+        let names = LazyCell::new(|| Vec::from_iter(reports.iter().map(|report| Spellings::of(&report.name))));
+        let unused = self.patterns.iter().find(|pattern| !names.iter().any(|name| pattern.matches(name)))?;
         Some(format!("--kernel `{unused}` selects nothing"))
     }
 
@@ -195,9 +213,11 @@ impl Analyzer {
 
     fn settings_for(&self, name: &str, target: &str, launch: Option<(BlockSize, u32)>) -> Settings {
         let mut settings = self.settings.clone();
-        for launch in self.launches.iter().rev().filter(|launch| launch.covers(name, target)) {
+        for (_, launch) in self.launches.covering(name, target).into_iter().rev() {
             settings.block_size = settings.block_size.or(launch.block_size);
             settings.shared_bytes = settings.shared_bytes.or(launch.shared_bytes);
+            settings.wave_size = settings.wave_size.or(launch.wave_size);
+            settings.registers = settings.registers.or(launch.registers);
         }
         let (block_size, shared_bytes) = launch.unzip();
         (settings.block_size, settings.shared_bytes) =

@@ -1,6 +1,6 @@
 //! Finds the files that assembly includes.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 const LARGEST_INCLUDE: u64 = 64 << 20;
 
@@ -15,19 +15,19 @@ pub(crate) fn read(name: &str, listing: &Path, folders: Option<&[PathBuf]>) -> R
     let path = candidates
         .find(|path| path.is_file())
         .ok_or("there is no such file beside the listing; name its folder with -I")?;
-    // Messages quote what is included, and a gate's may be published.
-    if name.components().any(|part| part == Component::ParentDir)
-        && !folders.chain([Path::new(".")]).any(|folder| is_below(&path, folder))
-    {
+    // Messages quote what is included, and a gate's may be published. So links are followed before the check.
+    let real = path.canonicalize().map_err(|error| error.to_string())?;
+    let beside_real_listing = listing.canonicalize().ok().and_then(|it| Some(it.parent()?.to_owned()));
+    let allowed = folders.chain([Path::new(".")]).filter_map(|folder| folder.canonicalize().ok());
+    if !allowed.chain(beside_real_listing).any(|folder| real.starts_with(folder)) {
         return Err("it is outside the listing's folder and the current one; name its folder with -I".into());
+    }
+    if real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) {
+        return Err("it is a hidden file".into());
     }
     if path.metadata().is_ok_and(|metadata| metadata.len() > LARGEST_INCLUDE) {
         return Err(format!("it is larger than the limit of {} MiB", LARGEST_INCLUDE >> 20));
     }
     let bytes = std::fs::read(&path).map_err(|error| error.to_string())?;
     Ok((path, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
-}
-
-fn is_below(path: &Path, folder: &Path) -> bool {
-    matches!((path.canonicalize(), folder.canonicalize()), (Ok(path), Ok(folder)) if path.starts_with(&folder))
 }

@@ -1,6 +1,6 @@
 //! Decides which model each kernel is analysed with.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use warpwave_analysis::findings::KernelReport;
@@ -14,6 +14,8 @@ use crate::Options;
 pub(crate) struct Target {
     pub machine: Machine,
     pub instruction_set: InstructionSet,
+    /// Where no device is chosen: those that would give other figures.
+    pub other_machines: Vec<Machine>,
 }
 
 pub(crate) struct Job<'l> {
@@ -35,6 +37,9 @@ pub(crate) struct Targets {
     /// Those that were named with it, such as `xnack-`.
     features: Vec<String>,
     devices: Vec<Device>,
+    /// Each model file with its target.
+    model_files: Vec<(String, String)>,
+    is_for_some_kernels: bool,
     /// The targets that devices and model files stand for, where a listing names none.
     implied: Vec<Arc<Target>>,
     loaded: Mutex<HashMap<String, Arc<Target>>>,
@@ -54,8 +59,16 @@ impl Targets {
             return Err(format!("more than one --device is a {}; give one for each target", twin.target));
         }
         let features = options.target.iter().flat_map(|name| name.split(':').skip(1)).map(str::to_lowercase).collect();
-        let mut targets =
-            Self { catalog, asked: None, features, devices, implied: Vec::new(), loaded: Mutex::default() };
+        let mut targets = Self {
+            catalog,
+            asked: None,
+            features,
+            devices,
+            model_files: options.models.iter().map(|(origin, _)| origin.clone()).zip(added.clone()).collect(),
+            is_for_some_kernels: options.is_for_some_kernels,
+            implied: Vec::new(),
+            loaded: Mutex::default(),
+        };
         targets.asked = options.target.as_deref().map(|name| targets.load(name)).transpose()?;
         let implied = targets.devices.iter().map(|device| &device.target).chain(&added);
         targets.implied = implied.map(|name| targets.load(name)).collect::<Result<_, _>>()?;
@@ -153,10 +166,40 @@ impl Targets {
     pub fn unused(&self, reports: &[KernelReport]) -> Option<String> {
         let is_unused = |target: &str| reports.iter().all(|report| report.target != target);
         let asked = self.asked.iter().map(|asked| &asked.machine.model.target).find(|target| is_unused(target));
-        let device = self.devices.iter().find(|device| reports.iter().all(|report| report.device.id != device.id));
+        let device = self
+            .devices
+            .iter()
+            .filter(|_| !self.is_for_some_kernels)
+            .find(|device| reports.iter().all(|report| report.device.id != device.id));
         asked.map(|target| format!("--target {target} fits none of the kernels: they are from the other vendor")).or_else(|| {
             device.map(|it| format!("--device {} is a {}, and no kernel is; add --target {1} to analyze the code as it is for that target", it.id, it.target))
         })
+    }
+
+    /// Describes a model file that has an effect on none of the kernels.
+    pub fn unused_model<'r>(&self, reports: impl IntoIterator<Item = &'r KernelReport>) -> Option<String> {
+        let targets = BTreeSet::from_iter(reports.into_iter().map(|report| report.target.as_str()));
+        let used =
+            Vec::from_iter(targets.iter().flat_map(|name| self.load(name)).flat_map(|it| it.machine.files.clone()));
+        let may_be_for_others = |target| self.is_for_some_kernels && Catalog::default().resolve(target).is_ok();
+        let (file, target) =
+            self.model_files.iter().find(|(file, target)| !used.contains(file) && !may_be_for_others(target))?;
+        Some(match targets.contains(target.as_str()) {
+            true => {
+                format!("{file} has no effect, since a later model file for {target} does not have it as its `parent`")
+            }
+            false => {
+                format!("{file} is a model of {target}, and the kernels are for {}", Vec::from_iter(targets).join(", "))
+            }
+        })
+    }
+
+    /// In lower case. With no target, those of all.
+    pub fn mnemonics(&self, target: Option<&str>) -> Vec<String> {
+        let names = target.map_or_else(|| self.catalog.targets(), |target| vec![target.into()]);
+        let of_target =
+            |name: &String| Some(warpwave_frontends::mnemonics(self.load(name).ok()?.instruction_set, name));
+        Vec::from_iter(BTreeSet::from_iter(names.iter().filter_map(of_target).flatten()))
     }
 
     fn load(&self, spelling: &str) -> Result<Arc<Target>, String> {
@@ -169,7 +212,10 @@ impl Targets {
         let device =
             self.devices.iter().find(|device| device.target == name || Some(&device.target) == relative.as_ref());
         let machine = self.catalog.machine(&name, device).map_err(|error| error.to_string())?;
-        let target = Arc::new(Target { instruction_set: machine.model.instruction_set.parse()?, machine });
+        let others = device.is_none().then(|| self.catalog.other_machines(&machine)).transpose();
+        let other_machines = others.map_err(|error| error.to_string())?.unwrap_or_default();
+        let target =
+            Arc::new(Target { instruction_set: machine.model.instruction_set.parse()?, machine, other_machines });
         loaded.insert(spelling.into(), target.clone());
         Ok(target)
     }

@@ -6,9 +6,10 @@ use warpwave_models::Machine;
 use crate::annotation::{self, Evidence};
 use crate::chains::{self, Weighted};
 use crate::dependence::{self, Dependence, Dependences, RegisterFlow};
-use crate::findings::{Advice, Chains, Detail, HotRegion, KernelReport, WorkShare, rounded};
+use crate::findings::{Advice, Chains, Detail, HotRegion, KernelReport, Traffic, WorkShare, rounded};
 use crate::flow::{Region, Structure};
 use crate::gate::{Digest, Loss};
+use crate::guesses::Speed;
 use crate::memory::Accesses;
 use crate::occupancy::Footprint;
 use crate::pricing::Priced;
@@ -36,7 +37,7 @@ impl Context<'_> {
 pub(crate) struct Study<'a> {
     context: Context<'a>,
     work: Vec<WorkShare>,
-    touches: addresses::Touches,
+    pub touches: addresses::Touches,
     priced: Priced,
     by_register: RegisterFlow,
     by_counter: Vec<Dependence>,
@@ -68,6 +69,31 @@ impl<'a> Study<'a> {
     /// The first instruction that the model has no cost for.
     pub fn first_foreign(&self) -> Option<InstructionId> {
         Some(self.context.region.trace[self.priced.steps.iter().position(|step| step.is_foreign)?])
+    }
+
+    /// The estimate alone.
+    pub fn speed(&self) -> Speed {
+        let Context { kernel, region, .. } = self.context;
+        let (cycles, flops) = (self.experiment().cycles(), self.work.iter().map(|it| it.flops).sum());
+        Speed {
+            fma_utilization: self
+                .priced
+                .peak_cycles()
+                .filter(|_| self.is_work_known())
+                .map(|peak| rounded(peak / cycles, 6)),
+            cycles: rounded(cycles, 2),
+            flops,
+            global_bytes: mix::traffic(region.instructions(kernel), Space::Global, kernel.wave_size, flops).bytes,
+        }
+    }
+
+    pub fn shared_conflict(&self) -> Option<u32> {
+        let Context { kernel, region, .. } = self.context;
+        Accesses { kernel, trace: &region.trace, touches: &self.touches }.shared(Traffic::default()).worst_conflict
+    }
+
+    fn is_work_known(&self) -> bool {
+        self.context.region.instructions(self.context.kernel).all(|it| it.work.is_none_or(|work| work.flops > 0))
     }
 
     pub fn advice(&self, report: &KernelReport) -> Vec<Advice> {
@@ -117,7 +143,7 @@ impl<'a> Study<'a> {
             (weighted.recurrence(), weighted.critical_path())
         };
         timing.add_bound("recurrence", recurrence.cycles / waves);
-        let is_work_known = instructions().all(|it| it.work.is_none_or(|work| work.flops > 0));
+        let is_work_known = self.is_work_known();
         let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0 && is_work_known);
         let tflops = |cycles: f64| Some(rounded(model.tflops(&machine.device, work.first()?.flops as f64 / cycles), 3));
 

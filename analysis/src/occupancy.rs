@@ -1,9 +1,10 @@
 //! Resident waves per SIMD, from whole workgroups.
 
-use warpwave_ir::{BlockShape, Kernel, Register, RegisterFile, Space};
+use warpwave_ir::{BlockShape, Kernel};
 use warpwave_models::Residency;
 
 use crate::findings::{BlockSizeSource, Limiter, Occupancy, OccupancyStep};
+use crate::usage::{Usage, static_shared_bytes};
 use crate::{BlockSize, Settings};
 
 /// The block size to simulate barriers with where none is known, if it fits as well as any other.
@@ -29,34 +30,16 @@ pub(crate) struct Footprint<'m> {
 }
 
 impl<'m> Footprint<'m> {
-    pub fn new(kernel: &Kernel, limits: &'m Residency, settings: &Settings) -> Self {
+    pub fn new(kernel: &Kernel, usage: &Usage, limits: &'m Residency, settings: &Settings) -> Self {
         let declared = &kernel.declared;
-        let mut ends_run = [false; Register::COUNT];
-        for instruction in kernel.code.iter() {
-            instruction.operands().for_each(|operand| ends_run[operand.dense().end - 1] = true);
-        }
-        let named = |file: RegisterFile| {
-            let own = &ends_run[Register::new(file, 0).dense()..][..file.size().into()];
-            own.iter().rposition(|&is_end| is_end).map_or(0, |highest| highest as u32 + 1)
-        };
-        let used_registers = declared.vector_registers.unwrap_or_else(|| {
-            match (named(RegisterFile::Vector), named(RegisterFile::Accumulator)) {
-                (vector, 0) => vector,
-                (vector, accumulator) => limits
-                    .accumulator_alignment
-                    .map_or(vector.max(accumulator), |it| vector.next_multiple_of(it.get()) + accumulator),
-            }
-        });
+        let stated_registers = declared.vector_registers.or(settings.registers);
+        let used_registers = stated_registers.unwrap_or_else(|| usage.vector_registers(limits));
 
-        let shared_accesses =
-            kernel.code.iter().filter_map(|it| it.access).filter(|access| access.space == Space::Shared);
-        let highest_offset = shared_accesses.map(|access| access.offset.max(0) as u32 + u32::from(access.bytes)).max();
-        let listed_reserve = if limits.listed_shared_includes_reserved { limits.shared_reserved } else { 0 };
-        let fixed = declared.shared_bytes.map(|bytes| bytes.saturating_sub(listed_reserve));
-        let stated = fixed.unwrap_or(0).saturating_add(settings.shared_bytes.unwrap_or(0));
-        let is_shared_known = settings.shared_bytes.is_some() || stated > 0 || highest_offset.is_none();
+        let fixed = static_shared_bytes(kernel, limits).unwrap_or(0);
+        let stated = fixed.saturating_add(settings.shared_bytes.unwrap_or(0));
+        // Addresses past the static size show that there is more.
         let least_shared =
-            highest_offset.unwrap_or(0).saturating_sub(listed_reserve).min(limits.max_group_shared_bytes);
+            usage.shared.likely.filter(|&reach| settings.shared_bytes.is_none() && (fixed == 0 || reach > fixed));
 
         let launch_bound = declared.max_block_size.filter(|&size| size < limits.max_block_size);
         let sizes = [
@@ -69,8 +52,7 @@ impl<'m> Footprint<'m> {
             .find(|(size, _)| size.is_some_and(|it| it > 0))
             .unwrap_or((None, BlockSizeSource::Unknown));
         // Waves that trade registers start with an even share of what one workgroup can have.
-        let share =
-            limits.max_group_registers.filter(|_| kernel.trades_registers && declared.vector_registers.is_none());
+        let share = limits.max_group_registers.filter(|_| kernel.trades_registers && stated_registers.is_none());
         let used_registers = share.zip(block_size).map_or(used_registers, |(all, threads)| {
             let waves = threads.div_ceil(kernel.wave_size).next_multiple_of(limits.simds.get());
             used_registers.min(all / waves / limits.register_granule * limits.register_granule.get())
@@ -83,10 +65,10 @@ impl<'m> Footprint<'m> {
             registers: used_registers
                 .max(declared.allocated_vector_registers.unwrap_or(0))
                 .clamp(1, u32::from(u16::MAX)),
-            scalar_registers: declared.scalar_registers.unwrap_or_else(|| named(RegisterFile::Scalar)),
+            scalar_registers: declared.scalar_registers.unwrap_or_else(|| usage.scalar_registers()),
             allocated_scalar_registers: declared.allocated_scalar_registers.unwrap_or(0),
-            shared_bytes: if is_shared_known { stated } else { least_shared },
-            is_shared_known,
+            shared_bytes: least_shared.unwrap_or(stated),
+            is_shared_known: least_shared.is_none(),
             barriers: declared.barriers.unwrap_or(0),
             block_size,
             block_size_source,
@@ -171,7 +153,7 @@ impl<'m> Footprint<'m> {
         })
     }
 
-    fn waves(&self) -> (f64, Limiter) {
+    pub fn waves(&self) -> (f64, Limiter) {
         let size = self.group_waves();
         let (groups, limiter) = self.groups(size);
         (f64::from(groups * size) / f64::from(self.simds()), limiter)

@@ -1,6 +1,6 @@
 //! Kernel names as users write them.
 
-use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use cpp_demangle::{DemangleOptions, Symbol};
 use globset::{Glob, GlobMatcher};
@@ -14,38 +14,51 @@ pub fn demangled(name: &str) -> String {
     symbol.and_then(|symbol| symbol.demangle_with_options(&options).ok()).unwrap_or_else(|| name.into())
 }
 
+/// A longer pattern is only a name, since its glob could be too large to compile.
+const LONGEST_GLOB: usize = 4096;
+
+/// A kernel's name as patterns see it: mangled and plain. Spaces do not count, since `f<int,2>` is `f<int, 2>`.
+pub struct Spellings(pub(crate) [String; 2]);
+
+impl Spellings {
+    pub fn of(name: &str) -> Self {
+        Self([name, &demangled(name)].map(|name| name.replace(' ', "")))
+    }
+}
+
 /// A name or a glob.
 #[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(from = "String")]
 pub struct Pattern {
     text: String,
+    #[schemars(skip)]
+    unspaced: String,
     /// A C++ name need not be a valid glob; it can still match as it stands.
     #[schemars(skip)]
-    glob: Option<GlobMatcher>,
+    glob: OnceLock<Option<GlobMatcher>>,
 }
 
 impl Pattern {
-    /// A mangled name matches in either form. Spaces do not count, since `f<int,2>` is `f<int, 2>`.
-    pub fn matches(&self, name: &str) -> bool {
-        let matches = |name: &str| {
-            let name = unspaced(name);
-            unspaced(&self.text) == name || self.glob.as_ref().is_some_and(|glob| glob.is_match(&*name))
-        };
-        matches(name) || matches(&demangled(name))
+    pub fn matches(&self, name: &Spellings) -> bool {
+        name.0.iter().any(|spelling| self.matches_word(spelling))
     }
 
-    pub(crate) fn in_lower_case(&self) -> Self {
-        self.text.to_lowercase().into()
+    pub(crate) fn matches_word(&self, word: &str) -> bool {
+        let compile = || Some(Glob::new(&self.unspaced).ok()?.compile_matcher());
+        let glob = self.glob.get_or_init(|| self.as_name().is_none().then(compile).flatten());
+        self.unspaced == word || glob.as_ref().is_some_and(|glob| glob.is_match(word))
     }
-}
 
-fn unspaced(text: &str) -> Cow<'_, str> {
-    if text.contains(' ') { text.replace(' ', "").into() } else { text.into() }
+    /// The one spelling that it matches, unless it is a glob.
+    pub(crate) fn as_name(&self) -> Option<&str> {
+        let is_glob = self.unspaced.len() <= LONGEST_GLOB && self.unspaced.contains(['*', '?', '[', '{', '\\']);
+        (!is_glob).then_some(&self.unspaced)
+    }
 }
 
 impl From<String> for Pattern {
     fn from(text: String) -> Self {
-        Self { glob: Glob::new(&unspaced(&text)).ok().map(|glob| glob.compile_matcher()), text }
+        Self { unspaced: text.replace(' ', ""), glob: OnceLock::new(), text }
     }
 }
 
@@ -67,7 +80,7 @@ mod tests {
 
     #[test]
     fn spaces_in_a_template_do_not_count() {
-        let matches = |text: &str| Pattern::from(text.to_owned()).matches("_Z1fIiLi2EEvv");
+        let matches = |text: &str| Pattern::from(text.to_owned()).matches(&Spellings::of("_Z1fIiLi2EEvv"));
         assert_eq!(["f<int,2>", "f<int, 2>", "f< *,2 >", "f<int,3>"].map(matches), [true, true, true, false]);
     }
 }

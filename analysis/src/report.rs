@@ -1,6 +1,6 @@
 //! Runs the passes over one kernel and puts their findings together.
 
-use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity};
+use warpwave_ir::{Class, Code, Diagnostic, Instruction, InstructionId, Kernel, Severity};
 use warpwave_models::{Machine, Model};
 
 use crate::code::{self, Comparable};
@@ -8,6 +8,7 @@ use crate::findings::{DeviceFacts, KernelReport, Limiter, Occupancy, RegionKind,
 use crate::flow::{Region, Structure};
 use crate::hot_region::{Context, Study};
 use crate::occupancy::Footprint;
+use crate::usage::Usage;
 use crate::{Place, Settings, hazards, liveness, mix};
 
 const MOST_SKIPPED_TEXTS: usize = 5;
@@ -19,12 +20,15 @@ pub struct Needs<'a> {
     /// With `for_gate`: what identifies the code, which takes about as long as reading it.
     pub for_baseline: bool,
     pub for_diff: bool,
+    /// With `for_gate`: whether the verdict on a kernel could depend on the facts that are open.
+    pub guesses: &'a (dyn Fn(&KernelReport) -> bool + Sync),
     /// Advice takes several more simulations, so this is shown the rest of the report first.
     pub advice: &'a (dyn Fn(&KernelReport) -> bool + Sync),
 }
 
 impl Needs<'_> {
-    pub const NONE: Self = Self { for_gate: false, for_baseline: false, for_diff: false, advice: &|_| false };
+    pub const NONE: Self =
+        Self { for_gate: false, for_baseline: false, for_diff: false, guesses: &|_| false, advice: &|_| false };
 }
 
 /// `None` where the kernel has no instructions, or none that the settings select.
@@ -40,7 +44,9 @@ pub fn analyze(
     let mut diagnostics = kernel.diagnostics.clone();
     let structure = Structure::new(kernel, settings);
     let region = structure.region(&settings.selection, &mut diagnostics)?;
-    let footprint = Footprint::new(kernel, &model.residency, settings);
+    let usage = Usage::of(kernel, &structure, &model.residency);
+    diagnostics.extend(usage.excesses(kernel, &model.residency, settings));
+    let footprint = Footprint::new(kernel, &usage, &model.residency, settings);
     let occupancy = footprint.occupancy();
     let after_cut = if region.kind == RegionKind::Truncated { &region.trace[..] } else { &[] };
     let live = liveness::live_registers(kernel, &structure.graph, after_cut);
@@ -67,11 +73,12 @@ pub fn analyze(
         footprint: &footprint,
         waves,
     });
-    let (hot_region, detail, digest) = study.findings(&live, needs);
+    let (hot_region, detail, mut digest) = study.findings(&live, needs);
     diagnostics.extend(study.shape_caveat());
     diagnose_region(kernel, &region, model, &study, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
     diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
+    digest.iter_mut().for_each(|digest| digest.name_instructions(kernel, &diagnostics));
 
     let device = &machine.device;
     let mut report = KernelReport {
@@ -90,7 +97,7 @@ pub fn analyze(
         unknown_instructions: kernel.code.iter().filter(|it| it.class == Class::Unknown).count() as u64,
         resources: Resources {
             vector_registers: footprint.used_registers,
-            vector_registers_declared: kernel.declared.vector_registers.is_some(),
+            vector_registers_declared: kernel.declared.vector_registers.or(settings.registers).is_some(),
             allocated_vector_registers: footprint.allocated_registers(),
             peak_live_registers,
             peak_live_line: kernel[InstructionId(peak as u32)].line,
@@ -113,7 +120,8 @@ pub fn analyze(
         used_trips: settings.trips.iter().map(|(place, _)| structure.has_loop(place)).collect(),
     };
     // A price that rests on doubtful figures would mislead.
-    let is_sound = report.doubts().all(|doubt| matches!(doubt.code, Code::GuessedTarget | Code::Truncated));
+    let is_sound =
+        report.doubts().all(|doubt| matches!(doubt.code, Code::GuessedTarget | Code::Truncated | Code::Dialect));
     if is_sound && (needs.advice)(&report) {
         report.advice = Some(study.advice(&report));
     }
@@ -143,18 +151,8 @@ fn waves_to_simulate(
         let message = format!("one workgroup needs more {need} than this target allows, so the kernel cannot launch");
         diagnostics.push(Diagnostic::new(Code::CannotLaunch, kernel.line, message));
     }
-    if let Some((size, bound)) =
-        occupancy.block_size.zip(kernel.declared.max_block_size).filter(|(size, bound)| size > bound && *bound > 0)
-    {
-        let message =
-            format!("a block of {size} threads is taken as given, but the kernel was compiled for at most {bound}");
-        diagnostics.push(Diagnostic::new(Code::BlockExceedsBound, kernel.line, message));
-    }
-    let Some(asked) = settings.waves.map(|waves| f64::from(waves.clamp(1, warpwave_models::Residency::MOST_WAVES)))
-    else {
-        return if resident == 0.0 { 1.0 } else { resident };
-    };
-    if asked > resident.ceil() {
+    let asked = settings.waves_to_simulate(resident);
+    if settings.waves.is_some() && asked > resident.ceil() {
         let message = format!("simulated with {asked} waves per SIMD as asked, though only {resident} fit");
         diagnostics.push(Diagnostic::new(Code::WavesExceedOccupancy, kernel.line, message));
     }
@@ -181,9 +179,6 @@ fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, study: &Stud
             shapeless,
             "takes its shape from a register, so its FLOPs and time are not known",
         );
-    }
-    if let Some(call) = first(&|it| matches!(it.flow, Flow::Call(_))) {
-        report(Code::CallInLoop, call, "is in the hot region, and the code that it calls is not counted");
     }
     // Text around the hot region is most likely just that.
     let (first_line, last_line) = region.lines;

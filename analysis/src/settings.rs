@@ -6,7 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use warpwave_ir::BlockShape;
-use warpwave_models::{Machine, MemoryLevel};
+use warpwave_models::{Machine, MemoryLevel, Residency};
 
 /// What the user knows and the listing does not.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ pub struct Settings {
     pub waves: Option<u32>,
     /// Lanes per wave, where the chip has two sizes and the listing does not say.
     pub wave_size: Option<u32>,
+    /// Vector registers per lane, where the listing does not declare them.
+    pub registers: Option<u32>,
     pub memory: MemoryLevel,
     pub selection: Selection,
     /// Trip counts that the code does not show.
@@ -34,19 +36,25 @@ pub struct Settings {
 impl Settings {
     pub(crate) const LAUNCH_CONDITIONS: [&str; 2] = ["block_size", "shared_bytes"];
 
+    pub(crate) fn waves_to_simulate(&self, resident: f64) -> f64 {
+        let asked = self.waves.map(|waves| f64::from(waves.clamp(1, Residency::MOST_WAVES)));
+        asked.unwrap_or(if resident == 0.0 { 1.0 } else { resident })
+    }
+
     /// What an estimate depends on apart from the code, by the names that baselines store. Defaults are left out.
     pub(crate) fn conditions(&self, machine: &Machine, shows_scheduling: bool) -> Vec<(&'static str, String)> {
         let trips: Vec<_> = self.trips.iter().map(|(place, count)| format!("{place}={count}")).collect();
         let number = |value: Option<u32>| value.map(|value| value.to_string());
         let [block_size, shared_bytes] = Self::LAUNCH_CONDITIONS;
         let conditions = [
-            ("model", Some(format!("{:08x}", machine.fingerprint as u32))),
+            ("model", Some(model_hash(machine))),
             ("control_codes", (!shows_scheduling).then(|| "missing".into())),
             ("device", Some(machine.device.id.clone())),
             ("memory", (self.memory != MemoryLevel::default()).then(|| format!("{:?}", self.memory).to_lowercase())),
             (block_size, self.block_size.map(|size| size.to_string())),
             (shared_bytes, number(self.shared_bytes)),
             ("wave_size", number(self.wave_size)),
+            ("registers", number(self.registers)),
             ("waves", number(self.waves)),
             ("trips", (!trips.is_empty()).then(|| trips.join(" "))),
         ];
@@ -56,6 +64,11 @@ impl Settings {
             .chain(self.selection.condition())
             .collect()
     }
+}
+
+/// As baselines store it.
+pub(crate) fn model_hash(machine: &Machine) -> String {
+    format!("{:08x}", machine.fingerprint as u32)
 }
 
 /// Which code to treat as the hot region.

@@ -194,3 +194,5 @@ fn why_no_kernel(text: &str) -> &'static str {
          `maxas -e`, `clang -S` or `llvm-objdump -d`"
     }
 }
+pub fn mnemonics(_: InstructionSet, _: &str) -> Vec<String> {
+    ["v_rcp_f32", "lds.128", "v_fmac_f32", "x_dword"].map(String::from).into()

@@ -69,6 +69,7 @@ pub enum Code {
     UnknownTarget,
     IllegalInstruction,
     UndeclaredRegister,
+    SharedOverrun,
 }
 
 impl Code {
@@ -89,6 +90,8 @@ impl Code {
             | Self::NotOnTarget
             | Self::UnknownMatrixShape
             | Self::CannotLaunch
+            | Self::CallInLoop
+            | Self::SharedOverrun
             | Self::TooTangled
             | Self::BorrowedModel
             | Self::UnknownTarget
@@ -98,10 +101,13 @@ impl Code {
     }
 }
 
-/// Text from outside, made fit to show: it can neither start a new line, steer a terminal, nor reorder what follows.
+/// Text from outside, made fit to show: it can neither start a new line, steer a terminal or a CI runner, nor reorder
+/// what follows.
 pub fn printable(text: &str) -> String {
     let is_hidden = |c: char| {
         c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
-    text.replace(is_hidden, "\u{fffd}")
+    let shown = text.replace(is_hidden, "\u{fffd}");
+    // Runners find these commands anywhere in a line.
+    if shown.contains("##") { shown.replace("##[", "#\u{fffd}[").replace("##vso[", "#\u{fffd}vso[") } else { shown }
 }

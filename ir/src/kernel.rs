@@ -98,6 +98,8 @@ pub struct Declared {
     pub vector_registers: Option<u32>,
     /// What the launch reserves, which can be more than the kernel uses.
     pub allocated_vector_registers: Option<u32>,
+    /// Where accumulator registers start, in a file that they share with the vector registers.
+    pub first_accumulator: Option<u32>,
     pub scalar_registers: Option<u32>,
     /// With those that the assembler adds for its own use.
     pub allocated_scalar_registers: Option<u32>,

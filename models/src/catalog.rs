@@ -10,6 +10,7 @@ use serde_yaml::{Mapping, Value};
 
 use crate::layers::{Fact, Layers};
 use crate::model::Model;
+use crate::yaml::check_yaml;
 
 /// Of the model format.
 const VERSION: u32 = 1;
@@ -66,6 +67,8 @@ pub struct Machine {
     pub facts: Vec<Fact>,
     /// A hash of the numbers, the same on every machine: baselines store it.
     pub fingerprint: u64,
+    /// The user's model files that it is made from.
+    pub files: Vec<String>,
 }
 
 impl Model {
@@ -85,7 +88,12 @@ pub struct Catalog {
 impl Catalog {
     /// Adds a model file and returns its target. It may take the place of a built-in model, even its own parent.
     pub fn add(&mut self, origin: &str, text: &str) -> Result<String, ModelError> {
-        let layers = self.stack(origin, text)?;
+        check_yaml(text).map_err(|problem| invalid(origin, problem))?;
+        let layer = parse(origin, text)?;
+        let chooses_device = layer.contains_key("device");
+        let mut layers = self.stack(origin, layer)?;
+        layers.files.push(origin.into());
+        layers.is_device_chosen |= chooses_device;
         let model = build(origin, &layers)?;
         Self::device(&model.device)?;
         self.added.insert(model.target.clone(), layers);
@@ -129,7 +137,23 @@ impl Catalog {
         numbers.sort();
         let mut hasher = fnv::FnvHasher::default();
         hasher.write(numbers.join("\n").as_bytes());
-        Ok(Machine { model: build(&target, &layers)?, device, facts: layers.facts, fingerprint: hasher.finish() })
+        let model = build(&target, &layers)?;
+        Ok(Machine { model, device, facts: layers.facts, fingerprint: hasher.finish(), files: layers.files })
+    }
+
+    /// The target on one device of each kind that differs from its default one. Empty where a model file chooses.
+    pub fn other_machines(&self, default: &Machine) -> Result<Vec<Machine>, ModelError> {
+        let target = &default.model.target;
+        if self.layers(target)?.is_device_chosen {
+            return Ok(Vec::new());
+        }
+        let mut kinds = vec![default.device.clone()];
+        for device in Self::devices().into_iter().filter(|device| device.target == default.device.target) {
+            if kinds.iter().all(|kind| kind.differences != device.differences) {
+                kinds.push(device);
+            }
+        }
+        kinds[1..].iter().map(|device| self.machine(target, Some(device))).collect()
     }
 
     pub fn devices() -> Vec<Device> {
@@ -160,7 +184,7 @@ impl Catalog {
     fn layers(&self, target: &str) -> Result<Layers, ModelError> {
         match (self.added.get(target), built_in(target)) {
             (Some(layers), _) => Ok(layers.clone()),
-            (None, Some(text)) => Self::default().stack(target, text),
+            (None, Some(text)) => Self::default().stack(target, parse(target, text)?),
             (None, None) => self.borrowed_layers(target),
         }
     }
@@ -175,11 +199,7 @@ impl Catalog {
         Ok(layers)
     }
 
-    fn stack(&self, origin: &str, text: &str) -> Result<Layers, ModelError> {
-        let mut layer = match serde_yaml::from_str(text).map_err(|error| invalid(origin, error.to_string()))? {
-            Value::Mapping(layer) if layer.contains_key("target") => layer,
-            _ => return Err(invalid(origin, "a model file needs a `target`; see docs/models.md".into())),
-        };
+    fn stack(&self, origin: &str, mut layer: Mapping) -> Result<Layers, ModelError> {
         if layer.shift_remove("version").is_some_and(|version| version != VERSION) {
             return Err(invalid(origin, format!("this warpwave reads only version {VERSION} of the model format")));
         }
@@ -201,6 +221,13 @@ impl Catalog {
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let scored = candidates.into_iter().map(|candidate| (strsim::jaro_winkler(word, candidate), candidate));
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+}
+
+fn parse(origin: &str, text: &str) -> Result<Mapping, ModelError> {
+    match serde_yaml::from_str(text).map_err(|error| invalid(origin, error.to_string()))? {
+        Value::Mapping(layer) if layer.contains_key("target") => Ok(layer),
+        _ => Err(invalid(origin, "a model file needs a `target`; see docs/models.md".into())),
+    }
 }
 
 fn borrowers() -> Vec<Borrowers> {

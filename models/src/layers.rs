@@ -22,6 +22,10 @@ pub struct Fact {
 pub(crate) struct Layers {
     merged: Mapping,
     pub facts: Vec<Fact>,
+    /// The user's files among the layers.
+    pub files: Vec<String>,
+    /// One of those says which device to take.
+    pub is_device_chosen: bool,
 }
 
 impl Layers {

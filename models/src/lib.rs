@@ -3,7 +3,9 @@
 mod catalog;
 mod layers;
 mod model;
+mod yaml;
 
 pub use catalog::{Catalog, Device, Machine, ModelError, nearest};
 pub use layers::Fact;
 pub use model::*;
+pub use yaml::check_yaml;

@@ -142,6 +142,9 @@ pub struct Residency {
     pub registers: u32,
     pub register_granule: NonZeroU32,
     pub max_registers: NonZeroU32,
+    /// What the compiler declares beyond the highest register that the code names.
+    #[serde(default)]
+    pub unnamed_registers: u32,
     /// Per lane, summed over a workgroup's waves.
     pub max_group_registers: Option<u32>,
     /// Set where accumulator registers follow the vector registers in one file; otherwise they have their own.
@@ -164,6 +167,11 @@ pub struct Residency {
 
 impl Residency {
     pub const MOST_WAVES: u32 = 64;
+
+    /// The bytes of a listing's sizes and addresses that are the driver's.
+    pub fn shared_reserved_in_listings(&self) -> u32 {
+        if self.listed_shared_includes_reserved { self.shared_reserved } else { 0 }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

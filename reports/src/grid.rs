@@ -1,5 +1,7 @@
 //! Tables and paragraphs as terminal text or Markdown. Cells hold plain text; the escaping is done here.
 
+use std::borrow::Cow;
+
 use tabled::builder::Builder;
 use tabled::settings::{Alignment, Padding, Style, object::Columns};
 
@@ -89,6 +91,13 @@ pub(crate) fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// A CI runner takes a line of its log that starts with `::` for a command, and a kernel's name can start a line.
+pub fn without_commands(text: &str) -> Cow<'_, str> {
+    let is_command = |line: &str| line.trim_start().starts_with("::");
+    let quoted = |line| [if is_command(line) { "'" } else { "" }, line];
+    if text.lines().any(is_command) { text.split_inclusive('\n').flat_map(quoted).collect() } else { text.into() }
 }
 
 #[cfg(test)]

@@ -16,4 +16,4 @@ pub mod verdict;
 pub mod waves;
 mod words;
 
-pub use grid::Markup;
+pub use grid::{Markup, without_commands};

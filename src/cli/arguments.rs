@@ -263,6 +263,9 @@ pub struct Shared {
     /// Dynamic shared memory per block, on top of what the listing declares
     #[arg(long, value_name = "BYTES")]
     pub shared_bytes: Option<u32>,
+    /// Vector registers per lane, for listings that do not declare them
+    #[arg(long, value_name = "N")]
+    pub registers: Option<u32>,
     /// Simulate this many waves per SIMD, whatever the occupancy
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=64))]
     pub waves: Option<u32>,

@@ -3,17 +3,17 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::findings::KernelReport;
 use crate::{Analyzer, Code, Options};
 use anyhow::{Result, bail, ensure};
 use warpwave_analysis::Needs;
-use warpwave_analysis::gate::{Baseline, Gate, Outcome, Policy, Problem, Verdict, may_fail_on_speed};
+use warpwave_analysis::gate::{Baseline, Gate, Inputs, Limits, Outcome, Policy, Problem, Verdict};
 use warpwave_ir::printable;
 use warpwave_models::Catalog;
-use warpwave_reports::gate as reports;
+use warpwave_reports::{gate as reports, without_commands};
 
 use super::arguments::{Check, CheckFormat};
 use super::inputs::{self, Batch};
+use super::paths::{Input, Omissions};
 use super::{Status, complain, files, paths};
 
 const DEFAULT_POLICIES: [&str; 2] = ["warpwave.yaml", "warpwave.yml"];
@@ -25,7 +25,7 @@ pub fn run(arguments: &Check) -> Result<Status> {
     let verdict = judge(arguments).unwrap_or_else(|error| {
         Verdict::of_problem(error.downcast().unwrap_or_else(|other| Problem::new(None, None, format!("{other:#}"))))
     });
-    files::print(render(&verdict, arguments.format))?;
+    files::print_as_is(render(&verdict, arguments.format).as_bytes())?;
     let mut status = verdict.problems.iter().map(complain).max().unwrap_or(Status::Fine);
     for (format, path) in &arguments.output {
         if let Err(error) = files::write(path, render(&verdict, *format).as_bytes()) {
@@ -41,15 +41,16 @@ pub fn run(arguments: &Check) -> Result<Status> {
 }
 
 fn render(verdict: &Verdict, format: CheckFormat) -> String {
-    match format {
+    let text = match format {
         CheckFormat::Table => reports::text(verdict),
         CheckFormat::Markdown => reports::markdown(verdict),
         CheckFormat::Csv => reports::csv(verdict),
         CheckFormat::Json => reports::json(verdict),
-        CheckFormat::Github => reports::annotations(verdict),
+        CheckFormat::Github => return reports::annotations(verdict),
         CheckFormat::Sarif => reports::sarif(verdict),
         CheckFormat::Junit => reports::junit(verdict),
-    }
+    };
+    without_commands(&text).into()
 }
 
 fn judge(arguments: &Check) -> Result<Verdict> {
@@ -67,30 +68,35 @@ fn judge(arguments: &Check) -> Result<Verdict> {
     );
     ensure!(baseline_path.as_deref() != Some(Path::new("-")), "the baseline must be a file");
     let baseline = baseline_path.as_deref().map(|path| read_baseline(path, arguments.update_baseline)).transpose()?;
-
-    let analyzer = Analyzer::new(options(arguments, &policy, base)?)?;
-    let (listings, mut problems) = listings(arguments, &policy, base)?;
-    let may_fail = |kernel: &KernelReport| {
-        may_fail_on_speed(
-            kernel,
-            &policy,
-            arguments.min_fma_utilization,
-            baseline.as_ref().map(|(_, baseline)| baseline),
-        )
+    let limits = Limits {
+        policy: &policy,
+        floor: arguments.min_fma_utilization,
+        baseline: baseline.as_ref().map(|(name, baseline)| (name.as_str(), baseline)),
+        updates_baseline: arguments.update_baseline,
     };
-    let needs = Needs { for_gate: true, for_baseline: baseline.is_some(), for_diff: false, advice: &may_fail };
-    let batch = Batch::read_with(&listings, &analyzer, needs);
-    problems.extend(batch.faults);
-    if problems.is_empty() {
-        problems.extend(
-            analyzer
-                .check_options_applied(&batch.kernels)
-                .err()
-                .map(|error| Problem::new(None, None, error.to_string())),
-        );
-    }
 
     let shared = &arguments.shared;
+    let mut omissions = Omissions::default();
+    let (listings, are_all_inputs) = listings(arguments, &policy, base, &mut omissions)?;
+    let is_for_some_kernels = !shared.kernel.is_empty() || !are_all_inputs;
+    let mut options = options(arguments, &policy, base)?;
+    let has_own_choices = !shared.device.is_empty() || !shared.model.is_empty();
+    options.is_for_some_kernels = (is_for_some_kernels || shared.target.is_some()) && !has_own_choices;
+    let analyzer = Analyzer::new(options)?;
+    let needs = Needs {
+        for_gate: true,
+        for_baseline: baseline.is_some(),
+        for_diff: false,
+        guesses: &|kernel| limits.needs_guesses(kernel),
+        advice: &|kernel| limits.may_fail_on_speed(kernel),
+    };
+    let batch = Batch::of_inputs(&listings, omissions, &analyzer, needs);
+    let mut problems = batch.faults;
+    if problems.is_empty() {
+        let applied = analyzer.check_options_applied(&batch.kernels).and(analyzer.check_models_applied(&batch.kernels));
+        problems.extend(applied.err().map(|error| Problem::new(None, None, error.to_string())));
+    }
+
     let is_overridden =
         batch.kernels.iter().flat_map(|kernel| &kernel.diagnostics).any(|it| it.code == Code::TargetOverridden);
     let target = shared.target.as_ref().or(policy.target.as_ref()).filter(|_| !is_overridden);
@@ -98,25 +104,30 @@ fn judge(arguments: &Check) -> Result<Verdict> {
     // `--target` picks one target from a fat binary, and the baseline may hold the others.
     let read_targets: HashSet<_> = batch.kernels.iter().map(|kernel| kernel.target.as_str()).collect();
     let selects = |name: &str, target: &str| {
-        analyzer.wants(name)
+        are_all_inputs
+            && analyzer.wants(name)
             && (only_target.as_ref().is_none_or(|only| only == target) || read_targets.contains(target))
     };
     let gate = Gate {
-        policy: &policy,
-        floor: arguments.min_fma_utilization,
-        baseline: baseline.as_ref().map(|(name, baseline)| (name.as_str(), baseline)),
-        updates_baseline: arguments.update_baseline,
-        selects: &selects,
-        selection: analyzer.selection(),
-        is_for_some_kernels: !shared.kernel.is_empty(),
-        is_for_one_target: shared.target.is_some(),
+        limits,
+        inputs: Inputs {
+            selects: &selects,
+            selection: analyzer.selection(),
+            is_for_some_kernels,
+            is_for_one_target: shared.target.is_some(),
+        },
+        mnemonics: &|target| analyzer.targets().mnemonics(target),
         command_with: &command_with,
     };
-    let (mut verdict, updated) = gate.judge(&batch.kernels, problems);
+    let (mut verdict, update) = gate.judge(&batch.kernels, problems);
     verdict.notes.splice(..0, batch.notes);
     verdict.assumptions = reports::assumptions(&batch.kernels);
-    if let Some((path, updated)) = baseline_path.zip(updated) {
-        files::update(&path, updated.to_json().as_bytes())?;
+    if let Some((path, update)) = baseline_path.zip(update) {
+        files::update(&path, |text| {
+            let current =
+                if text.is_empty() { Baseline::default() } else { Baseline::parse(&files::name_of(&path), text)? };
+            Ok(current.updated(&update).to_json())
+        })?;
     }
     Ok(verdict)
 }
@@ -149,21 +160,30 @@ fn options(arguments: &Check, policy: &Policy, base: &Path) -> Result<Options> {
     Ok(options)
 }
 
-fn listings(arguments: &Check, policy: &Policy, base: &Path) -> Result<(Vec<PathBuf>, Vec<Problem>)> {
-    if !arguments.paths.is_empty() {
-        return Ok((arguments.paths.clone(), Vec::new()));
+/// The files to read, and whether all of the policy's inputs are among them.
+fn listings(arguments: &Check, policy: &Policy, base: &Path, omissions: &mut Omissions) -> Result<(Vec<Input>, bool)> {
+    if arguments.paths.is_empty() {
+        ensure!(!policy.inputs.is_empty(), "no listings; give paths, or `inputs` in a policy (warpwave.yaml)");
+        return Ok((inputs_of(policy, base, omissions), true));
     }
-    ensure!(!policy.inputs.is_empty(), "no listings; give paths, or `inputs` in a policy (warpwave.yaml)");
-    let (mut listings, mut problems) = (Vec::new(), Vec::new());
+    let (given, mut unbuilt) = (paths::listings(&arguments.paths, omissions), Omissions::default());
+    let read: HashSet<_> = given.iter().map(Input::real_path).collect();
+    let has_all = inputs_of(policy, base, &mut unbuilt).iter().all(|input| read.contains(&input.real_path()));
+    // The kernels of an input that is not there are lost to a check, but no update drops them for that.
+    Ok((given, has_all && (unbuilt.faults.is_empty() || !arguments.update_baseline)))
+}
+
+fn inputs_of(policy: &Policy, base: &Path, omissions: &mut Omissions) -> Vec<Input> {
+    let mut named = Vec::new();
     for (index, pattern) in policy.inputs.iter().enumerate() {
-        match paths::matching(base, pattern, &mut problems) {
-            Ok(found) => listings.extend(found),
-            Err(fault) => problems.push(policy.problem("inputs", index, format!("`{pattern}` {fault}"))),
+        match paths::matching(base, pattern, omissions) {
+            Ok(found) => named.extend(found),
+            Err(fault) => omissions.faults.push(policy.problem("inputs", index, format!("`{pattern}` {fault}"))),
         }
     }
-    listings.sort();
-    listings.dedup();
-    Ok((listings, problems))
+    named.sort();
+    named.dedup();
+    paths::listings(&named, omissions)
 }
 
 /// This run's command line, with `option` in place of any earlier value and without the outputs meant for CI.

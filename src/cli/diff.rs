@@ -40,6 +40,7 @@ fn of_listings(arguments: &arguments::Diff, new: &Path) -> Result<Option<Diff>> 
     for side in [&old, &new] {
         analyzer.check_options_applied(&side.kernels)?;
     }
+    analyzer.check_models_applied(old.kernels.iter().chain(&new.kernels))?;
     Ok(Some(diff::of_kernels(&old.kernels, &new.kernels, arguments.ignore_registers)))
 }
 

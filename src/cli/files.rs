@@ -1,4 +1,4 @@
-//! Reading and writing. An output file is replaced only by a finished one.
+//! Reading and writing. An output file is replaced only by a finished one, and no temporary file has a name.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -7,7 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
+use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
 use warpwave_ir::printable;
+use warpwave_reports::without_commands;
+
+use super::precious;
 
 /// A listing is held in memory whole.
 pub const LARGEST_INPUT: u64 = 2 << 30;
@@ -20,15 +25,18 @@ pub fn protect(path: &Path) {
     IN_USE.lock().unwrap_or_else(PoisonError::into_inner).push(path.into());
 }
 
-pub fn ensure_not_in_use(output: &Path) -> Result<()> {
-    let own = output.canonicalize().ok().filter(|own| own.is_file());
+/// Fails where an output would take the place of something that is no earlier output.
+pub fn ensure_replaceable(output: &Path) -> Result<()> {
+    let Some(own) = output.canonicalize().ok().filter(|own| own.is_file()) else { return Ok(()) };
+    let name = name_of(output);
     let in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-    ensure!(
-        own.is_none() || in_use.iter().all(|other| other.canonicalize().ok() != own),
-        "{} is not written, since this run uses it for something else",
-        name_of(output)
-    );
-    Ok(())
+    let is_in_use = in_use.iter().any(|other| other.canonicalize().is_ok_and(|other| other == own));
+    ensure!(!is_in_use, "{name} is not written, since this run uses it for something else");
+    let bytes = read(&own).with_context(|| format!("{name} is not written, since what it holds cannot be read"))?;
+    match precious::kind(&own, &bytes, &decoded(&bytes)) {
+        Some(kind) => bail!("{name} is not written, since it is {kind}; name another file, or delete it first"),
+        None => Ok(()),
+    }
 }
 
 pub fn name_of(path: &Path) -> String {
@@ -71,44 +79,58 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// `-` is standard output.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    ensure_not_in_use(path)?;
-    update(path, bytes)
+    if path == Path::new("-") {
+        return print_as_is(bytes);
+    }
+    ensure_replaceable(path)?;
+    protect(path);
+    replace(path, bytes).with_context(|| format!("cannot write {}", name_of(path)))
 }
 
-/// The same, for a file that the run has read in order to replace it.
-pub fn update(path: &Path, bytes: &[u8]) -> Result<()> {
-    protect(path);
-    let replace = || -> Result<()> {
-        // A device or a pipe cannot be replaced, and a link should stay one.
-        if path.metadata().map_or(path.is_symlink(), |metadata| !metadata.is_file()) {
-            return Ok(std::fs::write(path, bytes)?);
+/// Rewrites a file, which may not exist yet, while no other run does. `change` gets what it holds by then.
+pub fn update(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+    let locked = lock(path).with_context(|| format!("cannot write {}", name_of(path)))?;
+    let mut old = Vec::new();
+    locked.as_file().read_to_end(&mut old)?;
+    replace(path, change(&decoded(&old))?.as_bytes()).with_context(|| format!("cannot write {}", name_of(path)))
+}
+
+/// The run before may have replaced the file that this one waited for.
+fn lock(path: &Path) -> Result<Handle> {
+    ensure_folder(path)?;
+    loop {
+        let file = File::options().read(true).append(true).create(true).open(path)?;
+        ensure!(file.metadata()?.is_file(), "it is no regular file");
+        file.lock()?;
+        let locked = Handle::from_file(file)?;
+        if Handle::from_path(path).is_ok_and(|current| current == locked) {
+            return Ok(locked);
         }
-        let path = path.canonicalize().unwrap_or_else(|_| path.into());
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        if !folder.is_dir() {
-            bail!("there is no folder {}", name_of(folder));
-        }
-        #[cfg_attr(not(unix), allow(unused_mut))]
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(folder)?;
-        file.write_all(bytes)?;
-        if let Ok(old) = path.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.persist(path)?;
-        Ok(())
-    };
-    if path == Path::new("-") {
-        print(bytes)
-    } else {
-        replace().with_context(|| format!("cannot write {}", name_of(path)))
     }
 }
 
-pub fn print(output: impl AsRef<[u8]>) -> Result<()> {
-    print_with(|out| out.write_all(output.as_ref()))
+fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    // A device or a pipe cannot be replaced, and a link should stay one.
+    if path.metadata().map_or(path.is_symlink(), |metadata| !metadata.is_file()) {
+        return Ok(std::fs::write(path, bytes)?);
+    }
+    ensure_folder(path)?;
+    let mut file = AtomicWriteFile::open(path.canonicalize().unwrap_or_else(|_| path.into()))?;
+    file.write_all(bytes)?;
+    Ok(file.commit()?)
+}
+
+fn ensure_folder(file: &Path) -> Result<()> {
+    let missing = file.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
+    missing.map_or(Ok(()), |folder| bail!("there is no folder {}", name_of(folder)))
+}
+
+pub fn print(text: impl AsRef<str>) -> Result<()> {
+    print_as_is(without_commands(text.as_ref()).as_bytes())
+}
+
+pub fn print_as_is(bytes: &[u8]) -> Result<()> {
+    print_with(|out| out.write_all(bytes))
 }
 
 /// A reader that has seen enough, such as `head`, is no fault.
@@ -124,5 +146,6 @@ pub fn print_with(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<(
 
 /// Writes to standard error. Messages can quote input, so control characters are taken out.
 pub fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{}", message.split('\n').map(printable).collect::<Vec<_>>().join("\n"));
+    let lines = message.split('\n').map(printable).collect::<Vec<_>>().join("\n");
+    let _ = writeln!(io::stderr(), "{}", without_commands(&lines));
 }

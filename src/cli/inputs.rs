@@ -1,7 +1,7 @@
 //! Turns the shared arguments and a list of paths into reports.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::findings::KernelReport;
 use crate::{Analyzer, Code, Error, MemoryLevel, Options, Selection};
@@ -13,7 +13,7 @@ use warpwave_frontends::is_whole_compiler_output;
 use warpwave_models::Catalog;
 
 use super::arguments::{Memory, Shared};
-use super::paths::{self, Input, Origin};
+use super::paths::{self, Input, Omissions, Origin};
 use super::progress::Bar;
 use super::{Status, binaries, complain, files};
 use crate::analyzer::{Outcome, Request};
@@ -44,7 +44,7 @@ pub fn options(shared: &Shared) -> Result<Options> {
     let settings = &mut options.settings;
     (settings.block_size, settings.shared_bytes, settings.waves) =
         (shared.block_size, shared.shared_bytes, shared.waves);
-    (settings.trips, settings.wave_size) = (shared.trips, shared.wave_size);
+    (settings.trips, settings.wave_size, settings.registers) = (shared.trips, shared.wave_size, shared.registers);
     settings.selection =
         shared.chosen_loop.map(Selection::Loop).or(shared.lines.map(Selection::Lines)).unwrap_or_default();
     settings.memory = match shared.memory {
@@ -70,19 +70,30 @@ impl Batch {
         let batch = Self::read_with(paths, &analyzer, needs);
         if batch.faults.is_empty() {
             analyzer.check_options_applied(&batch.kernels)?;
+            analyzer.check_models_applied(&batch.kernels)?;
         }
         Ok(batch)
     }
 
     pub fn read_with(paths: &[PathBuf], analyzer: &Analyzer, needs: Needs) -> Self {
-        let (inputs, faults) = paths::listings(paths);
+        let mut omissions = Omissions::default();
+        let inputs = paths::listings(paths, &mut omissions);
+        Self::of_inputs(&inputs, omissions, analyzer, needs)
+    }
+
+    pub fn of_inputs(inputs: &[Input], omissions: Omissions, analyzer: &Analyzer, needs: Needs) -> Self {
         let bar = Bar::new(inputs.iter().map(|input| input.path.as_path()));
         let mut results: Vec<_> = inputs.par_iter().map(|input| analyze(input, analyzer, needs, &bar)).collect();
         let without_code = inputs.iter().zip(&results).filter(|(_, result)| result.is_without_code);
-        let skipped = without_code.map(|(input, _)| input).collect();
-        let mut notes = Vec::from_iter(naming(skipped, "skipped, with no GPU code"));
-        notes.extend(keep_asked_target(&inputs, &mut results, needs.for_gate));
-        let mut batch = Self { kernels: Vec::new(), faults, notes };
+        let skipped = without_code.map(|(input, _)| &*input.path).collect();
+        let notes = [
+            naming(omissions.hidden.iter().map(PathBuf::as_path).collect(), "skipped, as hidden"),
+            naming(skipped, "skipped, with no GPU code"),
+            keep_asked_target(inputs, &mut results, needs.for_gate),
+            prefer_listings(inputs, &mut results),
+        ];
+        let mut batch =
+            Self { kernels: Vec::new(), faults: omissions.faults, notes: notes.into_iter().flatten().collect() };
         for result in results {
             batch.kernels.extend(result.kernels);
             batch.faults.extend(result.faults);
@@ -90,8 +101,9 @@ impl Batch {
         batch
     }
 
-    /// Prints the faults, and returns the status that they call for.
+    /// Prints the notes and faults, and returns the status that they call for.
     pub fn report_faults(&self) -> Status {
+        self.notes.iter().for_each(|note| files::tell(&format!("note: {note}")));
         self.faults.iter().map(complain).max().unwrap_or(Status::Fine)
     }
 }
@@ -102,22 +114,31 @@ struct FileResult {
     faults: Vec<Problem>,
     /// Through no fault.
     is_without_code: bool,
+    /// It is a binary, and its disassembler is not installed.
+    lacks_tool: bool,
 }
 
 fn analyze(input: &Input, analyzer: &Analyzer, needs: Needs, bar: &Bar) -> FileResult {
     let name = files::name_of(&input.path);
     let problem = |line, message| Problem::new(Some(name.clone()), line, message);
     let failure = |fault| FileResult { faults: vec![fault], ..FileResult::default() };
-    let unreadable = |error: anyhow::Error| failure(problem(None, format!("cannot be read: {}", error.root_cause())));
-    let of_text = |text: &str, parts: usize| {
+    let unreadable = |error: anyhow::Error| FileResult {
+        lacks_tool: error.is::<binaries::MissingTool>(),
+        ..failure(problem(None, format!("cannot be read: {}", error.root_cause())))
+    };
+    let of_text = |text: &str, parts: usize, is_disassembly: bool| {
         let progress = &bar.for_part(&input.path, parts);
         let request = Request { file: &name, launch: input.launch, needs, progress, included: &files::protect };
-        let may_lack_code =
-            || input.origin == Origin::FoundAsText || input.origin == Origin::Found && is_whole_compiler_output(text);
+        let may_lack_code = || match input.origin {
+            Origin::Named => false,
+            Origin::Found => is_whole_compiler_output(text),
+            Origin::FoundAsText => true,
+            Origin::FoundAsBinary => is_disassembly,
+        };
         match analyzer.run(&request, text) {
             Ok(Outcome { reports, left_out }) => {
                 let faults = left_out.into_iter().map(|(line, message)| problem(Some(line), message)).collect();
-                FileResult { kernels: reports, faults, is_without_code: false }
+                FileResult { kernels: reports, faults, ..FileResult::default() }
             }
             Err(Error::Listing { line: None, .. }) if may_lack_code() => {
                 FileResult { is_without_code: true, ..FileResult::default() }
@@ -129,15 +150,19 @@ fn analyze(input: &Input, analyzer: &Analyzer, needs: Needs, bar: &Bar) -> FileR
     files::protect(&input.path);
     let parts = match binaries::parts(&input.path, analyzer) {
         Ok(Some(parts)) => parts,
-        Ok(None) => return files::with_text(&input.path, |text| of_text(text, 1)).unwrap_or_else(unreadable),
+        Ok(None) => return files::with_text(&input.path, |text| of_text(text, 1, false)).unwrap_or_else(unreadable),
         Err(error) => return unreadable(error),
     };
     let count = parts.len();
-    let results =
-        parts.into_par_iter().with_max_len(1).map(|part| part().map_or_else(unreadable, |text| of_text(&text, count)));
+    let results = parts
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|part| part().map_or_else(unreadable, |text| of_text(&text, count, true)));
     results.reduce(FileResult::default, |mut all, part| {
         all.kernels.extend(part.kernels);
         all.faults.extend(part.faults);
+        all.is_without_code |= part.is_without_code;
+        all.lacks_tool |= part.lacks_tool;
         // A missing tool stops every part.
         all.faults.dedup_by(|a, b| a.message == b.message);
         all
@@ -154,12 +179,39 @@ fn keep_asked_target(inputs: &[Input], results: &mut [FileResult], is_for_gate: 
         let kernels = &mut result.kernels;
         let before = kernels.len();
         kernels.retain(|it| !(is_foreign(it) && at_hand.contains(&it.target)));
-        left_out.extend((kernels.len() < before).then_some(input));
+        left_out.extend((kernels.len() < before).then_some(&*input.path));
     }
     naming(left_out, "left out, as compiled for another target")
 }
 
-fn naming(inputs: Vec<&Input>, what: &str) -> Option<String> {
+/// A build leaves a kernel in an object, a library and a listing. Of a folder's binaries, this keeps only the kernels
+/// that nothing else has. Returns a note.
+fn prefer_listings(inputs: &[Input], results: &mut [FileResult]) -> Option<String> {
+    let (binaries, listings): (Vec<_>, Vec<_>) =
+        inputs.iter().zip(results).partition(|(input, _)| input.origin == Origin::FoundAsBinary);
+    let key = |kernel: &KernelReport| (kernel.name.clone(), kernel.target.clone());
+    let listed: HashSet<_> = listings.iter().flat_map(|(_, result)| &result.kernels).map(key).collect();
+    let stem = |path: &Path| {
+        path.with_file_name(
+            path.file_name().unwrap_or_default().to_string_lossy().split('.').next().unwrap_or_default(),
+        )
+    };
+    let stems: HashSet<_> =
+        listings.iter().filter(|(_, it)| !it.kernels.is_empty()).map(|(input, _)| stem(&input.path)).collect();
+    let (mut seen, mut left_out) = (HashSet::new(), Vec::new());
+    for (input, result) in binaries {
+        let before = result.kernels.len() + result.faults.len();
+        if result.lacks_tool && stems.contains(&stem(&input.path)) {
+            result.faults.clear();
+        }
+        result.kernels.retain(|it| !listed.contains(&key(it)) && !seen.contains(&(key(it), it.instructions)));
+        seen.extend(result.kernels.iter().map(|it| (key(it), it.instructions)));
+        left_out.extend((result.kernels.len() + result.faults.len() < before).then_some(&*input.path));
+    }
+    naming(left_out, "left out, as another file stands for their kernels")
+}
+
+fn naming(paths: Vec<&Path>, what: &str) -> Option<String> {
     const MOST_NAMED: usize = 8;
-    Some(format!("{what}: {}", first_few(&inputs, MOST_NAMED, |input| files::name_of(&input.path))?))
+    Some(format!("{what}: {}", first_few(&paths, MOST_NAMED, |path| files::name_of(path))?))
 }

@@ -14,7 +14,7 @@ pub fn completions(shell: Shell) -> Result<Status> {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "warpwave", &mut script);
-    files::print(script)?;
+    files::print_as_is(&script)?;
     Ok(Status::Fine)
 }
 

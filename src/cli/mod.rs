@@ -10,6 +10,7 @@ mod manual;
 mod order;
 mod paths;
 mod plot;
+mod precious;
 mod progress;
 mod show;
 mod triton;

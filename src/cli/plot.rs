@@ -30,7 +30,7 @@ pub fn plot(arguments: &Plot) -> Result<Status> {
     let drawing = arguments.chart.draw(&kernels, &options).map_err(|message| anyhow!(message))?;
     let picture =
         if is_png { charts::png(&drawing.svg).map_err(|message| anyhow!(message))? } else { drawing.svg.into_bytes() };
-    arguments.data.as_deref().map(files::ensure_not_in_use).transpose()?;
+    arguments.data.as_deref().map(files::ensure_replaceable).transpose()?;
     files::write(&arguments.output, &picture)?;
     if let Some(path) = &arguments.data {
         files::write(path, drawing.csv.as_bytes())?;

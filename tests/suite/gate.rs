@@ -26,12 +26,6 @@ fn with_baseline() -> Scratch {
     scratch
 }
 
-#[track_caller]
-fn assert_says(run: &Run, status: i32, expected: &[&str]) {
-    let said = format!("{}{}", run.out, run.err);
-    assert!(run.status == status && expected.iter().all(|text| said.contains(text)), "exit {}: {said}", run.status);
-}
-
 #[test]
 fn a_regression_is_explained_and_its_command_accepts_it() {
     let scratch = with_baseline();
@@ -142,7 +136,7 @@ fn a_waived_loss_of_speed_does_not_waive_a_missing_wait() {
             "warpwave.yaml",
             format!("max_utilization_drop: 5\nwaivers: [{{kernel: a, check: {check}, reason: known}}]"),
         );
-        assert_says(&scratch.run("check a.s b.s --baseline base.json"), status, &["rose from 0 to"]);
+        assert_says(&scratch.run("check a.s b.s --baseline base.json"), status, &["short stalls is 1"]);
     }
 }
 
@@ -181,7 +175,7 @@ fn no_option_hides_what_a_pass_rests_on() {
         let run = scratch.run(&format!("check cut.s --policy waits.yaml {option}"));
         assert_says(&run, 2, &["not all waits could be checked: the listing stops"]);
     }
-    assert_says(&scratch.run("check cut.s --min-fma-utilization 5 --waves 40"), 0, &["though only 3 fit"]);
+    assert_says(&scratch.run("check cut.s --min-fma-utilization 5 --waves 40"), 2, &["though only 3 fit"]);
 }
 
 #[test]
@@ -267,7 +261,7 @@ fn a_baseline_that_cannot_be_used_is_never_overwritten() {
 #[test]
 fn each_rule_passes_at_its_limit_and_fails_past_it() {
     let scratch = Scratch::new();
-    scratch.write("build/deep/a.s", listing("a", "scratch_store_dword off, v3, s0\nv_mov_b32 v0, 0")).write(
+    scratch.write("build/deep/a.s", listing("a", "scratch_store_dword off, v2, s0\nv_mov_b32 v0, 0")).write(
         "build/n.sass",
         "# Kernel: n\n# Arch: sm_50\nL:\n--:-:-:-:1 FFMA R0, R4, R8, R1;\n--:-:-:-:5 @P0 BRA L;\n--:-:-:-:5 EXIT;",
     );
@@ -334,7 +328,7 @@ fn a_policy_that_cannot_mean_what_it_says_is_refused() {
         ("rules:\n- max_registers: 99\n  min_waves:", "warpwave.yaml:3"),
         ("rules:\n- max_registers: 1\n  max_registers: 99", "duplicate"),
         ("rules:\n- kernel: sgemm", "sets no limit"),
-        ("rules:\n- min_waves: 2", "only an upper bound"),
+        ("launch: [{wave_size: 48}]", "32 or 64"),
         ("baseline:\nrules: [{max_registers: 99}]", "warpwave.yaml:1"),
         ("rules:\n- target:\n  max_registers: 99", "matches no kernel"),
         ("rules:\n- opcodes:\n  - pattern: v_fmac\n    min: 1\n    max:", "warpwave.yaml:5"),
@@ -411,5 +405,7 @@ fn namesakes_in_one_file_each_have_their_entry() {
     assert_eq!(check("", SLOW, "--update-baseline"), 0);
     assert_eq!((check("", SLOW, ""), check(SLOW, "", "")), (0, 0));
     assert_eq!(check(&format!("{SLOW}\ns_nop 0"), SLOW, ""), 1);
+    // One has become the very code of the other.
+    assert_eq!(check(SLOW, SLOW, ""), 1);
     assert_eq!((check("", "", "--update-baseline"), check("", SLOW, "")), (0, 1));
 }

@@ -105,6 +105,26 @@ impl Run {
     }
 }
 
+#[track_caller]
+pub fn assert_says(run: &Run, status: i32, expected: &[&str]) {
+    let said = format!("{}{}", run.out, run.err);
+    assert!(run.status == status && expected.iter().all(|text| said.contains(text)), "exit {}: {said}", run.status);
+}
+
+/// A whole gfx906 kernel around one loop, which starts on line 5. `header` has its `.amdhsa_` lines, without that prefix.
+pub fn whole_kernel(name: &str, body: &str, header: &[&str]) -> String {
+    let header: String = header.iter().map(|line| format!(".amdhsa_{line}\n")).collect();
+    format!(
+        ".amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"\n{name}:\nv_lshlrev_b32 v0, 2, v0\n.L{name}:\n{body}\n\
+         s_cbranch_scc1 .L{name}\ns_endpgm\n.amdhsa_kernel {name}\n{header}.end_amdhsa_kernel\n"
+    )
+}
+
+/// Independent multiply-adds into v16 to v31.
+pub fn products(count: u32) -> String {
+    numbered("v_fmac_f32 v#, v1, v2", (0..count).map(|index| 16 + index % 16))
+}
+
 /// A folder to run the program in.
 pub struct Scratch(tempfile::TempDir);
 

@@ -236,9 +236,9 @@ fn a_baseline_does_not_reward_a_dropped_wait() {
     assert_eq!(check("--baseline b.json --update-baseline").status, 0);
     scratch.write("k.s", code.replace("s_waitcnt vmcnt(0)\n", ""));
     let run = check("--baseline b.json");
-    assert!(run.status == 1 && run.out.contains("rose from 0 to 1") && !run.out.contains("helped"), "{}", run.out);
+    assert!(run.status == 1 && run.out.contains("short stalls is 1") && !run.out.contains("helped"), "{}", run.out);
     let run = check("--min-fma-utilization 1");
-    assert!(run.status == 0 && run.out.contains("wait for vmcnt(0) first"), "{}", run.out);
+    assert!(run.status == 1 && run.out.contains("wait for vmcnt(0) first"), "{}", run.out);
 }
 
 #[test]

@@ -81,7 +81,13 @@ fn blocks_before(graph: &Graph, goal: BlockId) -> Vec<bool> {
     is_before
 }
 
-fn along_edge(wave: &mut Wave, structure: &Structure, mut state: State, from: BlockId, to: BlockId) -> State {
+pub(super) fn along_edge(
+    wave: &mut Wave,
+    structure: &Structure,
+    mut state: State,
+    from: BlockId,
+    to: BlockId,
+) -> State {
     let (kernel, graph) = (wave.kernel, &structure.graph);
     let at = graph[from].last();
     match (kernel[at].flow, kernel[at].guard) {

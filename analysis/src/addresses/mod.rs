@@ -3,6 +3,7 @@
 
 mod approach;
 mod passes;
+mod reach;
 mod value;
 mod wave;
 
@@ -10,6 +11,7 @@ use std::hash::Hasher;
 
 use fixedbitset::FixedBitSet;
 pub(crate) use passes::Spread;
+pub(crate) use reach::{Reach, shared_reach};
 use rustc_hash::FxHashMap;
 use value::Value;
 use warpwave_ir::{
@@ -26,7 +28,7 @@ const MOST_ITERATIONS: usize = 32;
 const MOST_STEPS: usize = 20_000;
 
 /// An access over the iterations that were followed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Touch {
     pub worst: Spread,
     pub mean_count: u16,
@@ -35,7 +37,7 @@ pub(crate) struct Touch {
 }
 
 /// The shared and global accesses whose addresses could be worked out, each with its step, in order.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Touches(pub Vec<(u32, Touch)>);
 
 impl Touches {

@@ -67,7 +67,7 @@ findings! {
     pub struct Resources {
         /// Per lane, accumulator registers included.
         pub vector_registers: u32,
-        /// False where the listing has no metadata and the figure is the highest register named plus 1.
+        /// False where neither the listing nor an option gives it, and the figure is the highest register named plus 1.
         pub vector_registers_declared: bool,
         /// What occupancy goes by.
         pub allocated_vector_registers: u32,

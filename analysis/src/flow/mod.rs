@@ -1,5 +1,6 @@
 //! Control flow: blocks, loops, trip counts, and the choice of the hot region.
 
+mod calls;
 mod graph;
 mod loops;
 mod outside;

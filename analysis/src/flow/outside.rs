@@ -1,6 +1,6 @@
 //! Weighs loops that have no multiply-adds to speak of against the multiply-adds around them.
 
-use warpwave_ir::{Class, Kernel};
+use warpwave_ir::{Class, Flow, Kernel};
 
 use super::loops::{Forest, LoopId};
 use super::path::Paths;
@@ -21,14 +21,17 @@ enum Job {
     MultiplyAdds,
 }
 
-fn job_of(kernel: &Kernel, graph: &Graph, forest: &Forest, id: LoopId) -> Job {
+fn job_of(kernel: &Kernel, graph: &Graph, forest: &Forest, paths: &Paths, id: LoopId) -> Job {
     let code = || forest[id].blocks.iter().flat_map(|&block| graph[block].instructions(kernel));
     let count = |classes: &[Class]| code().filter(|it| classes.contains(&it.class)).count();
     let (fmas, fills) = (code().filter(|it| it.work.is_some()).count(), count(&[Class::SharedStore, Class::AsyncCopy]));
     let uses_tile = count(&[Class::SharedLoad, Class::SharedMatrixLoad, Class::Matrix, Class::MatrixAsync]) > 0;
     let stores = count(&[Class::GlobalStore]) > 0;
+    let makes_call =
+        paths.pass(id).blocks.iter().any(|&block| matches!(kernel[graph[block].last()].flow, Flow::Call(_)));
     match () {
-        _ if forest[id].is_too_deep() => Job::MultiplyAdds,
+        // Either may hide any work.
+        _ if forest[id].is_too_deep() || makes_call => Job::MultiplyAdds,
         _ if fills > 0 && fmas <= fills && !uses_tile && !stores => Job::Fills,
         _ if fmas > 0 => Job::MultiplyAdds,
         _ if stores && count(&[Class::GlobalLoad]) == 0 => Job::Stores,
@@ -45,7 +48,7 @@ pub(super) fn is_main_work(
     count: impl FnOnce() -> u64,
 ) -> bool {
     let outermost = forest.ids().filter(|&id| forest[id].parent.is_none());
-    let jobs: Vec<_> = outermost.map(|id| (id, job_of(kernel, graph, forest, id))).collect();
+    let jobs: Vec<_> = outermost.map(|id| (id, job_of(kernel, graph, forest, paths, id))).collect();
     let fmas = jobs.iter().all(|(_, job)| *job != Job::MultiplyAdds).then(count);
     let Some(fmas) = fmas.filter(|&fmas| fmas > INCIDENTAL_FMAS) else { return false };
     let trips = trips::derive(kernel, graph, forest, paths, |_| true);

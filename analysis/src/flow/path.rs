@@ -1,6 +1,7 @@
 //! The assumed path through a loop or a kernel: of those that the code's own constants allow, the one with the most
 //! FLOPs, then the fewest calls, then the most instructions.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Add;
@@ -179,6 +180,16 @@ impl Paths {
 
     /// For each loop, the counts of one pass with inner loops counted by their trips.
     pub fn weighted(&self, graph: &Graph, forest: &Forest, trips: &KnownTrips) -> Vec<Counts> {
+        self.pass_and_all_trips(graph, forest, trips).into_iter().map(|[pass, _]| pass).collect()
+    }
+
+    /// The instructions along a path, with its loops counted by their trips.
+    pub fn length(&self, graph: &Graph, forest: &Forest, path: &[BlockId], trips: &KnownTrips) -> u64 {
+        let loops = LazyCell::new(|| self.pass_and_all_trips(graph, forest, trips));
+        self.total(&pieces(graph, forest, path, trips), |inner| loops[inner.0]).instructions
+    }
+
+    fn pass_and_all_trips(&self, graph: &Graph, forest: &Forest, trips: &KnownTrips) -> Vec<[Counts; 2]> {
         let mut known: Vec<[Counts; 2]> = Vec::new();
         for id in forest.ids() {
             let along = |path: &[BlockId]| self.total(&pieces(graph, forest, path, trips), |inner| known[inner.0]);
@@ -187,7 +198,7 @@ impl Paths {
             let pass = if forest[id].is_too_deep() { self.pass(id).counts } else { along(&self.pass(id).blocks) };
             known.push([pass, all_trips]);
         }
-        known.into_iter().map(|[pass, _]| pass).collect()
+        known
     }
 
     /// `of_loop` gives the counts of one pass and of all trips.
@@ -199,10 +210,16 @@ impl Paths {
         })
     }
 
-    /// The instructions of one pass, with the inner loops written out.
-    pub fn unroll(&self, graph: &Graph, forest: &Forest, id: LoopId, trips: &KnownTrips) -> Vec<InstructionId> {
+    /// The instructions along a path, with the loops inside it written out.
+    pub fn unroll_path(
+        &self,
+        graph: &Graph,
+        forest: &Forest,
+        path: &[BlockId],
+        trips: &KnownTrips,
+    ) -> Vec<InstructionId> {
         let mut trace = Vec::new();
-        let mut pending = vec![Piece::Passes(id, 1)];
+        let mut pending: Vec<_> = pieces(graph, forest, path, trips).into_iter().rev().collect();
         while let Some(piece) = pending.pop() {
             match piece {
                 Piece::Block(block) => trace.extend(graph[block].ids()),

@@ -1,11 +1,13 @@
 //! Chooses the hot region, as `docs/metrics.md` defines it.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use warpwave_ir::{Code, Diagnostic, Flow, Instruction, InstructionId, Kernel, Severity};
 
+use super::calls::{Calls, Inlined};
 use super::loops::{Forest, LoopId, MOST_LEVELS};
 use super::path::{Counts, KnownTrips, Paths, Trips};
 use super::{BlockId, Graph, outside, trips};
@@ -16,6 +18,7 @@ use crate::{Place, Selection, Settings};
 const LONGEST_NEST: u64 = 500_000;
 
 /// The instructions of one iteration, in the order they run. There is at least one.
+#[derive(Clone)]
 pub(crate) struct Region {
     pub kind: RegionKind,
     pub label: Option<String>,
@@ -82,7 +85,12 @@ impl<'k> Structure<'k> {
             lines.push(inner.fold(line_range(kernel, ends), |all, own| (all.0.min(own.0), all.1.max(own.1))));
         }
         let mut structure = Self { kernel, graph, forest, paths, trips: BTreeMap::new(), lines };
-        let is_inner = |id: LoopId| structure.forest[id].parent.is_some();
+        let first_callee =
+            kernel.code.iter().filter_map(|it| if let Flow::Call(callee) = it.flow { callee } else { None }).min();
+        let is_called = |id: LoopId| {
+            first_callee.is_some_and(|first| structure.graph[structure.forest[id].header].first() >= first)
+        };
+        let is_inner = |id: LoopId| structure.forest[id].parent.is_some() || is_called(id);
         if structure.forest.ids().any(is_inner) {
             structure.trips = trips::derive(kernel, &structure.graph, &structure.forest, &structure.paths, is_inner);
         }
@@ -132,6 +140,43 @@ impl<'k> Structure<'k> {
 
     /// `None` where the selection matches nothing in this kernel.
     pub fn region(&self, selection: &Selection, diagnostics: &mut Vec<Diagnostic>) -> Option<Region> {
+        let region = self.region_without_callees(selection, diagnostics)?;
+        let Inlined { trace, uncounted } = self.calls().inline(&region.trace);
+        // The assumed path avoids calls, which is right only for those whose code can be seen.
+        let is_unseen = |&id: &InstructionId| {
+            self.kernel[id].flow == Flow::Call(None) && self.forest.innermost(self.graph.block_of(id)).is_some()
+        };
+        let beside = self.kernel.ids().filter(|&id| (region.lines.0..=region.lines.1).contains(&self.kernel[id].line));
+        if let Some(call) = uncounted.or_else(|| { beside }.find(is_unseen)).map(|id| &self.kernel[id]) {
+            let why = match call.flow {
+                Flow::Call(None) => "the listing does not show the code that it calls",
+                _ => "the code that it calls has no known length",
+            };
+            let message =
+                format!("`{}` is in the hot region and is not counted, since {why}", self.kernel.mnemonic_of(call));
+            diagnostics.push(Diagnostic::new(Code::CallInLoop, call.line, message));
+        }
+        Some(Region { trace, ..region })
+    }
+
+    fn calls(&self) -> Calls<'_> {
+        Calls::new(self.kernel, &self.graph, &self.forest, &self.paths, &self.trips, LONGEST_NEST as usize)
+    }
+
+    /// Adds to each loop the work of the functions that it calls.
+    fn with_callees(&self, mut weighted: Vec<Counts>) -> Vec<Counts> {
+        let mut calls = self.calls();
+        for id in self.forest.ids() {
+            let ends = self.paths.pass(id).blocks.iter().map(|&block| self.graph[block].last());
+            for call in ends.filter(|&end| matches!(self.kernel[end].flow, Flow::Call(Some(_)))) {
+                weighted[id.0] =
+                    weighted[id.0] + Counts::of(self.kernel, calls.inline(&[call]).trace.into_iter().skip(1));
+            }
+        }
+        weighted
+    }
+
+    fn region_without_callees(&self, selection: &Selection, diagnostics: &mut Vec<Diagnostic>) -> Option<Region> {
         let weighted = self.paths.weighted(&self.graph, &self.forest, &self.trips);
         let mut tail = self.cut_off_tail();
         if let Some(tail) = tail.take_if(|_| !matches!(selection, Selection::Hottest)) {
@@ -144,7 +189,7 @@ impl<'k> Structure<'k> {
                 return (!trace.is_empty()).then(|| Region::new(self.kernel, RegionKind::Lines, trace));
             }
             Selection::Loop(place) => Some(self.find(place)?),
-            Selection::Hottest => self.hottest(&weighted, diagnostics),
+            Selection::Hottest => self.hottest(&self.with_callees(weighted.clone()), diagnostics),
         };
         if let Some(tail) = tail {
             let tail_fmas = Counts::of(self.kernel, tail.trace.iter().copied()).fma_instructions;
@@ -167,11 +212,12 @@ impl<'k> Structure<'k> {
             }
         }
         let Some(chosen) = chosen else { return Some(self.straight_line()) };
-        let in_body = || Counts::of(self.kernel, self.straight_line().trace).fma_instructions;
+        let body = LazyCell::new(|| self.straight_line());
+        let in_body = || Counts::of(self.kernel, body.trace.iter().copied()).fma_instructions;
         if matches!(selection, Selection::Hottest)
             && outside::is_main_work(self.kernel, &self.graph, &self.forest, &self.paths, in_body)
         {
-            return Some(self.straight_line());
+            return Some(body.clone());
         }
         Some(self.loop_region(chosen, &weighted, diagnostics))
     }
@@ -216,10 +262,10 @@ impl<'k> Structure<'k> {
             let message = "the hot loop can be entered in more than one place; it is read from the first entry";
             diagnostics.push(Diagnostic::new(Code::IrregularLoop, self.lines[id.0].0, message));
         }
-        let trace = self.paths.unroll(
+        let trace = self.paths.unroll_path(
             &self.graph,
             &self.forest,
-            id,
+            &self.paths.pass(id).blocks,
             if fits { &self.trips } else { const { &KnownTrips::new() } },
         );
         Region {

@@ -1,6 +1,6 @@
 //! The baseline file. It holds no paths or line numbers, so it changes only when a kernel does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,7 @@ use warpwave_ir::{DataType, Unit};
 
 use super::Problem;
 use crate::findings::{Cause, KernelReport, WaitFacts, rounded};
+use crate::guesses::{Fact, Guess, Speed};
 
 const VERSION: u32 = 1;
 
@@ -25,12 +26,10 @@ pub(super) struct Entry {
     /// Where one file has different kernels of this name and target: how many come before this one.
     #[serde(default, skip_serializing_if = "is_first")]
     pub variant: usize,
-    pub fma_utilization: Option<f64>,
+    #[serde(flatten)]
+    pub speed: Speed,
     /// Null where the hot region has no multiply-adds.
     pub work: Option<MainWork>,
-    pub cycles: f64,
-    pub flops: u64,
-    pub global_bytes: Option<u64>,
     pub instructions: u64,
     pub fma_instructions: u64,
     /// The most that one instruction runs in an iteration: above 1 where there is an inner loop.
@@ -51,6 +50,24 @@ pub(super) struct Entry {
     pub code: String,
     /// The version of warpwave, a hash of the model's numbers, and the options.
     pub made_with: BTreeMap<String, String>,
+    /// Where facts were open: the speed under each of their plausible values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub guesses: Vec<RecordedGuess>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(super) struct RecordedGuess {
+    /// An amount is the `least` or the `most` that it can be, and a device is the hash of its model.
+    pub with: BTreeMap<Fact, String>,
+    #[serde(flatten)]
+    pub speed: Speed,
+}
+
+/// What a run changes in a baseline, which another run may have changed meanwhile.
+pub struct Update {
+    pub(super) entries: Vec<Entry>,
+    /// By name and target.
+    pub(super) removed: Vec<(String, String)>,
 }
 
 /// What the utilization is for.
@@ -76,13 +93,8 @@ impl Entry {
             name: kernel.name.clone(),
             target: kernel.target.clone(),
             variant: 0,
-            fma_utilization: region
-                .fma_utilization
-                .map(|fraction| rounded(fraction, if fraction < 0.1 { 6 } else { 4 })),
+            speed: stored(Guess::of(kernel).speed),
             work: region.work.first().map(|main| MainWork { unit: main.unit, data_type: main.data_type }),
-            cycles: region.cycles,
-            flops: region.flops,
-            global_bytes: region.global_memory.traffic.bytes,
             instructions: region.instructions,
             fma_instructions: region.fma_instructions,
             inner_trips: kernel
@@ -108,6 +120,7 @@ impl Entry {
             waits,
             code: hex(kernel.digest.as_ref().map_or(0, |digest| digest.fingerprint)),
             made_with,
+            guesses: kernel.digest.iter().flat_map(|digest| &digest.guesses).map(RecordedGuess::of).collect(),
         }
     }
 
@@ -122,6 +135,22 @@ impl Entry {
     pub fn key(&self) -> (&str, &str) {
         (&self.name, &self.target)
     }
+
+    fn place(&self) -> ((&str, &str), usize) {
+        (self.key(), self.variant)
+    }
+}
+
+impl RecordedGuess {
+    pub fn of(guess: &Guess) -> Self {
+        let with = guess.values.iter().map(|(fact, value)| (*fact, value.key.clone())).collect();
+        Self { with, speed: stored(guess.speed) }
+    }
+}
+
+fn stored(speed: Speed) -> Speed {
+    let fma_utilization = speed.fma_utilization.map(|fraction| rounded(fraction, if fraction < 0.1 { 6 } else { 4 }));
+    Speed { fma_utilization, ..speed }
 }
 
 fn is_first(variant: &usize) -> bool {
@@ -147,9 +176,9 @@ impl Default for Baseline {
 }
 
 impl Baseline {
-    pub(super) fn new(mut kernels: Vec<Entry>) -> Self {
-        kernels.sort_by(|a, b| (a.key(), a.variant).cmp(&(b.key(), b.variant)));
-        kernels.dedup_by(|a, b| (a.key(), a.variant) == (b.key(), b.variant));
+    fn new(mut kernels: Vec<Entry>) -> Self {
+        kernels.sort_by(|a, b| a.place().cmp(&b.place()));
+        kernels.dedup_by(|a, b| a.place() == b.place());
         Self { schema_version: VERSION, kernels }
     }
 
@@ -191,13 +220,24 @@ impl Baseline {
         serde_json::to_string_pretty(self).expect("a baseline has only string keys") + "\n"
     }
 
-    /// The entry to compare a kernel with.
-    pub(super) fn find(&self, new: &Entry) -> Option<&Entry> {
-        let variants = self.variants(new);
-        variants.iter().find(|old| old.code == new.code).or(variants.get(new.variant)).or(variants.last())
+    pub fn updated(mut self, update: &Update) -> Self {
+        let removed = update.removed.iter().map(|(name, target)| (name.as_str(), target.as_str()));
+        let replaced: BTreeSet<_> = update.entries.iter().map(Entry::key).chain(removed).collect();
+        self.kernels.retain(|entry| !replaced.contains(&entry.key()));
+        Self::new([self.kernels, update.entries.clone()].concat())
     }
 
-    fn variants(&self, of: &Entry) -> &[Entry] {
+    /// For the different kernels of one name and target, in their order: the entry to compare each with, and the
+    /// entries that are left over. The same code is paired first, and then the rest in order.
+    pub(super) fn pair(&self, new: &[&Entry]) -> (Vec<Option<&Entry>>, Vec<&Entry>) {
+        let old = self.variants(new[0]);
+        let mut changed = old.iter().filter(|old| new.iter().all(|new| new.code != old.code));
+        let partner =
+            |new: &&Entry| old.iter().find(|old| old.code == new.code).or_else(|| changed.next()).or(old.last());
+        (new.iter().map(partner).collect(), changed.collect())
+    }
+
+    pub(super) fn variants(&self, of: &Entry) -> &[Entry] {
         let from = &self.kernels[self.kernels.partition_point(|entry| entry.key() < of.key())..];
         &from[..from.partition_point(|entry| entry.key() == of.key())]
     }

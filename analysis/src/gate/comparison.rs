@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::baseline::Entry;
-use super::{Change, Check, Finding, Gate, Outcome, percent, percents_apart, reasons, rules};
+use super::agreement::{self, Trial};
+use super::baseline::{Entry, RecordedGuess};
+use super::{Change, Check, Finding, Gate, Outcome, percent, percents_apart, reasons, word};
 use crate::Settings;
 use crate::findings::KernelReport;
+use crate::guesses::{Fact, Guess, Speed};
 
 /// The measure of speed that two versions of a kernel have in common. All but the last are proof against unrolling.
 #[derive(Clone, Copy)]
@@ -19,7 +21,7 @@ enum Measure {
 
 impl Measure {
     fn between(old: &Entry, new: &Entry) -> Self {
-        match [old, new].map(|entry| entry.global_bytes.is_some_and(|bytes| bytes > 0)) {
+        match [old, new].map(|entry| entry.speed.global_bytes.is_some_and(|bytes| bytes > 0)) {
             _ if old.work != new.work => Self::Flops,
             _ if old.work.is_some() => Self::Utilization,
             [true, true] => Self::GlobalBytes,
@@ -27,114 +29,143 @@ impl Measure {
         }
     }
 
-    fn of(self, entry: &Entry) -> f64 {
+    fn of(self, speed: Speed) -> f64 {
         match self {
-            Self::Utilization => entry.fma_utilization.unwrap_or(0.0),
-            Self::Flops => entry.flops as f64 / entry.cycles,
-            Self::GlobalBytes => entry.global_bytes.unwrap_or(0) as f64 / entry.cycles,
-            Self::Iterations => 1.0 / entry.cycles,
+            Self::Utilization => speed.fma_utilization.unwrap_or(0.0),
+            Self::Flops => speed.flops as f64 / speed.cycles,
+            Self::GlobalBytes => speed.global_bytes.unwrap_or(0) as f64 / speed.cycles,
+            Self::Iterations => 1.0 / speed.cycles,
         }
+    }
+
+    /// The share by which the speed has risen.
+    fn gain(self, old: Speed, new: Speed) -> f64 {
+        if self.of(old) == self.of(new) { 0.0 } else { self.of(new) / self.of(old) - 1.0 }
+    }
+
+    fn describe_loss(self, old: Speed, new: Speed, max_drop: f64) -> String {
+        let [loss, allowed] = percents_apart(-self.gain(old, new), max_drop);
+        let [before, now] = [old, new].map(|speed| percent(self.of(speed)));
+        let fall = match self {
+            Self::Utilization => format!("FMA utilization fell from ~{before} to ~{now}, a loss of "),
+            Self::Flops => "FLOPs per cycle fell by ~".into(),
+            Self::GlobalBytes => "the loop has no FMAs, and its global bytes per cycle fell by ~".into(),
+            Self::Iterations => "the loop has no FMAs, and its iterations per cycle fell by ~".into(),
+        };
+        format!("{fall}{loss} where {allowed} is allowed")
     }
 }
 
+/// Going by the figures that are shown.
 pub(super) fn change_in_speed(old: &Entry, new: &Entry, max_drop: f64) -> Change {
-    match [old, new].map(|entry| Measure::between(old, new).of(entry)) {
-        [before, now] if now < before * (1.0 - max_drop) => Change::Hurt,
-        [before, now] if now > before * (1.0 + max_drop) => Change::Helped,
+    match Measure::between(old, new).gain(old.speed, new.speed) {
+        gain if gain < -max_drop => Change::Hurt,
+        gain if gain > max_drop => Change::Helped,
         _ => Change::Unchanged,
     }
 }
 
-fn describe_loss(old: &Entry, new: &Entry, max_drop: f64) -> String {
-    let measure = Measure::between(old, new);
-    let (before, now) = (measure.of(old), measure.of(new));
-    let [loss, allowed] = percents_apart(1.0 - now / before, max_drop);
-    let fall = match measure {
-        Measure::Utilization => {
-            format!("FMA utilization fell from ~{} to ~{}, a loss of ", percent(before), percent(now))
+fn keys(guesses: &[RecordedGuess], fact: Fact) -> BTreeSet<&String> {
+    guesses.iter().filter_map(|guess| guess.with.get(&fact)).collect()
+}
+
+/// The conditions that differ, leaving out those that are stated now and that the entry has guesses for.
+fn differing_conditions<'e>(old: &'e Entry, new: &'e Entry) -> BTreeSet<&'e String> {
+    let model = new.made_with.get("model");
+    let has_model =
+        model == old.made_with.get("model") || model.is_some_and(|it| keys(&old.guesses, Fact::Device).contains(it));
+    let was_guessed = |name: &String| match name.as_str() {
+        "model" | "device" => has_model,
+        _ => {
+            let mut facts = old.guesses.iter().flat_map(|guess| guess.with.keys());
+            !old.made_with.contains_key(name) && facts.any(|fact| word(fact) == *name)
         }
-        Measure::Flops => "FLOPs per cycle fell by ~".into(),
-        Measure::GlobalBytes => "the loop has no FMAs, and its global bytes per cycle fell by ~".into(),
-        Measure::Iterations => "the loop has no FMAs, and its iterations per cycle fell by ~".into(),
     };
-    format!("{fall}{loss} where {allowed} is allowed")
+    let names = old.made_with.keys().chain(new.made_with.keys());
+    names.filter(|&name| old.made_with.get(name) != new.made_with.get(name) && !was_guessed(name)).collect()
+}
+
+/// Each guess on the new code with the old speeds that it could be up against. The two agree on every fact for which
+/// they have a value in common.
+fn pairs<'g>(old: &Entry, new: &Entry, guesses: &'g [Guess]) -> Vec<(Speed, Speed, &'g Guess)> {
+    let recorded: Vec<_> = guesses.iter().map(|guess| with_stated_facts(RecordedGuess::of(guess), new)).collect();
+    let is_shared = |fact: &Fact| !keys(&old.guesses, *fact).is_disjoint(&keys(&recorded, *fact));
+    let shared: Vec<_> = recorded[0].with.keys().copied().filter(is_shared).collect();
+    let mut pairs = Vec::new();
+    for (own, guess) in recorded.iter().zip(guesses) {
+        let agree = |other: &&RecordedGuess| shared.iter().all(|fact| own.with.get(fact) == other.with.get(fact));
+        let before =
+            old.guesses.iter().filter(agree).map(|it| it.speed).chain(old.guesses.is_empty().then_some(old.speed));
+        pairs.extend(before.map(|before| (before, own.speed, guess)));
+    }
+    if pairs.is_empty() {
+        pairs.extend(recorded.iter().zip(guesses).map(|(own, guess)| (old.speed, own.speed, guess)));
+    }
+    pairs
+}
+
+/// Where nothing is open, the one guess has no values of its own.
+fn with_stated_facts(mut guess: RecordedGuess, entry: &Entry) -> RecordedGuess {
+    for (fact, name) in [(Fact::BlockSize, "block_size"), (Fact::WaveSize, "wave_size"), (Fact::Device, "model")] {
+        entry.made_with.get(name).into_iter().for_each(|value| _ = guess.with.entry(fact).or_insert(value.clone()));
+    }
+    guess
 }
 
 impl Gate<'_> {
     pub(super) fn compare(&self, old: &Entry, new: &Entry, kernel: &KernelReport) -> (Change, Option<Finding>) {
-        let (line, max_drop) = (kernel.hot_region.first_line, self.policy.max_drop());
-        let change = change_in_speed(old, new, max_drop);
-        let names: BTreeSet<_> = old
-            .made_with
-            .keys()
-            .chain(new.made_with.keys())
-            .filter(|&name| old.made_with.get(name) != new.made_with.get(name))
-            .collect();
+        let names = differing_conditions(old, new);
+        let is_same_code = old.code == new.code;
+        let shown_change = change_in_speed(old, new, self.limits.policy.max_drop());
+        if names.is_empty() && !is_same_code {
+            return self.compare_speeds(old, new, kernel);
+        } else if names.is_empty() && (shown_change == Change::Unchanged || old.made_with != new.made_with) {
+            return (Change::Unchanged, None);
+        }
+
         let value =
             |entry: &Entry, name: &String| entry.made_with.get(name).cloned().unwrap_or_else(|| "(default)".into());
         let differences: Vec<_> =
             names.iter().map(|name| format!("{name} {} (now {})", value(old, name), value(new, name))).collect();
         let made_with = if names.is_empty() { "another build of warpwave".into() } else { differences.join(", ") };
-        let is_same_code = old.code == new.code;
-        let is_only_upgrade = names.iter().all(|name| *name == Entry::TOOL);
-
-        if names.is_empty() && (!is_same_code || change == Change::Unchanged) {
-            let failure = || Finding {
-                reasons: reasons::for_regression(old, new, kernel),
-                ..self.against_baseline(Outcome::Fail, line, describe_loss(old, new, max_drop))
-            };
-            return (change, (change == Change::Hurt).then(failure));
-        }
-        let is_new_launch = names.iter().any(|name| Settings::LAUNCH_CONDITIONS.contains(&name.as_str()));
         let finding = |outcome, consequence: &str| {
-            self.against_baseline(outcome, line, format!("the baseline was made with {made_with}; {consequence}"))
+            let message = format!("the baseline was made with {made_with}; {consequence}");
+            self.against_baseline(outcome, kernel.hot_region.first_line, message)
         };
-        let (change, finding) = match change {
-            Change::Hurt if is_same_code && is_new_launch => {
-                let finding = finding(
-                    Outcome::CannotTell,
-                    "the code is the same, so the drop is a regression only if the launch has really changed",
-                );
-                (Change::Incomparable, Finding { reasons: reasons::for_regression(old, new, kernel), ..finding })
-            }
-            _ if is_same_code => {
-                let finding = finding(
-                    Outcome::Pass,
-                    "the code is the same, so it passes; update the baseline before the code changes",
-                );
-                (if change == Change::Unchanged { change } else { Change::Incomparable }, finding)
-            }
-            Change::Helped | Change::Unchanged if is_only_upgrade => {
-                (change, finding(Outcome::Pass, "update it, so that a drop can be told from the upgrade"))
-            }
-            // Updating from the new code would accept a change that nobody has seen, so no command is offered.
-            _ => {
-                let finding = finding(
-                    Outcome::CannotTell,
-                    "the code has changed too, so the two cannot be told apart; update the baseline from the old code first",
-                );
-                (Change::Incomparable, Finding { remedy: None, ..finding })
-            }
-        };
-        (change, Some(finding))
+        let is_new_launch = names.iter().any(|name| Settings::LAUNCH_CONDITIONS.contains(&name.as_str()));
+        if is_same_code && is_new_launch && shown_change == Change::Hurt {
+            let consequence = "the code is the same, so the drop is a regression only if the launch has really changed";
+            let reasons = reasons::for_regression(old, new, kernel);
+            return (Change::Incomparable, Some(Finding { reasons, ..finding(Outcome::CannotTell, consequence) }));
+        } else if is_same_code {
+            let consequence = "the code is the same, so it passes; update the baseline before the code changes";
+            let change = if shown_change == Change::Unchanged { shown_change } else { Change::Incomparable };
+            return (change, Some(finding(Outcome::Pass, consequence)));
+        }
+        // Updating from the new code would accept a change that nobody has seen, so no command is offered.
+        let consequence =
+            "the code has changed too, so the two cannot be told apart; update the baseline from the old code first";
+        (Change::Incomparable, Some(Finding { remedy: None, ..finding(Outcome::CannotTell, consequence) }))
     }
 
-    /// Dropping a wait makes a kernel faster and wrong. So a new one fails against a baseline, and any is mentioned.
-    pub(super) fn missing_waits(&self, old: Option<&Entry>, new: &Entry, kernel: &KernelReport) -> Option<Finding> {
-        let found = rules::missing_waits(0, kernel).filter(|finding| finding.outcome == Outcome::Fail)?;
-        let count = new.missing_waits?;
-        let finding = match old.filter(|old| old.code != new.code).and_then(|old| old.missing_waits) {
-            Some(before) if count > before => {
-                let message = format!("the count of missing waits and short stalls rose from {before} to {count}");
-                // To waive a loss of speed is not to accept wrong results.
-                Finding { check: Check::MaxMissingWaits, ..self.against_baseline(Outcome::Fail, found.line, message) }
-            }
-            _ => {
-                let message =
-                    format!("the count of missing waits and short stalls is {count}; `max_missing_waits` gates on it");
-                Finding::new(Check::MaxMissingWaits, Outcome::Pass, found.line, message)
-            }
+    fn compare_speeds(&self, old: &Entry, new: &Entry, kernel: &KernelReport) -> (Change, Option<Finding>) {
+        let (measure, max_drop) = (Measure::between(old, new), self.limits.policy.max_drop());
+        let guesses = agreement::guesses_of(kernel);
+        let trial = |(before, now, guess)| {
+            let gain = measure.gain(before, now);
+            let figure = if gain.is_finite() { format!("{:+.1}%", 100.0 * gain) } else { "a gain".into() };
+            Trial { guess, margin: gain + max_drop, failure: measure.describe_loss(before, now, max_drop), figure }
         };
-        Some(Finding { reasons: found.reasons, ..finding })
+        let trials: Vec<_> = pairs(old, new, &guesses).into_iter().map(trial).collect();
+        let Some(found) = agreement::verdict(Check::Baseline, kernel, &trials) else {
+            let is_faster = trials.iter().any(|trial| trial.margin > 2.0 * max_drop);
+            return (if is_faster { Change::Helped } else { Change::Unchanged }, None);
+        };
+        let change = if found.outcome == Outcome::Fail { Change::Hurt } else { Change::Incomparable };
+        let mut finding = self.against_baseline(found.outcome, found.line, found.message);
+        if finding.outcome == Outcome::CannotTell {
+            finding.remedy = found.remedy;
+        }
+        (change, Some(Finding { reasons: reasons::for_regression(old, new, kernel), ..finding }))
     }
 }

@@ -1,14 +1,16 @@
 //! What the gate keeps of a kernel's code. It is small, since a whole library is judged at once.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use warpwave_ir::{Kernel, Source, Space};
+use warpwave_ir::{Class, Code, Diagnostic, Kernel, Source, Space};
 
 use crate::budget::Spent;
 use crate::findings::Cause;
 use crate::flow::Region;
+use crate::guesses::Guess;
 use crate::memory::Accesses;
 use crate::mix;
 use crate::registers::BankOutcomes;
@@ -22,10 +24,14 @@ pub(crate) struct Digest {
     pub fingerprint_without_bounds: u64,
     /// The hot region, each instruction once.
     pub stretches: Vec<Stretch>,
-    /// With a space between them.
-    mnemonics: String,
+    /// A line for each kind of instruction, with the names that an opcode pattern can know it by, in lower case.
+    opcodes: String,
     /// The line that loses most to each cause.
     pub costliest: Vec<Loss>,
+    /// By line, the mnemonics that diagnostics are about.
+    pub diagnosed: BTreeMap<u32, String>,
+    /// Empty where no fact is open, or none can change the verdict.
+    pub guesses: Vec<Guess>,
 }
 
 /// Instructions that are alike, on lines in a row.
@@ -33,7 +39,7 @@ pub(crate) struct Digest {
 pub(crate) struct Stretch {
     first_line: u32,
     length: u8,
-    /// An index into [`Digest::mnemonics`].
+    /// An index into [`Digest::opcodes`].
     pub mnemonic: u32,
     /// Of each instruction.
     pub executions: u32,
@@ -80,14 +86,14 @@ impl Loss {
 impl Digest {
     pub fn new(region: &Region, accesses: &Accesses, banks: &BankOutcomes, mut costliest: Vec<Loss>) -> Self {
         let (kernel, shared) = (accesses.kernel, accesses.by_instruction(Space::Shared));
-        let mut mnemonics = IndexSet::<_, FxBuildHasher>::default();
+        let mut opcodes = IndexSet::<_, FxBuildHasher>::default();
         let mut stretches: Vec<Stretch> = Vec::new();
         region.for_each_instruction(|id, steps| {
             let ways = kernel[id].access.and_then(|_| shared.of(id)).map_or(0, |spread| spread.conflict);
             let own = Stretch {
                 first_line: kernel[id].line,
                 length: 1,
-                mnemonic: mnemonics.insert_full(kernel.mnemonic_of(&kernel[id])).0 as u32,
+                mnemonic: opcodes.insert_full(kernel.mnemonic_of(&kernel[id]).to_lowercase()).0 as u32,
                 executions: steps.len() as u32,
                 shared_conflict: ways.try_into().unwrap_or(u8::MAX),
                 bank_conflict: steps.iter().any(|&step| banks.has_conflict(step)),
@@ -100,10 +106,23 @@ impl Digest {
         });
         costliest.shrink_to_fit();
         stretches.shrink_to_fit();
-        Self { stretches, mnemonics: Vec::from_iter(mnemonics).join(" "), costliest, ..Self::default() }
+        Self { stretches, opcodes: Vec::from_iter(opcodes).join("\n"), costliest, ..Self::default() }
     }
 
-    pub fn mnemonics(&self) -> impl Iterator<Item = &str> {
-        self.mnemonics.split(' ')
+    pub fn name_instructions(&mut self, kernel: &Kernel, diagnostics: &[Diagnostic]) {
+        use Code::*;
+        let is_about_one =
+            |code| matches!(code, UnknownInstruction | UnreadableLine | NotOnTarget | IllegalInstruction);
+        let lines: BTreeSet<_> = diagnostics.iter().filter(|it| is_about_one(it.code)).map(|it| it.line).collect();
+        for instruction in kernel.code.iter().filter(|it| lines.contains(&it.line)) {
+            // A macro puts many instructions on one line.
+            if instruction.class == Class::Unknown || !self.diagnosed.contains_key(&instruction.line) {
+                self.diagnosed.insert(instruction.line, kernel.mnemonic_of(instruction).into());
+            }
+        }
+    }
+
+    pub fn opcodes(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
+        self.opcodes.split('\n').map(|names| names.split(' '))
     }
 }

@@ -2,17 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexSet;
 use warpwave_ir::{Code, printable};
 
 use super::baseline::Entry;
 use super::comparison::change_in_speed;
-use super::policy::{Rule, Scope};
-use super::{Baseline, Change, Check, Finding, KernelVerdict, Outcome, Policy, Problem, Remedy, Verdict, rules};
+use super::policy::Rule;
+use super::{
+    Baseline, Change, Check, Finding, KernelVerdict, Outcome, Policy, Problem, Remedy, Update, Verdict, agreement,
+    rules, soundness, waivers,
+};
 use crate::findings::KernelReport;
 use crate::{Percent, Selection};
 
-pub struct Gate<'a> {
+/// What kernels are held to.
+#[derive(Clone, Copy)]
+pub struct Limits<'a> {
     pub policy: &'a Policy,
     /// A minimum utilization for every kernel.
     pub floor: Option<Percent>,
@@ -20,82 +24,98 @@ pub struct Gate<'a> {
     pub baseline: Option<(&'a str, &'a Baseline)>,
     /// Whether differences from the baseline are to be accepted.
     pub updates_baseline: bool,
-    /// Says by name and target which kernels this run is for. The others cannot be lost.
+}
+
+/// Which of the kernels that the policy and the baseline know this run is for.
+pub struct Inputs<'a> {
+    /// By name and target. The others cannot be lost.
     pub selects: &'a dyn Fn(&str, &str) -> bool,
     /// A chosen loop leaves out the kernels that do not have it.
     pub selection: &'a Selection,
-    /// Kernels or targets were left out on purpose, so an entry of the policy may be for one of those.
+    /// Kernels or files were left out on purpose, so an entry of the policy may be for one of those.
     pub is_for_some_kernels: bool,
     pub is_for_one_target: bool,
+}
+
+pub struct Gate<'a> {
+    pub limits: Limits<'a>,
+    pub inputs: Inputs<'a>,
+    /// A target's mnemonics in lower case, or those of all targets.
+    pub mnemonics: &'a dyn Fn(Option<&str>) -> Vec<String>,
     /// This run's command line with one option set.
     pub command_with: &'a dyn Fn(&str) -> String,
 }
 
-/// Whether a kernel's verdict may have to say why it is slow, and so has a use for advice.
-pub fn may_fail_on_speed(
-    kernel: &KernelReport,
-    policy: &Policy,
-    floor: Option<Percent>,
-    baseline: Option<&Baseline>,
-) -> bool {
-    let rules = policy.rules.iter().filter(|rule| rule.covers(&kernel.name, &kernel.target));
-    let mut floors = rules.filter_map(|rule| rule.min_fma_utilization).chain(floor).map(Percent::fraction);
-    let is_hurt = |old| change_in_speed(old, &Entry::of(kernel), policy.max_drop()) == Change::Hurt;
-    floors.any(|least| kernel.hot_region.fma_utilization.is_some_and(|own| own < least))
-        || baseline.and_then(|it| it.find(&Entry::of(kernel))).is_some_and(is_hurt)
+impl Limits<'_> {
+    /// Whether a kernel's verdict may have to say why it is slow, and so has a use for advice.
+    pub fn may_fail_on_speed(&self, kernel: &KernelReport) -> bool {
+        let floors = self.rules_for(kernel).into_iter().filter_map(|rule| rule.min_fma_utilization).chain(self.floor);
+        let is_hurt = |(_, baseline): (_, &Baseline)| {
+            let new = Entry::of(kernel);
+            baseline.variants(&new).iter().any(|old| change_in_speed(old, &new, self.policy.max_drop()) == Change::Hurt)
+        };
+        { floors }.any(|least| kernel.hot_region.fma_utilization.is_some_and(|own| own < least.fraction()))
+            || self.baseline.is_some_and(is_hurt)
+    }
+
+    /// Guesses take many more simulations, and unchanged code is no slower than its baseline under any of them.
+    pub fn needs_guesses(&self, kernel: &KernelReport) -> bool {
+        let has_changed = |(_, baseline): (_, &Baseline)| {
+            let new = Entry::of(kernel);
+            let old = baseline.variants(&new);
+            !old.is_empty() && old.iter().all(|old| old.code != new.code)
+        };
+        self.updates_baseline
+            || self.floor.is_some()
+            || self.rules_for(kernel).into_iter().any(Rule::depends_on_guesses)
+            || self.baseline.is_some_and(has_changed)
+    }
+
+    fn rules_for(&self, kernel: &KernelReport) -> Vec<&Rule> {
+        self.policy.rules.covering(&kernel.name, &kernel.target).into_iter().map(|(_, rule)| rule).collect()
+    }
 }
 
-impl Gate<'_> {
-    /// The reports need their digest. `problems` are the inputs that could not be read. Also returns the baseline to
-    /// save, if one is wanted and every kernel is beyond doubt.
-    pub fn judge(&self, kernels: &[KernelReport], mut problems: Vec<Problem>) -> (Verdict, Option<Baseline>) {
-        let (mut entries, mut verdicts, mut namesakes) = (Vec::new(), Vec::new(), BTreeMap::new());
-        for kernel in kernels {
-            let mut entry = Entry::of(kernel);
-            let (first, codes) = namesakes.entry((&kernel.name, &kernel.target)).or_insert((kernel, IndexSet::new()));
-            // A library compiles some kernels more than once. Their order in one file tells them apart.
-            let is_ambiguous = first.file != kernel.file && !codes.contains(&entry.code);
-            if !is_ambiguous {
-                entry.variant = codes.insert_full(entry.code.clone()).0;
-            }
-            verdicts.push(self.judge_kernel(kernel, &entry, is_ambiguous.then_some(*first)));
-            entries.push(entry);
-        }
+/// What a kernel is compared with.
+enum Counterpart<'a> {
+    None,
+    Entry(&'a Entry),
+    /// An earlier kernel of another file has the same name and target, and other code.
+    Ambiguous(&'a KernelReport),
+}
 
-        // A kernel that is missing may be in a file that could not be read.
-        let is_complete = problems.is_empty();
+impl<'a> Gate<'a> {
+    /// The reports need their digest. `problems` are the inputs that could not be read. Also returns what to change in
+    /// the baseline, if that is wanted and every kernel is right and beyond doubt.
+    pub fn judge(&self, kernels: &'a [KernelReport], mut problems: Vec<Problem>) -> (Verdict, Option<Update>) {
+        let mut entries: Vec<_> = kernels.iter().map(Entry::of).collect();
+        let (counterparts, mut lost) = self.pair(kernels, &mut entries);
+        let mut used_waivers = BTreeSet::new();
+        let judged = kernels.iter().zip(&entries).zip(counterparts);
+        let mut verdicts: Vec<_> =
+            judged.map(|((kernel, entry), old)| self.judge_kernel(kernel, entry, old, &mut used_waivers)).collect();
+
         let present: BTreeSet<_> = entries.iter().map(Entry::key).collect();
-        let recorded = self.baseline.iter().flat_map(|(_, baseline)| &baseline.kernels);
-        let chosen = self.selection.condition();
-        let is_selected = |entry: &&Entry| {
-            (self.selects)(&entry.name, &entry.target)
-                && chosen.as_ref().is_none_or(|(name, place)| entry.made_with.get(*name) == Some(place))
-        };
-        let (lost, unselected): (Vec<_>, Vec<_>) =
-            recorded.filter(|it| !present.contains(&it.key())).partition(is_selected);
-        let only = |(name, place): &(_, _)| format!("only kernels with code at --{name} {place} were checked");
-        let mut notes = Vec::from_iter(chosen.iter().map(only));
-        if is_complete {
-            if lost.is_empty()
-                && !unselected.is_empty()
-                && !self.updates_baseline
-                && verdicts.iter().all(|it| it.change == Some(Change::New))
-            {
+        let recorded = self.limits.baseline.iter().flat_map(|(_, baseline)| &baseline.kernels);
+        let (missing, unselected): (Vec<_>, Vec<_>) =
+            recorded.filter(|it| !present.contains(&it.key())).partition(|entry| self.is_selected(entry));
+        lost.extend(missing);
+        let only = |(name, place)| format!("only kernels with code at --{name} {place} were checked");
+        let mut notes = Vec::from_iter(self.inputs.selection.condition().map(only));
+        // A kernel that is missing may be in a file that could not be read.
+        if problems.is_empty() {
+            let is_all_new = verdicts.iter().all(|it| it.change == Some(Change::New));
+            if lost.is_empty() && !unselected.is_empty() && !self.limits.updates_baseline && is_all_new {
                 problems.push(Problem::new(
                     None,
                     None,
                     "the baseline has none of the selected kernels, so nothing was compared".into(),
                 ));
             }
-            verdicts.extend(lost.iter().map(|entry| self.judge_lost(entry)));
-            let unmatched =
-                self.policy.unmatched(&Vec::from_iter(present), &Vec::from_iter(lost.iter().map(|it| it.key())));
-            for (problem, names_a_target) in unmatched {
-                match self.is_for_some_kernels || chosen.is_some() || self.is_for_one_target && names_a_target {
-                    true => notes.push(format!("{problem} (among the selected kernels)")),
-                    false => problems.push(problem),
-                }
-            }
+            verdicts.extend(lost.iter().map(|entry| self.judge_lost(entry, &mut used_waivers)));
+            // A lost kernel is reported as such, so an entry for it is no second fault.
+            let known = Vec::from_iter(present.into_iter().chain(lost.iter().map(|entry| entry.key())));
+            self.review_policy(&known, &used_waivers, &mut problems, &mut notes);
             if problems.is_empty() && verdicts.iter().all(|verdict| verdict.outcome == Outcome::Unchecked) {
                 problems.push(Problem::new(None, None, "nothing was checked; give --min-fma-utilization, --baseline, or a policy with rules for these kernels".into()));
             }
@@ -104,134 +124,150 @@ impl Gate<'_> {
         verdicts.sort_by_key(|verdict| (std::cmp::Reverse(verdict.outcome), verdict.change));
         let worst = verdicts.iter().map(|verdict| verdict.outcome).max().unwrap_or(Outcome::CannotTell);
         let outcome = if problems.is_empty() { worst } else { Outcome::CannotTell };
-        let updated = (self.updates_baseline && outcome != Outcome::CannotTell)
-            .then(|| Baseline::new(entries.iter().chain(unselected).cloned().collect()));
-        if let Some((file, _)) = self.baseline.filter(|_| self.updates_baseline) {
-            notes.push(if updated.is_some() {
-                format!("{file} now holds these results")
-            } else {
-                format!("{file} is left as it was, since the gate cannot tell")
-            });
-        }
-        (Verdict { outcome, kernels: verdicts, problems, notes, assumptions: String::new() }, updated)
+        let mut verdict = Verdict { outcome, kernels: verdicts, problems, notes, assumptions: String::new() };
+        let update = self.review_baseline(&mut verdict, entries, &lost, unselected.len());
+        (verdict, update)
     }
 
-    /// `namesake` is an earlier kernel of another file, with the same name and target and other code.
-    fn judge_kernel(&self, kernel: &KernelReport, entry: &Entry, namesake: Option<&KernelReport>) -> KernelVerdict {
-        let own_rules: Vec<_> =
-            self.policy.rules.iter().filter(|rule| rule.covers(&kernel.name, &kernel.target)).collect();
-        let is_checked = !own_rules.is_empty() || self.floor.is_some() || self.baseline.is_some();
-        let mut findings: Vec<_> = own_rules.iter().flat_map(|rule| rules::apply(rule, kernel)).collect();
-        for finding in findings.iter_mut().filter(|finding| finding.outcome == Outcome::Fail) {
-            let quoted = |text: &str| serde_json::Value::from(text).to_string();
-            finding.remedy = Some(Remedy::Waiver(format!(
-                "- {{kernel: {}, target: {}, check: {}, reason: \"\"}}",
-                quoted(&kernel.name),
-                kernel.target,
-                finding.check
-            )));
+    /// Numbers the variants among the entries. Returns each kernel's counterpart, and the variants that are gone.
+    fn pair(&self, kernels: &'a [KernelReport], entries: &mut [Entry]) -> (Vec<Counterpart<'a>>, Vec<&'a Entry>) {
+        let (mut counterparts, mut lost) = (Vec::from_iter(kernels.iter().map(|_| Counterpart::None)), Vec::new());
+        let Some((_, baseline)) = self.limits.baseline else { return (counterparts, lost) };
+        let mut namesakes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        kernels
+            .iter()
+            .enumerate()
+            .for_each(|(index, it)| namesakes.entry((&it.name, &it.target)).or_default().push(index));
+        for group in namesakes.values() {
+            // A library compiles some kernels more than once. Their order in one file tells them apart.
+            let (first, mut variants, mut numbered) = (&kernels[group[0]], Vec::<usize>::new(), Vec::new());
+            for &index in group {
+                let known = variants.iter().position(|&other| entries[other].code == entries[index].code);
+                if known.is_none() && kernels[index].file != first.file {
+                    counterparts[index] = Counterpart::Ambiguous(first);
+                    continue;
+                }
+                entries[index].variant = known.unwrap_or(variants.len());
+                variants.extend(known.is_none().then_some(index));
+                numbered.push(index);
+            }
+            let (partners, left_over) = baseline.pair(&Vec::from_iter(variants.iter().map(|&index| &entries[index])));
+            for index in numbered {
+                counterparts[index] = partners[entries[index].variant].map_or(Counterpart::None, Counterpart::Entry);
+            }
+            lost.extend(left_over);
         }
-        findings.extend(self.floor.iter().flat_map(|&floor| rules::apply(&Rule::floor(floor), kernel)));
-        let old = self.baseline.and_then(|(_, baseline)| baseline.find(entry));
-        let old = old.map(|old| old.migrated_for(kernel));
-        let old = old.as_ref();
-        let (mut change, finding) = match (old, namesake.filter(|_| self.baseline.is_some())) {
-            (_, Some(first)) => {
+        (counterparts, lost)
+    }
+
+    fn is_selected(&self, entry: &Entry) -> bool {
+        let has_chosen_loop = |(name, place)| entry.made_with.get(name) == Some(&place);
+        (self.inputs.selects)(&entry.name, &entry.target)
+            && self.inputs.selection.condition().is_none_or(has_chosen_loop)
+    }
+
+    fn judge_kernel(
+        &self,
+        kernel: &KernelReport,
+        entry: &Entry,
+        counterpart: Counterpart,
+        used_waivers: &mut BTreeSet<usize>,
+    ) -> KernelVerdict {
+        let Limits { policy, floor, baseline, .. } = self.limits;
+        let own_rules = self.limits.rules_for(kernel);
+        let mut findings =
+            soundness::wrong_code(kernel, own_rules.iter().filter_map(|it| it.max_missing_waits).min().unwrap_or(0));
+        let is_checked = !findings.is_empty() || !own_rules.is_empty() || floor.is_some() || baseline.is_some();
+        findings.extend(own_rules.iter().flat_map(|rule| rules::apply(rule, kernel)));
+        findings.extend(soundness::doubts(kernel).into_iter().filter(|_| is_checked));
+        // No waiver makes a gate pass on a guessed target.
+        let can_waive = kernel.doubts().all(|doubt| doubt.code != Code::GuessedTarget);
+        for finding in findings.iter_mut().filter(|it| can_waive && it.outcome != Outcome::Pass && it.remedy.is_none())
+        {
+            finding.remedy =
+                Some(waivers::suggest(&kernel.name, &kernel.target, finding.check, finding.subject.as_deref()));
+        }
+        findings.extend(floor.iter().flat_map(|&floor| rules::apply(&Rule::floor(floor), kernel)));
+
+        let old = if let Counterpart::Entry(old) = counterpart { Some(old.migrated_for(kernel)) } else { None };
+        let (mut change, finding) = match (&old, counterpart) {
+            (Some(old), _) => self.compare(old, entry, kernel),
+            (_, Counterpart::Ambiguous(first)) => {
                 let message = format!(
                     "another kernel has this name and target, at {}:{}; a baseline cannot tell them apart, so check them in separate runs",
                     first.file, first.line
                 );
                 (Change::Incomparable, Some(Finding::new(Check::Doubt, Outcome::CannotTell, kernel.line, message)))
             }
-            (Some(old), _) => self.compare(old, entry, kernel),
-            (None, _) => (Change::New, None),
+            _ => (Change::New, None),
         };
         findings.extend(finding);
-        if is_checked && own_rules.iter().all(|rule| rule.max_missing_waits.is_none()) {
-            let finding = self.missing_waits(old, entry, kernel);
-            change = if finding.as_ref().is_some_and(|it| it.outcome == Outcome::Fail) { Change::Hurt } else { change };
-            findings.extend(finding);
-        }
-        let defies_listing =
-            |code| matches!(code, Code::TargetOverridden | Code::WavesExceedOccupancy | Code::BlockExceedsBound);
-        let overrides = kernel.diagnostics.iter().filter(|it| is_checked && defies_listing(it.code));
-        findings.extend(overrides.map(|it| Finding::new(Check::Doubt, Outcome::Pass, it.line, it.message.clone())));
-        let doubts = kernel.doubts().filter(|_| is_checked);
-        findings.extend(
-            doubts.map(|doubt| Finding::new(Check::Doubt, Outcome::CannotTell, doubt.line, doubt.message.clone())),
-        );
-        // No waiver makes a gate pass on a guess.
-        if kernel.doubts().all(|doubt| doubt.code != Code::GuessedTarget) {
-            self.waive(&mut findings, entry);
+        if can_waive {
+            used_waivers.extend(waivers::apply(policy, &kernel.name, &kernel.target, &mut findings));
         }
         if findings.iter().any(|it| it.check == Check::Doubt && it.outcome == Outcome::CannotTell) {
             // A shortfall in doubtful figures is no failure.
-            findings.retain(|finding| finding.outcome != Outcome::Fail);
+            findings
+                .retain(|it| it.outcome == Outcome::Pass || it.check == Check::Doubt || it.check.is_of_correctness());
             change = if old.is_some() { Change::Incomparable } else { change };
+        } else if old.is_some() && findings.iter().any(Finding::is_of_wrong_code) {
+            change = Change::Hurt;
         }
+        let unless_found = if is_checked { Outcome::Pass } else { Outcome::Unchecked };
         KernelVerdict {
             name: kernel.name.clone(),
             target: kernel.target.clone(),
+            device: Some(kernel.device.id.clone()),
             file: kernel.file.clone(),
             line: kernel.hot_region.first_line,
-            outcome: findings.iter().map(|finding| finding.outcome).max().unwrap_or(if is_checked {
-                Outcome::Pass
-            } else {
-                Outcome::Unchecked
-            }),
-            change: self.baseline.map(|_| change),
+            outcome: findings.iter().map(|finding| finding.outcome).max().unwrap_or(unless_found),
+            change: baseline.map(|_| change),
             fma_utilization: kernel.hot_region.fma_utilization,
-            baseline_fma_utilization: old.and_then(|old| old.fma_utilization),
+            lowest_fma_utilization: agreement::guesses_of(kernel)
+                .iter()
+                .filter_map(|it| it.speed.fma_utilization)
+                .reduce(f64::min),
+            baseline_fma_utilization: old.and_then(|old| old.speed.fma_utilization),
             findings,
         }
     }
 
-    /// The failures that have no remedy yet are those under `floor`. One command accepts them all.
-    fn offer_lower_floor(&self, verdicts: &mut [KernelVerdict]) {
-        let is_under = |finding: &Finding| finding.outcome == Outcome::Fail && finding.remedy.is_none();
-        let under = verdicts.iter().filter(|verdict| verdict.findings.iter().any(is_under));
-        let lowest = under.filter_map(|verdict| verdict.fma_utilization).fold(1.0, f64::min);
-        let command = (self.command_with)(&format!("--min-fma-utilization={}%", (1000.0 * lowest).floor() / 10.0));
-        for finding in verdicts.iter_mut().flat_map(|verdict| &mut verdict.findings).filter(|it| is_under(it)) {
-            finding.remedy = Some(Remedy::Command(command.clone()));
-        }
-    }
-
-    fn judge_lost(&self, entry: &Entry) -> KernelVerdict {
-        let or = self.selection.condition().map(|(name, place)| format!(", or has no code at --{name} {place}"));
+    fn judge_lost(&self, entry: &Entry, used_waivers: &mut BTreeSet<usize>) -> KernelVerdict {
+        let or = self.inputs.selection.condition().map(|(name, place)| format!(", or has no code at --{name} {place}"));
         let message = format!("this kernel is in the baseline, and in none of the listings{}", or.unwrap_or_default());
         let mut findings = [self.against_baseline(Outcome::Fail, 1, message)];
-        self.waive(&mut findings, entry);
+        used_waivers.extend(waivers::apply(self.limits.policy, &entry.name, &entry.target, &mut findings));
         KernelVerdict {
             name: printable(&entry.name),
             target: printable(&entry.target),
-            file: self.baseline.map(|(file, _)| file.into()).unwrap_or_default(),
+            device: None,
+            file: self.limits.baseline.map(|(file, _)| file.into()).unwrap_or_default(),
             line: 1,
             outcome: findings[0].outcome,
             change: Some(Change::Lost),
             fma_utilization: None,
-            baseline_fma_utilization: entry.fma_utilization,
+            lowest_fma_utilization: None,
+            baseline_fma_utilization: entry.speed.fma_utilization,
             findings: findings.into(),
         }
     }
 
     pub(super) fn against_baseline(&self, outcome: Outcome, line: u32, message: String) -> Finding {
-        let outcome = if self.updates_baseline { Outcome::Pass } else { outcome };
+        let outcome = if self.limits.updates_baseline { Outcome::Pass } else { outcome };
         let remedy = (outcome != Outcome::Pass).then(|| Remedy::Command((self.command_with)("--update-baseline")));
         Finding { remedy, ..Finding::new(Check::Baseline, outcome, line, message) }
     }
 
-    fn waive(&self, findings: &mut [Finding], kernel: &Entry) {
-        for finding in findings.iter_mut().filter(|finding| finding.outcome != Outcome::Pass) {
-            if let Some(waiver) = self
-                .policy
-                .waivers
-                .iter()
-                .find(|it| it.check == finding.check && it.covers(&kernel.name, &kernel.target))
-            {
-                (finding.outcome, finding.remedy, finding.waived) =
-                    (Outcome::Pass, None, Some(waiver.reason.trim().replace(char::is_control, " ")));
-            }
+    /// The failures that have no remedy yet are those under the floor. One command accepts them all.
+    fn offer_lower_floor(&self, verdicts: &mut [KernelVerdict]) {
+        let is_under =
+            |it: &Finding| it.check == Check::MinFmaUtilization && it.outcome == Outcome::Fail && it.remedy.is_none();
+        let under =
+            verdicts.iter().filter(|verdict| verdict.findings.iter().any(|it| it.check == Check::MinFmaUtilization));
+        let lowest = under.filter_map(|verdict| verdict.lowest_fma_utilization).fold(1.0, f64::min);
+        let command = (self.command_with)(&format!("--min-fma-utilization={}%", (1000.0 * lowest).floor() / 10.0));
+        for finding in verdicts.iter_mut().flat_map(|verdict| &mut verdict.findings).filter(|it| is_under(it)) {
+            finding.remedy = Some(Remedy::Command(command.clone()));
         }
     }
 }

@@ -1,18 +1,25 @@
 //! The gate: kernels against a policy's rules and against a baseline.
 
+mod agreement;
 mod baseline;
 mod comparison;
 mod digest;
 mod judge;
+mod opcodes;
 mod policy;
 mod reasons;
+mod review;
 mod rules;
+mod scope;
+mod soundness;
+mod waivers;
 
-pub use baseline::Baseline;
+pub use baseline::{Baseline, Update};
 pub(crate) use digest::{Digest, Loss};
-pub use judge::{Gate, may_fail_on_speed};
-pub use policy::{Launch, Policy, Rule, Scope};
+pub use judge::{Gate, Inputs, Limits};
+pub use policy::{Launch, Policy};
 use schemars::JsonSchema;
+pub use scope::Entries;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::printable;
 
@@ -34,6 +41,8 @@ findings! {
     pub struct KernelVerdict {
         pub name: String,
         pub target: String,
+        /// The one that the figures are for; null for a lost kernel.
+        pub device: Option<String>,
         /// For a lost kernel, the baseline.
         pub file: String,
         /// The first of the hot region.
@@ -42,6 +51,8 @@ findings! {
         /// Null with no baseline.
         pub change: Option<Change>,
         pub fma_utilization: Option<f64>,
+        /// Under the worst guess that the verdict needed.
+        pub lowest_fma_utilization: Option<f64>,
         pub baseline_fma_utilization: Option<f64>,
         pub findings: Vec<Finding>,
     }
@@ -52,6 +63,8 @@ findings! {
         pub outcome: Outcome,
         pub line: u32,
         pub message: String,
+        /// What a waiver's `accepts` calls it, where one check can find different things.
+        pub subject: Option<String>,
         /// What lies behind it, with lines.
         pub reasons: Vec<String>,
         /// The reason that the policy's waiver gives.
@@ -59,13 +72,15 @@ findings! {
         pub remedy: Option<Remedy>,
     }
 
-    /// How to accept a failure.
+    /// How to accept a failure, or to settle a doubt.
     #[serde(rename_all = "snake_case")]
     pub enum Remedy {
         /// A shell command.
         Command(String),
         /// An item for the policy's `waivers`.
         Waiver(String),
+        /// Lines for the policy, in which the real values are to be put.
+        Policy(String),
     }
 
     pub struct Problem {
@@ -105,6 +120,9 @@ words! {
         MaxSharedConflict,
         MaxMissingWaits,
         Opcodes,
+        IllegalInstruction,
+        UndeclaredRegister,
+        BlockExceedsBound,
         Baseline,
         /// A diagnostic that puts the figures in doubt.
         Doubt,
@@ -126,7 +144,16 @@ impl Verdict {
 
 impl Finding {
     fn new(check: Check, outcome: Outcome, line: u32, message: String) -> Self {
-        Self { check, outcome, line, message: printable(&message), reasons: Vec::new(), waived: None, remedy: None }
+        Self {
+            check,
+            outcome,
+            line,
+            message: printable(&message),
+            subject: None,
+            reasons: Vec::new(),
+            waived: None,
+            remedy: None,
+        }
     }
 }
 
@@ -151,8 +178,18 @@ impl std::error::Error for Problem {}
 /// As the policy and the JSON spell it.
 impl std::fmt::Display for Check {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.pad(serde_json::to_value(self).unwrap_or_default().as_str().unwrap_or_default())
+        out.pad(&word(self))
     }
+}
+
+/// As the JSON spells it.
+fn word(value: &impl Serialize) -> String {
+    serde_json::to_value(value).unwrap_or_default().as_str().unwrap_or_default().into()
+}
+
+/// For a line of YAML.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
 
 /// `a, b and 3 more`, or `None` for no items.

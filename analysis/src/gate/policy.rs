@@ -4,13 +4,19 @@ use std::num::NonZeroU32;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warpwave_models::{MemoryLevel, nearest};
+use warpwave_models::{MemoryLevel, check_yaml, nearest};
 
+use super::opcodes::OpcodePattern;
+use super::scope::{Entries, Scope};
 use super::{Check, Problem};
 use crate::{BlockSize, Pattern, Percent};
 
 const VERSION: u32 = 1;
 const DEFAULT_MAX_DROP: f64 = 0.02;
+/// Each is compiled, and tried on every kernel.
+const MOST_GLOBS: usize = 5000;
+/// Each hint compares a name with all kernels.
+const MOST_HINTS: usize = 10;
 
 /// What `warpwave check` reads and enforces. Paths are relative to this file.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -36,10 +42,13 @@ pub struct Policy {
     #[serde(deserialize_with = "given")]
     pub memory: Option<MemoryLevel>,
     /// Where several entries give a fact for one kernel, the last wins.
-    pub launch: Vec<Launch>,
+    #[schemars(with = "Vec<Launch>")]
+    pub launch: Entries<Launch>,
     /// Every rule that matches a kernel applies to it.
-    pub rules: Vec<Rule>,
-    pub(super) waivers: Vec<Waiver>,
+    #[schemars(with = "Vec<Rule>")]
+    pub(super) rules: Entries<Rule>,
+    #[schemars(with = "Vec<Waiver>")]
+    pub(super) waivers: Entries<Waiver>,
     #[serde(skip)]
     source: Option<(String, String)>,
 }
@@ -58,11 +67,17 @@ pub struct Launch {
     /// Dynamic shared memory per block.
     #[serde(default, deserialize_with = "given")]
     pub shared_bytes: Option<u32>,
+    /// 32 or 64, for RDNA listings that do not say.
+    #[serde(default, deserialize_with = "given")]
+    pub wave_size: Option<u32>,
+    /// Vector registers per lane, for listings that do not declare them.
+    #[serde(default, deserialize_with = "given")]
+    pub registers: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
-pub struct Rule {
+pub(super) struct Rule {
     /// A name or glob; every kernel if not given.
     #[serde(deserialize_with = "given")]
     kernel: Option<Pattern>,
@@ -88,7 +103,7 @@ pub struct Rule {
     /// The worst shared-memory bank conflict in the loop; 1 allows none.
     #[serde(deserialize_with = "given")]
     pub(super) max_shared_conflict: Option<NonZeroU32>,
-    /// Missing waits and stall counts that are too short, in the whole kernel.
+    /// Missing waits and stall counts that are too short, in the whole kernel; 0 if no rule gives it.
     #[serde(deserialize_with = "given")]
     pub(super) max_missing_waits: Option<u64>,
     pub(super) opcodes: Vec<OpcodeRule>,
@@ -98,8 +113,7 @@ pub struct Rule {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OpcodeRule {
-    /// A glob, in any case, for a mnemonic or for its start up to a `.` or `_`.
-    pub pattern: Pattern,
+    pub pattern: OpcodePattern,
     #[serde(default, deserialize_with = "given")]
     pub min: Option<u64>,
     #[serde(default, deserialize_with = "given")]
@@ -113,22 +127,15 @@ pub(super) struct Waiver {
     #[serde(default, deserialize_with = "given")]
     target: Option<Pattern>,
     pub check: Check,
+    /// The finding's `subject`, or its first word. Without it, a waiver lapses once its check has several subjects.
+    #[serde(default, deserialize_with = "given")]
+    pub accepts: Option<String>,
     pub reason: String,
 }
 
 /// A key with nothing after it must not switch its rule off, or widen its entry.
 fn given<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
     T::deserialize(input).map(Some)
-}
-
-/// The kernels that an entry of the policy is for.
-pub trait Scope {
-    fn patterns(&self) -> [Option<&Pattern>; 2];
-
-    fn covers(&self, name: &str, target: &str) -> bool {
-        let [kernels, targets] = self.patterns();
-        kernels.is_none_or(|it| it.matches(name)) && targets.is_none_or(|it| it.matches(target))
-    }
 }
 
 impl Scope for Launch {
@@ -152,6 +159,13 @@ impl Scope for Waiver {
 impl Rule {
     pub(super) fn floor(min_fma_utilization: Percent) -> Self {
         Self { min_fma_utilization: Some(min_fma_utilization), ..Self::default() }
+    }
+
+    pub(super) fn depends_on_guesses(&self) -> bool {
+        self.min_fma_utilization.is_some()
+            || self.min_waves.is_some()
+            || self.max_registers.is_some()
+            || self.max_shared_conflict.is_some()
     }
 
     fn fault(&self) -> Option<&'static str> {
@@ -181,6 +195,8 @@ impl Rule {
 
 impl Policy {
     pub fn parse(file: &str, text: &str) -> Result<Self, Problem> {
+        check_yaml(text)
+            .map_err(|why| Problem::new(Some(file.into()), None, format!("this is no usable policy: {why}")))?;
         let mut policy: Self = serde_yaml::from_str(text).map_err(|error| explain(file, &error))?;
         policy.source = Some((file.into(), text.into()));
         if let Some(version) = policy.version.filter(|&version| version != VERSION) {
@@ -194,12 +210,23 @@ impl Policy {
             return Err(policy.problem("baseline", 0, "`baseline` needs a file name".into()));
         }
         if let Some((index, fault)) =
-            policy.rules.iter().enumerate().find_map(|(index, rule)| Some((index, rule.fault()?)))
+            policy.rules.all.iter().enumerate().find_map(|(index, rule)| Some((index, rule.fault()?)))
         {
             return Err(policy.problem("rules", index, fault.into()));
         }
-        if let Some(index) = policy.waivers.iter().position(|waiver| waiver.reason.trim().is_empty()) {
+        if let Some(index) = policy.waivers.all.iter().position(|waiver| waiver.reason.trim().is_empty()) {
             return Err(policy.problem("waivers", index, "a waiver needs a reason".into()));
+        }
+        let is_odd = |launch: &Launch| launch.wave_size.is_some_and(|lanes| lanes != 32 && lanes != 64);
+        if let Some(index) = policy.launch.all.iter().position(is_odd) {
+            return Err(policy.problem("launch", index, "`wave_size` is 32 or 64".into()));
+        }
+        let opcodes = policy.rules.all.iter().flat_map(|rule| &rule.opcodes).map(|it| &it.pattern.whole);
+        let scopes = policy.launch.patterns().chain(policy.rules.patterns()).chain(policy.waivers.patterns());
+        if scopes.chain(opcodes).filter(|pattern| pattern.as_name().is_none()).count() > MOST_GLOBS {
+            let message =
+                format!("this policy has more than the limit of {MOST_GLOBS} globs; plain names do not count");
+            return Err(Problem::new(Some(file.into()), None, message));
         }
         Ok(policy)
     }
@@ -210,50 +237,45 @@ impl Policy {
 
     /// Points at an item of a top-level list, or at the list's key where its items are not on lines of their own.
     pub fn problem(&self, key: &str, index: usize, message: String) -> Problem {
-        let Some((file, text)) = &self.source else { return Problem::new(None, None, message) };
+        self.problems(key, [(index, message)]).remove(0)
+    }
+
+    /// The same for many items of one list.
+    pub(super) fn problems(&self, key: &str, faults: impl IntoIterator<Item = (usize, String)>) -> Vec<Problem> {
+        let (file, text) = self.source.as_ref().map_or((None, ""), |(file, text)| (Some(file), text));
         let mut lines =
             text.lines().zip(1..).skip_while(|(line, _)| !line.trim_start_matches(['"', '\'']).starts_with(key));
         let key_line = lines.next().map(|(_, number)| number);
         let inside = lines.take_while(|(line, _)| !line.starts_with(char::is_alphabetic));
-        let items: Vec<_> = inside
-            .filter(|(line, _)| line.trim_start().starts_with('-'))
-            .map(|(line, number)| (line.find('-'), number))
-            .collect();
-        let line = items.iter().filter(|(indent, _)| *indent == items[0].0).nth(index).map(|(_, number)| *number);
-        Problem::new(Some(file.clone()), line.or(key_line), message)
+        let mut items: Vec<_> = inside.filter(|(line, _)| line.trim_start().starts_with('-')).collect();
+        let indent = items.first().and_then(|(line, _)| line.find('-'));
+        items.retain(|(line, _)| line.find('-') == indent);
+        let line = |index: usize| items.get(index).map(|(_, number)| *number).or(key_line);
+        faults.into_iter().map(|(index, message)| Problem::new(file.cloned(), line(index), message)).collect()
     }
 
-    /// The entries that cover none of the kernels, which are given by name and target. A lost kernel is reported as
-    /// such, so an entry for it is no second fault. Each comes with whether it names a target.
-    pub(super) fn unmatched(&self, kernels: &[(&str, &str)], lost: &[(&str, &str)]) -> Vec<(Problem, bool)> {
-        let lists: [(_, Vec<&dyn Scope>); 3] = [
-            ("launch", self.launch.iter().map(|it| it as _).collect()),
-            ("rules", self.rules.iter().map(|it| it as _).collect()),
-            ("waivers", self.waivers.iter().map(|it| it as _).collect()),
-        ];
-        let describe = |key: &str, index, entry: &dyn Scope| {
-            let [kernel, target] = entry.patterns().map(|pattern| pattern.map(Pattern::to_string));
-            let hint = kernel
-                .as_ref()
-                .and_then(|own| nearest(own, kernels.iter().map(|(name, _)| *name)).filter(|name| name != own));
-            let hint = hint.map(|name| format!("; the nearest is `{name}`")).unwrap_or_default();
-            let target = target.map(|target| format!(" on `{target}`")).unwrap_or_default();
-            self.problem(
-                key,
-                index,
-                format!(
-                    "this entry of `{key}` matches no kernel: `{}`{target}{hint}",
-                    kernel.as_deref().unwrap_or("*")
-                ),
-            )
+    /// The entries that cover none of the kernels, which are given by name and target. Each comes with whether it
+    /// names a target.
+    pub(super) fn unmatched(&self, kernels: &[(&str, &str)]) -> Vec<(Problem, bool)> {
+        let of_list = |(key, entries): (&str, Vec<(usize, &dyn Scope)>)| {
+            let describe = |(count, (index, entry)): (usize, &(usize, &dyn Scope))| {
+                let [kernel, target] = entry.patterns().map(|pattern| pattern.map(Pattern::to_string));
+                let names = kernels.iter().map(|(name, _)| *name).filter(|_| count < MOST_HINTS);
+                let hint = kernel.as_ref().and_then(|own| nearest(own, names).filter(|name| name != own));
+                let hint = hint.map(|name| format!("; the nearest is `{name}`")).unwrap_or_default();
+                let target = target.map(|target| format!(" on `{target}`")).unwrap_or_default();
+                let kernel = kernel.as_deref().unwrap_or("*");
+                (*index, format!("this entry of `{key}` matches no kernel: `{kernel}`{target}{hint}"))
+            };
+            let problems = self.problems(key, entries.iter().enumerate().map(describe));
+            Vec::from_iter(problems.into_iter().zip(entries.iter().map(|(_, entry)| entry.patterns()[1].is_some())))
         };
-        let entries = lists
-            .iter()
-            .flat_map(|(key, entries)| entries.iter().enumerate().map(move |(index, entry)| (key, index, *entry)));
-        entries
-            .filter(|(.., entry)| !kernels.iter().chain(lost).any(|(name, target)| entry.covers(name, target)))
-            .map(|(key, index, entry)| (describe(key, index, entry), entry.patterns()[1].is_some()))
-            .collect()
+        let lists = [
+            ("launch", self.launch.unmatched(kernels)),
+            ("rules", self.rules.unmatched(kernels)),
+            ("waivers", self.waivers.unmatched(kernels)),
+        ];
+        lists.into_iter().flat_map(of_list).collect()
     }
 }
 

@@ -79,15 +79,15 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
     let name = |work: Option<MainWork>| work.map_or("none".into(), |it| work_name(it.unit, it.data_type));
     // Old figures are scaled to the work of a new iteration, so that unrolling does not distort them.
     let (amounts, basis) = match old.work.or(new.work) {
-        Some(_) => ([old.flops, new.flops], " for the same FLOPs"),
-        None => ([old, new].map(|entry| entry.global_bytes.unwrap_or(0)), " for the same bytes"),
+        Some(_) => ([old.speed.flops, new.speed.flops], " for the same FLOPs"),
+        None => ([old, new].map(|entry| entry.speed.global_bytes.unwrap_or(0)), " for the same bytes"),
     };
     let scale = if amounts.contains(&0) { 1.0 } else { amounts[1] as f64 / amounts[0] as f64 };
     let has_grown = |old: u64, new: u64| new as f64 > 1.05 * scale * old as f64;
 
     add(old.work != new.work, &|| format!("the main work changed from {} to {}", name(old.work), name(new.work)));
-    add(new.flops < old.flops, &|| {
-        let hint = if new.flops > 0 { "; was an unroll lost, or a tile made smaller?" } else { "" };
+    add(new.speed.flops < old.speed.flops, &|| {
+        let hint = if new.speed.flops > 0 { "; was an unroll lost, or a tile made smaller?" } else { "" };
         format!(
             "the loop at {} has {} FMAs an iteration, down from {}{hint}",
             region(kernel),
@@ -95,7 +95,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
             old.fma_instructions
         )
     });
-    add(old.flops == new.flops && new.inner_trips > old.inner_trips, &|| {
+    add(old.speed.flops == new.speed.flops && new.inner_trips > old.inner_trips, &|| {
         let inner =
             kernel.loops.iter().filter(|it| it.trips.is_some() && it.first_line >= kernel.hot_region.first_line);
         let place = inner.take(1).map(|it| format!(" at {}:{}-{}", kernel.file, it.first_line, it.last_line));
@@ -126,7 +126,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
     add(amounts[0] == amounts[1] && new_others > old_others, &|| {
         format!("instructions other than FMAs rose from {old_others} to {new_others}")
     });
-    add(old.flops == new.flops && new.fma_instructions > old.fma_instructions, &|| {
+    add(old.speed.flops == new.speed.flops && new.fma_instructions > old.fma_instructions, &|| {
         format!(
             "the same FLOPs take {} instructions, up from {}: fewer are paired or packed",
             new.fma_instructions, old.fma_instructions
@@ -151,7 +151,8 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
 
     let before = |cause| scale * old.budget.get(&cause).map_or(0.0, |&cycles| cycles as f64);
     let now = |cause| kernel.hot_region.spent_on(cause);
-    let grown = largest_causes(|cause| now(cause) - before(cause), 0.15 * (new.cycles - scale * old.cycles).abs());
+    let grown =
+        largest_causes(|cause| now(cause) - before(cause), 0.15 * (new.speed.cycles - scale * old.speed.cycles).abs());
     let mut named = Vec::new();
     for wait in kernel
         .hot_region

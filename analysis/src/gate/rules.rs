@@ -2,29 +2,81 @@
 
 use warpwave_ir::{Code, Source};
 
+use super::agreement::{self, Trial};
 use super::policy::{OpcodeRule, Rule};
 use super::reasons::{self, places};
 use super::{Check, Finding, Outcome, percents_apart};
 use crate::findings::KernelReport;
+use crate::guesses::Guess;
 
 /// What falls short, or cannot be told.
 pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
-    let (region, occupancy) = (&kernel.hot_region, &kernel.occupancy);
+    let mut findings = on_estimates(rule, kernel);
+    findings.extend(on_counts(rule, kernel));
+    findings
+}
+
+/// The limits whose figures depend on guesses.
+fn on_estimates(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
+    let guesses = agreement::guesses_of(kernel);
+    let judge = |check, trial: &dyn Fn(&Guess) -> Option<Trial>, reasons: &dyn Fn() -> Vec<String>| {
+        let finding = agreement::verdict(check, kernel, &Vec::from_iter(guesses.iter().filter_map(trial)))?;
+        Some(Finding { reasons: if finding.outcome == Outcome::Fail { reasons() } else { Vec::new() }, ..finding })
+    };
+    let peak_live = || {
+        let resources = &kernel.resources;
+        vec![format!(
+            "{} are live at once at {}:{}",
+            resources.peak_live_registers, kernel.file, resources.peak_live_line
+        )]
+    };
+    let findings = [
+        judge(Check::MinFmaUtilization, &|guess| utilization(rule, guess), &|| reasons::for_low_utilization(kernel)),
+        judge(Check::MinWaves, &|guess| waves(rule, guess), &|| Vec::from_iter(reasons::for_low_occupancy(kernel))),
+        judge(Check::MaxRegisters, &|guess| registers(rule, guess), &peak_live),
+        rule.max_shared_conflict.and_then(|most| {
+            let guessed = judge(Check::MaxSharedConflict, &|guess| conflict(rule, guess), &Vec::new);
+            guessed.filter(|it| it.outcome == Outcome::CannotTell).or_else(|| shared_conflict(most.get(), kernel))
+        }),
+    ];
+    findings.into_iter().flatten().collect()
+}
+
+/// Where the utilization is unknown, a diagnostic already says so.
+fn utilization<'g>(rule: &Rule, guess: &'g Guess) -> Option<Trial<'g>> {
+    let (own, floor) = (guess.speed.fma_utilization?, rule.min_fma_utilization?.fraction());
+    let [figure, limit] = percents_apart(own, floor);
+    let failure = format!("FMA utilization is ~{figure}, under the minimum of {limit}");
+    Some(Trial { guess, margin: own - floor, failure, figure: format!("~{figure}") })
+}
+
+fn waves<'g>(rule: &Rule, guess: &'g Guess) -> Option<Trial<'g>> {
+    let (own, floor) = (guess.waves_per_simd, rule.min_waves?);
+    let failure = format!("waves per SIMD are {own}, under the minimum of {floor}");
+    Some(Trial { guess, margin: own - floor, failure, figure: own.to_string() })
+}
+
+fn registers<'g>(rule: &Rule, guess: &'g Guess) -> Option<Trial<'g>> {
+    let (own, most) = (guess.vector_registers, rule.max_registers?);
+    let failure = format!("registers are {own}, over the maximum of {most}");
+    Some(Trial { guess, margin: f64::from(most) - f64::from(own), failure, figure: own.to_string() })
+}
+
+fn conflict<'g>(rule: &Rule, guess: &'g Guess) -> Option<Trial<'g>> {
+    let (own, most) = (guess.shared_conflict?, rule.max_shared_conflict?.get());
+    let failure = format!("shared memory has a {own}-way bank conflict, over the maximum of {most}");
+    Some(Trial { guess, margin: f64::from(most) - f64::from(own), failure, figure: format!("{own}-way") })
+}
+
+/// The limits on what is read off the code.
+fn on_counts(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
+    let region = &kernel.hot_region;
     let finding = |check, outcome, message, reasons| Finding {
         reasons,
         ..Finding::new(check, outcome, region.first_line, message)
     };
     let failure = |check, message, reasons| finding(check, Outcome::Fail, message, reasons);
     let mut findings = Vec::new();
-
-    // Where the utilization is unknown, a diagnostic already says so.
-    if let Some((floor, own)) =
-        rule.min_fma_utilization.zip(region.fma_utilization).filter(|(floor, own)| *own < floor.fraction())
-    {
-        let [own, floor] = percents_apart(own, floor.fraction());
-        let message = format!("FMA utilization is ~{own}, under the minimum of {floor}");
-        findings.push(failure(Check::MinFmaUtilization, message, reasons::for_low_utilization(kernel)));
-    }
     if let Some(floor) = rule.min_fma_density.filter(|floor| region.fma_density < floor.fraction()) {
         let [own, floor] = percents_apart(region.fma_density, floor.fraction());
         let message = format!("FMA density is {own}, under the minimum of {floor}");
@@ -35,33 +87,6 @@ pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
             reasons::region(kernel)
         );
         findings.push(failure(Check::MinFmaDensity, message, vec![counts]));
-    }
-    match rule.min_waves {
-        Some(floor) if occupancy.waves_per_simd < floor => {
-            let message = format!("waves per SIMD are {}, under the minimum of {floor}", occupancy.waves_per_simd);
-            findings.push(failure(Check::MinWaves, message, reasons::for_low_occupancy(kernel).into_iter().collect()));
-        }
-        Some(_) if occupancy.is_upper_bound => {
-            let missing = if occupancy.block_size.is_none() { "block_size" } else { "shared_bytes" };
-            let message = format!(
-                "{} waves per SIMD is only an upper bound; give `{missing}` under `launch`",
-                occupancy.waves_per_simd
-            );
-            findings.push(finding(Check::MinWaves, Outcome::CannotTell, message, Vec::new()));
-        }
-        _ => {}
-    }
-    let resources = &kernel.resources;
-    if let Some(most) = rule.max_registers.filter(|&most| resources.vector_registers > most) {
-        let peak = format!(
-            "{} are live at once at {}:{}",
-            resources.peak_live_registers, kernel.file, resources.peak_live_line
-        );
-        findings.push(failure(
-            Check::MaxRegisters,
-            format!("registers are {}, over the maximum of {most}", resources.vector_registers),
-            vec![peak],
-        ));
     }
     if let Some(most) = rule.max_loop_spills.filter(|&most| region.spills.total() > most) {
         let message =
@@ -90,14 +115,7 @@ pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
             Vec::new(),
         ));
     }
-    findings.extend(rule.max_shared_conflict.and_then(|most| shared_conflict(most.get(), kernel)));
-    findings.extend(rule.max_missing_waits.and_then(|most| missing_waits(most, kernel)));
-    findings.extend(
-        rule.opcodes
-            .iter()
-            .filter_map(|opcode| count_opcode(opcode, kernel))
-            .map(|(message, reasons)| failure(Check::Opcodes, message, reasons)),
-    );
+    findings.extend(rule.opcodes.iter().filter_map(|opcode| count_opcode(opcode, kernel)));
     findings
 }
 
@@ -123,43 +141,16 @@ fn shared_conflict(most: u32, kernel: &KernelReport) -> Option<Finding> {
     Some(finding(Outcome::CannotTell, *shared.unknown_lines.first()?, message))
 }
 
-pub(super) fn missing_waits(most: u64, kernel: &KernelReport) -> Option<Finding> {
-    const MOST_REASONS: usize = 4;
-    let finding = |outcome, line, message| Finding::new(Check::MaxMissingWaits, outcome, line, message);
-    let count = kernel.wait_check.as_ref().map(|check| check.missing_waits + check.short_stalls);
-    if let Some(count) = count.filter(|&count| count > most) {
-        let faults = kernel.diagnostics.iter().filter(|it| matches!(it.code, Code::MissingWait | Code::ShortStall));
-        let reasons =
-            faults.clone().take(MOST_REASONS).map(|it| format!("{}:{}: {}", kernel.file, it.line, it.message));
-        let message = format!("the count of missing waits and short stalls is {count}, over the maximum of {most}");
-        return Some(Finding {
-            reasons: reasons.collect(),
-            ..finding(Outcome::Fail, faults.map(|it| it.line).next()?, message)
-        });
-    }
-    let hides_waits =
-        |code| matches!(code, Code::NoControlCodes | Code::UnknownInstruction | Code::UnreadableLine | Code::Truncated);
-    let gap = kernel.diagnostics.iter().find(|it| hides_waits(it.code))?;
-    Some(finding(Outcome::CannotTell, gap.line, format!("not all waits could be checked: {}", gap.message)))
-}
-
-fn count_opcode(rule: &OpcodeRule, kernel: &KernelReport) -> Option<(String, Vec<String>)> {
-    let pattern = rule.pattern.in_lower_case();
-    let matches = |mnemonic: &str| {
-        let mnemonic = mnemonic.to_lowercase();
-        mnemonic
-            .match_indices(['.', '_'])
-            .map(|(end, _)| &mnemonic[..end])
-            .chain([&*mnemonic])
-            .any(|start| pattern.matches(start))
-    };
+fn count_opcode(rule: &OpcodeRule, kernel: &KernelReport) -> Option<Finding> {
     let digest = kernel.digest.as_ref()?;
-    let is_counted: Vec<_> = digest.mnemonics().map(matches).collect();
+    let is_counted: Vec<_> = digest.opcodes().map(|names| { names }.any(|name| rule.pattern.matches(name))).collect();
     let counted = digest.stretches.iter().filter(|it| is_counted[it.mnemonic as usize]);
     let count: u64 = counted.map(|it| u64::from(it.executions) * it.lines().len() as u64).sum();
     let too_few = rule.min.filter(|&least| count < least).map(|least| format!("under the minimum of {least}"));
     let limit = too_few.or(rule.max.filter(|&most| count > most).map(|most| format!("over the maximum of {most}")))?;
     let reason = places(kernel, |it| is_counted[it.mnemonic as usize])
         .map_or_else(|| format!("there is none at {}", reasons::region(kernel)), |at| format!("it is at {at}"));
-    Some((format!("the count of `{}` in the loop is {count}, {limit}", rule.pattern), vec![reason]))
+    let message = format!("the count of `{}` in the loop is {count}, {limit}", rule.pattern.text);
+    let finding = Finding::new(Check::Opcodes, Outcome::Fail, kernel.hot_region.first_line, message);
+    Some(Finding { subject: Some(rule.pattern.text.clone()), reasons: vec![reason], ..finding })
 }

@@ -267,7 +267,7 @@ impl<'a> Pricer<'a> {
         }
         let is_taken = match instruction.flow {
             Flow::Jump(target) => target == next && (next.0 != id.0 + 1 || instruction.guard.is_none()),
-            Flow::Indirect | Flow::Call(_) => true,
+            Flow::Indirect | Flow::Call(_) | Flow::Return => true,
             _ => false,
         };
         misses * cache.miss_cycles + if is_taken { self.model.issue.taken_branch } else { 0 }

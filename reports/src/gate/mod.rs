@@ -5,6 +5,8 @@ mod github;
 mod junit;
 mod sarif;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 pub use comment::markdown;
 pub use github::annotations;
 pub use junit::junit;
@@ -19,13 +21,14 @@ use crate::{data, words};
 
 const NAME_WIDTH: usize = 48;
 const LONGEST_TITLE: usize = 1000;
+const SETTLE: &str = "To settle this, add to the policy, with the values that you launch with:";
 
 pub fn assumptions(kernels: &[KernelReport]) -> String {
     let assumed = words::assumptions(&kernels.iter().collect::<Vec<_>>());
     if kernels.is_empty() {
         assumed
     } else {
-        format!("Figures with ~ are static estimates for the hot loop. {assumed}")
+        format!("Figures with ~ are static estimates for the hot loop, on the device shown. {assumed}")
     }
 }
 
@@ -46,10 +49,11 @@ pub fn csv(verdict: &Verdict) -> String {
             data::word(kernel.baseline_fma_utilization),
             data::word(kernel.fma_utilization),
             kernel.findings.iter().map(sentence).collect::<Vec<_>>().join(". "),
+            data::word(&kernel.device),
         ]
     };
     let problem_row = |Problem { file, line, message, .. }: &Problem| {
-        ["", "", &data::word(file), &data::word(line), &data::word(Outcome::CannotTell), "", "", "", message]
+        ["", "", &data::word(file), &data::word(line), &data::word(Outcome::CannotTell), "", "", "", message, ""]
             .map(str::to_owned)
     };
     let header = [
@@ -62,6 +66,7 @@ pub fn csv(verdict: &Verdict) -> String {
         "baseline_fma_utilization",
         "fma_utilization",
         "findings",
+        "device",
     ];
     let rows = verdict.problems.iter().map(problem_row).chain(verdict.kernels.iter().map(row));
     data::csv([header.map(str::to_owned)].into_iter().chain(rows).map(Vec::from))
@@ -142,24 +147,25 @@ fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
         [
             among.shorten(name, NAME_WIDTH),
             kernel.target.clone(),
+            data::word(&kernel.device),
             outcome.into(),
             data::word(kernel.change),
             figure(kernel.baseline_fma_utilization),
             figure(kernel.fma_utilization),
         ]
     };
-    let header = ["Kernel", "Target", "Result", "Change", "Baseline", "FMA utilization"].map(str::to_owned);
-    let shown = |cells: [String; 6]| {
+    let header = ["Kernel", "Target", "Device", "Result", "Change", "Baseline", "FMA utilization"].map(str::to_owned);
+    let shown = |cells: [String; 7]| {
         cells
             .into_iter()
             .enumerate()
-            .filter(|(column, _)| has_baseline || !(3..5).contains(column))
+            .filter(|(column, _)| has_baseline || !(4..6).contains(column))
             .map(|(_, cell)| cell)
             .collect()
     };
     markup.table(
         [header].into_iter().chain(kernels.iter().zip(&all_names).map(row)).map(shown).collect(),
-        Some(3 + usize::from(has_baseline)),
+        Some(4 + usize::from(has_baseline)),
     )
 }
 
@@ -185,25 +191,33 @@ fn sentence(finding: &Finding) -> String {
         (_, Some(Remedy::Waiver(waiver))) => {
             format!(". To accept it, add to the policy's waivers, with a reason: {waiver}")
         }
+        (_, Some(Remedy::Policy(lines))) => format!(". {SETTLE} {}", lines.replace('\n', " and ")),
         _ => String::new(),
     };
     format!("{}{reasons}{ending}", finding.message)
 }
 
 /// Each way to accept the failures, with its distinct lines.
-fn remedies(verdict: &Verdict) -> Vec<(&'static str, Vec<&str>)> {
-    let (mut commands, mut waivers) = (Vec::new(), Vec::new());
-    for remedy in
-        verdict.kernels.iter().flat_map(|kernel| &kernel.findings).filter_map(|finding| finding.remedy.as_ref())
-    {
+fn remedies(verdict: &Verdict) -> Vec<(&'static str, Vec<String>)> {
+    let (mut commands, mut waivers, mut facts) = (BTreeSet::new(), BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    for remedy in verdict.kernels.iter().flat_map(|kernel| &kernel.findings).filter_map(|it| it.remedy.as_ref()) {
         match remedy {
-            Remedy::Command(command) => commands.push(command.as_str()),
-            Remedy::Waiver(waiver) => waivers.push(waiver.as_str()),
+            Remedy::Command(command) => _ = commands.insert(command.clone()),
+            Remedy::Waiver(waiver) => _ = waivers.insert(waiver.clone()),
+            // A key may stand only once in a policy.
+            Remedy::Policy(lines) => {
+                for (key, item) in lines.lines().filter_map(|line| line.strip_suffix(']')?.split_once(": [")) {
+                    facts.entry(key).or_default().insert(format!("  - {item}"));
+                }
+            }
             _ => {}
         }
     }
-    let groups =
-        [("To accept this, run:", commands), ("To accept this, add to the policy's waivers, with a reason:", waivers)];
-    let distinct = |(how, lines): (_, Vec<_>)| (how, Vec::from_iter(std::collections::BTreeSet::from_iter(lines)));
-    groups.into_iter().filter(|(_, lines)| !lines.is_empty()).map(distinct).collect()
+    let facts = facts.into_iter().flat_map(|(key, items)| [format!("{key}:")].into_iter().chain(items));
+    let groups = [
+        ("To accept this, run:", Vec::from_iter(commands)),
+        ("To accept this, add to the policy's waivers, with a reason:", Vec::from_iter(waivers)),
+        (SETTLE, facts.collect()),
+    ];
+    groups.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
 }

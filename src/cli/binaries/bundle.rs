@@ -81,20 +81,15 @@ fn compressed_length(bundle: &[u8]) -> Option<usize> {
 
 fn list_compressed<'b>(bundle: &'b [u8], entries: &mut Vec<Entry<'b>>) -> Result<()> {
     // The bundler lists them in no fixed order.
-    let names: BTreeSet<_> = bundler(bundle, &["--list"])?.lines().map(String::from).collect();
+    let names: BTreeSet<_> = String::from_utf8(bundler(bundle, &["--list"])?)?.lines().map(String::from).collect();
     entries.extend(names.into_iter().map(|name| Entry { name, bytes: bundle, is_compressed: true }));
     Ok(())
 }
 
 fn unpack(bundle: &[u8], entry: &str) -> Result<Vec<u8>> {
-    let folder = tempfile::tempdir()?;
-    let output = folder.path().join("part.co");
-    bundler(bundle, &["--unbundle", &format!("--targets={entry}"), &format!("--output={}", output.display())])?;
-    Ok(std::fs::read(output)?)
+    bundler(bundle, &["--unbundle", &format!("--targets={entry}"), "--output=-"])
 }
 
-fn bundler(bundle: &[u8], options: &[&str]) -> Result<String> {
-    let input = tempfile::NamedTempFile::new()?;
-    std::fs::write(&input, bundle)?;
-    BUNDLER.output(&[options, &["--type=o", "--input"]].concat(), input.path())
+fn bundler(bundle: &[u8], options: &[&str]) -> Result<Vec<u8>> {
+    BUNDLER.output_for(&[options, &["--type=o", "--input=-"]].concat(), bundle)
 }

@@ -40,9 +40,8 @@ pub fn parts(bytes: &[u8], analyzer: &Analyzer) -> Result<Vec<Part>> {
         let object = if is_whole { bytes.to_vec() } else { object_with(&file, &functions)? };
         let headers = metadata.headers_of(&functions);
         Ok(Box::new(move || {
-            let input = tempfile::NamedTempFile::new()?;
-            std::fs::write(&input, object)?;
-            Ok(OBJDUMP.output(&["-d", "--line-numbers"], input.path())? + &headers)
+            let listing = OBJDUMP.output_for(&["-d", "--line-numbers", "-"], &object)?;
+            Ok(String::from_utf8_lossy(&listing).into_owned() + &headers)
         }) as Part)
     };
     let most = if is_whole { usize::MAX } else { MOST_BYTES_AT_ONCE };

@@ -14,6 +14,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use object::{Object, ObjectSection, ReadCache};
 
+pub use tools::MissingTool;
+
 use crate::Analyzer;
 
 const ELF: &[u8] = b"\x7fELF";
@@ -21,6 +23,9 @@ const ARCHIVE: &[u8] = b"!<arch>\n";
 const FAT_BINARY: &[u8] = &0xba55_ed50_u32.to_le_bytes();
 const AMD_GPU_MACHINE: [u8; 2] = 224u16.to_le_bytes();
 const CUDA_MACHINE: [u8; 2] = 190u16.to_le_bytes();
+const HIP_SECTION: &str = ".hip_fatbin";
+/// Of host code. All but the first are CUDA's.
+const GPU_SECTIONS: [&str; 3] = [HIP_SECTION, ".nv_fatbin", "__nv_relfatbin"];
 
 /// Disassembles some kernels.
 pub type Part = Box<dyn FnOnce() -> Result<String> + Send>;
@@ -30,8 +35,7 @@ pub fn parts(path: &Path, analyzer: &Analyzer) -> Result<Option<Vec<Part>>> {
     if !path.is_file() {
         return Ok(None);
     }
-    let (path, mut head) = (&path.canonicalize()?, Vec::new());
-    File::open(path)?.take(32).read_to_end(&mut head)?;
+    let (path, head) = (&path.canonicalize()?, head_of(path)?);
     let machine = head.get(18..20).filter(|_| head.starts_with(ELF));
     Ok(Some(match () {
         _ if bundle::MAGICS.iter().any(|magic| head.starts_with(magic)) => {
@@ -46,13 +50,42 @@ pub fn parts(path: &Path, analyzer: &Analyzer) -> Result<Option<Vec<Part>>> {
     }))
 }
 
+fn head_of(path: &Path) -> Result<Vec<u8>> {
+    let mut head = Vec::new();
+    File::open(path)?.take(32).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+/// Whether a file starts as one that can hold GPU code.
+pub fn is_binary(head: &[u8]) -> bool {
+    [ELF, ARCHIVE, FAT_BINARY].iter().chain(&bundle::MAGICS).any(|magic| head.starts_with(magic))
+}
+
+/// Goes by headers alone, so it needs no tool.
+pub fn holds_gpu_code(path: &Path) -> Result<bool> {
+    let head = head_of(path)?;
+    Ok(match head.get(18..20).filter(|_| head.starts_with(ELF)) {
+        Some(machine) if machine == AMD_GPU_MACHINE || machine == CUDA_MACHINE => true,
+        Some(_) => {
+            let cache = ReadCache::new(File::open(path)?);
+            let has_section = |file: object::File<_>| GPU_SECTIONS.iter().any(|it| file.section_by_name(it).is_some());
+            object::File::parse(&cache).is_ok_and(has_section)
+        }
+        None if head.starts_with(ARCHIVE) => {
+            let bytes = std::fs::read(path)?;
+            GPU_SECTIONS.iter().any(|name| memchr::memmem::find(&bytes, name.as_bytes()).is_some())
+        }
+        None => is_binary(&head),
+    })
+}
+
 /// A program, a shared library or an object file, with GPU code in a section.
 fn parts_of_host_code(path: &Path, analyzer: &Analyzer) -> Result<Vec<Part>> {
     let cache = ReadCache::new(File::open(path)?);
     let file = object::File::parse(&cache)?;
-    let for_amd = file.section_by_name(".hip_fatbin").map(|section| bundle::parts(section.data()?, analyzer));
+    let for_amd = file.section_by_name(HIP_SECTION).map(|section| bundle::parts(section.data()?, analyzer));
     let for_amd = for_amd.transpose()?.flatten();
-    let has_cuda = [".nv_fatbin", "__nv_relfatbin"].iter().any(|name| file.section_by_name(name).is_some());
+    let has_cuda = GPU_SECTIONS[1..].iter().any(|name| file.section_by_name(name).is_some());
     ensure!(has_cuda || for_amd.is_some(), "this binary holds no CUDA or HIP device code");
     let for_nvidia = has_cuda.then(|| cuda::parts(path, analyzer)).transpose()?;
     Ok(for_amd.into_iter().chain(for_nvidia).flatten().collect())

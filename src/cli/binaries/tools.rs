@@ -1,7 +1,7 @@
 //! Finds and runs the vendors' programs.
 
 use std::ffi::OsStr;
-use std::io::Read;
+use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -14,17 +14,37 @@ pub struct Tool {
     pub package: &'static str,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("it is a binary, and `{name}` is not on PATH; install {package}")]
+pub struct MissingTool {
+    name: &'static str,
+    package: &'static str,
+}
+
 impl Tool {
     pub fn locate(&self) -> Result<PathBuf> {
-        let Self { name, package } = self;
-        find(name).with_context(|| format!("it is a binary, and `{name}` is not on PATH; install {package}"))
+        Ok(find(self.name).ok_or(MissingTool { name: self.name, package: self.package })?)
     }
 
     /// What it prints for a file, whose path is absolute so that it cannot be taken for an option.
     pub fn output(&self, options: &[impl AsRef<OsStr>], file: &Path) -> Result<String> {
-        let (name, complaints) = (self.name, tempfile::NamedTempFile::new()?);
-        let mut command = Command::new(self.locate()?);
-        command.args(options).arg(file).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(complaints.reopen()?);
+        Ok(String::from_utf8_lossy(
+            &self.run(Command::new(self.locate()?).args(options).arg(file).stdin(Stdio::null()))?,
+        )
+        .into())
+    }
+
+    /// What it prints for some input. That goes through a file with no name, which no interrupt can leave behind.
+    pub fn output_for(&self, options: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(input)?;
+        file.rewind()?;
+        self.run(Command::new(self.locate()?).args(options).stdin(file))
+    }
+
+    fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
+        let (name, mut complaints) = (self.name, tempfile::tempfile()?);
+        command.stdout(Stdio::piped()).stderr(complaints.try_clone()?);
         let (mut child, mut output) = (command.spawn()?, Vec::new());
         // Closing the pipe ends a tool that has more to print.
         child.stdout.take().context("no pipe")?.take(LARGEST_INPUT).read_to_end(&mut output)?;
@@ -34,10 +54,11 @@ impl Tool {
             "its disassembly is larger than the limit of {} GiB",
             LARGEST_INPUT >> 30
         );
-        let complaints = String::from_utf8_lossy(&std::fs::read(complaints)?).into_owned();
+        complaints.rewind()?;
+        let complaints = std::io::read_to_string(complaints).unwrap_or_default();
         let last = complaints.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
         ensure!(status.success(), "{name} failed on it: {last}");
-        Ok(String::from_utf8_lossy(&output).into_owned())
+        Ok(output)
     }
 }
 

@@ -1,0 +1,84 @@
+//! What stops any gate, whatever its limits: code that is wrong, and code that is not understood.
+
+use warpwave_ir::{Code, Diagnostic, Severity};
+
+use super::{Check, Finding, Outcome, word};
+use crate::findings::KernelReport;
+
+const MOST_REASONS: usize = 4;
+
+impl Check {
+    /// Whether its failure means wrong results, which no baseline records.
+    pub(super) fn is_of_correctness(self) -> bool {
+        matches!(
+            self,
+            Self::MaxMissingWaits | Self::IllegalInstruction | Self::UndeclaredRegister | Self::BlockExceedsBound
+        )
+    }
+}
+
+impl Finding {
+    pub(super) fn is_of_wrong_code(&self) -> bool {
+        self.outcome == Outcome::Fail && self.check.is_of_correctness()
+    }
+}
+
+pub(super) fn wrong_code(kernel: &KernelReport, most_missing_waits: u64) -> Vec<Finding> {
+    let fault = |diagnostic: &Diagnostic| {
+        let check = match diagnostic.code {
+            Code::IllegalInstruction => Check::IllegalInstruction,
+            Code::UndeclaredRegister => Check::UndeclaredRegister,
+            Code::BlockExceedsBound => Check::BlockExceedsBound,
+            _ => return None,
+        };
+        let subject = mnemonic(kernel, diagnostic).filter(|_| check == Check::IllegalInstruction);
+        Some(Finding { subject, ..Finding::new(check, Outcome::Fail, diagnostic.line, diagnostic.message.clone()) })
+    };
+    missing_waits(most_missing_waits, kernel).into_iter().chain(kernel.diagnostics.iter().filter_map(fault)).collect()
+}
+
+fn missing_waits(most: u64, kernel: &KernelReport) -> Option<Finding> {
+    let count =
+        kernel.wait_check.as_ref().map(|it| it.missing_waits + it.short_stalls).filter(|&count| count > most)?;
+    let faults = kernel.diagnostics.iter().filter(|it| matches!(it.code, Code::MissingWait | Code::ShortStall));
+    let reasons = faults.clone().take(MOST_REASONS).map(|it| format!("{}:{}: {}", kernel.file, it.line, it.message));
+    let message = format!("the count of missing waits and short stalls is {count}, over the maximum of {most}");
+    let finding = Finding::new(Check::MaxMissingWaits, Outcome::Fail, faults.map(|it| it.line).next()?, message);
+    Some(Finding { subject: Some(count.to_string()), reasons: reasons.collect(), ..finding })
+}
+
+/// The doubts about the figures, and whatever keeps a part of the kernel from being checked.
+pub(super) fn doubts(kernel: &KernelReport) -> Vec<Finding> {
+    use Code::*;
+    let doubt = |diagnostic: &Diagnostic| {
+        let (outcome, lead) = match diagnostic.code {
+            _ if diagnostic.severity == Severity::Doubt => (Outcome::CannotTell, ""),
+            NoControlCodes | UnknownInstruction | UnreadableLine | Truncated => {
+                (Outcome::CannotTell, "not all waits could be checked: ")
+            }
+            WavesExceedOccupancy => (Outcome::CannotTell, ""),
+            TargetOverridden => (Outcome::Pass, ""),
+            _ => return None,
+        };
+        let is_about_one = matches!(diagnostic.code, UnknownInstruction | UnreadableLine | NotOnTarget);
+        let words = [word(&diagnostic.code)].into_iter().chain(mnemonic(kernel, diagnostic).filter(|_| is_about_one));
+        let finding = Finding::new(Check::Doubt, outcome, diagnostic.line, format!("{lead}{}", diagnostic.message));
+        Some(Finding { subject: Some(Vec::from_iter(words).join(" ")), ..finding })
+    };
+    let mut doubts: Vec<_> = kernel.diagnostics.iter().filter_map(doubt).collect();
+    let listed = kernel.diagnostics.iter().filter(|it| matches!(it.code, UnknownInstruction | UnreadableLine)).count();
+    if let Some(more @ 1..) = kernel.unknown_instructions.checked_sub(listed as u64) {
+        let finding = Finding::new(
+            Check::Doubt,
+            Outcome::CannotTell,
+            kernel.line,
+            format!("{more} more instructions are unknown"),
+        );
+        doubts.push(Finding { subject: Some(word(&UnknownInstruction)), ..finding });
+    }
+    doubts
+}
+
+fn mnemonic(kernel: &KernelReport, diagnostic: &Diagnostic) -> Option<String> {
+    kernel.digest.as_ref()?.diagnosed.get(&diagnostic.line).cloned()
+}

@@ -1,0 +1,54 @@
+//! Recognises the files that no output may replace: listings, binaries, policies, baselines and model files.
+
+use std::path::Path;
+
+use warpwave_frontends::{Listing, Surroundings};
+
+use super::{binaries, paths};
+
+const POLICY_KEYS: [&str; 8] =
+    ["inputs", "baseline", "launch", "rules", "waivers", "devices", "models", "max_utilization_drop"];
+const MODEL_KEYS: [&str; 2] = ["parent", "instruction_set"];
+
+/// What the file is, in words. `None` for anything else, such as an earlier report or chart.
+pub fn kind(path: &Path, bytes: &[u8], text: &str) -> Option<&'static str> {
+    let has_extension = |any: &[&str]| any.iter().any(|extension| paths::has_extension(path, extension));
+    let has_key = |any: &[&str]| {
+        let is_entry =
+            |line: &str, key: &str| line.strip_prefix(key).is_some_and(|rest| rest.trim_start().starts_with(':'));
+        text.lines().any(|line| any.iter().any(|key| is_entry(line.trim_start_matches('{'), key)))
+    };
+    Some(match () {
+        _ if text.trim().is_empty() => return None,
+        // These quote code, which would read as a listing.
+        _ if text.starts_with("<!DOCTYPE html>") || text.starts_with("<svg") || bytes.starts_with(b"\x89PNG") => {
+            return None;
+        }
+        _ if binaries::is_binary(bytes) => "a binary",
+        _ if has_extension(&paths::LISTING_EXTENSIONS) || has_extension(&["inc"]) => "a listing",
+        _ if is_baseline(text) => "a baseline",
+        _ if has_extension(&["yaml", "yml"]) || has_key(&POLICY_KEYS) || has_key(&MODEL_KEYS) || has_json_key(text) => {
+            "a policy or a model file"
+        }
+        _ if is_listing(text) => "a listing",
+        _ => return None,
+    })
+}
+
+/// One that a merge has damaged counts too. A baseline with no entries has no other keys than these two.
+fn is_baseline(text: &str) -> bool {
+    text.contains("\"made_with\"") || text.replace(char::is_whitespace, "") == r#"{"schema_version":1,"kernels":[]}"#
+}
+
+/// JSON is YAML too. Our own output has a `schema_version`.
+fn has_json_key(text: &str) -> bool {
+    let object: serde_json::Map<_, _> = serde_json::from_str(text).unwrap_or_default();
+    !object.contains_key("schema_version") && POLICY_KEYS.iter().chain(&MODEL_KEYS).any(|key| object.contains_key(*key))
+}
+
+/// A fault at a line shows that the text was taken for code.
+fn is_listing(text: &str) -> bool {
+    let surroundings = Surroundings { symbols: &[], target: None, include: &|_| Err(String::new()) };
+    let is_one_line_of_data = text.lines().any(|line| line.len() > warpwave_frontends::LONGEST_LINE);
+    !is_one_line_of_data && Listing::read(text, &surroundings).map_or_else(|fault| fault.line.is_some(), |_| true)
+}
