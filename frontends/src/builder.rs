@@ -40,6 +40,7 @@ pub(crate) struct Builder {
     next_offset: u64,
     links: Vec<Link>,
     faults: usize,
+    illegal: usize,
     needs_preprocessor: bool,
 }
 
@@ -75,6 +76,7 @@ impl Builder {
             next_offset: 0,
             links: Vec::new(),
             faults: 0,
+            illegal: 0,
             needs_preprocessor: false,
         }
     }
@@ -185,6 +187,15 @@ impl Builder {
 
     pub fn diagnose(&mut self, code: Code, line: u32, message: impl Into<String>) {
         self.kernel.diagnostics.push(Diagnostic::new(code, line, message));
+    }
+
+    /// Takes the reason, if there is one, why no assembler would take the instruction being described.
+    pub fn illegal(&mut self, complaint: Option<String>) {
+        if let Some(complaint) = complaint.filter(|_| self.illegal < MOST_LINE_FAULTS) {
+            self.illegal += 1;
+            let line = self.current().line;
+            self.diagnose(Code::IllegalInstruction, line, complaint);
+        }
     }
 
     /// Looks at a row that holds no instruction. `prose` is its text without comments, if it is nothing else.

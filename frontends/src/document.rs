@@ -12,6 +12,8 @@ pub(crate) struct Document<'t> {
     pub is_fragment: bool,
     /// Its kernels need not begin where a wave does.
     pub starts_anywhere: bool,
+    /// It is for CLRX's assembler, or from its disassembler.
+    pub is_clrx: bool,
     /// Set where the registers had names.
     pub mapped: Option<crate::sass::Mapped>,
 }
@@ -69,7 +71,14 @@ impl<'d> Iterator for Rows<'d> {
 
 impl<'t> Document<'t> {
     pub fn whole(text: impl Into<Cow<'t, str>>) -> Self {
-        Self { text: text.into(), lines: Vec::new(), is_fragment: false, starts_anywhere: false, mapped: None }
+        Self {
+            text: text.into(),
+            lines: Vec::new(),
+            is_fragment: false,
+            starts_anywhere: false,
+            is_clrx: false,
+            mapped: None,
+        }
     }
 
     pub fn empty() -> Self {
@@ -84,6 +93,10 @@ impl<'t> Document<'t> {
             mapped: other.mapped,
             ..Self::empty()
         }
+    }
+
+    pub fn in_clrx_syntax(self, is_clrx: bool) -> Self {
+        Self { is_clrx, ..self }
     }
 
     pub fn contains(&self, needle: &str) -> bool {

@@ -52,12 +52,16 @@ pub struct Section {
     pub vendor: Vendor,
     /// The target as the listing spells it, if it names one.
     pub target: Option<String>,
+    /// The catalog's name of the target whose rules the code must keep.
+    analysed_as: Option<String>,
     declared: Declared,
     source_files: Arc<amd::SourceFiles>,
     document: usize,
     rows: Range<Place>,
     /// One side of a hunk, which is only compared and never timed.
     is_for_diff: bool,
+    /// What an AMD kernel's header says of its syntax.
+    dialect: amd::Dialect,
     /// The line of a further kernel's header, after which the listing stops.
     cut_before: Option<u32>,
 }
@@ -72,11 +76,13 @@ impl Section {
             line: row.line,
             vendor,
             target: None,
+            analysed_as: None,
             declared: Declared::default(),
             source_files: Arc::default(),
             document: 0,
             rows: row.before()..row.before(),
             is_for_diff: false,
+            dialect: amd::Dialect::Llvm,
             cut_before: None,
         }
     }
@@ -85,6 +91,11 @@ impl Section {
     pub fn with_wave_size(mut self, lanes: Option<u32>) -> Self {
         self.declared.wave_size = self.declared.wave_size.or(lanes.filter(|lanes| matches!(lanes, 32 | 64)));
         self
+    }
+
+    /// Has the code checked for instructions that are illegal on the target, which is named as the catalog does.
+    pub fn for_target(self, name: &str) -> Self {
+        Self { analysed_as: Some(name.into()), ..self }
     }
 
     fn has_code(&self) -> bool {
@@ -175,6 +186,19 @@ fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel
         Vendor::Nvidia => sass::decode(document, section, set),
         Vendor::Amd => amd::decode(document, section, set),
     }
+}
+
+/// The mnemonics that code for the target can have, sorted and in lower case. In doubt, one is included.
+///
+/// AMD's come with and without each ending such as `_e32`. SASS opcodes come bare, and with each single modifier.
+pub fn mnemonics(set: InstructionSet, target: &str) -> Vec<String> {
+    let mut all = match set.vendor() {
+        Vendor::Nvidia => sass::mnemonics(set),
+        Vendor::Amd => amd::mnemonics(set, target),
+    };
+    all.sort_unstable();
+    all.dedup();
+    all
 }
 
 /// Whether a compiler finished this assembly. If it has no kernel, then nothing has gone wrong: it is a host's code.

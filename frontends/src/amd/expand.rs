@@ -30,7 +30,7 @@ pub(crate) fn expand<'t>(document: Document<'t>, surroundings: &Surroundings) ->
     let source = statements(&document, None, is_clrx);
     let of_target = surroundings.target.and_then(predefined::of_target);
     let mut expander = Expander {
-        output: Document::like(&document),
+        output: Document::like(&document).in_clrx_syntax(is_clrx),
         include: surroundings.include,
         symbols: predefined::at_start()
             .chain(of_target.into_iter().flatten())

@@ -41,6 +41,7 @@ impl Family {
 #[derive(Clone, Copy)]
 pub(super) struct Mnemonic<'a> {
     pub family: Family,
+    pub text: &'a str,
     /// Without family and encoding.
     pub name: &'a str,
     /// Without the types too.
@@ -58,7 +59,7 @@ impl<'a> Mnemonic<'a> {
         while let Some(at) = stem.bytes().rposition(|byte| byte == b'_').filter(|at| is_type(&stem[at + 1..])) {
             stem = &stem[..at];
         }
-        Some(Self { family: Family::of(text)?, name, stem })
+        Some(Self { family: Family::of(text)?, text, name, stem })
     }
 
     /// The result's type comes first.

@@ -8,6 +8,7 @@ mod expand;
 mod expression;
 mod guess;
 mod integer;
+mod legality;
 mod line;
 mod long_branch;
 mod matrix;
@@ -28,16 +29,18 @@ pub(crate) use clrx::target as target_of_chip;
 pub(crate) use expand::expand;
 pub(crate) use expression::constant;
 pub(crate) use guess::guess;
+pub(crate) use legality::{Dialect, mnemonics};
 pub(crate) use sections::find_kernels;
 pub(crate) use sources::SourceFiles;
 use warpwave_ir::{Code, InstructionId, Kernel};
 
 use crate::builder::{Builder, Fault, Written};
-use crate::document::Document;
+use crate::document::{Document, Row};
 use crate::link::{Destination, LinkKind};
 use crate::text::split_word;
 use crate::{InstructionSet, Section};
 use counters::Delays;
+use legality::Chip;
 use line::{Body, Comments, Line};
 use long_branch::{Distance, LongBranch, Step};
 use mnemonic::{Family, Mnemonic};
@@ -54,6 +57,8 @@ struct Context {
     is_indexing: bool,
     /// Whether an instruction with an impossible register range is still classified.
     mends_ranges: bool,
+    /// `None` where the rules of legality do not know the target.
+    chip: Option<Chip>,
 }
 
 /// One operation: a whole instruction, or half of a VOPD pair.
@@ -95,6 +100,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         has_shared_pointers: guess::has_shared_pointers(rows.clone().map(|row| row.text)),
         is_indexing: false,
         mends_ranges: section.is_for_diff,
+        chip: section.analysed_as.as_deref().and_then(|target| Chip::new(target, set, section.declared.wave_size)),
     };
     let (mut comments, mut long_branch) = (Comments::default(), LongBranch::default());
     for row in rows {
@@ -107,7 +113,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
                 let waits = context.delays.due(text);
                 builder.instruction(written(text), |builder| {
                     waits.into_iter().flatten().for_each(|wait| builder.wait(wait));
-                    describe(builder, &mut context, text, &line)
+                    describe(builder, &mut context, text, &line, dialect(document, section, &row, text, &line))
                 });
                 let step = long_branch.follow(text, builder.current_id());
                 add_long_branch(&mut builder, step);
@@ -133,7 +139,25 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
     builder.finish()
 }
 
-fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: &Line) -> Result<(), Fault> {
+/// A dump without its header still shows its maker: CLRX puts the address first, and AMD's driver pads mnemonics.
+fn dialect(document: &Document, section: &Section, row: &Row, instruction: &str, line: &Line) -> Dialect {
+    let is_padded = || instruction[split_word(instruction).0.len()..].starts_with("  ");
+    match line.encoding {
+        _ if document.is_clrx || section.dialect == Dialect::Other => Dialect::Other,
+        _ if row.text.starts_with("/*") && crate::sass::is_dump_row(row.text) => Dialect::Other,
+        Some(_) if is_padded() => Dialect::Other,
+        Some(_) => Dialect::Disassembly,
+        None => section.dialect,
+    }
+}
+
+fn describe(
+    builder: &mut Builder,
+    context: &mut Context,
+    original: &str,
+    line: &Line,
+    dialect: Dialect,
+) -> Result<(), Fault> {
     let mut text = builder.current().text.to_ascii_lowercase();
     if let Some(mended) = context.mends_ranges.then(|| operand::without_impossible_ranges(&text)).flatten() {
         let line = builder.current().line;
@@ -141,15 +165,21 @@ fn describe(builder: &mut Builder, context: &mut Context, original: &str, line: 
         text = mended;
     }
     let (first, second) = split_pair(&text);
-    let operation = Operation::parse(first)?;
-    let second = second.map(Operation::parse).transpose()?;
+    let parsed = Operation::parse(first).and_then(|first| Ok((first, second.map(Operation::parse).transpose()?)));
+    let (operation, second) = parsed.inspect_err(|_| {
+        builder.illegal(context.chip.and_then(|chip| legality::unreadable_register(chip, &text)));
+    })?;
+    let complaint = context.chip.and_then(|chip| legality::check(chip, dialect, &operation, second.as_ref()).err());
     builder.current().size =
         line.encoding.map_or_else(|| size::bytes(context.set, &text, &operation, second.as_ref()), |it| it.bytes);
-    match operation.mnemonic.family {
+    let described = match operation.mnemonic.family {
         Family::Vector => vector::describe(builder, context, &operation, second),
         Family::Scalar => scalar::describe(builder, context, &operation, split_word(original).1, line),
         _ => memory::describe(builder, context, &operation, line),
-    }
+    };
+    // An unknown mnemonic has a diagnostic of its own, and may be a macro from a file that was not read.
+    builder.illegal(complaint.filter(|_| !matches!(described, Err(Fault::UnknownOpcode))));
+    described
 }
 
 fn add_long_branch(builder: &mut Builder, step: Step<InstructionId>) {

@@ -29,7 +29,7 @@ const SPECIAL_NAMES: [&str; 10] = [
     "xnack_mask_lo",
     "xnack_mask_hi",
 ];
-const FIRST_TRAP_TEMPORARY: u8 = 16;
+pub(super) const FIRST_TRAP_TEMPORARY: u8 = 16;
 
 const fn special(index: u8) -> Register {
     Register::new(RegisterFile::Special, index)

@@ -9,7 +9,7 @@ use super::boundaries::{Piece, Pieces};
 use super::line::{Body, Comments, Line};
 use super::metadata::{self, Metadata, Reserves};
 use super::sources::{self, SourceFiles};
-use super::{clrx, expression};
+use super::{Dialect, clrx, expression};
 use crate::document::{Document, Row};
 use crate::text::is_symbol_char;
 use crate::{Section, Vendor};
@@ -135,6 +135,9 @@ impl Scan {
                 self.block = Block::Header(symbol(), Reserves::new(!self.lacks_replay));
             }
             ".amd_kernel_code_t" => {
+                if let Some(piece) = self.pieces.all.last_mut() {
+                    piece.section.dialect = Dialect::OldLlvm;
+                }
                 let name = self.pieces.all.last().map_or(Section::UNNAMED, |piece| &piece.section.name).to_owned();
                 self.pieces.functions.insert(name.clone());
                 self.block = Block::Header(name, Reserves::new(!self.lacks_replay));
@@ -167,6 +170,7 @@ impl Scan {
                 .functions
                 .insert(Some(name).filter(|it| !it.is_empty() && it.chars().all(is_symbol_char))?.into());
             self.start(name, row, None);
+            self.pieces.all.last_mut()?.section.dialect = Dialect::Other;
             return Some(());
         }
         let (key, value) = code.strip_suffix(')')?.split_once('(')?;

@@ -21,7 +21,7 @@ const UNFINISHED: [&str; 8] = ["<SCHEDULE_BLOCK>", "<CODE", "<INCLUDE", "<PARAMS
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mapped {
     line: u32,
-    chooses_registers: bool,
+    pub(super) chooses_registers: bool,
     adds_reuse: bool,
 }
 

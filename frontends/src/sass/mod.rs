@@ -4,6 +4,7 @@ mod comparable;
 mod control;
 mod guess;
 mod integer;
+mod legality;
 mod line;
 mod mapping;
 mod matrix;
@@ -12,6 +13,7 @@ mod operand;
 mod predicates;
 mod sections;
 mod semantics;
+mod spellings;
 mod unnamed;
 mod widths;
 
@@ -21,6 +23,7 @@ pub(crate) use guess::guess;
 pub(crate) use line::is_dump_row;
 pub(crate) use mapping::{Mapped, resolve_names};
 pub(crate) use sections::find_kernels;
+pub(crate) use spellings::mnemonics;
 use warpwave_ir::{Code, Counter, CounterInfo, Flow, Kernel, Register, RegisterFile, Vocabulary};
 
 use crate::builder::{Builder, Fault, Written};
@@ -29,6 +32,7 @@ use crate::link::{Destination, LinkKind};
 use crate::text::split_word;
 use crate::{InstructionSet, Section};
 use control::{Bundles, ControlCode, Numbering};
+use legality::Scope;
 use line::Line;
 
 const WAVE_SIZE: u32 = 32;
@@ -69,6 +73,11 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         LazyCell::new(|| Numbering::detect(all_lines.clone().filter_map(|(_, line)| line.statement?.notation), set));
     let mut builder = Builder::new(section, &VOCABULARY, WAVE_SIZE);
     builder.kernel.shows_scheduling = false;
+    let scope = match section.analysed_as.as_deref().is_some_and(legality::knows) {
+        true if document.mapped.is_some_and(|mapped| mapped.chooses_registers) => Scope::AllButRegisters,
+        true => Scope::All,
+        false => Scope::Nothing,
+    };
     let mut bundles = Bundles::default();
     let (mut first_without_control, mut first_ambiguous) = (None, None);
     let mut next_address: Option<u64> = None;
@@ -91,7 +100,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
                 builder.instruction(Written { line: number, text, address: next_address }, |builder| {
                     builder.current().size = 16;
                     ControlCode::of_second_word(second).apply(builder);
-                    semantics::describe(builder, text, set)
+                    semantics::describe(builder, text, set, scope)
                 });
                 next_address = next_address.and_then(|address| address.checked_add(16));
             }
@@ -117,7 +126,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             } else if statement.notation.is_some() {
                 return Err(Fault::Unreadable("its control code is not valid".into()));
             }
-            semantics::describe(builder, statement.text, set)?;
+            semantics::describe(builder, statement.text, set, scope)?;
             if let Some(targets) = statement.targets.filter(|_| builder.current().flow == Flow::Indirect) {
                 targets
                     .split(',')

@@ -7,6 +7,7 @@ use warpwave_ir::{Access, Address, Class, DataType, Layout, Operand, Register, R
 
 use crate::InstructionSet;
 use crate::builder::{Builder, Fault};
+use crate::sass::legality::{self, Scope};
 use crate::sass::line::split_guard;
 use crate::sass::opcodes::{self, Mnemonic, Opcode, Results};
 use crate::sass::operand::{Field, Named};
@@ -23,7 +24,7 @@ struct Parsed<'a> {
     is_maxwell: bool,
 }
 
-pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSet) -> Result<(), Fault> {
+pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSet, scope: Scope) -> Result<(), Fault> {
     let text = builder.current().text.to_ascii_uppercase();
     let (guard, body) = split_guard(&text);
     let (mnemonic, operands) = split_word(body);
@@ -42,6 +43,8 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
         return Ok(());
     }
     parsed.add_operands(builder, results, widths)?;
+    let complaint = legality::complaint(scope, mnemonic, &parsed.fields, builder.current());
+    builder.illegal(complaint);
     builder.current().class = parsed.class(widths);
     builder.current().subclass = match mnemonic.base {
         "FFMA" | "FFMA32I" => Some(Class::Fp32Fused),
