@@ -17,6 +17,7 @@ mod gate;
 mod guesses;
 mod hashes;
 mod inputs;
+mod legality;
 mod manual;
 mod matrix_waits;
 mod models;

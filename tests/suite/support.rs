@@ -73,7 +73,7 @@ pub fn decode(text: &str, target: &str) -> Vec<warpwave_ir::Kernel> {
     let set = *SETS.lock().unwrap().entry(target.into()).or_insert_with(look_up);
     let listing =
         Listing::read(text, &Surroundings { symbols: &[], target: None, include: &|_| Err(String::new()) }).unwrap();
-    listing.sections().iter().map(|section| listing.decode(section, set)).collect()
+    listing.sections().iter().map(|section| listing.decode(&section.clone().for_target(target), set)).collect()
 }
 
 pub fn block(threads: u32) -> Option<BlockSize> {
