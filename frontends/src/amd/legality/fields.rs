@@ -32,12 +32,9 @@ pub(super) fn check(chip: Chip, operation: &Operation, arguments: &Arguments) ->
     }
     let text = arguments.modifiers;
     for (colon, _) in text.match_indices(':') {
-        let name = text[..colon].rsplit([' ', ',']).next().unwrap_or_default();
-        let range = match name {
-            "offset" => &range,
-            "offset0" | "offset1" => &unsigned(8),
-            _ => continue,
-        };
+        let names = ["offset", "offset0", "offset1"];
+        let Some(name) = names.into_iter().find(|name| text[..colon].ends_with(name)) else { continue };
+        let range = if name == "offset" { &range } else { &unsigned(8) };
         if let Some(value) = expression::leading_constant(&text[colon + 1..]) {
             fit(chip, value, range, || format!("`{name}:{value}`"))?;
         }

@@ -18,6 +18,8 @@ pub(super) use registers::unreadable_register;
 use super::Operation;
 use crate::text::excerpt;
 
+const LONGEST_MNEMONIC: usize = 64;
+
 type Verdict = Result<(), String>;
 
 /// Whose syntax an instruction is in.
@@ -34,6 +36,11 @@ pub(crate) enum Dialect {
 
 pub(super) fn check(chip: Chip, dialect: Dialect, first: &Operation, second: Option<&Operation>) -> Verdict {
     let chip = if matches!(dialect, Dialect::Llvm | Dialect::OldLlvm) { chip } else { chip.in_any_wave_size() };
+    // Each operand looks through the mnemonic, which takes too long on a line of nonsense.
+    if let Some(half) = [Some(first), second].into_iter().flatten().find(|it| it.mnemonic.text.len() > LONGEST_MNEMONIC)
+    {
+        return Err(lacks(chip, half.mnemonic.text));
+    }
     let arguments = Arguments::of(first);
     registers::check(chip, first, &arguments)?;
     if second.is_some() || dual::is_half(first) {

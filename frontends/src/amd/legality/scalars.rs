@@ -29,7 +29,7 @@ pub(super) fn check(chip: Chip, halves: &[Matched]) -> Verdict {
     for &(operation, arguments, slots) in halves {
         for (place, (argument, slot)) in arguments.all.iter().zip(slots).enumerate() {
             if takes_literal_word(argument, *slot, is_vector || operation.mnemonic.stem.starts_with("fma")) {
-                check_literal(operation, argument, *literal.get_or_insert(argument))?;
+                check_literal(operation, argument, literal.get_or_insert(argument))?;
             } else if is_vector && is_source(place, *slot) {
                 let scalar = argument.registers().map(|it| it.first()).filter(|it| !it.file.is_per_lane());
                 // The lane to write may be in m0, which has a path of its own.
