@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use warpwave_analysis::findings::KernelReport;
-use warpwave_analysis::gate::{Entries, Launch};
+use warpwave_analysis::gate::{Entries, Launch, first_few};
 use warpwave_analysis::{BlockSize, Needs, Pattern, Selection, Settings, Spellings, add_guesses};
 use warpwave_frontends::{Listing, Surroundings};
-use warpwave_ir::{Code, Diagnostic};
+use warpwave_ir::{Code, Diagnostic, Severity, printable};
 
 use crate::includes;
 use crate::targets::{Assignment, Job, Targets};
@@ -63,7 +63,7 @@ pub(crate) struct Request<'a> {
 
 pub(crate) struct Outcome {
     pub reports: Vec<KernelReport>,
-    /// For each target that is not known: the line of its first kernel, and a message.
+    /// Kernels that are absent, or for a target that is not known: a line and a message.
     pub left_out: Vec<(u32, String)>,
 }
 
@@ -127,11 +127,12 @@ impl Analyzer {
         )
         .map_err(|error| fault(error.line, error.message))?;
         let wanted = listing.sections().iter().filter(|section| self.wants(&section.name));
-        let Assignment { jobs, left_out } =
+        let Assignment { jobs, mut left_out } =
             self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
         progress(Progress::Found { kernels: jobs.len() });
         let analyze = |Job { section, target, caveat }: Job| {
             let settings = self.settings_for(&section.name, &target.machine.model.target, request.launch);
+            let section = section.clone().for_target(&target.machine.model.target);
             let decode = |lanes| listing.decode(&section.clone().with_wave_size(lanes), target.instruction_set);
             let mut kernel = decode(settings.wave_size);
             kernel.diagnostics.extend(caveat);
@@ -145,7 +146,29 @@ impl Analyzer {
             progress(Progress::DoneOne);
             report
         };
-        Ok(Outcome { reports: jobs.into_par_iter().with_max_len(4).filter_map(analyze).collect(), left_out })
+        let mut reports: Vec<_> = jobs.into_par_iter().with_max_len(4).filter_map(analyze).collect();
+        if let Some(message) = self.absent_kernels(&listing) {
+            let line = text.lines().count() as u32;
+            // A gate may judge some kernels only, so there the fault is the file's.
+            match reports.last_mut().filter(|_| !request.needs.for_gate) {
+                Some(last) => last
+                    .diagnostics
+                    .push(Diagnostic::new(Code::Truncated, line, message).with_severity(Severity::Doubt)),
+                None => left_out.push((line, message)),
+            }
+        }
+        Ok(Outcome { reports, left_out })
+    }
+
+    /// Describes the selected kernels that the listing names and lacks.
+    fn absent_kernels(&self, listing: &Listing) -> Option<String> {
+        let is_other_target = |target: &str| self.targets.asked().is_some() && !self.targets.is_asked_for(target);
+        let wanted = listing
+            .absent()
+            .iter()
+            .filter(|it| self.wants(&it.name) && !it.target.as_deref().is_some_and(is_other_target));
+        let names = first_few(&Vec::from_iter(wanted), 5, |absent| printable(&absent.name))?;
+        Some(format!("the listing is cut off: its headers name code that it lacks: {names}"))
     }
 
     /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.

@@ -22,6 +22,7 @@ HEAD = f"""# Made by validation/amd_forms.py from what llvm-mc 22 takes. Do not 
 #   v VGPR, h VGPR from v128 on, a AGPR, x negated, s SGPR, c vcc, e exec, m m0, n null, o off,
 #   i inline integer, f inline float, k 16-bit literal, l 32-bit literal, r float literal
 # `*` is a form whose operands are not known. Then the mnemonics, each with its ending:columns:forms.
+# Last, the mnemonics that are printed under another name, each with its columns.
 # Columns are a mask in hex, from bit 0: {" ".join(COLUMNS)}
 """
 ENDINGS = ["_e32", "_e64", "_sdwa", "_dpp", "_e64_dpp"]
@@ -212,6 +213,30 @@ def form_text(form: Form) -> str:
     return " ".join(f"{width}{''.join(sorted(kinds))}" for width, kinds in form) or "-"
 
 
+def aliases(forms: list[str], rows: list[str]) -> list[str]:
+    """Assembles an example of each row, and sees whether its name comes back."""
+    masks: dict[str, int] = defaultdict(int)
+    for bit, column in enumerate(COLUMNS):
+        examples = {}
+        for base, *entries in map(str.split, rows):
+            for ending, mask, numbers in (entry.split(":") for entry in entries):
+                slots = re.findall(r"(\d+)([a-z]+)", forms[int(numbers.split(",")[0])])
+                operands = tuple((min(kinds, key="vascoiklnmehfrx".index), int(width)) for width, kinds in slots)
+                if int(mask, 16) >> bit & 1 and base not in examples:
+                    examples[base] = spell(base + ending, operands)
+        target, lanes = column.split("/")
+        command = ["llvm-mc-22", "-triple=amdgcn", f"-mcpu={target}", f"-mattr=-real-true16,+wavefrontsize{lanes}"]
+        text = "".join(f"is_{base}:\n{line}\n" for base, line in examples.items())
+        printed = subprocess.run(command, input=text, text=True, capture_output=True, check=False).stdout
+        for base, name in re.findall(r"^is_(\w+):\n\t(\w+)", printed, re.MULTILINE):
+            masks[base] |= (without_ending(name) != base) << bit
+    return [f"{base} {mask:x}" for base, mask in sorted(masks.items()) if mask]
+
+
+def without_ending(name: str) -> str:
+    return re.sub(r"(_e32|_e64|_sdwa)?(_dpp)?$", "", name)
+
+
 def main() -> None:
     bases = candidate_mnemonics()
     with ThreadPoolExecutor(3) as pool:
@@ -223,10 +248,10 @@ def main() -> None:
     numbers = {text: number for number, text in enumerate(sorted({text for _, texts in masks for text in texts}))}
     rows = defaultdict(list)
     for (name, texts), mask in sorted(masks.items()):
-        base = re.sub(r"(_e32|_e64|_sdwa)?(_dpp)?$", "", name)
+        base = without_ending(name)
         rows[base].append(f"{name[len(base) :]}:{mask:x}:{','.join(str(numbers[text]) for text in texts)}")
     mnemonics = [" ".join([base, *rows[base]]) for base in sorted(rows)]
-    TABLE.write_text(HEAD + "\n".join([*numbers, "", *mnemonics, ""]))
+    TABLE.write_text(HEAD + "\n".join([*numbers, "", *mnemonics, "", *aliases(list(numbers), mnemonics), ""]))
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
     };
     let mut lines: Vec<_> = kernel.ids().map(describe).collect();
     hot.iter().for_each(|id| lines[id.index()].is_hot = true);
-    lines.retain(|line| !kernel[line.id].is_padding);
+    lines.retain(|line| !kernel[line.id].is_padding && line.id.index() < kernel.own_code().len());
     lines
 }
 
@@ -89,26 +89,34 @@ fn key(kernel: &Kernel, instruction: &Instruction, hides_registers: bool) -> u64
 
 /// Changes with the code and its declared resources, and with nothing else.
 pub(crate) fn fingerprint(kernel: &Kernel) -> u64 {
-    fingerprints(kernel)[0]
+    with_resources(hash_code(kernel, &kernel.code), kernel, &kernel.declared)
 }
 
-/// That, and the same with no launch bounds: version 0.1.0 stored it so where it did not read them.
-pub(crate) fn fingerprints(kernel: &Kernel) -> [u64; 2] {
-    let resources = |declared: &Declared| {
-        [
-            declared.vector_registers,
-            declared.allocated_vector_registers,
-            declared.scalar_registers,
-            declared.shared_bytes,
-            declared.barriers,
-            declared.block_shape.map(BlockShape::threads),
-            declared.max_block_size,
-            Some(kernel.wave_size),
-            Some(declared.half_unit.into()),
-        ]
-    };
+/// What version 0.1.0 may have stored: it read no callees and, in some listings, no launch bounds.
+pub(crate) fn first_version_fingerprints(kernel: &Kernel) -> [u64; 2] {
+    let code = hash_code(kernel, kernel.own_code());
+    let unbounded = Declared { block_shape: None, max_block_size: None, ..kernel.declared.clone() };
+    [&kernel.declared, &unbounded].map(|declared| with_resources(code, kernel, declared))
+}
+
+fn with_resources(code: u64, kernel: &Kernel, declared: &Declared) -> u64 {
+    let resources = [
+        declared.vector_registers,
+        declared.allocated_vector_registers,
+        declared.scalar_registers,
+        declared.shared_bytes,
+        declared.barriers,
+        declared.block_shape.map(BlockShape::threads),
+        declared.max_block_size,
+        Some(kernel.wave_size),
+        Some(declared.half_unit.into()),
+    ];
+    resources.map(|amount| amount.map_or(u64::MAX, u64::from)).into_iter().fold(code, chained)
+}
+
+fn hash_code(kernel: &Kernel, code: &[Instruction]) -> u64 {
     let padding: Vec<_> = kernel.ids().filter(|&id| kernel[id].is_padding).collect();
-    let instructions = kernel.code.iter().filter(|it| !it.is_padding);
+    let instructions = code.iter().filter(|it| !it.is_padding);
     let targets = instructions.clone().filter_map(|instruction| match instruction.flow {
         Flow::Jump(target) => Some((target.index() - padding.partition_point(|&id| id < target)) as u64),
         _ => None,
@@ -122,10 +130,7 @@ pub(crate) fn fingerprints(kernel: &Kernel) -> [u64; 2] {
         Some([control.stall.into(), control.yields.into(), waits].into_iter().chain(sets).fold(1, chained))
     };
     let code = instructions.flat_map(|it| [key(kernel, it, false), control(it).unwrap_or(0)]);
-    let code = code.chain(targets).fold(1, chained);
-    let unbounded = Declared { block_shape: None, max_block_size: None, ..kernel.declared.clone() };
-    [&kernel.declared, &unbounded]
-        .map(|it| resources(it).map(|amount| amount.map_or(u64::MAX, u64::from)).into_iter().fold(code, chained))
+    code.chain(targets).fold(1, chained)
 }
 
 fn waits(kernel: &Kernel, instruction: &Instruction) -> Vec<String> {

@@ -160,7 +160,8 @@ impl<'a> Study<'a> {
         let mut digest = costliest.map(|costliest| Box::new(Digest::new(region, &accesses, &banks, costliest)));
         if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
             digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
-            [digest.fingerprint, digest.fingerprint_without_bounds] = code::fingerprints(kernel);
+            digest.fingerprint = code::fingerprint(kernel);
+            digest.first_version_fingerprints = code::first_version_fingerprints(kernel);
         }
         let (first_line, last_line) = region.lines;
         let hot_region = HotRegion {

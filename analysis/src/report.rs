@@ -93,8 +93,8 @@ pub fn analyze(
             memory_gb_per_s: device.memory_gb_per_s,
         },
         wave_size: kernel.wave_size,
-        instructions: kernel.code.len() as u64,
-        unknown_instructions: kernel.code.iter().filter(|it| it.class == Class::Unknown).count() as u64,
+        instructions: kernel.own_code().len() as u64,
+        unknown_instructions: kernel.own_code().iter().filter(|it| it.class == Class::Unknown).count() as u64,
         resources: Resources {
             vector_registers: footprint.used_registers,
             vector_registers_declared: kernel.declared.vector_registers.or(settings.registers).is_some(),

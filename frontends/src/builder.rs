@@ -64,6 +64,7 @@ impl Builder {
             truncated: false,
             entry: Some(Vec::new()),
             code: Vec::new(),
+            joined_instructions: 0,
             labels: Vec::new(),
             cases: Vec::new(),
             diagnostics: Vec::new(),

@@ -25,7 +25,7 @@ pub fn read_patch(text: &str, set: Option<InstructionSet>) -> Result<Patch, Read
         let set = set.filter(|set| set.vendor() == vendor).unwrap_or_else(|| guess(vendor, lines));
         hunks.extend(
             own.into_iter()
-                .map(|sides| sides.each_ref().map(|side| decode(side, &Section::for_diff(vendor, side), set))),
+                .map(|sides| sides.each_ref().map(|side| decode(side, &Section::for_diff(vendor, side), set).0)),
         );
     }
     // Source code can have a line that looks like an instruction.

@@ -5,6 +5,7 @@
 
 mod amd;
 mod builder;
+mod calls;
 mod document;
 mod gaps;
 mod hunks;
@@ -15,14 +16,16 @@ mod text;
 mod umr;
 mod wrappers;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use calls::{Call, Callee};
 use document::{Document, Place};
 pub use hunks::{Patch, read_patch};
 pub use instruction_set::{InstructionSet, Vendor};
 pub use umr::read_waves;
-use warpwave_ir::{Code, Declared, Diagnostic, Kernel, Severity};
+use warpwave_ir::{Code, Declared, Diagnostic, Kernel};
 
 /// Far above any real instruction or mangled name.
 pub const LONGEST_LINE: usize = 1 << 20;
@@ -62,8 +65,9 @@ pub struct Section {
     is_for_diff: bool,
     /// What an AMD kernel's header says of its syntax.
     dialect: amd::Dialect,
-    /// The line of a further kernel's header, after which the listing stops.
-    cut_before: Option<u32>,
+    /// Which of several files that were joined it is from.
+    module: usize,
+    address: Option<u64>,
 }
 
 impl Section {
@@ -83,7 +87,8 @@ impl Section {
             rows: row.before()..row.before(),
             is_for_diff: false,
             dialect: amd::Dialect::Llvm,
-            cut_before: None,
+            module: 0,
+            address: None,
         }
     }
 
@@ -103,6 +108,19 @@ impl Section {
     }
 }
 
+/// A kernel that the listing's headers name, and whose code it lacks.
+#[derive(Debug)]
+pub struct Absent {
+    pub name: String,
+    pub target: Option<String>,
+}
+
+#[derive(Default)]
+struct Found {
+    sections: Vec<Section>,
+    absent: Vec<Absent>,
+}
+
 /// What an assembler would be given beside the source.
 pub struct Surroundings<'a> {
     pub symbols: &'a [(String, i64)],
@@ -112,26 +130,38 @@ pub struct Surroundings<'a> {
     pub include: &'a dyn Fn(&str) -> Result<String, String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Listing<'t> {
     documents: Vec<Document<'t>>,
     sections: Vec<Section>,
+    absent: Vec<Absent>,
+    /// An index into `sections`, by document and module.
+    functions: HashMap<(usize, usize, Callee), usize>,
 }
 
 impl<'t> Listing<'t> {
     /// Finds the kernels in a file's text. There is at least one.
     pub fn read(text: &'t str, surroundings: &Surroundings) -> Result<Self, ReadError> {
-        let mut listing = Self { documents: Vec::new(), sections: Vec::new() };
+        let mut listing = Self::default();
         for (index, document) in wrappers::peel(text)?.into_iter().enumerate() {
             let document = amd::expand(sass::resolve_names(document)?, surroundings)?;
             let found = find_kernels(&document)?;
-            listing.sections.extend(found.into_iter().map(|section| Section { document: index, ..section }));
+            listing.absent.extend(found.absent.into_iter().filter(|_| !document.is_fragment));
+            listing.sections.extend(found.sections.into_iter().map(|section| Section { document: index, ..section }));
             listing.documents.push(document);
         }
         if listing.sections.is_empty() {
             return Err(ReadError { line: None, message: why_no_kernel(text).into() });
         }
+        for (index, section) in listing.sections.iter().enumerate() {
+            let names = [Callee::Named(section.name.clone())].into_iter().chain(section.address.map(Callee::At));
+            listing.functions.extend(names.map(|callee| ((section.document, section.module, callee), index)));
+        }
         Ok(listing)
+    }
+
+    pub fn absent(&self) -> &[Absent] {
+        &self.absent
     }
 
     /// In file order.
@@ -149,13 +179,13 @@ impl<'t> Listing<'t> {
     /// Faults in single lines become the kernel's diagnostics. `set` must be of the section's vendor.
     pub fn decode(&self, section: &Section, set: InstructionSet) -> Kernel {
         let document = &self.documents[section.document];
-        let mut kernel = decode(document, section, set);
-        let message = "the listing stops after this header, so at least one kernel is missing";
-        kernel.diagnostics.extend(
-            section
-                .cut_before
-                .map(|line| Diagnostic::new(Code::Truncated, line, message).with_severity(Severity::Doubt)),
-        );
+        let (mut kernel, calls) = decode(document, section, set);
+        let wave_size = Some(kernel.wave_size);
+        calls::join_callees(&mut kernel, calls, |callee| {
+            let function = &self.sections[*self.functions.get(&(section.document, section.module, callee.clone()))?];
+            let function = Section { analysed_as: section.analysed_as.clone(), ..function.clone() };
+            Some(decode(document, &function.with_wave_size(wave_size), set))
+        });
         if document.is_fragment || document.starts_anywhere {
             kernel.entry = None;
         }
@@ -167,10 +197,12 @@ impl<'t> Listing<'t> {
     }
 }
 
-fn find_kernels(document: &Document) -> Result<Vec<Section>, ReadError> {
+fn find_kernels(document: &Document) -> Result<Found, ReadError> {
     let mut found = amd::find_kernels(document);
-    found.extend(sass::find_kernels(document.rows_outside(&found))?);
-    found.sort_by_key(|section| section.rows.start);
+    let Found { sections, absent } = sass::find_kernels(document.rows_outside(&found.sections))?;
+    found.sections.extend(sections);
+    found.absent.extend(absent);
+    found.sections.sort_by_key(|section| section.rows.start);
     Ok(found)
 }
 
@@ -181,9 +213,9 @@ fn guess<'a>(vendor: Vendor, lines: impl Iterator<Item = &'a str>) -> Instructio
     }
 }
 
-fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+fn decode(document: &Document, section: &Section, set: InstructionSet) -> (Kernel, Vec<Call>) {
     match section.vendor {
-        Vendor::Nvidia => sass::decode(document, section, set),
+        Vendor::Nvidia => (sass::decode(document, section, set), Vec::new()),
         Vendor::Amd => amd::decode(document, section, set),
     }
 }
@@ -218,5 +250,3 @@ fn why_no_kernel(text: &str) -> &'static str {
          `maxas -e`, `clang -S` or `llvm-objdump -d`"
     }
 }
-pub fn mnemonics(_: InstructionSet, _: &str) -> Vec<String> {
-    ["v_rcp_f32", "lds.128", "v_fmac_f32", "x_dword"].map(String::from).into()

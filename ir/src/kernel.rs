@@ -18,6 +18,8 @@ pub struct Kernel {
     /// What the launch puts in registers. `None` where the code does not start at a launch: in a function or a fragment.
     pub entry: Option<Vec<Computation>>,
     pub code: Vec<Instruction>,
+    /// How many instructions at the end of `code` are those of callees that the listing shows apart.
+    pub joined_instructions: usize,
     /// In code order.
     pub labels: Vec<Label>,
     /// Pairs of an indirect jump and a place that it goes to, where the listing says; in the order of the jumps.
@@ -29,6 +31,11 @@ pub struct Kernel {
 impl Kernel {
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = InstructionId> + Clone + use<> {
         (0..self.code.len() as u32).map(InstructionId)
+    }
+
+    /// Without the callees that were joined to it.
+    pub fn own_code(&self) -> &[Instruction] {
+        &self.code[..self.code.len() - self.joined_instructions]
     }
 
     /// From `first` up to, but not including, `end`.
@@ -43,7 +50,7 @@ impl Kernel {
 
     /// Where the instruction on a line of the listing comes from.
     pub fn source_of_line(&self, line: u32) -> Option<Source> {
-        let first = self.code.partition_point(|instruction| instruction.line < line);
+        let first = self.own_code().partition_point(|instruction| instruction.line < line);
         self.code.get(first).filter(|instruction| instruction.line == line)?;
         self.sources.at(InstructionId(first as u32))
     }
@@ -84,6 +91,8 @@ pub struct Vocabulary {
     pub lane_mask: Option<Register>,
     pub register_name: fn(Register) -> String,
     pub mnemonic: fn(&str) -> &str,
+    /// Each name by which a pattern may ask for an instruction, in lower case.
+    pub opcode_names: fn(&str) -> Vec<String>,
     /// A mnemonic without its types, shapes and modifiers.
     pub in_brief: fn(&str) -> &str,
     /// An instruction's text without what a dialect, an address or a label adds to it. With `true`, also without

@@ -47,6 +47,16 @@ impl SourceMap {
         self.marks.push((from, index, line));
     }
 
+    /// Takes in the map of code that now begins at `start`.
+    pub fn append(&mut self, start: InstructionId, other: Self) {
+        if !self.marks.is_empty() {
+            self.mark(start, "", 0);
+        }
+        for (from, file, line) in other.marks {
+            self.mark(InstructionId(start.0 + from.0), &other.files[file], line);
+        }
+    }
+
     pub fn at(&self, id: InstructionId) -> Option<Source> {
         self.place(id).map(|(file, line)| Source { file: file.into(), line })
     }

@@ -81,7 +81,7 @@ fn a_numeric_branch_in_source_counts_the_bytes_between() {
         ("gfx1201", "global_store_b32 v[2:3], v1, off", 3),
     ] {
         let code = |words: i32| {
-            format!("k: / s_mov_b32 exec_lo, vcc / s_nop 0 / {line} / s_cbranch_scc1 {} / s_endpgm", -1 - words)
+            format!("k: / s_mov_b32 exec_lo, vcc_lo / s_nop 0 / {line} / s_cbranch_scc1 {} / s_endpgm", -1 - words)
         };
         assert_eq!(hot_loop(target, &code(words)).0, 2, "{line}");
     }

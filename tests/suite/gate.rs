@@ -143,7 +143,7 @@ fn a_waived_loss_of_speed_does_not_waive_a_missing_wait() {
 #[test]
 fn a_target_is_picked_from_files_as_from_a_fat_binary() {
     let scratch = with_baseline();
-    scratch.write("old.s", listing("a", "").replace("gfx906", "gfx900"));
+    scratch.write("old.s", listing("a", "").replace("gfx906", "gfx900").replace("v_fmac", "v_mac"));
     assert_says(&scratch.run("check . --baseline base.json --update-baseline"), 0, &["1 new"]);
     let saved = read(scratch.path("base.json"));
     for paths in [".", "a.s b.s old.s"] {
@@ -228,11 +228,7 @@ fn one_command_accepts_every_kernel_under_the_floor() {
 fn a_dump_that_stops_after_a_header_is_in_doubt() {
     let whole = read("examples/sgemm.sm_86.sass");
     let cut = &whole[..whole.find("Function : sgemm_tiled").unwrap() + 22];
-    assert_says(
-        &Scratch::new().write("k.sass", cut).run("check k.sass --min-fma-utilization 1"),
-        2,
-        &["at least one kernel is missing"],
-    );
+    assert_says(&Scratch::new().write("k.sass", cut).run("check k.sass --min-fma-utilization 1"), 2, &["cut off"]);
 }
 
 #[test]

@@ -27,10 +27,14 @@ pub(crate) struct Counts {
 
 impl Counts {
     pub fn of(kernel: &Kernel, ids: impl IntoIterator<Item = InstructionId>) -> Self {
+        let may_call_slow_path = |id: InstructionId| match kernel[id].flow {
+            Flow::Call(callee) => callee.is_none_or(|callee| callee.index() < kernel.own_code().len()),
+            _ => false,
+        };
         let one = |id: InstructionId| Self {
             flops: kernel[id].flops(),
             fma_instructions: kernel[id].work.is_some().into(),
-            calls: Reverse(matches!(kernel[id].flow, Flow::Call(_)).into()),
+            calls: Reverse(may_call_slow_path(id).into()),
             instructions: 1,
         };
         ids.into_iter().map(one).fold(Self::default(), Add::add)

@@ -124,11 +124,13 @@ impl Entry {
         }
     }
 
-    /// Version 0.1.0 missed the launch bounds of cubins and of some nvdisasm listings, and hashed the code without them.
+    /// Version 0.1.0 hashed the code without its callees, and some listings without their launch bounds.
     pub fn migrated_for(&self, kernel: &KernelReport) -> Self {
         let is_first_version = self.made_with.get(Self::TOOL).is_some_and(|version| version == "0.1.0");
-        let digest =
-            kernel.digest.as_ref().filter(|it| is_first_version && self.code == hex(it.fingerprint_without_bounds));
+        let digest = kernel
+            .digest
+            .as_ref()
+            .filter(|it| is_first_version && it.first_version_fingerprints.map(hex).contains(&self.code));
         Self { code: digest.map_or_else(|| self.code.clone(), |it| hex(it.fingerprint)), ..self.clone() }
     }
 

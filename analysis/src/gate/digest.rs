@@ -21,7 +21,7 @@ pub(crate) struct Digest {
     pub conditions: Vec<(&'static str, String)>,
     /// Changes with the code and its declared resources, and with nothing else.
     pub fingerprint: u64,
-    pub fingerprint_without_bounds: u64,
+    pub first_version_fingerprints: [u64; 2],
     /// The hot region, each instruction once.
     pub stretches: Vec<Stretch>,
     /// A line for each kind of instruction, with the names that an opcode pattern can know it by, in lower case.
@@ -93,7 +93,7 @@ impl Digest {
             let own = Stretch {
                 first_line: kernel[id].line,
                 length: 1,
-                mnemonic: opcodes.insert_full(kernel.mnemonic_of(&kernel[id]).to_lowercase()).0 as u32,
+                mnemonic: opcodes.insert_full((kernel.vocabulary.opcode_names)(&kernel[id].text).join(" ")).0 as u32,
                 executions: steps.len() as u32,
                 shared_conflict: ways.try_into().unwrap_or(u8::MAX),
                 bank_conflict: steps.iter().any(|&step| banks.has_conflict(step)),

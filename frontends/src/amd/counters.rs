@@ -47,6 +47,7 @@ const fn with(counters: &'static [CounterInfo]) -> Vocabulary {
         lane_mask: Some(operand::EXEC),
         register_name: operand::register_name,
         mnemonic: |text| split_word(text).0,
+        opcode_names: super::opcode_names,
         in_brief: super::mnemonic::in_brief,
         comparable: super::comparable::text,
     }

@@ -118,7 +118,14 @@ impl Expander<'_, '_> {
                         .map_err(|why| ReadError::at(at, format!("cannot include `{}`: {why}", excerpt(name))))?;
                     self.spend(at, INCLUDE_COST, text.len())?;
                     self.output.push(at, labels);
-                    self.run(&self::statements(&Document::whole(text), Some(at), self.is_clrx), depth + 1)?
+                    let included = self::statements(&Document::whole(text), Some(at), self.is_clrx);
+                    if !included.is_empty() && !included.iter().any(|statement| self.is_assembly(statement)) {
+                        return Err(ReadError::at(
+                            at,
+                            format!("cannot include `{}`: it holds no assembly", excerpt(name)),
+                        ));
+                    }
+                    self.run(&included, depth + 1)?
                 }
                 ".altmacro" | ".noaltmacro" => {
                     self.is_alternate = word == ".altmacro";
@@ -143,6 +150,18 @@ impl Expander<'_, '_> {
             }
         }
         Ok(Ending::Normal)
+    }
+
+    /// Whether a statement shows that its file is assembly, whose words may then be quoted in messages.
+    fn is_assembly(&self, statement: &Statement) -> bool {
+        let (_, word, arguments) = statement.parts();
+        let is_number = |text| expression::evaluate(text, &|name| self.symbols.get(name).copied()).is_some();
+        match Line::parse(&statement.code, "").body {
+            Body::Instruction(_) => is_plain_register(arguments) || word.starts_with("s_"),
+            Body::Directive(..) => true,
+            Body::Assignment(_, value) => is_number(value) || is_plain_register(value),
+            _ => self.macros.contains_key(word),
+        }
     }
 
     fn spend(&mut self, line: u32, lines: usize, bytes: usize) -> Result<(), ReadError> {

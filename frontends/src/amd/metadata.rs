@@ -31,6 +31,7 @@ pub(super) fn header_field(declared: &mut Declared, reserves: &mut Reserves, key
     let Some(value) = number(text) else { return };
     match key.strip_prefix(".amdhsa_").unwrap_or(key) {
         "next_free_vgpr" => declared.allocated_vector_registers = Some(value),
+        "accum_offset" => declared.first_accumulator = Some(value),
         "workitem_vgpr_count" => declared.vector_registers = Some(value).filter(|&count| count > 0),
         "granulated_workitem_vgpr_count" | "compute_pgm_rsrc1_vgprs" => {
             declared.allocated_vector_registers = Some(value.saturating_add(1).saturating_mul(4));

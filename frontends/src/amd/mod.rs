@@ -1,6 +1,7 @@
 //! AMD GCN3 to RDNA4 and CDNA1 to 4, as compilers, people and `llvm-objdump` write them.
 
 mod boundaries;
+mod calls;
 mod clrx;
 mod comparable;
 mod counters;
@@ -35,10 +36,12 @@ pub(crate) use sources::SourceFiles;
 use warpwave_ir::{Code, InstructionId, Kernel};
 
 use crate::builder::{Builder, Fault, Written};
+use crate::calls::Call;
 use crate::document::{Document, Row};
 use crate::link::{Destination, LinkKind};
 use crate::text::split_word;
 use crate::{InstructionSet, Section};
+use calls::CallTracker;
 use counters::Delays;
 use legality::Chip;
 use line::{Body, Comments, Line};
@@ -77,7 +80,7 @@ impl<'a> Operation<'a> {
     }
 }
 
-pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
+pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> (Kernel, Vec<Call>) {
     let rows = document.rows_of(section);
     let known_size = match set >= InstructionSet::Rdna1 {
         true => section.declared.wave_size.or_else(|| guess::wave_size(rows.clone().map(|row| row.text))),
@@ -103,6 +106,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         chip: section.analysed_as.as_deref().and_then(|target| Chip::new(target, set, section.declared.wave_size)),
     };
     let (mut comments, mut long_branch) = (Comments::default(), LongBranch::default());
+    let mut calls = CallTracker::default();
     for row in rows {
         let (code, comment) = comments.split(row.text);
         let line = Line::parse(&code, comment);
@@ -117,6 +121,8 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
                 });
                 let step = long_branch.follow(text, builder.current_id());
                 add_long_branch(&mut builder, step);
+                let next_address = line.address.map(|own| own.wrapping_add(builder.current().size.into()));
+                calls.follow(text, builder.current_id(), next_address);
             }
             Body::Puzzle(text) => builder.instruction(written(text), |_| {
                 Err(Fault::Unreadable("it is no instruction, directive or macro that is defined here".into()))
@@ -136,7 +142,9 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             }
         }
     }
-    builder.finish()
+    let kernel = builder.finish();
+    let calls = calls.into_calls(&kernel);
+    (kernel, calls)
 }
 
 /// A dump without its header still shows its maker: CLRX puts the address first, and AMD's driver pads mnemonics.
@@ -211,6 +219,14 @@ fn add_filling(builder: &mut Builder, directive: &str, arguments: &str) {
 /// The halves of a VOPD pair.
 fn split_pair(text: &str) -> (&str, Option<&str>) {
     text.split_once("::").map_or((text, None), |(first, second)| (first, Some(second)))
+}
+
+/// Each half of a VOPD pair also goes by the name that it has alone.
+fn opcode_names(text: &str) -> Vec<String> {
+    let (first, second) = split_pair(text);
+    let halves = [first].into_iter().chain(second).map(|half| split_word(half.trim_ascii()).0.to_ascii_lowercase());
+    let alone = |name: &str| name.strip_prefix("v_dual_").map(|rest| format!("v_{rest}"));
+    halves.flat_map(|name| [alone(&name), Some(name)]).flatten().collect()
 }
 
 pub(crate) fn has_code(document: &Document) -> bool {

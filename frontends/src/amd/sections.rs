@@ -1,6 +1,6 @@
 //! Finds the kernels of a listing, and what the headers around them declare.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use warpwave_ir::Declared;
@@ -12,19 +12,19 @@ use super::sources::{self, SourceFiles};
 use super::{Dialect, clrx, expression};
 use crate::document::{Document, Row};
 use crate::text::is_symbol_char;
-use crate::{Section, Vendor};
+use crate::{Absent, Found, Section, Vendor};
 
 /// How the row ends with which llvm-objdump starts each file.
 const DISASSEMBLY_HEAD: &str = "elf64-amdgpu";
 
-pub(crate) fn find_kernels(document: &Document) -> Vec<Section> {
+pub(crate) fn find_kernels(document: &Document) -> Found {
     let mut scan = Scan::default();
     let mut comments = Comments::default();
     for row in document.rows() {
         let (code, comment) = comments.split(row.text);
         scan.line(&row, code.trim_ascii(), comment);
     }
-    scan.into_sections()
+    scan.finish()
 }
 
 #[derive(Default)]
@@ -191,19 +191,27 @@ impl Scan {
         self.target = target;
     }
 
-    fn into_sections(mut self) -> Vec<Section> {
+    fn finish(mut self) -> Found {
         if let Block::Metadata(metadata) = &mut self.block {
             metadata.finish(&mut self.declared);
         }
         self.close_module();
         // What has a header or metadata is a kernel.
         self.pieces.functions.extend(self.finished_modules.iter().flat_map(|(declared, _)| declared.keys().cloned()));
-        let finish = |Piece { section, module, .. }| Section {
+        let finish = |Piece { section, module, address, .. }| Section {
+            module,
+            address,
             declared: self.finished_modules[module].0.get(&section.name).cloned().unwrap_or_default(),
             source_files: self.finished_modules[module].1.clone(),
             ..section
         };
-        self.pieces.into_kernels().map(finish).collect()
+        let sections = Vec::from_iter(self.pieces.into_kernels().map(finish));
+        let shown = HashSet::<_>::from_iter(sections.iter().map(|section| &section.name));
+        let declared = self.finished_modules.iter().flat_map(|(declared, _)| declared);
+        let declared = declared.filter(|(_, facts)| **facts != Declared::default()).map(|(name, _)| name);
+        let lacking = BTreeSet::from_iter(declared.filter(|name| !shown.contains(name) && *name != Section::UNNAMED));
+        let absent = lacking.into_iter().map(|name| Absent { name: name.clone(), target: self.target.clone() });
+        Found { absent: absent.collect(), sections }
     }
 }
 

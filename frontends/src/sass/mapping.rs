@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Register};
+use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Register, Severity};
 
 use super::line::{Line, split_guard};
 use crate::ReadError;
@@ -217,14 +217,18 @@ fn without_leading_zeros(expression: &str) -> String {
 impl Mapped {
     /// Does what the assembler would, and says so.
     pub(super) fn finish(self, kernel: &mut Kernel) {
-        let mut note = |message| kernel.diagnostics.push(Diagnostic::new(Code::Dialect, self.line, message));
+        let mut say = |severity, message| {
+            kernel.diagnostics.push(Diagnostic::new(Code::Dialect, self.line, message).with_severity(severity))
+        };
         if self.chooses_registers {
-            note(
+            say(
+                Severity::Doubt,
                 "the assembler chooses the registers of names after `~`; they are taken in order here, so their banks may differ",
             );
         }
         if self.adds_reuse {
-            note(
+            say(
+                Severity::Note,
                 "the assembler adds the reuse flags; they are set here wherever an operand slot reads a register again",
             );
             add_reuse_flags(kernel);

@@ -62,6 +62,7 @@ static VOCABULARY: Vocabulary = Vocabulary {
         RegisterFile::ScalarPredicate => format!("UP{}", register.index),
         RegisterFile::Special => "CC".into(),
     },
+    opcode_names: |text| vec![split_word(line::split_guard(text).1).0.to_ascii_lowercase()],
     in_brief: |mnemonic| mnemonic.split('.').next().unwrap_or_default(),
     comparable: comparable::text,
     mnemonic: |text| split_word(line::split_guard(text).1).0,

@@ -1,17 +1,17 @@
 //! Finds where each kernel starts and ends, and what the headers around it declare.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use warpwave_ir::{BlockShape, Declared};
 
 use super::line::Line;
 use crate::document::Row;
 use crate::text::split_word;
-use crate::{ReadError, Section, Vendor};
+use crate::{Absent, Found, ReadError, Section, Vendor};
 
 const OLDEST_TARGET: u32 = 50;
 
-pub(crate) fn find_kernels<'d>(rows: impl Iterator<Item = Row<'d>>) -> Result<Vec<Section>, ReadError> {
+pub(crate) fn find_kernels<'d>(rows: impl Iterator<Item = Row<'d>>) -> Result<Found, ReadError> {
     let mut scan = Scan::default();
     for row in rows {
         if !row.text.is_empty()
@@ -23,8 +23,10 @@ pub(crate) fn find_kernels<'d>(rows: impl Iterator<Item = Row<'d>>) -> Result<Ve
         }
     }
     scan.close_module();
-    if let [.., last, empty] = &mut scan.sections[..] {
-        last.cut_before = (!empty.has_code()).then_some(empty.line);
+    if let Some(empty) = scan.sections.last().filter(|last| !last.has_code())
+        && scan.absent.iter().all(|known| !known.name.starts_with(&empty.name))
+    {
+        scan.absent.push(Absent { name: empty.name.clone(), target: empty.target.clone() });
     }
     scan.sections.retain(Section::has_code);
     let is_too_old =
@@ -33,7 +35,7 @@ pub(crate) fn find_kernels<'d>(rows: impl Iterator<Item = Row<'d>>) -> Result<Ve
         return Err(ReadError::at(old.line, "Kepler and older are not supported; compile with -arch=sm_50 or later"));
     }
     scan.sections.retain(|section| !is_too_old(&section));
-    Ok(scan.sections)
+    Ok(Found { sections: scan.sections, absent: scan.absent })
 }
 
 fn is_other_directive(text: &str) -> bool {
@@ -60,6 +62,9 @@ struct Scan<'d> {
     target: Option<String>,
     /// Headers come before and after the code, so they are gathered by name for each module of a fat binary.
     declared: HashMap<&'d str, Declared>,
+    /// The functions that this module's headers list.
+    listed: BTreeSet<&'d str>,
+    absent: Vec<Absent>,
     module_start: usize,
     /// The kernel that headers now speak of.
     subject: &'d str,
@@ -150,6 +155,7 @@ impl<'d> Scan<'d> {
     }
 
     fn resource_usage(&mut self, text: &str) {
+        self.listed.insert(self.subject);
         let facts = self.facts();
         facts.vector_registers = number_after(text, "REG:");
         facts.shared_bytes = number_after(text, "SHARED:");
@@ -163,6 +169,7 @@ impl<'d> Scan<'d> {
             self.open(kernel, row);
         } else if let Some(kernel) = name.strip_prefix(".nv.info.") {
             self.subject = kernel;
+            self.listed.insert(kernel);
         } else if let Some(kernel) = name.strip_prefix(".nv.shared.") {
             (self.subject, self.attribute) = (kernel, Attribute::SharedSize);
         }
@@ -241,6 +248,12 @@ impl<'d> Scan<'d> {
                 section.declared.shared_bytes.get_or_insert(0);
             }
         }
+        let mut lacking = std::mem::take(&mut self.listed);
+        for section in self.sections[self.module_start..].iter().filter(|section| section.has_code()) {
+            lacking.remove(section.name.as_str());
+        }
+        let named = lacking.into_iter().filter(|name| !name.is_empty());
+        self.absent.extend(named.map(|name| Absent { name: name.into(), target: self.target.clone() }));
         self.declared.clear();
         self.module_start = self.sections.len();
     }

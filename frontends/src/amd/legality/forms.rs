@@ -74,13 +74,17 @@ struct Table {
     forms: Vec<&'static str>,
     /// A row is parsed when it is first needed, as a kernel uses few.
     rows: HashMap<&'static str, (&'static str, OnceLock<Vec<Form>>)>,
+    /// The columns in which a mnemonic is printed under another name.
+    aliases: HashMap<&'static str, u32>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut lines = include_str!("forms.txt").lines().skip_while(|line| line.starts_with('#'));
     let forms = lines.by_ref().take_while(|line| !line.is_empty()).collect();
-    let rows = Vec::from_iter(lines.filter_map(|line| line.split_once(' ')));
-    Table { forms, rows: rows.into_iter().map(|(name, row)| (name, (row, OnceLock::new()))).collect() }
+    let rows = lines.by_ref().map_while(|line| line.split_once(' '));
+    let rows = rows.map(|(name, row)| (name, (row, OnceLock::new()))).collect();
+    let alias = |(name, columns)| Some((name, u32::from_str_radix(columns, 16).ok()?));
+    Table { forms, rows, aliases: lines.filter_map(|line| alias(line.split_once(' ')?)).collect() }
 });
 
 impl Table {
@@ -116,11 +120,12 @@ pub(super) fn of(mnemonic: &str, chip: Chip) -> Option<impl Iterator<Item = &'st
     forms.clone().next().map(|_| forms)
 }
 
-/// Every spelling that the target's assembler takes, or that of any target if this one is not in the table.
+/// Every spelling that the target's compiler or disassembler prints, or those of all targets if this one is not in the table.
 pub(crate) fn mnemonics(set: InstructionSet, target: &str) -> Vec<String> {
     let chip = Chip::new(target, set, None);
     let columns = chip.map_or(u32::MAX, Chip::columns);
     let spellings = |name: &&'static str| {
+        let columns = columns & !TABLE.aliases.get(name).unwrap_or(&0);
         let forms = TABLE.row(name).unwrap_or_default().iter().filter(|form| form.columns & columns != 0);
         Vec::from_iter(forms.flat_map(|form| [name.to_string(), format!("{name}{}", form.ending)]))
     };
