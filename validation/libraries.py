@@ -20,7 +20,14 @@ from pathlib import Path
 from typing import Any
 
 Report = dict[str, Any]
-ALARMS = {"missing-wait", "short-stall", "unknown-instruction", "unreadable-line"}
+ALARMS = {
+    "missing-wait",
+    "short-stall",
+    "unknown-instruction",
+    "unreadable-line",
+    "illegal-instruction",
+    "undeclared-register",
+}
 # Hazards that the code really has, by kernel name and message. docs/libraries.md describes each.
 REAL_HAZARDS = [
     ("_DB_.*_ISA90a_", r" while the ds_read_b32 "),
@@ -131,14 +138,15 @@ def judge(sample: Sample, folder: Path, tally: Counter[str]) -> Iterator[str]:
     kernels = json.loads(analysis.stdout)["kernels"] if analysis.returncode == 0 else []
     if sorted(kernel["name"] for kernel in kernels) != sorted(sample.names):
         yield f"{len(kernels)} kernels were read, not the {len(sample.names)} in the file. {analysis.stderr}"
-    unsure = set()
+    unsure, hazardous = set(), set()
     for kernel in kernels:
         name, diagnostics = kernel["name"], kernel["diagnostics"]
         tally.update(kernels=1, instructions=kernel["instructions"])
         alarms = [it for it in diagnostics if it["code"] in ALARMS]
         known = [message for pattern, message in REAL_HAZARDS if re.search(pattern, name)]
         false = [it for it in alarms if not any(re.search(message, it["message"]) for message in known)]
-        tally["with a real hazard"] += len(false) < len(alarms)
+        if len(false) < len(alarms):
+            hazardous.add(name)
         doubts = [it for it in diagnostics if it["severity"] == "doubt"]
         # The time of tensor-memory products is not modelled, and the gate rightly says so.
         if any(it["code"] == "unknown-matrix-shape" for it in doubts):
@@ -147,10 +155,12 @@ def judge(sample: Sample, folder: Path, tally: Counter[str]) -> Iterator[str]:
             yield f"{name}, line {fault['line']}: {fault['message']}"
         if lost := sample.lost_loop(kernel):
             yield f"{name}: {lost}"
+    tally["with a real hazard"] += len(hazardous)
     tally["of unknown matrix shape"] += len(unsure)
 
     baseline, policy, page = (folder / f"{sample.target}.{ending}" for ending in ("json", "yaml", "html"))
     waivers = [{"kernel": name, "check": "doubt", "reason": "tensor memory"} for name in unsure]
+    waivers += [{"kernel": name, "check": "max_missing_waits", "reason": "as shipped"} for name in hazardous]
     policy.write_text(json.dumps({"version": 1, "waivers": waivers}))
     baseline.unlink(missing_ok=True)
     gate = run("check", "--policy", policy, "--baseline", baseline, "--update-baseline")

@@ -16,7 +16,7 @@ const EXAMPLES: &str = "Examples:
   warpwave analyze gemm.s
   cuobjdump -sass -res-usage a.out | warpwave analyze - --kernel 'sgemm*' --block-size 256
   warpwave compare gemm.sass gemm.s
-  warpwave check gemm.s --kernel sgemm_8x8 --min-fma-utilization 70
+  warpwave check gemm.s --kernel sgemm_8x8 --block-size 256 --min-fma-utilization 70
 
 Exit status: 0 fine, 1 a gate failed, 2 cannot tell or bad input.";
 

@@ -77,11 +77,11 @@ fn a_numeric_branch_in_source_counts_the_bytes_between() {
         ("gfx906", "v_cmp_lt_u32 s[2:3], v1, v2", 2),
         ("gfx906", "s_and_b32 s2, s2, 65", 2),
         ("gfx906", "s_movk_i32 s2, 0x1234", 1),
-        ("gfx1030", "v_add_co_u32 v8, vcc_lo, 100, v1", 3),
+        ("gfx1030", "v_add_co_u32 v8, vcc, 100, v1", 3),
         ("gfx1201", "global_store_b32 v[2:3], v1, off", 3),
     ] {
         let code = |words: i32| {
-            format!("k: / s_mov_b32 exec_lo, vcc_lo / s_nop 0 / {line} / s_cbranch_scc1 {} / s_endpgm", -1 - words)
+            format!("k: / s_mov_b64 s[8:9], exec / s_nop 0 / {line} / s_cbranch_scc1 {} / s_endpgm", -1 - words)
         };
         assert_eq!(hot_loop(target, &code(words)).0, 2, "{line}");
     }

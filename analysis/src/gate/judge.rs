@@ -115,7 +115,7 @@ impl<'a> Gate<'a> {
             verdicts.extend(lost.iter().map(|entry| self.judge_lost(entry, &mut used_waivers)));
             // A lost kernel is reported as such, so an entry for it is no second fault.
             let known = Vec::from_iter(present.into_iter().chain(lost.iter().map(|entry| entry.key())));
-            self.review_policy(&known, &used_waivers, &mut problems, &mut notes);
+            self.review_policy(&known, kernels, &used_waivers, &mut problems, &mut notes);
             if problems.is_empty() && verdicts.iter().all(|verdict| verdict.outcome == Outcome::Unchecked) {
                 problems.push(Problem::new(None, None, "nothing was checked; give --min-fma-utilization, --baseline, or a policy with rules for these kernels".into()));
             }

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use warpwave_ir::printable;
 
 use super::baseline::Entry;
+use super::opcodes::OpcodePattern;
 use super::{Change, Finding, Gate, Outcome, Problem, Update, Verdict, first_few};
+use crate::findings::KernelReport;
 
 const MOST_NAMED: usize = 8;
 
@@ -14,6 +16,7 @@ impl Gate<'_> {
     pub(super) fn review_policy(
         &self,
         kernels: &[(&str, &str)],
+        reports: &[KernelReport],
         used_waivers: &BTreeSet<usize>,
         problems: &mut Vec<Problem>,
         notes: &mut Vec<String>,
@@ -26,7 +29,7 @@ impl Gate<'_> {
                 false => problems.push(problem),
             }
         }
-        problems.extend(self.impossible_opcodes(kernels, is_partial || inputs.is_for_one_target));
+        problems.extend(self.impossible_opcodes(kernels, reports, is_partial || inputs.is_for_one_target));
         let covering = kernels.iter().flat_map(|(name, target)| policy.waivers.covering(name, target));
         let idle: BTreeSet<_> =
             covering.map(|(index, _)| index).filter(|index| !used_waivers.contains(index)).collect();
@@ -35,8 +38,19 @@ impl Gate<'_> {
     }
 
     /// The patterns that fit no mnemonic of any target that their rule covers. A `max` on one could never fail.
-    fn impossible_opcodes(&self, kernels: &[(&str, &str)], may_cover_others: bool) -> Vec<Problem> {
+    fn impossible_opcodes(
+        &self,
+        kernels: &[(&str, &str)],
+        reports: &[KernelReport],
+        may_cover_others: bool,
+    ) -> Vec<Problem> {
         let policy = self.limits.policy;
+        // Hand-written code may use an alias that the disassembler never prints.
+        let is_in_use = |pattern: &OpcodePattern, target: Option<&str>| {
+            let of_target = reports.iter().filter(|report| target.is_none_or(|target| report.target == target));
+            let digests = of_target.filter_map(|report| report.digest.as_ref());
+            digests.flat_map(|digest| digest.opcodes().flatten()).any(|name| pattern.matches(name))
+        };
         let mut targets: BTreeMap<usize, BTreeSet<Option<&str>>> = BTreeMap::new();
         for &(name, target) in kernels {
             for (index, _) in
@@ -51,6 +65,7 @@ impl Gate<'_> {
                 let mut can_match = |target| {
                     *answers.entry((&pattern.text, target)).or_insert_with(|| {
                         pattern.can_match(mnemonics.entry(target).or_insert_with(|| (self.mnemonics)(target)))
+                            || is_in_use(pattern, target)
                     })
                 };
                 if !targets.iter().any(|&target| can_match(target)) {
