@@ -22,7 +22,7 @@ jobs:
         shell: bash
         run: |
           folder=warpwave-$GITHUB_REF_NAME-$TARGET
-          cargo install --locked --path . --target "$TARGET" --root "$folder" --no-track
+          cargo install --locked --profile dist --path . --target "$TARGET" --root "$folder" --no-track
           warpwave=$folder/bin/warpwave
           [ "$("$warpwave" --version)" = "warpwave ${GITHUB_REF_NAME#v}" ]
           "$warpwave" check --policy examples/warpwave.yaml
