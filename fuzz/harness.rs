@@ -35,8 +35,13 @@ pub fn analyze_on<'m>(text: &str, chip_for: impl Fn(Vendor) -> Option<(Instructi
         }
         let mut settings = Settings::default();
         (settings.detail, settings.waves) = (true, Some(2));
-        let needs =
-            Needs { for_gate: true, for_baseline: true, for_diff: true, advice: &|_| text.len().is_multiple_of(8) };
+        let needs = Needs {
+            for_gate: true,
+            for_baseline: true,
+            for_diff: true,
+            advice: &|_| text.len().is_multiple_of(8),
+            ..Needs::NONE
+        };
         if let Some(report) = warpwave_analysis::analyze(&kernel, "fuzz", machine, &settings, needs) {
             assert!(report.hot_region.cycles.is_finite());
             assert!(report.diagnostics.iter().all(|it| !it.message.contains(char::is_control)));

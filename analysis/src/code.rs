@@ -114,7 +114,7 @@ fn with_resources(code: u64, kernel: &Kernel, declared: &Declared) -> u64 {
     resources.map(|amount| amount.map_or(u64::MAX, u64::from)).into_iter().fold(code, chained)
 }
 
-fn hash_code(kernel: &Kernel, code: &[Instruction]) -> u64 {
+pub(crate) fn hash_code(kernel: &Kernel, code: &[Instruction]) -> u64 {
     let padding: Vec<_> = kernel.ids().filter(|&id| kernel[id].is_padding).collect();
     let instructions = code.iter().filter(|it| !it.is_padding);
     let targets = instructions.clone().filter_map(|instruction| match instruction.flow {

@@ -20,6 +20,7 @@ pub struct Needs<'a> {
     /// With `for_gate`: what identifies the code, which takes about as long as reading it.
     pub for_baseline: bool,
     pub for_diff: bool,
+    pub code_hash: bool,
     /// With `for_gate`: whether the verdict on a kernel could depend on the facts that are open.
     pub guesses: &'a (dyn Fn(&KernelReport) -> bool + Sync),
     /// Advice takes several more simulations, so this is shown the rest of the report first.
@@ -27,8 +28,14 @@ pub struct Needs<'a> {
 }
 
 impl Needs<'_> {
-    pub const NONE: Self =
-        Self { for_gate: false, for_baseline: false, for_diff: false, guesses: &|_| false, advice: &|_| false };
+    pub const NONE: Self = Self {
+        for_gate: false,
+        for_baseline: false,
+        for_diff: false,
+        code_hash: false,
+        guesses: &|_| false,
+        advice: &|_| false,
+    };
 }
 
 /// `None` where the kernel has no instructions, or none that the settings select.
@@ -117,6 +124,7 @@ pub fn analyze(
         code: needs.for_diff.then(|| {
             Box::new(Comparable { lines: code::lines(kernel, &region.trace), fingerprint: code::fingerprint(kernel) })
         }),
+        code_hash: needs.code_hash.then(|| code::hash_code(kernel, kernel.own_code())),
         used_trips: settings.trips.iter().map(|(place, _)| structure.has_loop(place)).collect(),
     };
     // A price that rests on doubtful figures would mislead.

@@ -53,14 +53,14 @@ impl Usage {
 
     /// Where the code, or the launch, goes beyond what was declared for it.
     pub fn excesses(&self, kernel: &Kernel, limits: &Residency, settings: &Settings) -> Vec<Diagnostic> {
-        let registers = self.undeclared_register(kernel, limits, settings);
-        [registers, self.shared_overrun(kernel, limits, settings), oversized_block(kernel, settings)]
-            .into_iter()
-            .flatten()
-            .collect()
+        let mut excesses = self.undeclared_registers(kernel, limits, settings);
+        excesses.extend(self.shared_overrun(kernel, limits, settings));
+        excesses.extend(oversized_block(kernel, settings));
+        excesses
     }
 
-    fn undeclared_register(&self, kernel: &Kernel, limits: &Residency, settings: &Settings) -> Option<Diagnostic> {
+    /// The highest of each file. A message starts with the register, by which a waiver names it.
+    fn undeclared_registers(&self, kernel: &Kernel, limits: &Residency, settings: &Settings) -> Vec<Diagnostic> {
         let declared = &kernel.declared;
         let counts = [declared.vector_registers.or(settings.registers), declared.allocated_vector_registers];
         let per_lane = counts.into_iter().flatten().min().filter(|_| !kernel.trades_registers);
@@ -79,12 +79,16 @@ impl Usage {
                 declared.scalar_registers.filter(|_| !limits.scalar_register_steps.is_empty()),
             ),
         ];
-        files.into_iter().find_map(|(file, Highest { count, at }, allowed)| {
-            let allowed = allowed.filter(|&allowed| count > allowed)?;
-            let name = (kernel.vocabulary.register_name)(Register::new(file, (count - 1) as u8));
-            let message = format!("{name} is used, but the kernel is declared to have only {allowed} such registers");
-            Some(Diagnostic::new(Code::UndeclaredRegister, kernel[at].line, message))
-        })
+        files
+            .into_iter()
+            .filter_map(|(file, Highest { count, at }, allowed)| {
+                let allowed = allowed.filter(|&allowed| count > allowed)?;
+                let name = (kernel.vocabulary.register_name)(Register::new(file, (count - 1) as u8));
+                let message =
+                    format!("{name} is used, but the kernel is declared to have only {allowed} such registers");
+                Some(Diagnostic::new(Code::UndeclaredRegister, kernel[at].line, message))
+            })
+            .collect()
     }
 
     fn shared_overrun(&self, kernel: &Kernel, limits: &Residency, settings: &Settings) -> Option<Diagnostic> {

@@ -1,6 +1,6 @@
 //! Turns labels and addresses into instruction numbers, once a whole kernel has been read.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::text::excerpt;
 use warpwave_ir::{Class, Code, Diagnostic, Effect, Flow, InstructionId, Kernel, Term};
@@ -159,9 +159,11 @@ fn turn_calls_that_never_return_into_jumps(kernel: &mut Kernel, links: &[Link]) 
         return;
     }
     let mut jumps_to: HashMap<InstructionId, Vec<InstructionId>> = HashMap::new();
-    let mut pending = Vec::new();
+    // Nothing runs on into a function, though a trap before one looks so.
+    let (mut functions, mut pending) = (HashSet::new(), Vec::new());
     for id in kernel.ids() {
         match kernel[id].flow {
+            Flow::Call(Some(target)) if kernel[id].guard.is_none() => _ = functions.insert(target),
             Flow::Jump(target) => jumps_to.entry(target).or_default().push(id),
             Flow::Return | Flow::Indirect => pending.push(id),
             _ => {}
@@ -171,7 +173,8 @@ fn turn_calls_that_never_return_into_jumps(kernel: &mut Kernel, links: &[Link]) 
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut can_return[id.index()], true) {
             pending.extend(jumps_to.get(&id).into_iter().flatten());
-            pending.extend(id.0.checked_sub(1).map(InstructionId).filter(|&previous| kernel[previous].falls_through()));
+            let previous = id.0.checked_sub(1).map(InstructionId).filter(|_| !functions.contains(&id));
+            pending.extend(previous.filter(|&previous| kernel[previous].falls_through()));
         }
     }
     for link in links {

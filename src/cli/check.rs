@@ -86,9 +86,9 @@ fn judge(arguments: &Check) -> Result<Verdict> {
     let needs = Needs {
         for_gate: true,
         for_baseline: baseline.is_some(),
-        for_diff: false,
         guesses: &|kernel| limits.needs_guesses(kernel),
         advice: &|kernel| limits.may_fail_on_speed(kernel),
+        ..Needs::NONE
     };
     let batch = Batch::of_inputs(&listings, omissions, &analyzer, needs);
     let mut problems = batch.faults;

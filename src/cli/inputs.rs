@@ -82,6 +82,7 @@ impl Batch {
     }
 
     pub fn of_inputs(inputs: &[Input], omissions: Omissions, analyzer: &Analyzer, needs: Needs) -> Self {
+        let needs = Needs { code_hash: inputs.iter().any(|input| input.origin == Origin::FoundAsBinary), ..needs };
         let bar = Bar::new(inputs.iter().map(|input| input.path.as_path()));
         let mut results: Vec<_> = inputs.par_iter().map(|input| analyze(input, analyzer, needs, &bar)).collect();
         let without_code = inputs.iter().zip(&results).filter(|(_, result)| result.is_without_code);
@@ -185,12 +186,12 @@ fn keep_asked_target(inputs: &[Input], results: &mut [FileResult], is_for_gate: 
 }
 
 /// A build leaves a kernel in an object, a library and a listing. Of a folder's binaries, this keeps only the kernels
-/// that nothing else has. Returns a note.
+/// whose code nothing else has. Returns a note.
 fn prefer_listings(inputs: &[Input], results: &mut [FileResult]) -> Option<String> {
     let (binaries, listings): (Vec<_>, Vec<_>) =
         inputs.iter().zip(results).partition(|(input, _)| input.origin == Origin::FoundAsBinary);
-    let key = |kernel: &KernelReport| (kernel.name.clone(), kernel.target.clone());
-    let listed: HashSet<_> = listings.iter().flat_map(|(_, result)| &result.kernels).map(key).collect();
+    let key = |kernel: &KernelReport| (kernel.name.clone(), kernel.target.clone(), kernel.code_hash);
+    let mut seen: HashSet<_> = listings.iter().flat_map(|(_, result)| &result.kernels).map(key).collect();
     let stem = |path: &Path| {
         path.with_file_name(
             path.file_name().unwrap_or_default().to_string_lossy().split('.').next().unwrap_or_default(),
@@ -198,14 +199,14 @@ fn prefer_listings(inputs: &[Input], results: &mut [FileResult]) -> Option<Strin
     };
     let stems: HashSet<_> =
         listings.iter().filter(|(_, it)| !it.kernels.is_empty()).map(|(input, _)| stem(&input.path)).collect();
-    let (mut seen, mut left_out) = (HashSet::new(), Vec::new());
+    let mut left_out = Vec::new();
     for (input, result) in binaries {
         let before = result.kernels.len() + result.faults.len();
         if result.lacks_tool && stems.contains(&stem(&input.path)) {
             result.faults.clear();
         }
-        result.kernels.retain(|it| !listed.contains(&key(it)) && !seen.contains(&(key(it), it.instructions)));
-        seen.extend(result.kernels.iter().map(|it| (key(it), it.instructions)));
+        result.kernels.retain(|it| !seen.contains(&key(it)));
+        seen.extend(result.kernels.iter().map(key));
         left_out.extend((result.kernels.len() + result.faults.len() < before).then_some(&*input.path));
     }
     naming(left_out, "left out, as another file stands for their kernels")

@@ -1,4 +1,4 @@
-//! Recognises the files that no output may replace: listings, binaries, policies, baselines and model files.
+//! Recognises the files that no output may replace: sources, listings, binaries, policies, baselines and model files.
 
 use std::path::Path;
 
@@ -8,6 +8,7 @@ use super::{binaries, paths};
 
 const POLICY_KEYS: [&str; 8] =
     ["inputs", "baseline", "launch", "rules", "waivers", "devices", "models", "max_utilization_drop"];
+const SOURCE_EXTENSIONS: [&str; 12] = ["cu", "cuh", "hip", "cl", "c", "cc", "cpp", "h", "hpp", "py", "ptx", "ll"];
 const MODEL_KEYS: [&str; 2] = ["parent", "instruction_set"];
 
 /// What the file is, in words. `None` for anything else, such as an earlier report or chart.
@@ -26,6 +27,7 @@ pub fn kind(path: &Path, bytes: &[u8], text: &str) -> Option<&'static str> {
         }
         _ if binaries::is_binary(bytes) => "a binary",
         _ if has_extension(&paths::LISTING_EXTENSIONS) || has_extension(&["inc"]) => "a listing",
+        _ if has_extension(&SOURCE_EXTENSIONS) => "source code",
         _ if is_baseline(text) => "a baseline",
         _ if has_extension(&["yaml", "yml"]) || has_key(&POLICY_KEYS) || has_key(&MODEL_KEYS) || has_json_key(text) => {
             "a policy or a model file"

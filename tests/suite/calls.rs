@@ -56,3 +56,20 @@ fn a_sass_callee_is_counted_and_a_slow_path_is_skipped() {
     assert_eq!(hot("@!P0 BRA S;\nCALL.REL.NOINC `(F);\nS:"), (3, 0));
     assert_eq!(hot("@!P0 BRA S;\nCALL.ABS.NOINC 0x0;\nS:"), (3, 1));
 }
+
+#[test]
+fn a_call_through_a_register_is_a_doubt() {
+    let code = "/*0000*/ NOP; / /*0010*/ FFMA R0, R1, R2, R0; / /*0020*/ CALL.REL.NOINC R6 0x0; / /*0030*/ @P0 BRA 0x10; / /*0040*/ EXIT;";
+    let found = kernel("sm_86", code);
+    assert_eq!(found.hot_region.instructions, 3);
+    assert!(found.doubts().any(|doubt| doubt.code == Code::CallInLoop));
+}
+
+#[test]
+fn a_call_that_leaves_a_loop_is_a_branch_though_a_trap_stands_before_a_function() {
+    let code = "Top: / FFMA R0, R1, R2, R0; / @!P0 CALL.REL.NOINC `(Out); / BRA `(Top); / Out: / CALL.REL.NOINC `(Callee); \
+                / @P1 EXIT; / BPT.TRAP 0x1; / Callee: / RET.REL.NODEC R2 0x0;";
+    let found = kernel("sm_86", code);
+    assert_eq!(found.hot_region.instructions, 3);
+    assert!(!codes(&found).contains(&Code::CallInLoop));
+}

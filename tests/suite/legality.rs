@@ -236,3 +236,19 @@ fn the_list_of_mnemonics_follows_the_target() {
         assert!(kernel.diagnostics.iter().all(|it| it.code != Code::UnknownInstruction), "{opcode}");
     }
 }
+
+#[test]
+fn a_modifier_or_register_of_another_chip_is_illegal() {
+    assert_verdicts(
+        "gfx90a | global_load_dword v0, v[0:1], off glc
+        gfx942 | global_load_dword v0, v[0:1], off glc | no modifier `glc`
+        gfx942 | global_load_dword v0, v[0:1], off sc0 nt
+        gfx942 | s_load_dword s0, s[0:1], 0 glc
+        gfx90a | global_load_dword v0, v[0:1], off dlc | no modifier `dlc`
+        gfx1030 | global_load_dword v0, v[0:1], off sc0 | no modifier `sc0`
+        gfx942 | v_mov_b32_dpp v0, v1 row_shr:15
+        gfx942 | v_mov_b32_dpp v0, v1 row_shr:16 | no modifier `row_shr:16`
+        sm_86 | MOV R2, UR70 | does not exist
+        sm_120 | MOV R2, UR70",
+    );
+}

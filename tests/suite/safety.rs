@@ -184,3 +184,22 @@ fn yaml_past_the_limits_is_refused() {
     assert_says(&scratch.write("p.yaml", rules("k*")).run("check k.s --policy p.yaml"), 2, &["limit of 5000 globs"]);
     assert_says(&scratch.write("p.yaml", rules("k")).run("check k.s --policy p.yaml"), 0, &[]);
 }
+
+#[test]
+fn one_line_that_could_be_assembly_does_not_get_a_file_quoted() {
+    let folder = Scratch::new();
+    for text in ["PORT=80\nSECRET", ".venv\nSECRET.txt", "s_key abc\nmy_password SECRET", "PORT=80\nKEY=SECRET"] {
+        folder.write("settings", text).write("k.s", whole_kernel("k", ".include \"settings\"", &[]));
+        let run = folder.run("analyze k.s");
+        assert_says(&run, 2, &["holds no assembly"]);
+        assert!(!(run.out + &run.err).contains("SECRET"), "{text}");
+    }
+}
+
+#[test]
+fn an_output_does_not_replace_source_code() {
+    let folder = Scratch::new();
+    folder.write("k.s", whole_kernel("k", &products(8), &[])).write("k.cu", "int x;");
+    assert_says(&folder.run("report k.s -o k.cu"), 2, &["source code"]);
+    assert_eq!(read(folder.path("k.cu")), "int x;");
+}

@@ -39,6 +39,10 @@ findings! {
         /// The whole kernel, for comparing.
         #[serde(skip)]
         pub(crate) code: Option<Box<Comparable>>,
+        /// Equal for a binary and its listing. `None` unless it was asked for.
+        #[serde(skip)]
+        #[doc(hidden)]
+        pub code_hash: Option<u64>,
         /// For each trip count in the settings, whether this kernel has the loop that it names.
         #[serde(skip)]
         pub(crate) used_trips: Vec<bool>,

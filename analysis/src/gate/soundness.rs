@@ -31,7 +31,11 @@ pub(super) fn wrong_code(kernel: &KernelReport, most_missing_waits: u64) -> Vec<
             Code::BlockExceedsBound => Check::BlockExceedsBound,
             _ => return None,
         };
-        let subject = mnemonic(kernel, diagnostic).filter(|_| check == Check::IllegalInstruction);
+        let subject = match check {
+            Check::IllegalInstruction => mnemonic(kernel, diagnostic),
+            Check::UndeclaredRegister => diagnostic.message.split(' ').next().map(String::from),
+            _ => None,
+        };
         Some(Finding { subject, ..Finding::new(check, Outcome::Fail, diagnostic.line, diagnostic.message.clone()) })
     };
     missing_waits(most_missing_waits, kernel).into_iter().chain(kernel.diagnostics.iter().filter_map(fault)).collect()

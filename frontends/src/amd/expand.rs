@@ -2,7 +2,7 @@
 //!
 //! The result is plain assembly with numbers in place of symbols. Code from a macro gets the line of its call.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -119,7 +119,7 @@ impl Expander<'_, '_> {
                     self.spend(at, INCLUDE_COST, text.len())?;
                     self.output.push(at, labels);
                     let included = self::statements(&Document::whole(text), Some(at), self.is_clrx);
-                    if !included.is_empty() && !included.iter().any(|statement| self.is_assembly(statement)) {
+                    if !self.is_assembly(&included) {
                         return Err(ReadError::at(
                             at,
                             format!("cannot include `{}`: it holds no assembly", excerpt(name)),
@@ -152,16 +152,31 @@ impl Expander<'_, '_> {
         Ok(Ending::Normal)
     }
 
-    /// Whether a statement shows that its file is assembly, whose words may then be quoted in messages.
-    fn is_assembly(&self, statement: &Statement) -> bool {
-        let (_, word, arguments) = statement.parts();
-        let is_number = |text| expression::evaluate(text, &|name| self.symbols.get(name).copied()).is_some();
-        match Line::parse(&statement.code, "").body {
-            Body::Instruction(_) => is_plain_register(arguments) || word.starts_with("s_"),
-            Body::Directive(..) => true,
-            Body::Assignment(_, value) => is_number(value) || is_plain_register(value),
-            _ => self.macros.contains_key(word),
+    /// Whether a file is assembly, whose words may then be quoted in messages. It must have something that only
+    /// assembly has, or nothing but numbers and registers with their names.
+    fn is_assembly(&self, statements: &[Statement]) -> bool {
+        const DIRECTIVES: [&str; 16] = [
+            ".macro", ".set", ".equ", ".equiv", ".if", ".ifdef", ".ifndef", ".rept", ".irp", ".include", ".text",
+            ".section", ".p2align", ".long", ".byte", ".globl",
+        ];
+        let (mut names, mut has_only_names) = (HashSet::new(), true);
+        for statement in statements {
+            let (labels, word, arguments) = statement.parts();
+            let is_known = |name: &str| (names.contains(name) || self.symbols.contains_key(name)).then_some(1);
+            let telling_parts = ["s_wait", "s_barrier", "s_nop", "s_endpgm", "branch", "32", "64", "_dword"];
+            match Line::parse(&statement.code, "").body {
+                Body::Instruction(_) if arguments.split([',', ' ', '\t']).any(is_plain_register) => return true,
+                Body::Instruction(_) if telling_parts.iter().any(|it| word.contains(it)) => return true,
+                Body::Directive(..) if DIRECTIVES.contains(&word) || word.starts_with(".amd") => return true,
+                _ if self.macros.contains_key(word) => return true,
+                Body::Assignment(name, value) => {
+                    has_only_names &= expression::evaluate(value, &is_known).is_some() || is_plain_register(value);
+                    names.insert(name);
+                }
+                _ => has_only_names &= labels == statement.code,
+            }
         }
+        has_only_names
     }
 
     fn spend(&mut self, line: u32, lines: usize, bytes: usize) -> Result<(), ReadError> {

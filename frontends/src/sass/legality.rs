@@ -7,6 +7,7 @@ use warpwave_ir::{Instruction, RegisterFile};
 use super::VOCABULARY;
 use super::opcodes::Mnemonic;
 use super::operand::{self, Field};
+use crate::InstructionSet;
 use crate::text::excerpt;
 
 /// How much of a kernel's code can be judged.
@@ -27,6 +28,7 @@ pub(super) fn knows(target: &str) -> bool {
 /// `instruction` has its operands already.
 pub(super) fn complaint(
     scope: Scope,
+    set: InstructionSet,
     mnemonic: Mnemonic,
     fields: &[Field],
     instruction: &Instruction,
@@ -35,12 +37,22 @@ pub(super) fn complaint(
         return None;
     }
     let misaligned = if scope == Scope::All { misaligned_tuple(mnemonic, instruction) } else { None };
-    misaligned.or_else(|| second_wide_operand(mnemonic, fields)).or_else(|| {
-        fields
-            .iter()
-            .filter(|field| field.register.is_none() && field.text.contains('['))
-            .find_map(|field| far_offset(mnemonic, field))
-    })
+    misaligned
+        .or_else(|| missing_uniform_register(set, instruction))
+        .or_else(|| second_wide_operand(mnemonic, fields))
+        .or_else(|| {
+            fields
+                .iter()
+                .filter(|field| field.register.is_none() && field.text.contains('['))
+                .find_map(|field| far_offset(mnemonic, field))
+        })
+}
+
+/// Before Blackwell, the number after UR62 stands for URZ.
+fn missing_uniform_register(set: InstructionSet, instruction: &Instruction) -> Option<String> {
+    let mut firsts = instruction.operands().map(|it| it.first()).filter(|_| set != InstructionSet::Blackwell);
+    let missing = firsts.find(|it| it.file == RegisterFile::Scalar && it.index > 63)?;
+    Some(format!("`{}` does not exist on this target", (VOCABULARY.register_name)(missing)))
 }
 
 fn misaligned_tuple(mnemonic: Mnemonic, instruction: &Instruction) -> Option<String> {

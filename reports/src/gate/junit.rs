@@ -18,13 +18,16 @@ pub fn junit(verdict: &Verdict) -> String {
             kernel.findings.iter().find(|finding| finding.outcome == kernel.outcome).map_or("", |it| &it.message);
         let all = kernel.findings.iter().map(sentence).collect::<Vec<_>>().join("\n");
         let status = match kernel.outcome {
-            Outcome::Fail => unsuccessful(NonSuccessKind::Failure, worst, all),
-            Outcome::CannotTell => unsuccessful(NonSuccessKind::Error, worst, all),
+            Outcome::Fail => unsuccessful(NonSuccessKind::Failure, worst, all.clone()),
+            Outcome::CannotTell => unsuccessful(NonSuccessKind::Error, worst, all.clone()),
             Outcome::Pass => TestCaseStatus::success(),
             Outcome::Unchecked => TestCaseStatus::skipped(),
         };
         let mut case = TestCase::new(demangled(&kernel.name), status);
         case.set_classname(&*kernel.target).extra.insert("file".into(), kernel.file.as_str().into());
+        if kernel.outcome == Outcome::Pass && !all.is_empty() {
+            case.set_system_out(all);
+        }
         suite.add_test_case(case);
     }
     for problem in &verdict.problems {

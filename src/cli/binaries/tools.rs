@@ -45,6 +45,9 @@ impl Tool {
     fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
         let (name, mut complaints) = (self.name, tempfile::tempfile()?);
         command.stdout(Stdio::piped()).stderr(complaints.try_clone()?);
+        // An interrupt would stop the tool before it has removed its temporary files. A closed pipe does not.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
         let (mut child, mut output) = (command.spawn()?, Vec::new());
         // Closing the pipe ends a tool that has more to print.
         child.stdout.take().context("no pipe")?.take(LARGEST_INPUT).read_to_end(&mut output)?;

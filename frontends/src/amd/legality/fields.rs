@@ -1,12 +1,13 @@
-//! Numbers that do not fit their field: offsets and wait counts.
+//! Numbers that do not fit their field, such as offsets and wait counts, and modifiers that a chip lacks.
 
 use std::ops::RangeInclusive;
 
 use super::arguments::{Arguments, Value};
 use super::{Chip, Verdict};
-use crate::InstructionSet::{Gcn3, Rdna1, Rdna2, Rdna4};
+use crate::InstructionSet::{Cdna3, Cdna4, Gcn3, Rdna1, Rdna2, Rdna4};
 use crate::amd::mnemonic::Family;
 use crate::amd::{Operation, expression};
+use crate::text::excerpt;
 
 type Range = RangeInclusive<i64>;
 
@@ -22,6 +23,7 @@ pub(super) fn check(chip: Chip, operation: &Operation, arguments: &Arguments) ->
     if operation.mnemonic.text == "s_waitcnt" {
         return check_counts(chip, operation.operands.text);
     }
+    check_modifiers(chip, operation, arguments.modifiers)?;
     let Some(range) = offsets(chip, operation) else { return Ok(()) };
     if let Some(offset) = arguments.all.get(2).filter(|_| is_scalar_access(operation)) {
         match offset.value {
@@ -37,6 +39,27 @@ pub(super) fn check(chip: Chip, operation: &Operation, arguments: &Arguments) ->
         let range = if name == "offset" { &range } else { &unsigned(8) };
         if let Some(value) = expression::leading_constant(&text[colon + 1..]) {
             fit(chip, value, range, || format!("`{name}:{value}`"))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_modifiers(chip: Chip, operation: &Operation, modifiers: &str) -> Verdict {
+    let is_access =
+        matches!(operation.mnemonic.family, Family::Global | Family::Flat | Family::Scratch | Family::Buffer);
+    let has_scopes = matches!(chip.set, Cdna3 | Cdna4);
+    for word in modifiers.split_ascii_whitespace() {
+        let exists = match word.split_once(':').unwrap_or((word, "")) {
+            ("glc" | "slc", "") if is_access => !has_scopes && chip.set != Rdna4,
+            ("dlc", "") if is_access => chip.is_rdna() && chip.set != Rdna4,
+            ("sc0" | "sc1" | "nt", "") if is_access => has_scopes,
+            ("row_shl" | "row_shr" | "row_ror", lanes) => {
+                expression::constant(lanes).is_none_or(|lanes| (1..=15).contains(&lanes))
+            }
+            _ => true,
+        };
+        if !exists {
+            return Err(format!("{} has no modifier `{}`", chip.name, excerpt(word)));
         }
     }
     Ok(())

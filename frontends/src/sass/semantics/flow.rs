@@ -26,9 +26,13 @@ impl Parsed<'_> {
         } else if let Some(stack) = stack(["SYNC", "BRK", "CONT"]) {
             builder.link(LinkKind::Jump, Destination::Pushed(stack));
         }
+        let goes_through_register =
+            self.fields.iter().any(|field| !field.is_predicate() && operand::starts_with_register(field.text));
         match self.mnemonic.base {
             "BRA" | "JMP" => builder.link(LinkKind::Jump, destination()?),
-            "CAL" | "JCAL" | "CALL" if self.mnemonic.has("ABS") => builder.current().flow = Flow::Call(None),
+            "CAL" | "JCAL" | "CALL" if self.mnemonic.has("ABS") || goes_through_register => {
+                builder.current().flow = Flow::Call(None)
+            }
             "CAL" | "JCAL" | "CALL" => builder.link(LinkKind::Call, destination()?),
             "BRX" | "BRXU" | "JMX" | "JMXU" => builder.current().flow = Flow::Indirect,
             "RET" => builder.current().flow = Flow::Return,

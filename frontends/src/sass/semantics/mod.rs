@@ -43,7 +43,7 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
         return Ok(());
     }
     parsed.add_operands(builder, results, widths)?;
-    let complaint = legality::complaint(scope, mnemonic, &parsed.fields, builder.current());
+    let complaint = legality::complaint(scope, set, mnemonic, &parsed.fields, builder.current());
     builder.illegal(complaint);
     builder.current().class = parsed.class(widths);
     builder.current().subclass = match mnemonic.base {
