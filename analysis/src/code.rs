@@ -92,11 +92,12 @@ pub(crate) fn fingerprint(kernel: &Kernel) -> u64 {
     with_resources(hash_code(kernel, &kernel.code), kernel, &kernel.declared)
 }
 
-/// What version 0.1.0 may have stored: it read no callees and, in some listings, no launch bounds.
-pub(crate) fn first_version_fingerprints(kernel: &Kernel) -> [u64; 2] {
+/// What version 0.1.0 may have stored: it read no callees and, in some inputs, no launch bounds or allocation.
+pub(crate) fn first_version_fingerprints(kernel: &Kernel) -> [u64; 3] {
     let code = hash_code(kernel, kernel.own_code());
     let unbounded = Declared { block_shape: None, max_block_size: None, ..kernel.declared.clone() };
-    [&kernel.declared, &unbounded].map(|declared| with_resources(code, kernel, declared))
+    let unallocated = Declared { allocated_vector_registers: None, ..kernel.declared.clone() };
+    [&kernel.declared, &unbounded, &unallocated].map(|declared| with_resources(code, kernel, declared))
 }
 
 fn with_resources(code: u64, kernel: &Kernel, declared: &Declared) -> u64 {

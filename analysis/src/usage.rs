@@ -64,6 +64,8 @@ impl Usage {
         let declared = &kernel.declared;
         let counts = [declared.vector_registers.or(settings.registers), declared.allocated_vector_registers];
         let per_lane = counts.into_iter().flatten().min().filter(|_| !kernel.trades_registers);
+        // Tensile leaves the accumulator registers out of its metadata, and allocates them all the same.
+        let with_accumulators = declared.allocated_vector_registers.or(per_lane);
         let first_accumulator = declared.first_accumulator.filter(|_| limits.accumulator_alignment.is_some());
         let before_accumulators = match limits.accumulator_alignment {
             Some(alignment) => first_accumulator.unwrap_or(self.vector.count.next_multiple_of(alignment.get())),
@@ -71,7 +73,11 @@ impl Usage {
         };
         let files = [
             (RegisterFile::Vector, self.vector, per_lane.into_iter().chain(first_accumulator).min()),
-            (RegisterFile::Accumulator, self.accumulator, per_lane.map(|all| all.saturating_sub(before_accumulators))),
+            (
+                RegisterFile::Accumulator,
+                self.accumulator,
+                with_accumulators.map(|all| all.saturating_sub(before_accumulators)),
+            ),
             // Where scalar registers do not limit the waves, each wave has them all.
             (
                 RegisterFile::Scalar,

@@ -21,7 +21,7 @@ pub(crate) struct Digest {
     pub conditions: Vec<(&'static str, String)>,
     /// Changes with the code and its declared resources, and with nothing else.
     pub fingerprint: u64,
-    pub first_version_fingerprints: [u64; 2],
+    pub first_version_fingerprints: [u64; 3],
     /// The hot region, each instruction once.
     pub stretches: Vec<Stretch>,
     /// A line for each kind of instruction, with the names that an opcode pattern can know it by, in lower case.

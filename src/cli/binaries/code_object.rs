@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::tools::Tool;
-use super::{Part, batches};
+use super::{Part, batches, descriptor};
 use crate::Analyzer;
 
 const OBJDUMP: Tool = Tool { name: "llvm-objdump", package: "LLVM (the package `llvm`, or ROCm's `rocm-llvm`)" };
@@ -121,6 +121,8 @@ struct Metadata {
     target: Option<String>,
     /// Each kernel's entry in the assembler's form, by name.
     entries: HashMap<String, String>,
+    /// The same for its descriptor, which says what the launch really allocates.
+    headers: HashMap<String, String>,
 }
 
 impl Metadata {
@@ -133,6 +135,18 @@ impl Metadata {
                 if note.name() == b"AMDGPU" && note.n_type(endian).0 == METADATA_NOTE {
                     metadata.add(rmp_serde::from_slice(note.desc())?);
                 }
+            }
+        }
+        for symbol in file.symbols().chain(file.dynamic_symbols()) {
+            let (Some(kernel), Some(section)) = (symbol.name()?.strip_suffix(".kd"), symbol.section_index()) else {
+                continue;
+            };
+            if let Some(Ok(bytes)) =
+                file.section_by_index(section)?.data_range(symbol.address(), 64)?.map(TryInto::try_into)
+            {
+                metadata
+                    .headers
+                    .insert(kernel.into(), descriptor::header(kernel, bytes, file.elf_header().e_flags(endian).0));
             }
         }
         Ok(metadata)
@@ -153,6 +167,7 @@ impl Metadata {
     fn headers_of(&self, functions: &[Function]) -> String {
         let mut text = String::from("\n");
         functions.iter().for_each(|function| _ = writeln!(text, ".type {},@function", function.name));
+        text.extend(functions.iter().filter_map(|function| self.headers.get(function.name)).map(String::as_str));
         text += ".amdgpu_metadata\n";
         text.extend(functions.iter().filter_map(|function| self.entries.get(function.name)).map(String::as_str));
         text.extend(self.target.iter().map(|target| format!("amdhsa.target: {target}\n")));

@@ -5,6 +5,7 @@
 mod bundle;
 mod code_object;
 mod cuda;
+mod descriptor;
 mod tools;
 
 use std::fs::File;
