@@ -4,10 +4,12 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use warpwave_analysis::findings::KernelReport;
-use warpwave_analysis::gate::{Entries, Launch, first_few};
-use warpwave_analysis::{BlockSize, Needs, Pattern, Selection, Settings, Spellings, add_guesses};
+use warpwave_analysis::{Needs, Selection, Settings, add_guesses};
+use warpwave_findings::BlockSize;
+use warpwave_findings::KernelReport;
 use warpwave_frontends::{Listing, Surroundings};
+use warpwave_gate::{Entries, Launch, first_few};
+use warpwave_gate::{Pattern, Spellings};
 use warpwave_ir::{Code, Diagnostic, Severity, printable};
 
 use crate::includes;

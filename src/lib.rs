@@ -22,6 +22,7 @@ mod targets;
 pub use analyzer::{Analyzer, Error, Options};
 #[doc(hidden)]
 pub use cli::run as run_command_line;
-pub use warpwave_analysis::{BlockSize, Place, Selection, Settings, findings};
+pub use warpwave_analysis::{Place, Selection, Settings};
+pub use warpwave_findings as findings;
+pub use warpwave_findings::{BlockSize, MemoryLevel};
 pub use warpwave_ir::{Category, Code, DataType, Diagnostic, Severity, Source, Unit};
-pub use warpwave_models::MemoryLevel;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use warpwave_analysis::findings::KernelReport;
-use warpwave_analysis::gate::first_few;
+use warpwave_findings::KernelReport;
 use warpwave_frontends::{InstructionSet, Listing, Section, Vendor};
+use warpwave_gate::first_few;
 use warpwave_ir::{Code, Diagnostic, printable};
 use warpwave_models::{Catalog, Device, Machine, ModelError};
 

@@ -5,10 +5,10 @@ use warpwave_ir::{Category, Class, InstructionId, Kernel, Space, Unit};
 
 use crate::addresses::Touches;
 use crate::dependence::{Dependence, Dependences, Through};
-use crate::findings::{Advice, AdviceKind, Cause, HotRegion, KernelReport, Limiter, rounded};
 use crate::pricing::{Priced, Step, Steps};
 use crate::registers::BankOutcomes;
 use crate::timing::Experiment;
+use warpwave_findings::{Advice, AdviceKind, Cause, HotRegion, KernelReport, Limiter, rounded};
 
 const MOST_ADVICE: usize = 3;
 /// Less than this is within the simulation's own noise.

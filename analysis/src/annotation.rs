@@ -7,10 +7,10 @@ use warpwave_ir::{InstructionId, Kernel, Space};
 use crate::budget::{self, Spent};
 use crate::chains::Path;
 use crate::dependence::Dependence;
-use crate::findings::AnnotatedLine;
 use crate::flow::Region;
 use crate::memory::Accesses;
 use crate::registers::BankOutcomes;
+use warpwave_findings::AnnotatedLine;
 
 /// `live` has one entry for each instruction of the kernel.
 pub(crate) struct Evidence<'a> {

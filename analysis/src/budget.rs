@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::findings::{Cause, rounded};
 use crate::pricing::{Priced, Step, Steps};
 use crate::simulation::{Budget, CAUSES, Lost};
+use warpwave_findings::{Cause, rounded};
 
 /// The multiply-adds' own time is exact. The rest is shared out as the simulation saw it.
 pub(crate) struct Spent<'a> {

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
+use warpwave_findings::MemoryLevel;
 use warpwave_ir::{Class, InstructionId, Kernel, Register};
-use warpwave_models::{MemoryLevel, Model};
+use warpwave_models::Model;
 
 use crate::dependence::{Dependence, RegisterFlow, Through, Use};
-use crate::findings::{Chain, WaitFacts};
 use crate::pricing::{Priced, Step, Steps};
 use crate::running_sum::RunningSum;
+use warpwave_findings::{Chain, WaitFacts};
 
 /// No real loop has more, and describing each would take more memory than the listing.
 const MOST_WAITS: usize = 10_000;

@@ -2,33 +2,8 @@
 
 use std::hash::Hasher;
 
-use warpwave_ir::{BlockShape, Category, Class, Declared, Flow, Instruction, InstructionId, Kernel, Register};
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Comparable {
-    pub lines: Vec<CodeLine>,
-    pub fingerprint: u64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct CodeLine {
-    pub id: InstructionId,
-    pub target: Option<InstructionId>,
-    pub line: u32,
-    pub text: String,
-    pub mnemonic: String,
-    pub class: Class,
-    pub category: Category,
-    pub is_hot: bool,
-    /// Equal for instructions that are the same.
-    pub identity: u64,
-    /// Equal for instructions that are the same but for their registers.
-    pub shape: u64,
-    /// Says which instructions the operands come from, whatever the registers are called.
-    pub wiring: u64,
-    /// The control code, in words.
-    pub schedule: Option<String>,
-}
+use warpwave_findings::evidence::CodeLine;
+use warpwave_ir::{BlockShape, Class, Declared, Flow, Instruction, InstructionId, Kernel, Register};
 
 /// The same on every machine and in every version: baselines store it.
 pub(crate) fn hash(text: &str) -> u64 {
@@ -43,7 +18,8 @@ fn chained(sum: u64, next: u64) -> u64 {
     hasher.finish()
 }
 
-pub(crate) fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
+/// Without padding and joined callees.
+pub fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
     // Where each register was last written or, failing that, first read.
     let mut origins = vec![None; Register::COUNT];
     let describe = |id: InstructionId| {

@@ -2,79 +2,22 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use warpwave_ir::{Code, Flow, Kernel};
 use warpwave_models::{Machine, Residency};
 
-use crate::findings::{BlockSizeSource, KernelReport, words};
+use crate::Settings;
 use crate::flow::Structure;
 use crate::hot_region::{Context, Study};
 use crate::occupancy::Footprint;
 use crate::settings::model_hash;
 use crate::usage::{Usage, static_shared_bytes};
-use crate::{BlockSize, Settings};
+use warpwave_findings::BlockSize;
+use warpwave_findings::evidence::{Fact, Guess, Value};
+use warpwave_findings::{BlockSizeSource, KernelReport};
 
 const BLOCK_SIZES: [u32; 5] = [64, 128, 256, 512, 1024];
 /// For code that uses a second thread index.
 const BLOCK_WIDTHS: [u32; 2] = [32, 16];
-
-words! {
-    /// Named as in a policy.
-    pub(crate) enum Fact {
-        BlockSize,
-        SharedBytes,
-        Registers,
-        WaveSize,
-        Device,
-    }
-}
-
-/// One way in which the open facts may lie, and what follows from it.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Guess {
-    pub values: BTreeMap<Fact, Value>,
-    pub speed: Speed,
-    pub waves_per_simd: f64,
-    pub vector_registers: u32,
-    pub shared_conflict: Option<u32>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Value {
-    /// As a policy would state it.
-    pub text: String,
-    /// Equal for the guesses on two versions of a kernel that belong together.
-    pub key: String,
-}
-
-/// Of one iteration of the hot region.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Speed {
-    pub fma_utilization: Option<f64>,
-    pub cycles: f64,
-    pub flops: u64,
-    pub global_bytes: Option<u64>,
-}
-
-impl Guess {
-    /// The report's own figures.
-    pub fn of(report: &KernelReport) -> Self {
-        let hot = &report.hot_region;
-        Self {
-            values: BTreeMap::new(),
-            speed: Speed {
-                fma_utilization: hot.fma_utilization,
-                cycles: hot.cycles,
-                flops: hot.flops,
-                global_bytes: hot.global_memory.traffic.bytes,
-            },
-            waves_per_simd: report.occupancy.waves_per_simd,
-            vector_registers: report.resources.vector_registers,
-            shared_conflict: hot.shared_memory.worst_conflict,
-        }
-    }
-}
 
 /// Gives a gate's report its guesses. `kernels` is the code for each plausible wave size, and `machines` are the
 /// plausible devices; the first of each is the report's.
@@ -91,7 +34,7 @@ pub fn add_guesses(report: &mut KernelReport, kernels: &[&Kernel], machines: &[&
             guesses.extend(estimate(kernel, &structure, &usage, machine, &launches));
         }
     }
-    report.digest.iter_mut().for_each(|digest| digest.guesses = std::mem::take(&mut guesses));
+    report.evidence.digest.iter_mut().for_each(|digest| digest.guesses = std::mem::take(&mut guesses));
 }
 
 type Launch = (Settings, BTreeMap<Fact, Value>);

@@ -6,16 +6,15 @@ use warpwave_models::Machine;
 use crate::annotation::{self, Evidence};
 use crate::chains::{self, Weighted};
 use crate::dependence::{self, Dependence, Dependences, RegisterFlow};
-use crate::findings::{Advice, Chains, Detail, HotRegion, KernelReport, Traffic, WorkShare, rounded};
 use crate::flow::{Region, Structure};
-use crate::gate::{Digest, Loss};
-use crate::guesses::Speed;
 use crate::memory::Accesses;
 use crate::occupancy::Footprint;
 use crate::pricing::Priced;
 use crate::registers::BankOutcomes;
 use crate::timing::Experiment;
 use crate::{Needs, Settings, addresses, advice, budget, code, mix, registers};
+use warpwave_findings::evidence::{Digest, Speed};
+use warpwave_findings::{Advice, Chains, Detail, HotRegion, KernelReport, Traffic, WorkShare, rounded};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -30,7 +29,7 @@ pub(crate) struct Context<'a> {
 
 impl Context<'_> {
     fn block_shape(&self) -> Option<BlockShape> {
-        self.settings.block_size.map(|size| size.0).or(self.kernel.declared.block_shape)
+        self.settings.block_size.map(|size| size.shape()).or(self.kernel.declared.block_shape)
     }
 }
 
@@ -134,7 +133,7 @@ impl<'a> Study<'a> {
             let (reuse, banks) = registers::reuse(kernel, region, &program);
             (reuse, banks, experiment.run(&program, settings.detail || needs.for_gate))
         };
-        let costliest = needs.for_gate.then(|| Loss::costliest(kernel, region, &timing.budget));
+        let costliest = needs.for_gate.then(|| crate::digest::costliest(kernel, region, &timing.budget));
         if !settings.detail {
             timing.budget.forget_steps();
         }
@@ -157,7 +156,8 @@ impl<'a> Study<'a> {
             critical_path: &critical_path,
         };
         let detail = settings.detail.then(|| Box::new(self.detail(&evidence)));
-        let mut digest = costliest.map(|costliest| Box::new(Digest::new(region, &accesses, &banks, costliest)));
+        let mut digest =
+            costliest.map(|costliest| Box::new(crate::digest::digest(region, &accesses, &banks, costliest)));
         if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
             digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
             digest.fingerprint = code::fingerprint(kernel);

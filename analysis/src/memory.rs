@@ -3,7 +3,7 @@
 use warpwave_ir::{InstructionId, Kernel, Space};
 
 use crate::addresses::{Spread, Touches};
-use crate::findings::{Conflict, GlobalMemory, Scattered, SharedMemory, Traffic};
+use warpwave_findings::{Conflict, GlobalMemory, Scattered, SharedMemory, Traffic};
 
 /// Each instruction once, in code order, at its worst. `None` where any of its executions is not known.
 pub(crate) struct Spreads(Vec<(InstructionId, Option<Spread>)>);

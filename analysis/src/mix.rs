@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use warpwave_ir::{Category, Instruction, Space};
 
-use crate::findings::{Spills, Traffic, WorkShare, rounded};
+use warpwave_findings::{Spills, Traffic, WorkShare, rounded};
 
 pub(crate) fn by_category<'k>(instructions: impl Iterator<Item = &'k Instruction>) -> BTreeMap<Category, u64> {
     let mut mix = BTreeMap::new();

@@ -3,9 +3,10 @@
 use warpwave_ir::{BlockShape, Kernel};
 use warpwave_models::Residency;
 
-use crate::findings::{BlockSizeSource, Limiter, Occupancy, OccupancyStep};
+use crate::Settings;
 use crate::usage::{Usage, static_shared_bytes};
-use crate::{BlockSize, Settings};
+use warpwave_findings::BlockSize;
+use warpwave_findings::{BlockSizeSource, Limiter, Occupancy, OccupancyStep};
 
 /// The block size to simulate barriers with where none is known, if it fits as well as any other.
 const USUAL_BLOCK_SIZE: u32 = 256;

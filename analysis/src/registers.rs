@@ -4,10 +4,10 @@ use warpwave_ir::{Kernel, Operand, Register, Role};
 use warpwave_models::{Banks, Model};
 
 use crate::banks::{Demand, OperandCache, Reads, add_reads};
-use crate::findings::{Reuse, rounded};
 use crate::flow::Region;
 use crate::pricing::Steps;
 use crate::simulation::Program;
+use warpwave_findings::{Reuse, rounded};
 
 /// How each step fares in the register file: twice its cache hits, plus one for a conflict.
 pub(crate) struct BankOutcomes(Vec<u8>);

@@ -3,13 +3,14 @@
 use warpwave_ir::{Class, Code, Diagnostic, Instruction, InstructionId, Kernel, Severity};
 use warpwave_models::{Machine, Model};
 
-use crate::code::{self, Comparable};
-use crate::findings::{DeviceFacts, KernelReport, Limiter, Occupancy, RegionKind, Resources, WaitCheck};
+use crate::code;
 use crate::flow::{Region, Structure};
 use crate::hot_region::{Context, Study};
 use crate::occupancy::Footprint;
 use crate::usage::Usage;
 use crate::{Place, Settings, hazards, liveness, mix};
+use warpwave_findings::evidence::{Comparable, Evidence};
+use warpwave_findings::{DeviceFacts, KernelReport, Limiter, Occupancy, RegionKind, Resources};
 
 const MOST_SKIPPED_TEXTS: usize = 5;
 
@@ -69,7 +70,7 @@ pub fn analyze(
         );
         diagnostics.push(Diagnostic::new(Code::BorrowedModel, kernel.line, message));
         // Its counters may count more than the relative's do.
-        wait_check.iter_mut().for_each(WaitCheck::drop_advice);
+        wait_check.iter_mut().for_each(hazards::drop_advice);
     }
     let study = Study::new(Context {
         kernel,
@@ -85,7 +86,7 @@ pub fn analyze(
     diagnose_region(kernel, &region, model, &study, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
     diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
-    digest.iter_mut().for_each(|digest| digest.name_instructions(kernel, &diagnostics));
+    digest.iter_mut().for_each(|digest| crate::digest::name_instructions(digest, kernel, &diagnostics));
 
     let device = &machine.device;
     let mut report = KernelReport {
@@ -120,12 +121,17 @@ pub fn analyze(
         advice: None,
         diagnostics,
         detail,
-        digest,
-        code: needs.for_diff.then(|| {
-            Box::new(Comparable { lines: code::lines(kernel, &region.trace), fingerprint: code::fingerprint(kernel) })
-        }),
-        code_hash: needs.code_hash.then(|| code::hash_code(kernel, kernel.own_code())),
-        used_trips: settings.trips.iter().map(|(place, _)| structure.has_loop(place)).collect(),
+        evidence: Evidence {
+            digest,
+            code: needs.for_diff.then(|| {
+                Box::new(Comparable {
+                    lines: code::lines(kernel, &region.trace),
+                    fingerprint: code::fingerprint(kernel),
+                })
+            }),
+            code_hash: needs.code_hash.then(|| code::hash_code(kernel, kernel.own_code())),
+            used_trips: settings.trips.iter().map(|(place, _)| structure.has_loop(place)).collect(),
+        },
     };
     // A price that rests on doubtful figures would mislead.
     let is_sound =
@@ -138,7 +144,7 @@ pub fn analyze(
 
 /// A trip count in the settings that names a loop in none of these kernels.
 pub fn unused_trips<'s>(settings: &'s Settings, reports: &[KernelReport]) -> Option<&'s Place> {
-    let is_used = |index: usize| reports.iter().any(|report| report.used_trips[index]);
+    let is_used = |index: usize| reports.iter().any(|report| report.evidence.used_trips[index]);
     settings.trips.iter().enumerate().find(|(index, _)| !is_used(*index)).map(|(_, (place, _))| place)
 }
 

@@ -1,12 +1,13 @@
+//! Holds what the user knows and the listing does not.
+
 use std::convert::Infallible;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use warpwave_ir::BlockShape;
-use warpwave_models::{Machine, MemoryLevel, Residency};
+use warpwave_findings::evidence::LAUNCH_CONDITIONS;
+use warpwave_findings::{BlockSize, MemoryLevel};
+use warpwave_models::{Machine, Residency};
 
 /// What the user knows and the listing does not.
 #[derive(Clone, Debug, Default)]
@@ -25,17 +26,15 @@ pub struct Settings {
     pub selection: Selection,
     /// Trip counts that the code does not show.
     pub trips: Vec<(Place, u32)>,
-    /// Whether to fill in [`crate::findings::KernelReport::detail`].
+    /// Whether to fill in [`warpwave_findings::KernelReport::detail`].
     pub detail: bool,
     /// Whether the detail is to have a timeline, which takes one more simulation.
     pub timeline: bool,
-    /// Whether to fill in [`crate::findings::KernelReport::advice`], which takes several more.
+    /// Whether to fill in [`warpwave_findings::KernelReport::advice`], which takes several more.
     pub advice: bool,
 }
 
 impl Settings {
-    pub(crate) const LAUNCH_CONDITIONS: [&str; 2] = ["block_size", "shared_bytes"];
-
     pub(crate) fn waves_to_simulate(&self, resident: f64) -> f64 {
         let asked = self.waves.map(|waves| f64::from(waves.clamp(1, Residency::MOST_WAVES)));
         asked.unwrap_or(if resident == 0.0 { 1.0 } else { resident })
@@ -45,7 +44,7 @@ impl Settings {
     pub(crate) fn conditions(&self, machine: &Machine, shows_scheduling: bool) -> Vec<(&'static str, String)> {
         let trips: Vec<_> = self.trips.iter().map(|(place, count)| format!("{place}={count}")).collect();
         let number = |value: Option<u32>| value.map(|value| value.to_string());
-        let [block_size, shared_bytes] = Self::LAUNCH_CONDITIONS;
+        let [block_size, shared_bytes] = LAUNCH_CONDITIONS;
         let conditions = [
             ("model", Some(model_hash(machine))),
             ("control_codes", (!shows_scheduling).then(|| "missing".into())),
@@ -83,7 +82,8 @@ pub enum Selection {
 
 impl Selection {
     /// The option's name and value.
-    pub(crate) fn condition(&self) -> Option<(&'static str, String)> {
+    #[doc(hidden)]
+    pub fn condition(&self) -> Option<(&'static str, String)> {
         match self {
             Self::Hottest => None,
             Self::Loop(place) => Some(("loop", place.to_string())),
@@ -115,102 +115,5 @@ impl fmt::Display for Place {
             Self::Label(label) => label.fmt(out),
             Self::Line(line) => line.fmt(out),
         }
-    }
-}
-
-/// A figure that people write with or without a unit or shape.
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a number")]
-enum Written {
-    Number(f64),
-    Text(String),
-}
-
-impl Written {
-    fn parse<T: FromStr>(self) -> Result<T, T::Err> {
-        match self {
-            Self::Number(number) => number.to_string().parse(),
-            Self::Text(text) => text.parse(),
-        }
-    }
-}
-
-/// A percentage from 0 to 100, such as `80` or `0.5%`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(try_from = "Written")]
-pub struct Percent(f64);
-
-impl Percent {
-    pub fn fraction(self) -> f64 {
-        self.0 / 100.0
-    }
-}
-
-impl FromStr for Percent {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.trim_end_matches('%').trim().parse::<f64>() {
-            // A gate at 0.8% would pass almost anything, and 80% is what was meant.
-            Ok(value) if 0.0 < value && value < 1.0 && !text.ends_with('%') => Err(format!(
-                "this is a percentage: write {} or, if you mean it, {value}%",
-                (value * 1000.0).round() / 10.0
-            )),
-            Ok(value) if (0.0..=100.0).contains(&value) => Ok(Self(value)),
-            _ => Err(format!("expected a percentage from 0 to 100, not `{text}`")),
-        }
-    }
-}
-
-impl TryFrom<Written> for Percent {
-    type Error = String;
-
-    fn try_from(written: Written) -> Result<Self, String> {
-        written.parse()
-    }
-}
-
-/// Threads per block, such as `256` or `16x16`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(try_from = "Written")]
-pub struct BlockSize(#[schemars(with = "u32")] pub(crate) BlockShape);
-
-impl BlockSize {
-    /// The threads along one to three axes. `None` unless they make 1 to 1024 in all.
-    pub fn new(sizes: &[u32]) -> Option<Self> {
-        BlockShape::new(sizes).filter(|shape| shape.threads() <= 1024).map(Self)
-    }
-
-    pub fn threads(self) -> u32 {
-        self.0.threads()
-    }
-}
-
-impl FromStr for BlockSize {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let sizes: Option<Vec<u32>> = text.split(['x', 'X', ',']).map(|size| size.trim().parse().ok()).collect();
-        sizes
-            .and_then(|sizes| Self::new(&sizes))
-            .ok_or_else(|| "expected 1 to 1024 threads, such as 256 or 16x16".into())
-    }
-}
-
-impl fmt::Display for BlockSize {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self.0.0 {
-            [x, 1, 1] => write!(out, "{x}"),
-            [x, y, 1] => write!(out, "{x}x{y}"),
-            [x, y, z] => write!(out, "{x}x{y}x{z}"),
-        }
-    }
-}
-
-impl TryFrom<Written> for BlockSize {
-    type Error = String;
-
-    fn try_from(written: Written) -> Result<Self, String> {
-        written.parse()
     }
 }

@@ -2,15 +2,16 @@
 
 use std::cell::LazyCell;
 
+use warpwave_findings::MemoryLevel;
 use warpwave_ir::Kernel;
-use warpwave_models::{MemoryLevel, Model};
+use warpwave_models::Model;
 
 use crate::budget::Spent;
 use crate::dependence::{Dependence, Dependences};
-use crate::findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, Timeline, rounded};
 use crate::flow::Region;
 use crate::pricing::Priced;
 use crate::simulation::{Budget, CAUSES, Lost, Program, Setup, Steady};
+use warpwave_findings::{Bottleneck, Bound, ByMemoryLevel, Cause, Estimate, Timeline, rounded};
 
 /// A pipe that is busy for this share of the time is what sets the pace.
 const SATURATED: f64 = 0.8;

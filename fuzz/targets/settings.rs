@@ -1,6 +1,6 @@
 #![no_main]
 
-use warpwave_analysis::gate::{Baseline, Policy};
+use warpwave_gate::{Baseline, Policy};
 use warpwave_frontends::InstructionSet;
 use warpwave_models::Catalog;
 

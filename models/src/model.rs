@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use warpwave_findings::MemoryLevel;
 use warpwave_ir::{Class, DataType, Unit, Work};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
     pub target: String,
@@ -125,7 +126,7 @@ impl Model {
 }
 
 /// What limits the waves on one compute unit: an SM, a CU or a WGP.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Residency {
     pub simds: NonZeroU32,
@@ -174,7 +175,7 @@ impl Residency {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Issue {
     /// Cycles between a SIMD's turns. A wave issues once per turn at most.
@@ -206,7 +207,7 @@ pub struct Issue {
     pub single_pass_classes: Vec<Class>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Pipe {
     /// SIMDs that take turns on it.
@@ -222,7 +223,7 @@ pub struct Pipe {
     pub per_wave: bool,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Cost {
     /// Cycles for which the instruction occupies each pipe.
@@ -238,7 +239,7 @@ pub struct Cost {
 }
 
 /// One figure, or one for each access width: 4 bytes, 8, 16 and so on.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a number of cycles, or a list with one for each access width")]
 pub enum Cycles {
     Fixed(u32),
@@ -263,22 +264,7 @@ impl Cycles {
     }
 }
 
-/// Where global loads are assumed to find their data.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum MemoryLevel {
-    L1,
-    #[default]
-    L2,
-    Dram,
-}
-
-impl MemoryLevel {
-    pub const ALL: [Self; 3] = [Self::L1, Self::L2, Self::Dram];
-}
-
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MemoryLatency {
     pub l1: u32,
@@ -292,8 +278,8 @@ impl MemoryLatency {
     pub fn at(&self, level: MemoryLevel) -> u32 {
         match level {
             MemoryLevel::L1 => self.l1,
-            MemoryLevel::L2 => self.l2,
             MemoryLevel::Dram => self.dram,
+            _ => self.l2,
         }
     }
 
@@ -306,7 +292,7 @@ impl MemoryLatency {
 }
 
 /// A matrix instruction occupies `pipe` for its FLOPs over the peak, adjusted as below.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Matrix {
     pub pipe: Option<String>,
@@ -324,7 +310,7 @@ pub struct Matrix {
     pub shadows: Vec<Shadow>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ShapeFloor {
     pub rows: Option<u8>,
@@ -334,7 +320,7 @@ pub struct ShapeFloor {
 }
 
 /// Other instructions that cannot issue for a while after a matrix instruction.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Shadow {
     /// Empty for every type.
@@ -349,7 +335,7 @@ pub struct Shadow {
 }
 
 /// The vector register file: register `n` is in bank `n % count`, and a bank gives one read per cycle.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Banks {
     pub count: NonZeroU32,
@@ -367,7 +353,7 @@ impl Banks {
     pub const LONGEST_WINDOW: u32 = 64;
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OperandCache {
     /// Keeps every operand. Otherwise only those that the code flags.
@@ -377,7 +363,7 @@ pub struct OperandCache {
     pub entries: NonZeroU32,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct InstructionCache {
     pub bytes: u32,
@@ -388,7 +374,7 @@ pub struct InstructionCache {
 }
 
 /// Banks are 4 bytes wide. A group of lanes takes one pass for each different word that it needs from one bank.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SharedMemory {
     /// Each pass takes this pipe for one cycle.
@@ -397,7 +383,7 @@ pub struct SharedMemory {
     pub stores: Banking,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Banking {
     pub banks: NonZeroU32,
@@ -415,7 +401,7 @@ impl Banking {
 }
 
 /// What the hardware leaves to the code to wait for.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Hazards {
     /// Classes that need a scoreboard. Those in one list finish in the order of their issue. Any other class with a
@@ -436,7 +422,7 @@ pub struct Hazards {
 }
 
 /// What a later instruction does with a matrix instruction's result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum MatrixUse {
     Factor,
@@ -456,7 +442,7 @@ impl MatrixUse {
         [Self::Factor, Self::SameSum, Self::OverlappingSum, Self::Read, Self::Write, Self::Memory];
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MatrixHazard {
     pub uses: Vec<MatrixUse>,
@@ -469,14 +455,4 @@ pub struct MatrixHazard {
     /// Count `cycles` from the end of its time in the pipe.
     #[serde(default)]
     pub from_end: bool,
-}
-
-impl std::fmt::Display for MemoryLevel {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.pad(match self {
-            Self::L1 => "L1",
-            Self::L2 => "L2",
-            Self::Dram => "DRAM",
-        })
-    }
 }

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use warpwave_analysis::findings::{AnnotatedLine, BlockFacts, Cause, Detail, KernelReport};
+use warpwave_findings::{AnnotatedLine, BlockFacts, Cause, Detail, KernelReport};
 
 use crate::grid::{Markup, PAGE_WIDTH};
 use crate::{data, verdict, words};

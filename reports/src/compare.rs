@@ -1,6 +1,6 @@
 //! `compare`: one column for each kernel.
 
-use warpwave_analysis::findings::{Cause, KernelReport};
+use warpwave_findings::{Cause, KernelReport};
 
 use crate::grid::Markup;
 use crate::names;

@@ -5,7 +5,7 @@ use std::io;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
-use warpwave_analysis::findings::KernelReport;
+use warpwave_findings::KernelReport;
 
 /// Fields may be added within a version, but none is renamed or removed.
 const SCHEMA_VERSION: u32 = 1;

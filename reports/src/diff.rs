@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use warpwave_analysis::demangled;
-use warpwave_analysis::diff::{Diff, Edit, EditKind, KernelDiff, Movement, PatchDiff, Tally};
-use warpwave_analysis::findings::{Cause, KernelReport};
+use warpwave_findings::demangled;
+use warpwave_findings::{Cause, KernelReport};
+use warpwave_gate::diff::{Diff, Edit, EditKind, KernelDiff, Movement, PatchDiff, Tally};
 
 use crate::compare::METRICS;
 use crate::grid::{Markup, code_block};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound::{Excluded, Unbounded};
 
-use warpwave_analysis::demangled;
-use warpwave_analysis::findings::KernelReport;
+use warpwave_findings::KernelReport;
+use warpwave_findings::demangled;
 
 /// A name of at most `width` characters for each kernel. Kernels of one target get different ones.
 pub fn short(kernels: &[&KernelReport], width: usize) -> Vec<String> {

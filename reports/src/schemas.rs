@@ -3,8 +3,8 @@
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, schema_for};
-use warpwave_analysis::diff::Diff;
-use warpwave_analysis::gate::{Baseline, Policy, Verdict};
+use warpwave_gate::diff::Diff;
+use warpwave_gate::{Baseline, Policy, Verdict};
 
 use crate::annotate::Annotations;
 use crate::data::{self, Kernels, Versioned};
@@ -19,7 +19,7 @@ const SCHEMAS: [Named; 8] = [
     ("annotate", output::<Annotations>),
     ("check", output::<Verdict>),
     ("diff", output::<Diff>),
-    ("waves", output::<warpwave_analysis::waves::Census>),
+    ("waves", output::<warpwave_findings::Census>),
     ("models", output::<Overview>),
 ];
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_analysis::demangled;
-use warpwave_analysis::findings::KernelReport;
+use warpwave_findings::KernelReport;
+use warpwave_findings::demangled;
 use warpwave_ir::{Diagnostic, Severity};
 
 use crate::grid::Markup;

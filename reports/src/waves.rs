@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use warpwave_analysis::waves::{Census, Position};
+use warpwave_findings::{Census, Position};
 
 use crate::grid::Markup;
 use crate::{data, words};

@@ -1,6 +1,6 @@
 //! How findings are put into words, the same in every report. An estimate always starts with `~`.
 
-use warpwave_analysis::findings::{Bottleneck, Cause, HotRegion, KernelReport, RegionKind, SharedMemory};
+use warpwave_findings::{Bottleneck, Cause, HotRegion, KernelReport, RegionKind, SharedMemory};
 use warpwave_ir::{Category, Diagnostic, Severity, Source};
 
 pub const UNKNOWN: &str = "unknown";

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use warpwave_analysis::{BlockSize, Percent};
+use warpwave_findings::{BlockSize, Percent};
 use warpwave_reports::charts::Chart;
 
 use super::order::Order;

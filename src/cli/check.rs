@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::{Analyzer, Code, Options};
 use anyhow::{Result, bail, ensure};
 use warpwave_analysis::Needs;
-use warpwave_analysis::gate::{Baseline, Gate, Inputs, Limits, Outcome, Policy, Problem, Verdict};
+use warpwave_gate::{Baseline, Gate, Inputs, Limits, Outcome, Policy, Problem, Verdict};
 use warpwave_ir::printable;
 use warpwave_models::Catalog;
 use warpwave_reports::{gate as reports, without_commands};
@@ -112,7 +112,7 @@ fn judge(arguments: &Check) -> Result<Verdict> {
         limits,
         inputs: Inputs {
             selects: &selects,
-            selection: analyzer.selection(),
+            selection: analyzer.selection().condition(),
             is_for_some_kernels,
             is_for_one_target: shared.target.is_some(),
         },

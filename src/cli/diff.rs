@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::Analyzer;
 use anyhow::{Result, anyhow, ensure};
 use warpwave_analysis::Needs;
-use warpwave_analysis::diff::{self, Diff};
-use warpwave_analysis::gate::Problem;
+use warpwave_gate::Problem;
+use warpwave_gate::diff::{self, Diff};
 use warpwave_reports::Markup;
 
 use super::arguments::{self, Format, Shared};
@@ -58,5 +58,7 @@ fn of_patch(arguments: &arguments::Diff) -> Result<Diff> {
     let name = files::name_of(&arguments.old);
     let patch = files::with_text(&arguments.old, |text| warpwave_frontends::read_patch(text, set))?;
     let patch = patch.map_err(|error| Problem::new(Some(name.clone()), error.line, error.message))?;
-    Ok(diff::of_patch(&name, &patch.hunks, patch.diagnostics, arguments.ignore_registers))
+    let lines = |side| warpwave_analysis::comparable_lines(side, &[]);
+    let hunks = Vec::from_iter(patch.hunks.iter().map(|sides| sides.each_ref().map(lines)));
+    Ok(diff::of_patch(&name, &hunks, patch.diagnostics, arguments.ignore_registers))
 }

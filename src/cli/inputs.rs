@@ -8,8 +8,8 @@ use crate::{Analyzer, Code, Error, MemoryLevel, Options, Selection};
 use anyhow::Result;
 use rayon::prelude::*;
 use warpwave_analysis::Needs;
-use warpwave_analysis::gate::{Problem, first_few};
 use warpwave_frontends::is_whole_compiler_output;
+use warpwave_gate::{Problem, first_few};
 use warpwave_models::Catalog;
 
 use super::arguments::{Memory, Shared};
@@ -190,7 +190,7 @@ fn keep_asked_target(inputs: &[Input], results: &mut [FileResult], is_for_gate: 
 fn prefer_listings(inputs: &[Input], results: &mut [FileResult]) -> Option<String> {
     let (binaries, listings): (Vec<_>, Vec<_>) =
         inputs.iter().zip(results).partition(|(input, _)| input.origin == Origin::FoundAsBinary);
-    let key = |kernel: &KernelReport| (kernel.name.clone(), kernel.target.clone(), kernel.code_hash);
+    let key = |kernel: &KernelReport| (kernel.name.clone(), kernel.target.clone(), kernel.evidence.code_hash);
     let mut seen: HashSet<_> = listings.iter().flat_map(|(_, result)| &result.kernels).map(key).collect();
     let stem = |path: &Path| {
         path.with_file_name(

@@ -32,7 +32,7 @@ impl Order {
         let key: fn(&KernelReport) -> Option<f64> = match self {
             Self::File | Self::Name => {
                 if matches!(self, Self::Name) {
-                    kernels.sort_by_cached_key(|kernel| warpwave_analysis::demangled(&kernel.name));
+                    kernels.sort_by_cached_key(|kernel| warpwave_findings::demangled(&kernel.name));
                 }
                 if is_reversed {
                     kernels.reverse();

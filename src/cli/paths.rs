@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
 use walkdir::WalkDir;
-use warpwave_analysis::gate::Problem;
+use warpwave_gate::Problem;
 
 use super::{binaries, files, triton};
 use crate::BlockSize;

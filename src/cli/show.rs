@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::findings::KernelReport;
 use anyhow::Result;
 use warpwave_analysis::Needs;
-use warpwave_analysis::gate::Problem;
+use warpwave_gate::Problem;
 use warpwave_models::Catalog;
 use warpwave_reports::models::Overview;
 use warpwave_reports::{Markup, annotate, compare, data, summary, verdict};

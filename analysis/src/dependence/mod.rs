@@ -7,8 +7,9 @@ mod registers;
 
 pub(crate) use counters::through_counters;
 pub(crate) use registers::RegisterFlow;
+use warpwave_findings::MemoryLevel;
 use warpwave_ir::{Register, Release, Wait};
-use warpwave_models::{MemoryLevel, Model};
+use warpwave_models::Model;
 
 use crate::pricing::{Priced, Step};
 

@@ -4,7 +4,7 @@ use std::ops::{Index, Range};
 
 use warpwave_ir::{Flow, Instruction, InstructionId, Kernel};
 
-use crate::findings::BlockFacts;
+use warpwave_findings::BlockFacts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct BlockId(pub u32);

@@ -11,8 +11,8 @@ use super::calls::{Calls, Inlined};
 use super::loops::{Forest, LoopId, MOST_LEVELS};
 use super::path::{Counts, KnownTrips, Paths, Trips};
 use super::{BlockId, Graph, outside, trips};
-use crate::findings::{LoopFacts, RegionKind};
 use crate::{Place, Selection, Settings};
+use warpwave_findings::{LoopFacts, RegionKind};
 
 /// A nest is not widened past this many instructions per iteration.
 const LONGEST_NEST: u64 = 500_000;

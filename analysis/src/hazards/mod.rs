@@ -12,18 +12,16 @@ mod waits;
 use warpwave_ir::{Class, Code, Diagnostic, Kernel};
 use warpwave_models::Model;
 
-use crate::findings::WaitCheck;
 use crate::flow::Graph;
+use warpwave_findings::WaitCheck;
 
 /// More of one kind are only counted.
 const MOST_FAULTS: u64 = 20;
 const MOST_REMARKS: u64 = 5;
 
-impl WaitCheck {
-    pub(crate) fn drop_advice(&mut self) {
-        (self.strict_waits, self.idle_waits) = (0, 0);
-        self.remarks.retain(|remark| !matches!(remark.code, Code::StrictWait | Code::IdleWait));
-    }
+pub(crate) fn drop_advice(check: &mut WaitCheck) {
+    (check.strict_waits, check.idle_waits) = (0, 0);
+    check.remarks.retain(|remark| !matches!(remark.code, Code::StrictWait | Code::IdleWait));
 }
 
 /// `None` where the listing does not show its waits. Faults in the hot lines are listed first.

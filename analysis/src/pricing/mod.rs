@@ -6,12 +6,13 @@ use std::ops::{Index, Range};
 use std::rc::Rc;
 
 use pricer::Pricer;
+use warpwave_findings::MemoryLevel;
 use warpwave_ir::{Class, Kernel, Space};
-use warpwave_models::{MemoryLevel, Model};
+use warpwave_models::Model;
 
 use crate::addresses::Touches;
-use crate::findings::{Cause, WorkShare};
 use crate::flow::Region;
+use warpwave_findings::{Cause, WorkShare};
 
 /// A pipe of the model, or the shadow of a matrix instruction.
 #[derive(Clone)]

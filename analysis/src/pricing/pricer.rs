@@ -2,12 +2,13 @@
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
+use warpwave_findings::MemoryLevel;
 use warpwave_ir::{Category, Class, Control, Effect, Flow, Instruction, InstructionId, Kernel, Role, Space, Work};
-use warpwave_models::{Cost, MemoryLevel, Model, Shadow};
+use warpwave_models::{Cost, Model, Shadow};
 
 use super::{Claim, Priced, Resource, Step, Steps};
-use crate::findings::{Cause, WorkShare};
 use crate::flow::Region;
+use warpwave_findings::{Cause, WorkShare};
 
 /// All that a step's cost depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -5,8 +5,8 @@
 
 use super::clock::Time;
 use super::simd::{Issue, Simd};
-use crate::findings::Cause;
 use crate::pricing::{Priced, Step};
+use warpwave_findings::Cause;
 
 pub(crate) const CAUSES: usize = Cause::ALL.len();
 

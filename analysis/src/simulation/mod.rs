@@ -19,10 +19,10 @@ use progress::Progress;
 use simd::Simd;
 use windows::{Effort, Windows};
 
-use warpwave_models::MemoryLevel;
+use warpwave_findings::MemoryLevel;
 
 use crate::dependence::Dependence;
-use crate::findings::Timeline;
+use warpwave_findings::Timeline;
 
 /// With this many times the waves that would fill each other's waits if they fitted perfectly, they do fill them.
 const SPARE: f64 = 2.0;

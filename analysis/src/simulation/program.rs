@@ -5,10 +5,10 @@ use warpwave_models::Model;
 
 use crate::banks::Reads;
 use crate::dependence::{Dependence, Dependences, Through};
-use crate::findings::Cause;
 use crate::flow::Region;
 use crate::pricing::{Claim, Priced, Step};
 use crate::running_sum::RunningSum;
+use warpwave_findings::Cause;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Edge {

@@ -4,8 +4,8 @@ use super::Program;
 use super::clock::Time;
 use super::simd::{Simd, Stall};
 use crate::dependence::Dependence;
-use crate::findings::{Activity, Cause, Lane, Link, Timeline};
 use crate::pricing::Step;
+use warpwave_findings::{Activity, Cause, Lane, Link, Timeline};
 
 /// A longer iteration is cut short. So is that of a wave which the scheduler starves.
 const MOST_ISSUES: usize = 200_000;

@@ -1,7 +1,7 @@
 //! The scheduler: which wave issues next, when, and what that sets in motion.
 
+use warpwave_findings::MemoryLevel;
 use warpwave_ir::Class;
-use warpwave_models::MemoryLevel;
 
 use super::clock::{Clock, Rank, Ticket, Time};
 use super::pipes::Pipes;
@@ -9,7 +9,7 @@ use super::program::Action;
 use super::register_file::RegisterFile;
 use super::wave::{Course, Wave};
 use super::{Program, Setup};
-use crate::findings::Cause;
+use warpwave_findings::Cause;
 
 /// What the simulator announces. The times come in this order.
 pub(super) struct Issue {

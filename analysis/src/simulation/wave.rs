@@ -2,7 +2,7 @@
 
 use super::clock::{Clock, NEVER, Rank, Ticket, Time};
 use super::program::{Action, Edge, Op};
-use crate::findings::Cause;
+use warpwave_findings::Cause;
 
 /// What all the waves run.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use plotters::style::RGBColor;
-use warpwave_analysis::findings::{Cause, KernelReport};
+use warpwave_findings::{Cause, KernelReport};
 use warpwave_ir::Category;
 
 use super::canvas::{Area, LABEL_SIZE, Page, SMALL_SIZE, Swatch, text_width};

@@ -14,7 +14,7 @@ use std::str::FromStr;
 pub use raster::png;
 pub use theme::Theme;
 pub(crate) use theme::darkening_css;
-use warpwave_analysis::findings::KernelReport;
+use warpwave_findings::KernelReport;
 
 use crate::{data, names, words};
 

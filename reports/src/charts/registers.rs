@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use warpwave_analysis::findings::{KernelReport, Limiter};
+use warpwave_findings::{KernelReport, Limiter};
 
 use super::canvas::{Area, Canvas, LABEL_SIZE, Page, Swatch};
 use super::panel::{Axis, Grid, Panel, draw_heading};

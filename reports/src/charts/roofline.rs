@@ -1,6 +1,6 @@
 //! `roofline`: each kernel's FLOPs per requested byte against its device's roofs.
 
-use warpwave_analysis::findings::KernelReport;
+use warpwave_findings::KernelReport;
 
 use super::canvas::{Area, Canvas, LABEL_SIZE, Page, Swatch};
 use super::panel::{Axis, Grid, Panel, draw_heading};

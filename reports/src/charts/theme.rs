@@ -1,7 +1,7 @@
 //! Colours. The series are from Okabe and Ito's palette for colour-blind readers, with two greys and a wine red.
 
 use plotters::style::RGBColor;
-use warpwave_analysis::findings::{Activity, Cause};
+use warpwave_findings::{Activity, Cause};
 use warpwave_ir::Category;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_analysis::findings::{Activity, KernelReport, Lane, Link, Timeline};
+use warpwave_findings::{Activity, KernelReport, Lane, Link, Timeline};
 
 use super::canvas::{Area, Canvas, LABEL_SIZE, Page, SMALL_SIZE, Swatch, text_width};
 use super::panel::{AXIS_HEIGHT, Axis, draw_heading};

@@ -1,6 +1,6 @@
 //! The verdict as a pull-request comment.
 
-use warpwave_analysis::gate::{Change, KernelVerdict, Outcome, Verdict};
+use warpwave_gate::{Change, KernelVerdict, Outcome, Verdict};
 
 use super::{headline, label, remedies, table, title};
 use crate::grid::{Markup, code_block, escape};

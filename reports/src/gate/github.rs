@@ -1,6 +1,6 @@
 //! Workflow commands, which GitHub Actions shows as annotations.
 
-use warpwave_analysis::gate::{Outcome, Verdict};
+use warpwave_gate::{Outcome, Verdict};
 
 use super::{headline, label, sentence, title};
 

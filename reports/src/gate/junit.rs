@@ -1,8 +1,8 @@
 //! JUnit XML: one test case for each kernel.
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use warpwave_analysis::demangled;
-use warpwave_analysis::gate::{Outcome, Verdict};
+use warpwave_findings::demangled;
+use warpwave_gate::{Outcome, Verdict};
 
 use super::sentence;
 

@@ -11,9 +11,9 @@ pub use comment::markdown;
 pub use github::annotations;
 pub use junit::junit;
 pub use sarif::sarif;
-use warpwave_analysis::demangled;
-use warpwave_analysis::findings::KernelReport;
-use warpwave_analysis::gate::{Change, Finding, KernelVerdict, Outcome, Problem, Remedy, Verdict};
+use warpwave_findings::KernelReport;
+use warpwave_findings::demangled;
+use warpwave_gate::{Change, Finding, KernelVerdict, Outcome, Problem, Remedy, Verdict};
 
 use crate::grid::Markup;
 use crate::names::Names;
@@ -210,7 +210,6 @@ fn remedies(verdict: &Verdict) -> Vec<(&'static str, Vec<String>)> {
                     facts.entry(key).or_default().insert(format!("  - {item}"));
                 }
             }
-            _ => {}
         }
     }
     let facts = facts.into_iter().flat_map(|(key, items)| [format!("{key}:")].into_iter().chain(items));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use warpwave_analysis::gate::{Finding, KernelVerdict, Outcome, Problem, Verdict};
+use warpwave_gate::{Finding, KernelVerdict, Outcome, Problem, Verdict};
 
 use super::{sentence, title};
 use crate::data;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use maud::{Markup, html};
-use warpwave_analysis::findings::{AnnotatedLine, Detail, KernelReport};
+use warpwave_findings::{AnnotatedLine, Detail, KernelReport};
 
 use crate::annotate::{self, LEGEND, lost};
 use crate::words;

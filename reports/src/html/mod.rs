@@ -3,8 +3,8 @@
 mod listing;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use warpwave_analysis::demangled;
-use warpwave_analysis::findings::KernelReport;
+use warpwave_findings::KernelReport;
+use warpwave_findings::demangled;
 
 use crate::charts::{self, Chart, ChartOptions};
 use crate::{names, verdict, words};

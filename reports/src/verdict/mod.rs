@@ -3,7 +3,7 @@
 mod rows;
 
 pub(crate) use rows::{advice, rows};
-use warpwave_analysis::findings::{BlockSizeSource, Estimate, KernelReport};
+use warpwave_findings::{BlockSizeSource, Estimate, KernelReport};
 use warpwave_ir::Source;
 
 use crate::grid::{self, Markup, PAGE_WIDTH};
@@ -16,7 +16,7 @@ pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
 pub(crate) fn title(kernel: &KernelReport) -> String {
     format!(
         "{}   {}   {} of {}{}",
-        warpwave_analysis::demangled(&kernel.name),
+        warpwave_findings::demangled(&kernel.name),
         kernel.target,
         words::region(&kernel.hot_region),
         kernel.file,

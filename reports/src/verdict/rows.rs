@@ -1,8 +1,6 @@
 //! The rows of a verdict.
 
-use warpwave_analysis::findings::{
-    Cause, Chain, HotRegion, KernelReport, Limiter, OccupancyStep, RegionKind, Spills, Traffic,
-};
+use warpwave_findings::{Cause, Chain, HotRegion, KernelReport, Limiter, OccupancyStep, RegionKind, Spills, Traffic};
 use warpwave_ir::{Code, Source};
 
 use crate::words::{self, count, cycles, joined, number};

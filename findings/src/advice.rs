@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::Source;
 
-use super::{HotRegion, findings, words};
+use crate::region::HotRegion;
 
 findings! {
     /// A change, and the estimate if it removed its cause wholly and cost nothing else.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use warpwave_ir::{DataType, Unit};
 
 use super::Problem;
-use crate::findings::{Cause, KernelReport, WaitFacts, rounded};
-use crate::guesses::{Fact, Guess, Speed};
+use warpwave_findings::evidence::{Fact, Guess, Speed};
+use warpwave_findings::{Cause, KernelReport, WaitFacts, rounded};
 
 const VERSION: u32 = 1;
 
@@ -86,18 +86,19 @@ impl Entry {
         let mut waits = BTreeMap::new();
         region.chains.waits.iter().for_each(|wait| *waits.entry(wait_kind(wait)).or_default() += wait.exposed_cycles);
         waits.retain(|_, exposed| *exposed > 0);
-        let conditions = kernel.digest.iter().flat_map(|digest| &digest.conditions);
+        let conditions = kernel.evidence.digest.iter().flat_map(|digest| &digest.conditions);
         let mut made_with: BTreeMap<_, _> = conditions.map(|(name, value)| ((*name).into(), value.clone())).collect();
         made_with.insert(Self::TOOL.into(), env!("CARGO_PKG_VERSION").into());
         Self {
             name: kernel.name.clone(),
             target: kernel.target.clone(),
             variant: 0,
-            speed: stored(Guess::of(kernel).speed),
+            speed: stored(kernel.as_guess().speed),
             work: region.work.first().map(|main| MainWork { unit: main.unit, data_type: main.data_type }),
             instructions: region.instructions,
             fma_instructions: region.fma_instructions,
             inner_trips: kernel
+                .evidence
                 .digest
                 .iter()
                 .flat_map(|digest| &digest.stretches)
@@ -118,9 +119,9 @@ impl Entry {
                 .filter(|(_, cycles)| *cycles > 0)
                 .collect(),
             waits,
-            code: hex(kernel.digest.as_ref().map_or(0, |digest| digest.fingerprint)),
+            code: hex(kernel.evidence.digest.as_ref().map_or(0, |digest| digest.fingerprint)),
             made_with,
-            guesses: kernel.digest.iter().flat_map(|digest| &digest.guesses).map(RecordedGuess::of).collect(),
+            guesses: kernel.evidence.digest.iter().flat_map(|digest| &digest.guesses).map(RecordedGuess::of).collect(),
         }
     }
 
@@ -128,6 +129,7 @@ impl Entry {
     pub fn migrated_for(&self, kernel: &KernelReport) -> Self {
         let is_first_version = self.made_with.get(Self::TOOL).is_some_and(|version| version == "0.1.0");
         let digest = kernel
+            .evidence
             .digest
             .as_ref()
             .filter(|it| is_first_version && it.first_version_fingerprints.map(hex).contains(&self.code));

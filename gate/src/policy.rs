@@ -4,12 +4,13 @@ use std::num::NonZeroU32;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warpwave_models::{MemoryLevel, check_yaml, nearest};
+use warpwave_models::{check_yaml, nearest};
 
 use super::opcodes::OpcodePattern;
 use super::scope::{Entries, Scope};
 use super::{Check, Problem};
-use crate::{BlockSize, Pattern, Percent};
+use crate::Pattern;
+use warpwave_findings::{BlockSize, MemoryLevel, Percent};
 
 const VERSION: u32 = 1;
 const DEFAULT_MAX_DROP: f64 = 0.02;

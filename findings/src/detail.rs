@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::{Category, Source};
 
-use super::{Cause, findings, words};
+use crate::timing::Cause;
 
 findings! {
     /// What only line-by-line views and charts need.

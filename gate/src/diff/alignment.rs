@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffTag};
 use warpwave_ir::Class;
 
 use super::Movement;
-use crate::code::CodeLine;
+use warpwave_findings::evidence::CodeLine;
 
 /// An old instruction, a new one, or two that are the same.
 pub(super) type Row<'a> = (Option<&'a CodeLine>, Option<&'a CodeLine>);

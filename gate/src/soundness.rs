@@ -3,7 +3,7 @@
 use warpwave_ir::{Code, Diagnostic, Severity};
 
 use super::{Check, Finding, Outcome, word};
-use crate::findings::KernelReport;
+use warpwave_findings::KernelReport;
 
 const MOST_REASONS: usize = 4;
 
@@ -84,5 +84,5 @@ pub(super) fn doubts(kernel: &KernelReport) -> Vec<Finding> {
 }
 
 fn mnemonic(kernel: &KernelReport, diagnostic: &Diagnostic) -> Option<String> {
-    kernel.digest.as_ref()?.diagnosed.get(&diagnostic.line).cloned()
+    kernel.evidence.digest.as_ref()?.diagnosed.get(&diagnostic.line).cloned()
 }

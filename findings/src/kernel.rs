@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::{Diagnostic, Severity};
 
-use super::{Advice, Detail, HotRegion, findings, words};
-use crate::code::Comparable;
-use crate::gate::Digest;
+use crate::advice::Advice;
+use crate::detail::Detail;
+use crate::evidence::{Evidence, Guess, Speed};
+use crate::region::{HotRegion, Spills};
 
 findings! {
     /// All that was found about one kernel.
@@ -34,18 +35,9 @@ findings! {
         /// `None` unless it was asked for.
         #[serde(skip)]
         pub detail: Option<Box<Detail>>,
-        #[serde(skip)]
-        pub(crate) digest: Option<Box<Digest>>,
-        /// The whole kernel, for comparing.
-        #[serde(skip)]
-        pub(crate) code: Option<Box<Comparable>>,
-        /// Equal for a binary and its listing. `None` unless it was asked for.
-        #[serde(skip)]
         #[doc(hidden)]
-        pub code_hash: Option<u64>,
-        /// For each trip count in the settings, whether this kernel has the loop that it names.
         #[serde(skip)]
-        pub(crate) used_trips: Vec<bool>,
+        pub evidence: Evidence,
     }
 
     /// Missing waits and short stalls give wrong results, and are among the kernel's diagnostics.
@@ -83,12 +75,6 @@ findings! {
         pub scratch_bytes: Option<u32>,
         /// Loads and stores of per-thread scratch memory, in the whole kernel.
         pub spills: Spills,
-    }
-
-    #[derive(Copy, Default)]
-    pub struct Spills {
-        pub loads: u64,
-        pub stores: u64,
     }
 
     pub struct Occupancy {
@@ -156,15 +142,27 @@ words! {
 }
 
 impl KernelReport {
+    /// Its own figures, as a guess that assumes nothing more.
+    #[doc(hidden)]
+    pub fn as_guess(&self) -> Guess {
+        let hot = &self.hot_region;
+        Guess {
+            values: Default::default(),
+            speed: Speed {
+                fma_utilization: hot.fma_utilization,
+                cycles: hot.cycles,
+                flops: hot.flops,
+                global_bytes: hot.global_memory.traffic.bytes,
+            },
+            waves_per_simd: self.occupancy.waves_per_simd,
+            vector_registers: self.resources.vector_registers,
+            shared_conflict: hot.shared_memory.worst_conflict,
+        }
+    }
+
     /// The diagnostics that put the figures in doubt.
     pub fn doubts(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Doubt)
-    }
-}
-
-impl Spills {
-    pub fn total(self) -> u64 {
-        self.loads + self.stores
     }
 }
 

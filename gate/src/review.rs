@@ -7,7 +7,7 @@ use warpwave_ir::printable;
 use super::baseline::Entry;
 use super::opcodes::OpcodePattern;
 use super::{Change, Finding, Gate, Outcome, Problem, Update, Verdict, first_few};
-use crate::findings::KernelReport;
+use warpwave_findings::KernelReport;
 
 const MOST_NAMED: usize = 8;
 
@@ -22,7 +22,7 @@ impl Gate<'_> {
         notes: &mut Vec<String>,
     ) {
         let (policy, inputs) = (self.limits.policy, &self.inputs);
-        let is_partial = inputs.is_for_some_kernels || inputs.selection.condition().is_some();
+        let is_partial = inputs.is_for_some_kernels || inputs.selection.is_some();
         for (problem, names_a_target) in policy.unmatched(kernels) {
             match is_partial || inputs.is_for_one_target && names_a_target {
                 true => notes.push(format!("{problem} (among the selected kernels)")),
@@ -48,7 +48,7 @@ impl Gate<'_> {
         // Hand-written code may use an alias that the disassembler never prints.
         let is_in_use = |pattern: &OpcodePattern, target: Option<&str>| {
             let of_target = reports.iter().filter(|report| target.is_none_or(|target| report.target == target));
-            let digests = of_target.filter_map(|report| report.digest.as_ref());
+            let digests = of_target.filter_map(|report| report.evidence.digest.as_ref());
             digests.flat_map(|digest| digest.opcodes().flatten()).any(|name| pattern.matches(name))
         };
         let mut targets: BTreeMap<usize, BTreeSet<Option<&str>>> = BTreeMap::new();

@@ -11,8 +11,8 @@ use super::{
     Baseline, Change, Check, Finding, KernelVerdict, Outcome, Policy, Problem, Remedy, Update, Verdict, agreement,
     rules, soundness, waivers,
 };
-use crate::findings::KernelReport;
-use crate::{Percent, Selection};
+use warpwave_findings::KernelReport;
+use warpwave_findings::Percent;
 
 /// What kernels are held to.
 #[derive(Clone, Copy)]
@@ -30,8 +30,8 @@ pub struct Limits<'a> {
 pub struct Inputs<'a> {
     /// By name and target. The others cannot be lost.
     pub selects: &'a dyn Fn(&str, &str) -> bool,
-    /// A chosen loop leaves out the kernels that do not have it.
-    pub selection: &'a Selection,
+    /// The option that chooses a loop, and its value. It leaves out the kernels that do not have that loop.
+    pub selection: Option<(&'static str, String)>,
     /// Kernels or files were left out on purpose, so an entry of the policy may be for one of those.
     pub is_for_some_kernels: bool,
     pub is_for_one_target: bool,
@@ -101,7 +101,7 @@ impl<'a> Gate<'a> {
             recorded.filter(|it| !present.contains(&it.key())).partition(|entry| self.is_selected(entry));
         lost.extend(missing);
         let only = |(name, place)| format!("only kernels with code at --{name} {place} were checked");
-        let mut notes = Vec::from_iter(self.inputs.selection.condition().map(only));
+        let mut notes = Vec::from_iter(self.inputs.selection.clone().map(only));
         // A kernel that is missing may be in a file that could not be read.
         if problems.is_empty() {
             let is_all_new = verdicts.iter().all(|it| it.change == Some(Change::New));
@@ -162,8 +162,7 @@ impl<'a> Gate<'a> {
 
     fn is_selected(&self, entry: &Entry) -> bool {
         let has_chosen_loop = |(name, place)| entry.made_with.get(name) == Some(&place);
-        (self.inputs.selects)(&entry.name, &entry.target)
-            && self.inputs.selection.condition().is_none_or(has_chosen_loop)
+        (self.inputs.selects)(&entry.name, &entry.target) && self.inputs.selection.clone().is_none_or(has_chosen_loop)
     }
 
     fn judge_kernel(
@@ -233,7 +232,7 @@ impl<'a> Gate<'a> {
     }
 
     fn judge_lost(&self, entry: &Entry, used_waivers: &mut BTreeSet<usize>) -> KernelVerdict {
-        let or = self.inputs.selection.condition().map(|(name, place)| format!(", or has no code at --{name} {place}"));
+        let or = self.inputs.selection.clone().map(|(name, place)| format!(", or has no code at --{name} {place}"));
         let message = format!("this kernel is in the baseline, and in none of the listings{}", or.unwrap_or_default());
         let mut findings = [self.against_baseline(Outcome::Fail, 1, message)];
         used_waivers.extend(waivers::apply(self.limits.policy, &entry.name, &entry.target, &mut findings));

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::agreement::{self, Trial};
 use super::baseline::{Entry, RecordedGuess};
 use super::{Change, Check, Finding, Gate, Outcome, percent, percents_apart, reasons, word};
-use crate::Settings;
-use crate::findings::KernelReport;
-use crate::guesses::{Fact, Guess, Speed};
+use warpwave_findings::KernelReport;
+use warpwave_findings::evidence::LAUNCH_CONDITIONS;
+use warpwave_findings::evidence::{Fact, Guess, Speed};
 
 /// The measure of speed that two versions of a kernel have in common. All but the last are proof against unrolling.
 #[derive(Clone, Copy)]
@@ -132,7 +132,7 @@ impl Gate<'_> {
             let message = format!("the baseline was made with {made_with}; {consequence}");
             self.against_baseline(outcome, kernel.hot_region.first_line, message)
         };
-        let is_new_launch = names.iter().any(|name| Settings::LAUNCH_CONDITIONS.contains(&name.as_str()));
+        let is_new_launch = names.iter().any(|name| LAUNCH_CONDITIONS.contains(&name.as_str()));
         if is_same_code && is_new_launch && shown_change == Change::Hurt {
             let consequence = "the code is the same, so the drop is a regression only if the launch has really changed";
             let reasons = reasons::for_regression(old, new, kernel);

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::{Category, DataType, Source, Unit};
-use warpwave_models::MemoryLevel;
 
-use super::{Bottleneck, Bound, ByMemoryLevel, Cause, Chains, Spills, findings, words};
+use crate::timing::{Bottleneck, Bound, ByMemoryLevel, Cause, Chains, MemoryLevel};
 
 findings! {
     /// All counts and cycles are for one wave and one iteration.
@@ -47,6 +46,12 @@ findings! {
         /// Lower bounds on `cycles`, worked out without simulation; the highest first.
         pub bounds: Vec<Bound>,
         pub by_memory_level: ByMemoryLevel,
+    }
+
+    #[derive(Copy, Default)]
+    pub struct Spills {
+        pub loads: u64,
+        pub stores: u64,
     }
 
     pub struct WorkShare {
@@ -132,6 +137,12 @@ words! {
     }
 }
 
+impl Spills {
+    pub fn total(self) -> u64 {
+        self.loads + self.stores
+    }
+}
+
 impl HotRegion {
     pub fn spent_on(&self, cause: Cause) -> f64 {
         self.budget.get(&cause).copied().unwrap_or_default()
@@ -139,7 +150,8 @@ impl HotRegion {
 }
 
 /// `FP32`, `FP16 matrix`.
-pub(crate) fn work_name(unit: Unit, data_type: DataType) -> String {
+#[doc(hidden)]
+pub fn work_name(unit: Unit, data_type: DataType) -> String {
     format!("{data_type:?}").to_uppercase() + if unit == Unit::Matrix { " matrix" } else { "" }
 }
 

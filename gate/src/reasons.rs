@@ -3,9 +3,9 @@
 use warpwave_ir::Source;
 
 use super::baseline::{Entry, MainWork, wait_kind};
-use super::digest::Stretch;
 use super::first_few;
-use crate::findings::{Cause, KernelReport, Limiter, WaitFacts, rounded, work_name};
+use warpwave_findings::evidence::Stretch;
+use warpwave_findings::{Cause, KernelReport, Limiter, WaitFacts, rounded, work_name};
 
 const MOST_PLACES: usize = 4;
 const MOST_WAITS: usize = 2;
@@ -18,7 +18,7 @@ pub(super) fn region(kernel: &KernelReport) -> String {
 
 /// `gemm.s:12, :40 and 3 more`, for the hot region's lines that pass the test.
 pub(super) fn places(kernel: &KernelReport, test: impl Fn(&Stretch) -> bool) -> Option<String> {
-    let stretches = kernel.digest.as_ref()?.stretches.iter().filter(|stretch| test(stretch));
+    let stretches = kernel.evidence.digest.as_ref()?.stretches.iter().filter(|stretch| test(stretch));
     let mut lines: Vec<_> = stretches.flat_map(Stretch::lines).collect();
     lines.dedup();
     Some(kernel.file.clone() + &first_few(&lines, MOST_PLACES, |line| format!(":{line}"))?)
@@ -194,7 +194,8 @@ fn largest_causes(amount: impl Fn(Cause) -> f64, least: f64) -> Vec<(Cause, f64)
 
 /// Names a line only where it stands out.
 fn worst_line(kernel: &KernelReport, cause: Cause) -> String {
-    let costliest = kernel.digest.as_ref().and_then(|digest| digest.costliest.iter().find(|it| it.cause == cause));
+    let costliest =
+        kernel.evidence.digest.as_ref().and_then(|digest| digest.costliest.iter().find(|it| it.cause == cause));
     match costliest.filter(|it| it.cycles > 0.1 * kernel.hot_region.spent_on(cause)) {
         Some(it) => {
             format!(", most of all at {}:{} ({}){}", kernel.file, it.line, it.mnemonic, Source::aside(&it.source))

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::{Check, Finding, Outcome, Remedy, quoted, word};
-use crate::findings::KernelReport;
-use crate::guesses::{Fact, Guess};
+use warpwave_findings::KernelReport;
+use warpwave_findings::evidence::{Fact, Guess};
 
 /// There is at least one.
 pub(super) fn guesses_of(kernel: &KernelReport) -> Cow<'_, [Guess]> {
-    match kernel.digest.as_ref().filter(|digest| !digest.guesses.is_empty()) {
+    match kernel.evidence.digest.as_ref().filter(|digest| !digest.guesses.is_empty()) {
         Some(digest) => Cow::Borrowed(&digest.guesses),
-        None => Cow::Owned(vec![Guess::of(kernel)]),
+        None => Cow::Owned(vec![kernel.as_guess()]),
     }
 }
 

@@ -2,17 +2,9 @@
 
 use std::sync::OnceLock;
 
-use cpp_demangle::{DemangleOptions, Symbol};
 use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
-
-/// The name as the source spells it, without return type and parameters.
-pub fn demangled(name: &str) -> String {
-    // Without the prefix test, a kernel named `f` would become `float`.
-    let symbol = name.starts_with("_Z").then(|| Symbol::new(name).ok()).flatten();
-    let options = DemangleOptions::new().no_params().no_return_type();
-    symbol.and_then(|symbol| symbol.demangle_with_options(&options).ok()).unwrap_or_else(|| name.into())
-}
+use warpwave_findings::demangled;
 
 /// A longer pattern is only a name, since its glob could be too large to compile.
 const LONGEST_GLOB: usize = 4096;
@@ -71,12 +63,6 @@ impl std::fmt::Display for Pattern {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_mangled_names_are_demangled() {
-        assert_eq!(demangled("_Z5sgemmILi128EEvPf"), "sgemm<128>");
-        assert_eq!(demangled("f"), "f");
-    }
 
     #[test]
     fn spaces_in_a_template_do_not_count() {

@@ -6,8 +6,8 @@ use super::agreement::{self, Trial};
 use super::policy::{OpcodeRule, Rule};
 use super::reasons::{self, places};
 use super::{Check, Finding, Outcome, percents_apart};
-use crate::findings::KernelReport;
-use crate::guesses::Guess;
+use warpwave_findings::KernelReport;
+use warpwave_findings::evidence::Guess;
 
 /// What falls short, or cannot be told.
 pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
@@ -142,7 +142,7 @@ fn shared_conflict(most: u32, kernel: &KernelReport) -> Option<Finding> {
 }
 
 fn count_opcode(rule: &OpcodeRule, kernel: &KernelReport) -> Option<Finding> {
-    let digest = kernel.digest.as_ref()?;
+    let digest = kernel.evidence.digest.as_ref()?;
     let is_counted: Vec<_> = digest.opcodes().map(|names| { names }.any(|name| rule.pattern.matches(name))).collect();
     let counted = digest.stretches.iter().filter(|it| is_counted[it.mnemonic as usize]);
     let count: u64 = counted.map(|it| u64::from(it.executions) * it.lines().len() as u64).sum();

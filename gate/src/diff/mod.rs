@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use alignment::{Row, align, movements};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warpwave_ir::{Category, Diagnostic, Kernel};
+use warpwave_ir::{Category, Diagnostic};
 
-use crate::code::{self, CodeLine};
-use crate::findings::{KernelReport, findings, words};
+use warpwave_findings::evidence::CodeLine;
+use warpwave_findings::{KernelReport, findings, words};
 
 findings! {
     pub struct Diff {
@@ -104,7 +104,7 @@ impl Tally {
 /// The reports need their code.
 pub fn of_kernels(old: &[KernelReport], new: &[KernelReport], ignores_registers: bool) -> Diff {
     fn code_of(kernel: Option<&KernelReport>) -> impl Iterator<Item = &CodeLine> {
-        kernel.and_then(|kernel| kernel.code.as_ref()).into_iter().flat_map(|code| &code.lines)
+        kernel.and_then(|kernel| kernel.evidence.code.as_ref()).into_iter().flat_map(|code| &code.lines)
     }
     let mut all_rows = Vec::new();
     let mut kernels = Vec::new();
@@ -121,8 +121,9 @@ pub fn of_kernels(old: &[KernelReport], new: &[KernelReport], ignores_registers:
         };
         let hot_instructions = Tally::of(&hot_rows);
         let is_shown = old.is_some() && new.is_some() && !hot_instructions.is_empty();
-        let summary =
-            |kernel: Option<&KernelReport>| kernel.map(|kernel| KernelReport { code: None, ..kernel.clone() });
+        let summary = |kernel: Option<&KernelReport>| {
+            kernel.map(|kernel| KernelReport { evidence: Default::default(), ..kernel.clone() })
+        };
         kernels.push(KernelDiff {
             old: summary(old),
             new: summary(new),
@@ -137,10 +138,14 @@ pub fn of_kernels(old: &[KernelReport], new: &[KernelReport], ignores_registers:
 }
 
 /// Each hunk's sides have the same line for an instruction that the patch leaves alone.
-pub fn of_patch(file: &str, hunks: &[[Kernel; 2]], diagnostics: Vec<Diagnostic>, ignores_registers: bool) -> Diff {
-    let sides: Vec<_> = hunks.iter().map(|sides| sides.each_ref().map(|side| code::lines(side, &[]))).collect();
+pub fn of_patch(
+    file: &str,
+    hunks: &[[Vec<CodeLine>; 2]],
+    diagnostics: Vec<Diagnostic>,
+    ignores_registers: bool,
+) -> Diff {
     let mut rows = Vec::new();
-    for [old, new] in &sides {
+    for [old, new] in hunks {
         let mut lines: BTreeMap<u32, Row> = BTreeMap::new();
         old.iter().for_each(|line| lines.entry(line.line).or_default().0 = Some(line));
         new.iter().for_each(|line| lines.entry(line.line).or_default().1 = Some(line));
@@ -168,9 +173,9 @@ fn pair<'a>(
     let likenesses: [fn(&KernelReport) -> String; 5] = [
         |it| format!("{} {} {:?}", it.name, it.target, std::path::Path::new(&it.file).file_name()),
         |it| format!("{} {}", it.name, it.target),
-        |it| format!("{} {}", crate::demangled(&it.name), it.target),
+        |it| format!("{} {}", warpwave_findings::demangled(&it.name), it.target),
         |it| it.name.clone(),
-        |it| format!("{:?}", it.code.as_ref().map(|code| code.fingerprint)),
+        |it| format!("{:?}", it.evidence.code.as_ref().map(|code| code.fingerprint)),
     ];
     let mut unpaired: Vec<_> = old.iter().map(Some).collect();
     let mut pairs: Vec<_> = new.iter().map(|new| (None, Some(new))).collect();

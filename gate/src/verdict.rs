@@ -1,29 +1,11 @@
-//! The gate: kernels against a policy's rules and against a baseline.
+//! Declares what the gate finds, which is the JSON of `check`.
 
-mod agreement;
-mod baseline;
-mod comparison;
-mod digest;
-mod judge;
-mod opcodes;
-mod policy;
-mod reasons;
-mod review;
-mod rules;
-mod scope;
-mod soundness;
-mod waivers;
-
-pub use baseline::{Baseline, Update};
-pub(crate) use digest::{Digest, Loss};
-pub use judge::{Gate, Inputs, Limits};
-pub use policy::{Launch, Policy};
 use schemars::JsonSchema;
-pub use scope::Entries;
 use serde::{Deserialize, Serialize};
+use warpwave_findings::{findings, words};
 use warpwave_ir::printable;
 
-use crate::findings::{findings, words};
+use crate::wording::word;
 
 findings! {
     pub struct Verdict {
@@ -143,7 +125,7 @@ impl Verdict {
 }
 
 impl Finding {
-    fn new(check: Check, outcome: Outcome, line: u32, message: String) -> Self {
+    pub(crate) fn new(check: Check, outcome: Outcome, line: u32, message: String) -> Self {
         Self {
             check,
             outcome,
@@ -180,31 +162,4 @@ impl std::fmt::Display for Check {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.pad(&word(self))
     }
-}
-
-/// As the JSON spells it.
-fn word(value: &impl Serialize) -> String {
-    serde_json::to_value(value).unwrap_or_default().as_str().unwrap_or_default().into()
-}
-
-/// For a line of YAML.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-/// `a, b and 3 more`, or `None` for no items.
-pub fn first_few<T>(items: &[T], most: usize, name: impl Fn(&T) -> String) -> Option<String> {
-    let more = if items.len() > most { format!(" and {} more", items.len() - most) } else { String::new() };
-    (!items.is_empty()).then(|| items.iter().take(most).map(name).collect::<Vec<_>>().join(", ") + &more)
-}
-
-fn percent(fraction: f64) -> String {
-    format!("{:.*}%", if fraction < 0.01 && fraction > 0.0 { 2 } else { 1 }, 100.0 * fraction)
-}
-
-/// A figure and its limit, with as many decimals as tell them apart.
-fn percents_apart(own: f64, limit: f64) -> [String; 2] {
-    let with = |decimals: usize| [own, limit].map(|fraction| format!("{:.decimals$}%", 100.0 * fraction));
-    let plain = [own, limit].map(percent);
-    std::iter::once(plain.clone()).chain((2..=4).map(with)).find(|[own, limit]| own != limit).unwrap_or(plain)
 }

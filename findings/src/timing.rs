@@ -4,8 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::Source;
 
-use super::{findings, words};
-
 findings! {
     pub struct Chains {
         pub recurrence_cycles: f64,
@@ -147,6 +145,31 @@ impl std::fmt::Display for Bottleneck {
             Self::ConstantMemory => "scalar loads",
             Self::Barriers => "barriers",
             Self::Branches => "branches",
+        })
+    }
+}
+
+/// Where global loads are assumed to find their data.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum MemoryLevel {
+    L1,
+    #[default]
+    L2,
+    Dram,
+}
+
+impl MemoryLevel {
+    pub const ALL: [Self; 3] = [Self::L1, Self::L2, Self::Dram];
+}
+
+impl std::fmt::Display for MemoryLevel {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::L1 => "L1",
+            Self::L2 => "L2",
+            Self::Dram => "DRAM",
         })
     }
 }

@@ -1,0 +1,143 @@
+//! What the gate and `diff` need to know of a kernel beyond its report. None of it is in a report's JSON.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use warpwave_ir::{Category, Class, InstructionId, Source};
+
+use crate::timing::Cause;
+
+/// The names of the [`Digest::conditions`] that a launch sets.
+pub const LAUNCH_CONDITIONS: [&str; 2] = ["block_size", "shared_bytes"];
+
+/// Each part is `None` unless it was asked for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Evidence {
+    pub digest: Option<Box<Digest>>,
+    /// The whole kernel, for comparing.
+    pub code: Option<Box<Comparable>>,
+    /// Equal for a binary and its listing.
+    pub code_hash: Option<u64>,
+    /// For each trip count in the settings, whether this kernel has the loop that it names.
+    pub used_trips: Vec<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Digest {
+    /// What the estimate depends on, apart from the code. Like `fingerprint`, only filled in for a baseline.
+    pub conditions: Vec<(&'static str, String)>,
+    /// Changes with the code and its declared resources, and with nothing else.
+    pub fingerprint: u64,
+    pub first_version_fingerprints: [u64; 3],
+    /// The hot region, each instruction once.
+    pub stretches: Vec<Stretch>,
+    /// A line for each kind of instruction, with the names that an opcode pattern can know it by, in lower case.
+    pub opcodes: String,
+    /// The line that loses most to each cause.
+    pub costliest: Vec<Loss>,
+    /// By line, the mnemonics that diagnostics are about.
+    pub diagnosed: BTreeMap<u32, String>,
+    /// Empty where no fact is open, or none can change the verdict.
+    pub guesses: Vec<Guess>,
+}
+
+/// Instructions that are alike, on lines in a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stretch {
+    pub first_line: u32,
+    pub length: u8,
+    /// An index into [`Digest::opcodes`].
+    pub mnemonic: u32,
+    /// Of each instruction.
+    pub executions: u32,
+    pub shared_conflict: u8,
+    pub bank_conflict: bool,
+    pub is_spill: bool,
+}
+
+impl Stretch {
+    pub fn lines(&self) -> Range<u32> {
+        self.first_line..self.first_line + u32::from(self.length)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loss {
+    pub cause: Cause,
+    pub cycles: f64,
+    pub line: u32,
+    pub mnemonic: String,
+    pub source: Option<Source>,
+}
+
+impl Digest {
+    pub fn opcodes(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
+        self.opcodes.split('\n').map(|names| names.split(' '))
+    }
+}
+
+words! {
+    /// Named as in a policy.
+    pub enum Fact {
+        BlockSize,
+        SharedBytes,
+        Registers,
+        WaveSize,
+        Device,
+    }
+}
+
+/// One way in which the open facts may lie, and what follows from it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Guess {
+    pub values: BTreeMap<Fact, Value>,
+    pub speed: Speed,
+    pub waves_per_simd: f64,
+    pub vector_registers: u32,
+    pub shared_conflict: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Value {
+    /// As a policy would state it.
+    pub text: String,
+    /// Equal for the guesses on two versions of a kernel that belong together.
+    pub key: String,
+}
+
+/// Of one iteration of the hot region.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Speed {
+    pub fma_utilization: Option<f64>,
+    pub cycles: f64,
+    pub flops: u64,
+    pub global_bytes: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparable {
+    pub lines: Vec<CodeLine>,
+    pub fingerprint: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CodeLine {
+    pub id: InstructionId,
+    pub target: Option<InstructionId>,
+    pub line: u32,
+    pub text: String,
+    pub mnemonic: String,
+    pub class: Class,
+    pub category: Category,
+    pub is_hot: bool,
+    /// Equal for instructions that are the same.
+    pub identity: u64,
+    /// Equal for instructions that are the same but for their registers.
+    pub shape: u64,
+    /// Says which instructions the operands come from, whatever the registers are called.
+    pub wiring: u64,
+    /// The control code, in words.
+    pub schedule: Option<String>,
+}

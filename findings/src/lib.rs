@@ -1,0 +1,46 @@
+//! Declares the results of warpwave. These types are its JSON format, so fields are added but never renamed or removed.
+
+/// Declares a result type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! findings {
+    ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)] $item)* };
+}
+
+/// Declares a set of words.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! words {
+    ($($item:item)*) => { $(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "snake_case")]
+        $item
+    )* };
+}
+
+mod advice;
+mod detail;
+#[doc(hidden)]
+pub mod evidence;
+mod figures;
+mod kernel;
+mod names;
+mod region;
+mod timing;
+mod waves;
+
+pub use advice::*;
+pub use detail::*;
+pub use figures::{BlockSize, Percent};
+pub use kernel::*;
+pub use names::demangled;
+pub use region::*;
+pub use timing::*;
+pub use waves::*;
+
+/// Estimates are rounded, so that the output does not claim more digits than it has.
+#[doc(hidden)]
+pub fn rounded(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (value * scale).round() / scale
+}

@@ -1,0 +1,27 @@
+//! Judges finished reports against a policy and a baseline, and compares them with each other.
+
+mod agreement;
+mod baseline;
+mod comparison;
+pub mod diff;
+mod judge;
+mod opcodes;
+mod pattern;
+mod policy;
+mod reasons;
+mod review;
+mod rules;
+mod scope;
+mod soundness;
+mod verdict;
+mod waivers;
+mod wording;
+
+pub use baseline::{Baseline, Update};
+pub use judge::{Gate, Inputs, Limits};
+pub use pattern::{Pattern, Spellings};
+pub use policy::{Launch, Policy};
+pub use scope::Entries;
+pub use verdict::*;
+pub use wording::first_few;
+use wording::{percent, percents_apart, quoted, word};
