@@ -1,4 +1,4 @@
-//! The one rule for guesses: a verdict stands where all plausible values of the open facts agree on it.
+//! Applies the one rule for guesses: a verdict stands where all plausible values of the open facts agree on it.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;

@@ -1,4 +1,4 @@
-//! The baseline file. It holds no paths or line numbers, so it changes only when a kernel does.
+//! Reads and writes the baseline file. It holds no paths or line numbers, so it changes only when a kernel does.
 
 use std::collections::{BTreeMap, BTreeSet};
 

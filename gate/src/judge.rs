@@ -8,43 +8,10 @@ use super::baseline::Entry;
 use super::comparison::change_in_speed;
 use super::policy::Rule;
 use super::{
-    Baseline, Change, Check, Finding, KernelVerdict, Outcome, Policy, Problem, Remedy, Update, Verdict, agreement,
-    rules, soundness, waivers,
+    Baseline, Change, Check, Finding, Gate, KernelVerdict, Limits, Outcome, Problem, Remedy, Update, Verdict,
+    agreement, rules, soundness, waivers,
 };
 use warpwave_findings::KernelReport;
-use warpwave_findings::Percent;
-
-/// What kernels are held to.
-#[derive(Clone, Copy)]
-pub struct Limits<'a> {
-    pub policy: &'a Policy,
-    /// A minimum utilization for every kernel.
-    pub floor: Option<Percent>,
-    /// The file's name and what it holds.
-    pub baseline: Option<(&'a str, &'a Baseline)>,
-    /// Whether differences from the baseline are to be accepted.
-    pub updates_baseline: bool,
-}
-
-/// Which of the kernels that the policy and the baseline know this run is for.
-pub struct Inputs<'a> {
-    /// By name and target. The others cannot be lost.
-    pub selects: &'a dyn Fn(&str, &str) -> bool,
-    /// The option that chooses a loop, and its value. It leaves out the kernels that do not have that loop.
-    pub selection: Option<(&'static str, String)>,
-    /// Kernels or files were left out on purpose, so an entry of the policy may be for one of those.
-    pub is_for_some_kernels: bool,
-    pub is_for_one_target: bool,
-}
-
-pub struct Gate<'a> {
-    pub limits: Limits<'a>,
-    pub inputs: Inputs<'a>,
-    /// A target's mnemonics in lower case, or those of all targets.
-    pub mnemonics: &'a dyn Fn(Option<&str>) -> Vec<String>,
-    /// This run's command line with one option set.
-    pub command_with: &'a dyn Fn(&str) -> String,
-}
 
 impl Limits<'_> {
     /// Whether a kernel's verdict may have to say why it is slow, and so has a use for advice.
@@ -249,12 +216,6 @@ impl<'a> Gate<'a> {
             baseline_fma_utilization: entry.speed.fma_utilization,
             findings: findings.into(),
         }
-    }
-
-    pub(super) fn against_baseline(&self, outcome: Outcome, line: u32, message: String) -> Finding {
-        let outcome = if self.limits.updates_baseline { Outcome::Pass } else { outcome };
-        let remedy = (outcome != Outcome::Pass).then(|| Remedy::Command((self.command_with)("--update-baseline")));
-        Finding { remedy, ..Finding::new(Check::Baseline, outcome, line, message) }
     }
 
     /// The failures that have no remedy yet are those under the floor. One command accepts them all.

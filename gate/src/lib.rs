@@ -12,16 +12,17 @@ mod reasons;
 mod review;
 mod rules;
 mod scope;
+mod setup;
 mod soundness;
 mod verdict;
 mod waivers;
 mod wording;
 
 pub use baseline::{Baseline, Update};
-pub use judge::{Gate, Inputs, Limits};
 pub use pattern::{Pattern, Spellings};
 pub use policy::{Launch, Policy};
 pub use scope::Entries;
+pub use setup::{Gate, Inputs, Limits};
 pub use verdict::*;
 pub use wording::first_few;
 use wording::{percent, percents_apart, quoted, word};

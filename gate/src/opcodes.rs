@@ -1,4 +1,4 @@
-//! The patterns with which a policy names opcodes.
+//! Matches the patterns with which a policy names opcodes.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -1,4 +1,4 @@
-//! Kernel names as users write them.
+//! Matches kernel names against the names and globs that users write.
 
 use std::sync::OnceLock;
 

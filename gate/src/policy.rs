@@ -1,4 +1,4 @@
-//! The policy file.
+//! Reads the policy file, and points to the lines of its faults.
 
 use std::num::NonZeroU32;
 

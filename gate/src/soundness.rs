@@ -1,4 +1,4 @@
-//! What stops any gate, whatever its limits: code that is wrong, and code that is not understood.
+//! Finds what stops any gate, whatever its limits: code that is wrong, and code that is not understood.
 
 use warpwave_ir::{Code, Diagnostic, Severity};
 

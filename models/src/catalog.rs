@@ -4,49 +4,25 @@ use std::collections::BTreeMap;
 use std::hash::Hasher;
 
 use include_dir::{Dir, include_dir};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_yaml::{Mapping, Value};
 
+use crate::device::{self, Device, DeviceEntry};
+use crate::error::{Fault, ModelError, VERSION};
 use crate::layers::{Fact, Layers};
 use crate::model::Model;
 use crate::yaml::check_yaml;
 
-/// Of the model format.
-const VERSION: u32 = 1;
-
 static TARGETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/targets");
-const DEVICES: &str = include_str!("../data/devices.yaml");
 const SOURCES: &str = include_str!("../data/sources.yaml");
 const RELATIVES: &str = include_str!("../data/relatives.yaml");
 const LIKELIEST: &str = include_str!("../data/likeliest.yaml");
 
-#[derive(Debug, thiserror::Error)]
-pub enum ModelError {
-    #[error("no model for target `{name}`; `warpwave models` lists the targets, and --model adds one")]
-    UnknownTarget { name: String },
-    #[error("no device `{name}`{hint}; `warpwave models` lists them")]
-    UnknownDevice { name: String, hint: String },
-    #[error("{origin}: {problem}")]
-    Invalid { origin: String, problem: String },
-}
-
-/// A product: a target with a size and a clock.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Device {
-    pub id: String,
-    pub name: String,
-    pub target: String,
-    /// SMs or CUs.
-    pub cores: u32,
-    pub boost_mhz: f64,
-    pub memory_gb_per_s: f64,
-    pub source: String,
-    /// Laid over the target's model.
-    #[serde(default, skip_serializing)]
-    #[schemars(skip)]
-    differences: Mapping,
+/// A model file, split into its devices and its target's layer.
+struct ModelFile {
+    devices: Vec<DeviceEntry>,
+    /// Empty where the file holds only devices.
+    layer: Mapping,
 }
 
 /// Targets that borrow one model.
@@ -79,25 +55,61 @@ impl Model {
     }
 }
 
-/// The built-in models, and those that the user has added.
-#[derive(Clone, Debug, Default)]
+/// The built-in models and devices, and those that the user has added.
+#[derive(Clone, Debug)]
 pub struct Catalog {
     added: BTreeMap<String, Layers>,
+    devices: Vec<Device>,
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Self { added: BTreeMap::new(), devices: device::BUILT_IN.clone() }
+    }
 }
 
 impl Catalog {
-    /// Adds a model file and returns its target. It may take the place of a built-in model, even its own parent.
-    pub fn add(&mut self, origin: &str, text: &str) -> Result<String, ModelError> {
-        check_yaml(text).map_err(|problem| invalid(origin, problem))?;
-        let layer = parse(origin, text)?;
+    /// Adds a model file and returns its target, unless it holds only devices. It may take the place of a built-in
+    /// model, even its own parent.
+    pub fn add(&mut self, origin: &str, text: &str) -> Result<Option<String>, ModelError> {
+        check_yaml(text).map_err(|fault| Fault::from(fault).at(origin))?;
+        let ModelFile { devices, layer } = parse(text).map_err(|fault| fault.at(origin))?;
+        // A faulty file leaves the catalog as it was.
+        let mut next = self.clone();
+        let model = (!layer.is_empty()).then(|| next.add_model(origin, layer)).transpose()?;
+        for entry in devices {
+            next.add_device(origin, entry, model.as_ref()).map_err(|fault| fault.at(origin))?;
+        }
+        model.as_ref().map(|model| next.device(&model.device)).transpose()?;
+        *self = next;
+        Ok(model.map(|model| model.target))
+    }
+
+    fn add_model(&mut self, origin: &str, layer: Mapping) -> Result<Model, ModelError> {
         let chooses_device = layer.contains_key("device");
         let mut layers = self.stack(origin, layer)?;
         layers.files.push(origin.into());
         layers.is_device_chosen |= chooses_device;
-        let model = build(origin, &layers)?;
-        Self::device(&model.device)?;
+        let model = build(&layers).map_err(|fault| fault.at(origin))?;
         self.added.insert(model.target.clone(), layers);
-        Ok(model.target)
+        Ok(model)
+    }
+
+    /// `model` is that of the same file.
+    fn add_device(&mut self, origin: &str, mut entry: DeviceEntry, model: Option<&Model>) -> Result<(), Fault> {
+        let id = entry.id.clone();
+        let unusable = |cause| Fault::DeviceModel { id: id.clone(), cause };
+        let known = self.devices.iter().position(|device| device.is_called(&id));
+        let target = entry.target.as_ref().or(model.filter(|_| known.is_none()).map(|model| &model.target));
+        entry.target = target.map(|target| self.resolve(target)).transpose().map_err(unusable)?;
+        let mut device = entry.over(known.map(|index| &self.devices[index]))?;
+        device.files.push(origin.into());
+        self.machine(&device.target, Some(&device)).map_err(unusable)?;
+        match known {
+            Some(index) => self.devices[index] = device,
+            None => self.devices.push(device),
+        }
+        Ok(())
     }
 
     /// Every target with a model of its own, by vendor and then by age.
@@ -130,44 +142,54 @@ impl Catalog {
         let mut layers = self.layers(&target)?;
         let device = match device {
             Some(device) => device.clone(),
-            None => Self::device(layers.text("device").unwrap_or_default())?,
+            None => self.device(layers.text("device").unwrap_or_default())?,
         };
-        layers.lay(&device.differences).map_err(|problem| invalid(&device.id, problem))?;
-        let mut numbers: Vec<_> = layers.facts.iter().map(|fact| format!("{}={}", fact.path, fact.value)).collect();
-        numbers.sort();
-        let mut hasher = fnv::FnvHasher::default();
-        hasher.write(numbers.join("\n").as_bytes());
-        let model = build(&target, &layers)?;
-        Ok(Machine { model, device, facts: layers.facts, fingerprint: hasher.finish(), files: layers.files })
+        device.differences.iter().try_for_each(|layer| layers.lay(layer)).map_err(|fault| fault.at(&device.id))?;
+        let model = build(&layers).map_err(|fault| fault.at(&target))?;
+        let fingerprint = fingerprint(&layers.facts, &device);
+        Ok(Machine { model, device, facts: layers.facts, fingerprint, files: layers.files })
     }
 
-    /// The target on one device of each kind that differs from its default one. Empty where a model file chooses.
+    /// The target on the other devices that a gate must consider. Of each kind of device, which is those with the same
+    /// differences, these are one, and those with the least and the most bandwidth. Empty where a model file chooses.
     pub fn other_machines(&self, default: &Machine) -> Result<Vec<Machine>, ModelError> {
         let target = &default.model.target;
         if self.layers(target)?.is_device_chosen {
             return Ok(Vec::new());
         }
-        let mut kinds = vec![default.device.clone()];
-        for device in Self::devices().into_iter().filter(|device| device.target == default.device.target) {
-            if kinds.iter().all(|kind| kind.differences != device.differences) {
-                kinds.push(device);
+        let mut kinds = vec![vec![&default.device]];
+        for device in self.devices.iter().filter(|device| device.target == default.device.target) {
+            match kinds.iter_mut().find(|kind| kind[0].differences == device.differences) {
+                Some(kind) => kind.push(device),
+                None => kinds.push(vec![device]),
             }
         }
-        kinds[1..].iter().map(|device| self.machine(target, Some(device))).collect()
+        let mut chosen: Vec<&Device> = Vec::new();
+        for kind in kinds {
+            // Of equals the first is taken, which saves a simulation where that is the default.
+            let extreme = |sign: f64| {
+                let bandwidth = |device: &Device| sign * device.dram_bytes_per_core_cycle();
+                kind.iter().copied().min_by(|a, b| bandwidth(a).total_cmp(&bandwidth(b)))
+            };
+            for device in [kind[0]].into_iter().chain(extreme(1.0)).chain(extreme(-1.0)) {
+                if chosen.iter().all(|other| other.id != device.id) {
+                    chosen.push(device);
+                }
+            }
+        }
+        chosen[1..].iter().map(|device| self.machine(target, Some(device))).collect()
     }
 
-    pub fn devices() -> Vec<Device> {
-        serde_yaml::from_str(DEVICES).expect("the device table is checked by a test")
+    pub fn devices(&self) -> &[Device] {
+        &self.devices
     }
 
-    /// Case, spaces and hyphens do not matter: `RTX 4090` is `rtx-4090`.
-    pub fn device(name: &str) -> Result<Device, ModelError> {
-        let bare = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let devices = Self::devices();
-        let found = devices.iter().find(|device| [&device.id, &device.name].iter().any(|own| bare(own) == bare(name)));
-        found.cloned().ok_or_else(|| ModelError::UnknownDevice {
+    /// By its id or its name, however they are spelt.
+    pub fn device(&self, name: &str) -> Result<Device, ModelError> {
+        let ids = self.devices.iter().map(|device| device.id.as_str());
+        self.devices.iter().find(|device| device.is_called(name)).cloned().ok_or_else(|| ModelError::UnknownDevice {
             name: name.into(),
-            hint: suggestion(nearest(&name.to_lowercase(), devices.iter().map(|device| device.id.as_str()))),
+            nearest: nearest(&name.to_lowercase(), ids).map(str::to_owned),
         })
     }
 
@@ -184,7 +206,7 @@ impl Catalog {
     fn layers(&self, target: &str) -> Result<Layers, ModelError> {
         match (self.added.get(target), built_in(target)) {
             (Some(layers), _) => Ok(layers.clone()),
-            (None, Some(text)) => Self::default().stack(target, parse(target, text)?),
+            (None, Some(text)) => Self::default().stack(target, parse(text).map_err(|fault| fault.at(target))?.layer),
             (None, None) => self.borrowed_layers(target),
         }
     }
@@ -195,14 +217,11 @@ impl Catalog {
         let mut layers = self.layers(&relative)?;
         layers.remove("checked_against");
         differences.extend([("target".into(), target.into()), ("borrowed_from".into(), relative.into())]);
-        layers.lay(&differences).map_err(|problem| invalid(target, problem))?;
+        layers.lay(&differences).map_err(|fault| fault.at(target))?;
         Ok(layers)
     }
 
     fn stack(&self, origin: &str, mut layer: Mapping) -> Result<Layers, ModelError> {
-        if layer.shift_remove("version").is_some_and(|version| version != VERSION) {
-            return Err(invalid(origin, format!("this warpwave reads only version {VERSION} of the model format")));
-        }
         if let Some(Value::String(target)) = layer.get_mut("target") {
             *target = canonical(target);
         }
@@ -212,7 +231,7 @@ impl Catalog {
         };
         layers.remove("checked_against");
         layers.remove("borrowed_from");
-        layers.lay(&layer).map_err(|problem| invalid(origin, problem))?;
+        layers.lay(&layer).map_err(|fault| fault.at(origin))?;
         Ok(layers)
     }
 }
@@ -223,11 +242,31 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 
-fn parse(origin: &str, text: &str) -> Result<Mapping, ModelError> {
-    match serde_yaml::from_str(text).map_err(|error| invalid(origin, error.to_string()))? {
-        Value::Mapping(layer) if layer.contains_key("target") => Ok(layer),
-        _ => Err(invalid(origin, "a model file needs a `target`; see docs/models.md".into())),
+fn parse(text: &str) -> Result<ModelFile, Fault> {
+    let Value::Mapping(mut layer) = serde_yaml::from_str(text)? else { return Err(Fault::NoTarget) };
+    if layer.shift_remove("version").is_some_and(|version| version != VERSION) {
+        return Err(Fault::Version);
     }
+    let devices = layer.shift_remove("devices");
+    if !(layer.contains_key("target") || layer.is_empty() && devices.is_some()) {
+        return Err(Fault::NoTarget);
+    }
+    // Under its key, so that a fault's path starts with `devices`.
+    let keyed = Value::Mapping(devices.map(|list| ("devices".into(), list)).into_iter().collect());
+    let lists: BTreeMap<String, Vec<DeviceEntry>> = serde_path_to_error::deserialize(keyed)?;
+    Ok(ModelFile { devices: lists.into_values().flatten().collect(), layer })
+}
+
+/// A stock device's numbers are left out, since baselines store its id.
+fn fingerprint(facts: &[Fact], device: &Device) -> u64 {
+    let mut numbers: Vec<_> = facts.iter().map(|fact| format!("{}={}", fact.path, fact.value)).collect();
+    if !device.is_stock() {
+        numbers.extend(device.numbers().map(|(field, number)| format!("device.{field}={number}")));
+    }
+    numbers.sort();
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(numbers.join("\n").as_bytes());
+    hasher.finish()
 }
 
 fn borrowers() -> Vec<Borrowers> {
@@ -236,10 +275,6 @@ fn borrowers() -> Vec<Borrowers> {
 
 fn borrowers_with(target: &str) -> Option<Borrowers> {
     borrowers().into_iter().find(|group| group.targets.iter().any(|own| own == target))
-}
-
-fn suggestion(nearest: Option<&str>) -> String {
-    nearest.map(|name| format!(" (nearest: `{name}`)")).unwrap_or_default()
 }
 
 fn canonical(spelling: &str) -> String {
@@ -258,12 +293,8 @@ fn table(text: &str) -> BTreeMap<String, String> {
     serde_yaml::from_str(text).expect("the built-in tables are checked by a test")
 }
 
-fn build(origin: &str, layers: &Layers) -> Result<Model, ModelError> {
-    let model: Model = layers.build().map_err(|problem| invalid(origin, problem))?;
-    model.check().map_err(|problem| invalid(origin, problem))?;
+fn build(layers: &Layers) -> Result<Model, Fault> {
+    let model: Model = layers.build()?;
+    model.check().map_err(|fault| Fault::Inconsistent(fault.to_string()))?;
     Ok(model)
-}
-
-fn invalid(origin: &str, problem: String) -> ModelError {
-    ModelError::Invalid { origin: origin.into(), problem }
 }

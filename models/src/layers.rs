@@ -5,8 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_yaml::{Mapping, Value};
 
-/// Keeps sums and products of model numbers far from overflow.
-const LARGEST_NUMBER: f64 = 1_000_000.0;
+use crate::error::{Fault, LARGEST_NUMBER};
 
 /// One entry of a model.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -29,7 +28,7 @@ pub(crate) struct Layers {
 }
 
 impl Layers {
-    pub fn lay(&mut self, layer: &Mapping) -> Result<(), String> {
+    pub fn lay(&mut self, layer: &Mapping) -> Result<(), Fault> {
         for (key, value) in layer {
             match value {
                 Value::Mapping(entries) => self.lay_section(key, entries)?,
@@ -52,9 +51,9 @@ impl Layers {
         self.merged.remove(key);
     }
 
-    fn lay_section(&mut self, name: &Value, entries: &Mapping) -> Result<(), String> {
+    fn lay_section(&mut self, name: &Value, entries: &Mapping) -> Result<(), Fault> {
         let section = self.merged.entry(name.clone()).or_insert_with(|| Mapping::new().into());
-        let section = section.as_mapping_mut().ok_or_else(|| format!("`{}` is not a section", flow(name)))?;
+        let section = section.as_mapping_mut().ok_or_else(|| Fault::NotASection { key: flow(name) })?;
         for (key, entry) in entries.iter().filter(|(key, _)| *key != "source") {
             let path = format!("{}.{}", flow(name), flow(key));
             self.facts.retain(|fact| fact.path != path);
@@ -63,13 +62,13 @@ impl Layers {
                 continue;
             }
             let source = entry.get("source").or(entries.get("source")).and_then(Value::as_str);
-            let source = source.ok_or_else(|| format!("{path} needs a `source`; write `assumed` if it has none"))?;
+            let source = source.ok_or_else(|| Fault::NoSource { path: path.clone() })?;
             let mut value = entry.get("value").unwrap_or(entry).clone();
             if let Value::Mapping(fields) = &mut value {
                 fields.shift_remove("source");
             }
             if largest(&value) > LARGEST_NUMBER {
-                return Err(format!("{path}: numbers in a model are at most {LARGEST_NUMBER}"));
+                return Err(Fault::TooLarge { path });
             }
             self.facts.push(Fact { path, value: flow(&value), source: source.into() });
             section.insert(key.clone(), value);
@@ -77,8 +76,8 @@ impl Layers {
         Ok(())
     }
 
-    pub fn build<T: DeserializeOwned>(&self) -> Result<T, String> {
-        serde_path_to_error::deserialize(Value::Mapping(self.merged.clone())).map_err(|error| error.to_string())
+    pub fn build<T: DeserializeOwned>(&self) -> Result<T, Fault> {
+        Ok(serde_path_to_error::deserialize(Value::Mapping(self.merged.clone()))?)
     }
 }
 

@@ -1,11 +1,17 @@
-//! What instructions cost on each chip. The numbers live in `data/`; this crate loads and checks them.
+//! Loads and checks the models, which say what instructions cost on each chip. The numbers live in `data/`.
 
 mod catalog;
+mod device;
+mod error;
 mod layers;
 mod model;
+mod schema;
 mod yaml;
 
-pub use catalog::{Catalog, Device, Machine, ModelError, nearest};
+pub use catalog::{Catalog, Machine, nearest};
+pub use device::Device;
+pub use error::{Fault, ModelError};
 pub use layers::Fact;
 pub use model::*;
-pub use yaml::check_yaml;
+pub use schema::file_schema;
+pub use yaml::{YamlError, check_yaml};

@@ -1,4 +1,4 @@
-//! Limits on the YAML that users write. Aliases can make a small file stand for gigabytes.
+//! Limits the YAML that users write, since aliases can make a small file stand for gigabytes.
 
 use std::cell::Cell;
 use std::fmt;
@@ -11,29 +11,38 @@ const MOST_VALUES: usize = 200_000;
 /// The parser takes quadratic time in the depth of brackets.
 const DEEPEST_BRACKETS: usize = 64;
 
+#[derive(Debug, thiserror::Error)]
+pub enum YamlError {
+    #[error("it is larger than the limit of {} MiB", LARGEST_FILE >> 20)]
+    TooLarge,
+    #[error("its brackets nest deeper than the limit of {DEEPEST_BRACKETS}")]
+    TooDeep,
+    #[error("with its aliases written out, it is past the limit of {MOST_VALUES} values or {} MiB", LARGEST_FILE >> 20)]
+    TooLargeExpanded,
+    #[error("it does not consist of `key: value` entries")]
+    NotAMapping,
+}
+
 /// Fails, quoting nothing, unless the text is within the limits and holds keys or nothing. Faults of syntax are left
 /// to the real parse, which knows their lines.
-pub fn check_yaml(text: &str) -> Result<(), String> {
+pub fn check_yaml(text: &str) -> Result<(), YamlError> {
     if text.len() > LARGEST_FILE {
-        return Err(format!("it is larger than the limit of {} MiB", LARGEST_FILE >> 20));
+        return Err(YamlError::TooLarge);
     }
     let mut depths = text.bytes().scan(0usize, |depth, byte| {
         *depth = (*depth + usize::from(b"[{".contains(&byte))).saturating_sub(b"]}".contains(&byte).into());
         Some(*depth)
     });
     if depths.any(|depth| depth > DEEPEST_BRACKETS) {
-        return Err(format!("its brackets nest deeper than the limit of {DEEPEST_BRACKETS}"));
+        return Err(YamlError::TooDeep);
     }
     let size = Size::default();
     let holds_keys = (&size).deserialize(serde_yaml::Deserializer::from_str(text));
     if size.is_past_limits() {
-        return Err(format!(
-            "with its aliases written out, it is past the limit of {MOST_VALUES} values or {} MiB",
-            LARGEST_FILE >> 20
-        ));
+        return Err(YamlError::TooLargeExpanded);
     }
     match holds_keys {
-        Ok(false) => Err("it does not consist of `key: value` entries".into()),
+        Ok(false) => Err(YamlError::NotAMapping),
         _ => Ok(()),
     }
 }

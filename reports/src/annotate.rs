@@ -1,4 +1,4 @@
-//! `annotate`: the hot region line by line.
+//! Shows the hot region line by line, for `annotate`.
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! `compare`: one column for each kernel.
+//! Shows kernels side by side, one in each column, for `compare`.
 
 use warpwave_findings::{Cause, KernelReport};
 

@@ -1,4 +1,4 @@
-//! Output for programs: JSON and CSV.
+//! Writes JSON and CSV, for programs to read.
 
 use std::io;
 
@@ -30,6 +30,10 @@ pub(crate) fn json(body: impl Serialize) -> String {
 
 pub(crate) fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("results have only string keys") + "\n"
+}
+
+pub fn kernels_json(kernels: &[KernelReport]) -> String {
+    json(Kernels { kernels })
 }
 
 /// Straight to its destination, since a library's JSON is about as large as its listing.

@@ -1,4 +1,4 @@
-//! `diff`: what changed.
+//! Shows what changed between two listings, for `diff`.
 
 use std::collections::BTreeSet;
 

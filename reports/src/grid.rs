@@ -1,4 +1,4 @@
-//! Tables and paragraphs as terminal text or Markdown. Cells hold plain text; the escaping is done here.
+//! Lays out tables and paragraphs as terminal text or Markdown. Cells hold plain text, and are escaped here.
 
 use std::borrow::Cow;
 

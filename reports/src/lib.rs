@@ -1,4 +1,4 @@
-//! Findings in, bytes out. Nothing here touches a file or the terminal.
+//! Turns findings into tables, data formats, charts and pages. Nothing here touches a file or the terminal.
 
 pub mod annotate;
 pub mod charts;

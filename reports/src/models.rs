@@ -1,4 +1,4 @@
-//! `models`: the targets and devices, or one model's numbers with their sources.
+//! Shows the targets and devices, or one model's numbers with their sources, for `models`.
 
 use std::collections::BTreeMap;
 
@@ -39,8 +39,8 @@ struct RatedDevice {
 }
 
 impl Overview {
-    pub fn new(machines: &[Machine]) -> Self {
-        let devices = Catalog::devices();
+    pub fn new(catalog: &Catalog, machines: &[Machine]) -> Self {
+        let devices = catalog.devices();
         let target = |machine: &Machine| {
             let rate = |device: &Device| {
                 let peak = machine.model.vector_peak.get(&DataType::Fp32).map(|peak| peak.get().into());

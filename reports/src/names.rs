@@ -1,4 +1,4 @@
-//! Kernel names for people to read.
+//! Shortens kernel names for people to read, and keeps them distinct.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound::{Excluded, Unbounded};

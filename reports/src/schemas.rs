@@ -1,4 +1,4 @@
-//! JSON Schemas, generated from the types that are read and written.
+//! Generates the JSON Schemas from the types that are read and written.
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -12,9 +12,10 @@ use crate::models::Overview;
 
 type Named = (&'static str, fn() -> Schema);
 
-const SCHEMAS: [Named; 8] = [
+const SCHEMAS: [Named; 9] = [
     ("policy", || schema_for!(Policy)),
     ("baseline", || schema_for!(Baseline)),
+    ("model", warpwave_models::file_schema),
     ("analyze", output::<Kernels>),
     ("annotate", output::<Annotations>),
     ("check", output::<Verdict>),

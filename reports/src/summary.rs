@@ -1,4 +1,4 @@
-//! `analyze` on many kernels: one row for each.
+//! Shows many kernels with one row for each, for `analyze`.
 
 use std::collections::BTreeMap;
 

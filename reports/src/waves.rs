@@ -1,4 +1,4 @@
-//! `waves`: where the waves of a dump stand.
+//! Shows where the waves of a dump stand, for `waves`.
 
 use std::collections::BTreeSet;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use similar::{Algorithm, DiffTag};
 use warpwave_ir::Class;
 
-use super::Movement;
+use super::changes::Movement;
 use warpwave_findings::evidence::CodeLine;
 
 /// An old instruction, a new one, or two that are the same.

@@ -1,4 +1,4 @@
-//! Stacked bars, one for each kernel: `cycles` and `mix`.
+//! Draws the `cycles` and `mix` charts, which have a stacked bar for each kernel.
 
 use std::collections::BTreeSet;
 

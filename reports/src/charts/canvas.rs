@@ -1,4 +1,4 @@
-//! The page that every chart shares: title, legend, plot area and caption, laid out so that none overlaps another.
+//! Lays out the title, legend, plot area and caption of every chart, so that none overlaps another.
 
 use plotters::coord::Shift;
 use plotters::prelude::*;

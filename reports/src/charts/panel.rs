@@ -1,4 +1,4 @@
-//! Small charts with two axes, laid out in a grid.
+//! Lays out small charts with two axes in a grid.
 
 use super::ChartOptions;
 use super::canvas::{Area, Canvas, LABEL_SIZE, MARGIN, SMALL_SIZE, text_width, wrap};

@@ -1,12 +1,15 @@
-//! SVG to PNG with a built-in font, so that the bytes are the same on every machine.
+//! Turns SVG into PNG with a built-in font, so that the bytes are the same on every machine.
 
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{self, fontdb};
 
+use super::ChartError;
+
 /// Twice the size stays sharp on dense screens and in print.
 const SCALE: f32 = 2.0;
 
-pub fn png(svg: &str) -> Result<Vec<u8>, String> {
+/// The picture of a chart, with twice its pixels each way.
+pub fn png(svg: &str) -> Result<Vec<u8>, ChartError> {
     let fonts = usvg::FontdbResolver::new(|| {
         let mut database = fontdb::Database::new();
         [dejavu::sans::regular(), dejavu::sans::bold()]
@@ -15,11 +18,12 @@ pub fn png(svg: &str) -> Result<Vec<u8>, String> {
         database
     });
     let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };
-    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(|error| error.to_string())?;
+    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)
+        .map_err(|error| ChartError::Renderer(error.into()))?;
     let [width, height] = [tree.size().width(), tree.size().height()].map(|length| (length * SCALE) as u32);
-    let mut pixmap = Pixmap::new(width, height).ok_or("the chart is too large for a PNG")?;
+    let mut pixmap = Pixmap::new(width, height).ok_or(ChartError::TooLarge)?;
     resvg::render(&tree, Transform::from_scale(SCALE, SCALE), &mut pixmap.as_mut());
-    pixmap.encode_png().map_err(|error| error.to_string())
+    pixmap.encode_png().map_err(|error| ChartError::Renderer(error.into()))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The two charts about registers: `occupancy` and `registers`.
+//! Draws the two charts about registers: `occupancy` and `registers`.
 
 use std::collections::BTreeSet;
 

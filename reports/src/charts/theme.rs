@@ -1,4 +1,4 @@
-//! Colours. The series are from Okabe and Ito's palette for colour-blind readers, with two greys and a wine red.
+//! Chooses the colours. The series are from Okabe and Ito's colour-blind palette, with two greys and a wine red.
 
 use plotters::style::RGBColor;
 use warpwave_findings::{Activity, Cause};

@@ -1,4 +1,4 @@
-//! `timeline`: one steady-state iteration, by pipe and by wave.
+//! Draws the `timeline` chart: one steady-state iteration, by pipe and by wave.
 
 use std::collections::{BTreeMap, BTreeSet};
 

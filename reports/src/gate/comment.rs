@@ -1,8 +1,8 @@
-//! The verdict as a pull-request comment.
+//! Writes the verdict as a pull-request comment.
 
 use warpwave_gate::{Change, KernelVerdict, Outcome, Verdict};
 
-use super::{headline, label, remedies, table, title};
+use super::wording::{headline, label, remedies, table, title};
 use crate::grid::{Markup, code_block, escape};
 
 /// GitHub refuses a longer comment.

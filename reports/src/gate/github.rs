@@ -1,8 +1,8 @@
-//! Workflow commands, which GitHub Actions shows as annotations.
+//! Writes the verdict as workflow commands, which GitHub Actions shows as annotations.
 
 use warpwave_gate::{Outcome, Verdict};
 
-use super::{headline, label, sentence, title};
+use super::wording::{headline, label, sentence, title};
 
 pub fn annotations(verdict: &Verdict) -> String {
     let mut commands = Vec::new();

@@ -1,10 +1,10 @@
-//! JUnit XML: one test case for each kernel.
+//! Writes the verdict as JUnit XML, with one test case for each kernel.
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use warpwave_findings::demangled;
 use warpwave_gate::{Outcome, Verdict};
 
-use super::sentence;
+use super::wording::sentence;
 
 pub fn junit(verdict: &Verdict) -> String {
     let unsuccessful = |kind, message: &str, description: String| {

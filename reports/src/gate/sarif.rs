@@ -1,4 +1,4 @@
-//! SARIF 2.1.0, for code scanning.
+//! Writes the verdict as SARIF 2.1.0, for code scanning.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use warpwave_gate::{Finding, KernelVerdict, Outcome, Problem, Verdict};
 
-use super::{sentence, title};
+use super::wording::{sentence, title};
 use crate::data;
 
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

@@ -1,4 +1,4 @@
-//! A kernel's findings, and the annotated hot region that they point into.
+//! Shows a kernel's findings beside the annotated hot region that they point into.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! `report`: one HTML page that needs nothing else. maud escapes all text; plotters escapes that in the charts.
+//! Builds the self-contained page of `report`. maud escapes all text; plotters escapes that in the charts.
 
 mod listing;
 

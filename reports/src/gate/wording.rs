@@ -1,0 +1,146 @@
+//! Words the parts of a verdict that several formats share.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use warpwave_findings::{KernelReport, demangled};
+use warpwave_gate::{Change, Finding, KernelVerdict, Outcome, Remedy, Verdict};
+
+use crate::grid::Markup;
+use crate::names::Names;
+use crate::{data, words};
+
+const NAME_WIDTH: usize = 48;
+const LONGEST_TITLE: usize = 1000;
+const SETTLE: &str = "To settle this, add to the policy, with the values that you launch with:";
+
+pub fn assumptions(kernels: &[KernelReport]) -> String {
+    let assumed = words::assumptions(&kernels.iter().collect::<Vec<_>>());
+    if kernels.is_empty() {
+        assumed
+    } else {
+        format!("Figures with ~ are static estimates for the hot loop, on the device shown. {assumed}")
+    }
+}
+
+/// One line that says how it went: `Failed: 1 hurt, 2 unchanged`.
+pub(super) fn headline(verdict: &Verdict) -> String {
+    let count = |test: &dyn Fn(&KernelVerdict) -> bool, word: &str| {
+        Some(verdict.kernels.iter().filter(|kernel| test(kernel)).count())
+            .filter(|&count| count > 0)
+            .map(|count| format!("{count} {word}"))
+    };
+    let outcomes = [
+        (Outcome::Fail, "failed"),
+        (Outcome::CannotTell, "in doubt"),
+        (Outcome::Pass, "passed"),
+        (Outcome::Unchecked, "not checked"),
+    ];
+    let outcomes = outcomes.into_iter().filter_map(|(outcome, word)| count(&|kernel| kernel.outcome == outcome, word));
+    let problems = (!verdict.problems.is_empty()).then(|| words::count(verdict.problems.len() as f64, "other problem"));
+    let changes = [Change::Hurt, Change::Helped, Change::Unchanged, Change::Lost, Change::New];
+    let changes: Vec<_> = changes
+        .into_iter()
+        .filter_map(|change| count(&|kernel| kernel.change == Some(change), &data::word(change)))
+        .collect();
+    let overall = match verdict.outcome {
+        Outcome::Fail => "Failed",
+        Outcome::CannotTell => "Cannot tell",
+        Outcome::Pass | Outcome::Unchecked => "Passed",
+    };
+    let changes = if changes.is_empty() { String::new() } else { format!(" ({})", changes.join(", ")) };
+    format!("{overall}: {}{changes}", outcomes.chain(problems).collect::<Vec<_>>().join(", "))
+}
+
+pub(super) fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
+    let has_baseline = kernels.iter().any(|kernel| kernel.change.is_some());
+    let figure = |fraction: Option<f64>| match fraction {
+        None => "-".into(),
+        Some(0.0) => "0%".into(),
+        Some(fraction) => format!("~{}", words::percent(fraction)),
+    };
+    let all_names: Vec<_> = kernels.iter().map(|kernel| demangled(&kernel.name)).collect();
+    let among = Names::new(&all_names);
+    let row = |(kernel, name): (&&KernelVerdict, &String)| {
+        let outcome = match kernel.outcome {
+            Outcome::Fail => "FAIL",
+            Outcome::CannotTell => "CANNOT TELL",
+            Outcome::Pass if kernel.findings.iter().any(|finding| finding.waived.is_some()) => "waived",
+            Outcome::Pass => "pass",
+            Outcome::Unchecked => "not checked",
+        };
+        [
+            among.shorten(name, NAME_WIDTH),
+            kernel.target.clone(),
+            data::word(&kernel.device),
+            outcome.into(),
+            data::word(kernel.change),
+            figure(kernel.baseline_fma_utilization),
+            figure(kernel.fma_utilization),
+        ]
+    };
+    let header = ["Kernel", "Target", "Device", "Result", "Change", "Baseline", "FMA utilization"].map(str::to_owned);
+    let shown = |cells: [String; 7]| {
+        cells
+            .into_iter()
+            .enumerate()
+            .filter(|(column, _)| has_baseline || !(4..6).contains(column))
+            .map(|(_, cell)| cell)
+            .collect()
+    };
+    markup.table(
+        [header].into_iter().chain(kernels.iter().zip(&all_names).map(row)).map(shown).collect(),
+        Some(4 + usize::from(has_baseline)),
+    )
+}
+
+pub(super) fn title(kernel: &KernelVerdict) -> String {
+    format!("{} on {}", Names::default().shorten(&demangled(&kernel.name), LONGEST_TITLE), kernel.target)
+}
+
+pub(super) fn label(finding: &Finding) -> &'static str {
+    match finding.outcome {
+        Outcome::Fail => "failed",
+        Outcome::CannotTell => "cannot tell",
+        _ if finding.waived.is_some() => "waived",
+        _ => "note",
+    }
+}
+
+/// A finding with all that belongs to it, for formats that have room for one message.
+pub(super) fn sentence(finding: &Finding) -> String {
+    let reasons = if finding.reasons.is_empty() { String::new() } else { format!(": {}", finding.reasons.join("; ")) };
+    let ending = match (&finding.waived, &finding.remedy) {
+        (Some(reason), _) => format!(". Waived: {reason}"),
+        (_, Some(Remedy::Command(command))) => format!(". To accept it: {command}"),
+        (_, Some(Remedy::Waiver(waiver))) => {
+            format!(". To accept it, add to the policy's waivers, with a reason: {waiver}")
+        }
+        (_, Some(Remedy::Policy(lines))) => format!(". {SETTLE} {}", lines.replace('\n', " and ")),
+        _ => String::new(),
+    };
+    format!("{}{reasons}{ending}", finding.message)
+}
+
+/// Each way to accept the failures, with its distinct lines.
+pub(super) fn remedies(verdict: &Verdict) -> Vec<(&'static str, Vec<String>)> {
+    let (mut commands, mut waivers, mut facts) = (BTreeSet::new(), BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    for remedy in verdict.kernels.iter().flat_map(|kernel| &kernel.findings).filter_map(|it| it.remedy.as_ref()) {
+        match remedy {
+            Remedy::Command(command) => _ = commands.insert(command.clone()),
+            Remedy::Waiver(waiver) => _ = waivers.insert(waiver.clone()),
+            // A key may stand only once in a policy.
+            Remedy::Policy(lines) => {
+                for (key, item) in lines.lines().filter_map(|line| line.strip_suffix(']')?.split_once(": [")) {
+                    facts.entry(key).or_default().insert(format!("  - {item}"));
+                }
+            }
+        }
+    }
+    let facts = facts.into_iter().flat_map(|(key, items)| [format!("{key}:")].into_iter().chain(items));
+    let groups = [
+        ("To accept this, run:", Vec::from_iter(commands)),
+        ("To accept this, add to the policy's waivers, with a reason:", Vec::from_iter(waivers)),
+        (SETTLE, facts.collect()),
+    ];
+    groups.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
+}
