@@ -1,56 +1,19 @@
-//! From a listing's text to reports, across all cores.
+//! Takes a listing's text to reports, across all cores.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use warpwave_analysis::{Needs, Selection, Settings, add_guesses};
-use warpwave_findings::BlockSize;
-use warpwave_findings::KernelReport;
+use warpwave_findings::{BlockSize, KernelReport};
 use warpwave_frontends::{Listing, Surroundings};
-use warpwave_gate::{Entries, Launch, first_few};
-use warpwave_gate::{Pattern, Spellings};
+use warpwave_gate::{Entries, Launch, Pattern, Spellings, first_few};
 use warpwave_ir::{Code, Diagnostic, Severity, printable};
 
+use crate::error::{Error, OptionsError};
 use crate::includes;
+use crate::options::Options;
 use crate::targets::{Assignment, Job, Targets};
-
-/// Start from `Options::default()` and set the fields that you need.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// For listings that name no target, or to choose among the targets of a fat binary.
-    pub target: Option<String>,
-    /// Products, at most one for each target, in place of the targets' default devices.
-    pub devices: Vec<String>,
-    /// Names or globs. With none, every kernel is analysed.
-    pub kernels: Vec<String>,
-    /// Model files, each as a name for messages and its text.
-    pub models: Vec<(String, String)>,
-    /// Symbols for AMD assembly, as the assembler's `--defsym`.
-    pub symbols: Vec<(String, i64)>,
-    /// Where `.include` looks after the listing's own folder. With `None`, no file is ever opened.
-    pub include_folders: Option<Vec<PathBuf>>,
-    /// Launch facts, assumptions, and how much to find out.
-    pub settings: Settings,
-    /// A policy's launch facts, for what `settings` leaves open.
-    pub(crate) launches: Entries<Launch>,
-    /// Some devices and model files may be for kernels that this run leaves out.
-    pub(crate) is_for_some_kernels: bool,
-}
-
-/// Faults in single lines are not errors, but among the diagnostics of their kernel.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A listing cannot be read.
-    #[error("{file}{}: {message}", line.map(|line| format!(":{line}")).unwrap_or_default())]
-    #[non_exhaustive]
-    Listing { file: String, line: Option<u32>, message: String },
-    /// The options are wrong, or fit none of the kernels.
-    #[error("{0}")]
-    Options(String),
-}
 
 /// What to do with one listing.
 pub(crate) struct Request<'a> {
@@ -63,7 +26,7 @@ pub(crate) struct Request<'a> {
     pub included: &'a (dyn Fn(&Path) + Sync),
 }
 
-pub(crate) struct Outcome {
+pub(crate) struct Analyzed {
     pub reports: Vec<KernelReport>,
     /// Kernels that are absent, or for a target that is not known: a line and a message.
     pub left_out: Vec<(u32, String)>,
@@ -87,7 +50,7 @@ pub struct Analyzer {
 impl Analyzer {
     /// Fails on an unknown target or device, or a faulty model file.
     pub fn new(options: Options) -> Result<Self, Error> {
-        let targets = Targets::new(&options).map_err(Error::Options)?;
+        let targets = Targets::new(&options)?;
         let patterns = options.kernels.into_iter().map(Pattern::from).collect();
         Ok(Self {
             targets,
@@ -105,7 +68,7 @@ impl Analyzer {
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
         let needs = Needs { advice: &|_| self.settings.advice, ..Needs::NONE };
         let request = Request { file, launch: None, needs, progress: &|_| (), included: &|_| () };
-        let Outcome { mut reports, left_out } = self.run(&request, text)?;
+        let Analyzed { mut reports, left_out } = self.run(&request, text)?;
         for (line, message) in left_out {
             match reports.first_mut() {
                 Some(first) => first.diagnostics.push(Diagnostic::new(Code::UnknownTarget, line, message)),
@@ -115,11 +78,12 @@ impl Analyzer {
         Ok(reports)
     }
 
-    pub(crate) fn run(&self, request: &Request, text: &str) -> Result<Outcome, Error> {
+    pub(crate) fn run(&self, request: &Request, text: &str) -> Result<Analyzed, Error> {
         let &Request { file, progress, .. } = request;
         let fault = |line, message| Error::Listing { file: file.into(), line, message };
         let include = |name: &str| {
-            let (path, text) = includes::read(name, Path::new(file), self.include_folders.as_deref())?;
+            let (path, text) = includes::read(name, Path::new(file), self.include_folders.as_deref())
+                .map_err(|error| error.to_string())?;
             (request.included)(&path);
             Ok(text)
         };
@@ -129,8 +93,10 @@ impl Analyzer {
         )
         .map_err(|error| fault(error.line, error.message))?;
         let wanted = listing.sections().iter().filter(|section| self.wants(&section.name));
-        let Assignment { jobs, mut left_out } =
-            self.targets.assign(&listing, wanted.collect()).map_err(|(line, message)| fault(Some(line), message))?;
+        let Assignment { jobs, mut left_out } = self
+            .targets
+            .assign(&listing, wanted.collect())
+            .map_err(|(line, error)| fault(Some(line), error.to_string()))?;
         progress(Progress::Found { kernels: jobs.len() });
         let analyze = |Job { section, target, caveat }: Job| {
             let settings = self.settings_for(&section.name, &target.machine.model.target, request.launch);
@@ -159,7 +125,7 @@ impl Analyzer {
                 None => left_out.push((line, message)),
             }
         }
-        Ok(Outcome { reports, left_out })
+        Ok(Analyzed { reports, left_out })
     }
 
     /// Describes the selected kernels that the listing names and lacks.
@@ -174,37 +140,27 @@ impl Analyzer {
     }
 
     /// Fails where there are no reports, or where an option had an effect on none of them: it is probably a typo.
-    pub(crate) fn check_options_applied(&self, reports: &[KernelReport]) -> Result<(), Error> {
-        let patterns = || self.patterns.iter().map(|pattern| format!("`{pattern}`")).collect::<Vec<_>>().join(" or ");
-        let problem = match &self.settings.selection {
-            _ if !reports.is_empty() => match warpwave_analysis::unused_trips(&self.settings, reports) {
-                Some(place) => Some(format!("--trips: no kernel has a loop at `{place}`")),
-                None => self
-                    .unused_pattern(reports)
-                    .or_else(|| self.targets.unused(reports))
-                    .or_else(|| self.unused_wave_size(reports)),
-            },
-            Selection::Loop(place) => {
-                Some(format!("--loop: no selected kernel has a loop at `{place}`; --format json lists the loops"))
-            }
-            Selection::Lines(lines) => {
-                Some(format!("--lines: no selected kernel has code in lines {}-{}", lines.start(), lines.end()))
-            }
-            _ if self.patterns.is_empty() => Some("no kernel was read".into()),
-            _ => Some(format!(
-                "no kernel matches {}; `NAME*` takes all of a template, and `warpwave analyze` without --kernel lists them",
-                patterns()
-            )),
+    pub(crate) fn check_options_applied(&self, reports: &[KernelReport]) -> Result<(), OptionsError> {
+        let fault = match &self.settings.selection {
+            _ if !reports.is_empty() => warpwave_analysis::unused_trips(&self.settings, reports)
+                .map(|place| OptionsError::UnusedTrips { place: place.to_string() })
+                .or_else(|| self.unused_pattern(reports))
+                .or_else(|| self.targets.unused(reports))
+                .or_else(|| self.unused_wave_size(reports)),
+            Selection::Loop(place) => Some(OptionsError::NoLoop(place.clone())),
+            Selection::Lines(lines) => Some(OptionsError::NoLines { first: *lines.start(), last: *lines.end() }),
+            _ if self.patterns.is_empty() => Some(OptionsError::NoKernel),
+            _ => Some(OptionsError::NoMatch { patterns: self.patterns.iter().map(Pattern::to_string).collect() }),
         };
-        problem.map_or(Ok(()), |problem| Err(Error::Options(problem)))
+        fault.map_or(Ok(()), Err)
     }
 
     /// Fails where a model file had an effect on none of the reports.
     pub(crate) fn check_models_applied<'r>(
         &self,
         reports: impl IntoIterator<Item = &'r KernelReport>,
-    ) -> Result<(), Error> {
-        self.targets.unused_model(reports).map_or(Ok(()), |problem| Err(Error::Options(problem)))
+    ) -> Result<(), OptionsError> {
+        self.targets.unused_model(reports).map_or(Ok(()), Err)
     }
 
     pub(crate) fn selection(&self) -> &Selection {
@@ -225,15 +181,15 @@ impl Analyzer {
         self.wants_all() || self.patterns.iter().any(|pattern| pattern.matches(&name))
     }
 
-    fn unused_pattern(&self, reports: &[KernelReport]) -> Option<String> {
+    fn unused_pattern(&self, reports: &[KernelReport]) -> Option<OptionsError> {
         let names = LazyCell::new(|| Vec::from_iter(reports.iter().map(|report| Spellings::of(&report.name))));
         let unused = self.patterns.iter().find(|pattern| !names.iter().any(|name| pattern.matches(name)))?;
-        Some(format!("--kernel `{unused}` selects nothing"))
+        Some(OptionsError::UnusedPattern { pattern: unused.to_string() })
     }
 
-    fn unused_wave_size(&self, reports: &[KernelReport]) -> Option<String> {
+    fn unused_wave_size(&self, reports: &[KernelReport]) -> Option<OptionsError> {
         let lanes = self.settings.wave_size.filter(|&lanes| reports.iter().all(|it| it.wave_size != lanes))?;
-        Some(format!("--wave-size {lanes} fits none of the kernels: their listings or their chips have another"))
+        Some(OptionsError::UnusedWaveSize { lanes })
     }
 
     fn settings_for(&self, name: &str, target: &str, launch: Option<(BlockSize, u32)>) -> Settings {

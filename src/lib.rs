@@ -12,17 +12,63 @@
 //! # Ok::<(), warpwave::Error>(())
 //! ```
 //!
+//! An [`Analyzer`] takes text. A [`Session`] takes the paths of listings, folders and binaries, and does the work of
+//! the commands; [`render`] turns its results into their output.
+//!
+//! ```
+//! use warpwave::{CheckOptions, Options, Session, gate::Outcome};
+//!
+//! let mut options = Options::default();
+//! options.kernels = vec!["sgemm_8x8".into()];
+//! let mut check = CheckOptions::default();
+//! check.min_fma_utilization = "10%".parse().ok();
+//! let verdict = Session::new().check(&["examples/sgemm.gfx1100.s".into()], options, &check);
+//! assert_eq!(verdict.outcome, Outcome::Pass);
+//! ```
+//!
 //! This crate is the interface. The `warpwave-*` crates behind it change without notice.
 
 mod analyzer;
+mod binaries;
+mod check;
+#[cfg(feature = "cli")]
 mod cli;
+mod diff;
+mod error;
+mod files;
 mod includes;
+mod inputs;
+mod options;
+mod order;
+mod plot;
+mod protected;
+pub mod render;
+mod session;
 mod targets;
 
-pub use analyzer::{Analyzer, Error, Options};
+pub use analyzer::Analyzer;
+pub use check::CheckOptions;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command_line;
+pub use error::{Error, SessionError};
+pub use files::FileError;
+pub use inputs::Batch;
+pub use options::Options;
+pub use order::Order;
+pub use session::Session;
 pub use warpwave_analysis::{Place, Selection, Settings};
 pub use warpwave_findings as findings;
 pub use warpwave_findings::{BlockSize, MemoryLevel};
 pub use warpwave_ir::{Category, Code, DataType, Diagnostic, Severity, Source, Unit};
+
+/// Has the results of `check` and `diff`, which are their JSON.
+pub mod gate {
+    pub use warpwave_gate::diff::{Diff, Edit, EditKind, KernelDiff, Movement, PatchDiff, Tally};
+    pub use warpwave_gate::{Change, Check, Finding, KernelVerdict, Outcome, Problem, Remedy, Verdict};
+}
+
+/// Has what [`Session::plot`] and [`Session::report`] take and give.
+pub mod charts {
+    pub use warpwave_reports::charts::{Chart, ChartError, ChartOptions, Drawing, Theme, png};
+}

@@ -1,3 +1,5 @@
+//! Starts the command line.
+
 fn main() -> std::process::ExitCode {
     warpwave::run_command_line()
 }

@@ -9,7 +9,9 @@ use warpwave_gate::first_few;
 use warpwave_ir::{Code, Diagnostic, printable};
 use warpwave_models::{Catalog, Device, Machine, ModelError};
 
-use crate::Options;
+use crate::error::OptionsError;
+use crate::files;
+use crate::options::Options;
 
 pub(crate) struct Target {
     pub machine: Machine,
@@ -37,8 +39,8 @@ pub(crate) struct Targets {
     /// Those that were named with it, such as `xnack-`.
     features: Vec<String>,
     devices: Vec<Device>,
-    /// Each model file with its target.
-    model_files: Vec<(String, String)>,
+    /// Each model file with its target, unless it holds only devices.
+    model_files: Vec<(String, Option<String>)>,
     is_for_some_kernels: bool,
     /// The targets that devices and model files stand for, where a listing names none.
     implied: Vec<Arc<Target>>,
@@ -46,17 +48,18 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
-    pub fn new(options: &Options) -> Result<Self, String> {
+    pub fn new(options: &Options) -> Result<Self, OptionsError> {
         let mut catalog = Catalog::default();
-        let added = options.models.iter().map(|(origin, text)| catalog.add(origin, text));
-        let added = added.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
-        let devices = options.devices.iter().map(|name| Catalog::device(name));
-        let devices = devices.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+        let mut model_files = Vec::new();
+        for (origin, text) in options.models.iter().chain(&files::read_all(&options.model_files)?) {
+            model_files.push((origin.clone(), catalog.add(origin, text)?));
+        }
+        let devices = options.devices.iter().map(|name| catalog.device(name)).collect::<Result<Vec<_>, _>>()?;
         if let Some(twin) = devices
             .iter()
             .find(|device| devices.iter().any(|other| other.target == device.target && other.id != device.id))
         {
-            return Err(format!("more than one --device is a {}; give one for each target", twin.target));
+            return Err(OptionsError::TwoDevices { target: twin.target.clone() });
         }
         let features = options.target.iter().flat_map(|name| name.split(':').skip(1)).map(str::to_lowercase).collect();
         let mut targets = Self {
@@ -64,13 +67,14 @@ impl Targets {
             asked: None,
             features,
             devices,
-            model_files: options.models.iter().map(|(origin, _)| origin.clone()).zip(added.clone()).collect(),
+            model_files,
             is_for_some_kernels: options.is_for_some_kernels,
             implied: Vec::new(),
             loaded: Mutex::default(),
         };
         targets.asked = options.target.as_deref().map(|name| targets.load(name)).transpose()?;
-        let implied = targets.devices.iter().map(|device| &device.target).chain(&added);
+        let added = targets.model_files.iter().flat_map(|(_, target)| target);
+        let implied = targets.devices.iter().map(|device| &device.target).chain(added);
         targets.implied = implied.map(|name| targets.load(name)).collect::<Result<_, _>>()?;
         Ok(targets)
     }
@@ -81,7 +85,7 @@ impl Targets {
         &self,
         listing: &Listing,
         mut sections: Vec<&'l Section>,
-    ) -> Result<Assignment<'l>, (u32, String)> {
+    ) -> Result<Assignment<'l>, (u32, OptionsError)> {
         let asked_for = |vendor| self.asked.as_ref().filter(|asked| asked.instruction_set.vendor() == vendor);
         let is_asked_for = |section: &Section| section.target.as_deref().is_some_and(|name| self.is_asked_for(name));
         if self.asked.is_some() && listing.sections().iter().any(is_asked_for) {
@@ -132,12 +136,9 @@ impl Targets {
                     )
                 }
             };
-            let target = target.map_err(|message| (section.line, message))?;
+            let target = target.map_err(|error| (section.line, error))?;
             if target.instruction_set.vendor() != section.vendor {
-                return Err((
-                    section.line,
-                    format!("this code is not from the vendor of {}", target.machine.model.target),
-                ));
+                return Err((section.line, OptionsError::OtherVendor { target: target.machine.model.target.clone() }));
             }
             Ok(Job { section, target, caveat })
         };
@@ -146,6 +147,11 @@ impl Targets {
 
     fn is_known(&self, section: &Section) -> bool {
         section.target.as_deref().is_some_and(|name| self.load(name).is_ok() || self.catalog.resolve(name).is_ok())
+    }
+
+    /// That of the target that was asked for.
+    pub fn asked_instruction_set(&self) -> Option<InstructionSet> {
+        Some(self.asked.as_ref()?.instruction_set)
     }
 
     /// The name of the target that was asked for.
@@ -162,35 +168,36 @@ impl Targets {
             && !spelling.split(':').any(contradicts)
     }
 
-    /// Describes a target or device that was asked for and fits none of the kernels.
-    pub fn unused(&self, reports: &[KernelReport]) -> Option<String> {
-        let is_unused = |target: &str| reports.iter().all(|report| report.target != target);
-        let asked = self.asked.iter().map(|asked| &asked.machine.model.target).find(|target| is_unused(target));
-        let device = self
-            .devices
-            .iter()
-            .filter(|_| !self.is_for_some_kernels)
-            .find(|device| reports.iter().all(|report| report.device.id != device.id));
-        asked.map(|target| format!("--target {target} fits none of the kernels: they are from the other vendor")).or_else(|| {
-            device.map(|it| format!("--device {} is a {}, and no kernel is; add --target {1} to analyze the code as it is for that target", it.id, it.target))
-        })
+    /// A target or device that was asked for and fits none of the kernels.
+    pub fn unused(&self, reports: &[KernelReport]) -> Option<OptionsError> {
+        if let Some(target) = self.asked().filter(|target| reports.iter().all(|report| report.target != *target)) {
+            return Some(OptionsError::UnusedTarget { target: target.into() });
+        }
+        let mut devices = self.devices.iter().filter(|_| !self.is_for_some_kernels);
+        let device = devices.find(|device| reports.iter().all(|report| report.device.id != device.id))?;
+        Some(OptionsError::UnusedDevice { id: device.id.clone(), target: device.target.clone() })
     }
 
-    /// Describes a model file that has an effect on none of the kernels.
-    pub fn unused_model<'r>(&self, reports: impl IntoIterator<Item = &'r KernelReport>) -> Option<String> {
+    /// A model file that has an effect on none of the kernels. One with a device for their targets counts as used.
+    pub fn unused_model<'r>(&self, reports: impl IntoIterator<Item = &'r KernelReport>) -> Option<OptionsError> {
         let targets = BTreeSet::from_iter(reports.into_iter().map(|report| report.target.as_str()));
-        let used =
-            Vec::from_iter(targets.iter().flat_map(|name| self.load(name)).flat_map(|it| it.machine.files.clone()));
-        let may_be_for_others = |target| self.is_for_some_kernels && Catalog::default().resolve(target).is_ok();
-        let (file, target) =
-            self.model_files.iter().find(|(file, target)| !used.contains(file) && !may_be_for_others(target))?;
-        Some(match targets.contains(target.as_str()) {
-            true => {
-                format!("{file} has no effect, since a later model file for {target} does not have it as its `parent`")
-            }
-            false => {
-                format!("{file} is a model of {target}, and the kernels are for {}", Vec::from_iter(targets).join(", "))
-            }
+        let mut used_files = BTreeSet::new();
+        for target in targets.iter().flat_map(|name| self.load(name)) {
+            let Machine { model, device, files, .. } = &target.machine;
+            let devices =
+                self.catalog.devices().iter().filter(|it| [&model.target, &device.target].contains(&&it.target));
+            used_files.extend(devices.flat_map(|it| &it.files).chain(files).cloned());
+        }
+        let may_be_for_others = |target: &Option<String>| {
+            self.is_for_some_kernels && target.as_ref().is_none_or(|it| Catalog::default().resolve(it).is_ok())
+        };
+        let mut files = self.model_files.iter().cloned();
+        let (file, target) = files.find(|(file, target)| !used_files.contains(file) && !may_be_for_others(target))?;
+        let used = Vec::from_iter(targets.into_iter().map(String::from));
+        Some(match target {
+            Some(target) if used.contains(&target) => OptionsError::ReplacedModel { file, target },
+            Some(target) => OptionsError::UnusedModel { file, target, used },
+            None => OptionsError::UnusedDevices { file, used },
         })
     }
 
@@ -202,21 +209,26 @@ impl Targets {
         Vec::from_iter(BTreeSet::from_iter(names.iter().filter_map(of_target).flatten()))
     }
 
-    fn load(&self, spelling: &str) -> Result<Arc<Target>, String> {
+    fn load(&self, spelling: &str) -> Result<Arc<Target>, OptionsError> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(target) = loaded.get(spelling) {
             return Ok(target.clone());
         }
-        let name = self.catalog.resolve(spelling).map_err(|error| error.to_string())?;
+        let name = self.catalog.resolve(spelling)?;
         let relative = Catalog::relatives().into_iter().find(|(own, _)| *own == name).map(|(_, relative)| relative);
         let device =
             self.devices.iter().find(|device| device.target == name || Some(&device.target) == relative.as_ref());
-        let machine = self.catalog.machine(&name, device).map_err(|error| error.to_string())?;
+        let machine = self.catalog.machine(&name, device)?;
         let others = device.is_none().then(|| self.catalog.other_machines(&machine)).transpose();
-        let other_machines = others.map_err(|error| error.to_string())?.unwrap_or_default();
-        let target =
-            Arc::new(Target { instruction_set: machine.model.instruction_set.parse()?, machine, other_machines });
+        let other_machines = others?.unwrap_or_default();
+        let instruction_set = instruction_set(&machine.model.instruction_set)?;
+        let target = Arc::new(Target { instruction_set, machine, other_machines });
         loaded.insert(spelling.into(), target.clone());
         Ok(target)
     }
+}
+
+fn instruction_set(name: &str) -> Result<InstructionSet, OptionsError> {
+    let known = || InstructionSet::ALL.map(InstructionSet::name).into();
+    name.parse().map_err(|_| OptionsError::UnknownInstructionSet { name: name.into(), known: known() })
 }

@@ -1,4 +1,4 @@
-//! The commands and their options.
+//! Declares the commands and their options.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -8,9 +8,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use warpwave_findings::{BlockSize, Percent};
 use warpwave_reports::charts::Chart;
 
-use super::order::Order;
 use super::values::{format_and_file, line_range, size, symbol, trip_count};
-use crate::Place;
+use crate::render::{CheckFormat, Format};
+use crate::{Order, Place};
 
 const EXAMPLES: &str = "Examples:
   warpwave analyze gemm.s
@@ -57,7 +57,7 @@ pub enum Command {
     /// List the targets and devices, or one model's numbers with their sources
     #[command(after_help = examples(&["models", "models gfx942"]))]
     Models(Models),
-    /// Print the JSON Schema of the policy, the baseline, or a command's JSON output
+    /// Print the JSON Schema of the policy, the baseline, a model file, or a command's JSON output
     #[command(after_help = examples(&["schema policy"]))]
     Schema {
         #[arg(value_parser = warpwave_reports::schemas::names())]
@@ -284,31 +284,6 @@ pub struct Shared {
     /// Add a model file; see docs/models.md
     #[arg(long, value_name = "FILE")]
     pub model: Vec<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum Format {
-    #[default]
-    Table,
-    #[value(alias = "md")]
-    Markdown,
-    Csv,
-    Json,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum CheckFormat {
-    #[default]
-    Table,
-    /// For a pull-request comment or a job summary
-    #[value(alias = "md")]
-    Markdown,
-    Csv,
-    Json,
-    /// Annotations for GitHub Actions
-    Github,
-    Sarif,
-    Junit,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

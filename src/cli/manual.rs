@@ -1,4 +1,4 @@
-//! Shell completions and man pages, from the same definition as `--help`.
+//! Makes the shell completions and man pages, from the same definition as `--help`.
 
 use std::path::Path;
 
@@ -8,24 +8,25 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::arguments::Cli;
-use super::{Status, files};
+use super::terminal::{self, Status};
+use crate::{Session, files};
 
 pub fn completions(shell: Shell) -> Result<Status> {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "warpwave", &mut script);
-    files::print_as_is(&script)?;
+    terminal::print(script)?;
     Ok(Status::Fine)
 }
 
-pub fn man(folder: Option<&Path>) -> Result<Status> {
+pub fn man(session: &Session, folder: Option<&Path>) -> Result<Status> {
     let mut program = Cli::command().disable_help_subcommand(true);
     program.build();
-    let Some(folder) = folder else { return files::print(page(&program)?.1).map(|()| Status::Fine) };
+    let Some(folder) = folder else { return terminal::print(page(&program)?.1).map(|()| Status::Fine) };
     std::fs::create_dir_all(folder).with_context(|| format!("cannot write to {}", files::name_of(folder)))?;
     for command in program.get_subcommands().chain([&program]) {
         let (name, text) = page(command)?;
-        files::write(&folder.join(name), text.as_bytes())?;
+        session.write(&folder.join(name), text.as_bytes())?;
     }
     Ok(Status::Fine)
 }

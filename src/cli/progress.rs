@@ -1,51 +1,27 @@
-//! A progress bar for long runs. It shows only on a terminal, and is gone before the results come.
+//! Shows a progress bar for long runs. It shows only on a terminal, and is gone before the results come.
 
-use std::path::Path;
-use std::sync::Once;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-
-use crate::analyzer::Progress;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 const QUIET_FOR: Duration = Duration::from_millis(500);
+const STEPS: u64 = 1000;
 
-pub struct Bar {
-    bar: ProgressBar,
-    reveal: Once,
-}
-
-impl Bar {
-    pub fn new<'p>(files: impl Iterator<Item = &'p Path>) -> Self {
-        let length = files.map(share_of).fold(0, u64::saturating_add);
-        let bar = ProgressBar::with_draw_target(Some(length), ProgressDrawTarget::hidden());
-        Self { bar: bar.with_finish(ProgressFinish::AndClear), reveal: Once::new() }
-    }
-
-    /// A file's share of the bar is split evenly among its parts, and a part's among its kernels.
-    pub fn for_part(&self, path: &Path, parts: usize) -> impl Fn(Progress) + Sync {
-        let (share, step) = (share_of(path) / parts.max(1) as u64, AtomicU64::new(0));
-        move |progress| match progress {
-            Progress::Found { kernels: 0 } => self.advance(share),
-            Progress::Found { kernels } => step.store(share / kernels as u64, Ordering::Relaxed),
-            Progress::DoneOne => self.advance(step.load(Ordering::Relaxed)),
-        }
-    }
-
-    fn advance(&self, step: u64) {
-        self.bar.inc(step);
-        if !self.reveal.is_completed() && self.bar.elapsed() > QUIET_FOR {
-            self.reveal.call_once(|| {
-                let style = ProgressStyle::with_template("{bar:40} {percent}%");
-                self.bar.set_style(style.expect("the template is well formed").progress_chars("#>-"));
-                self.bar.set_draw_target(ProgressDrawTarget::stderr());
-            });
+/// A listener for [`crate::Session::with_progress`].
+pub fn bar() -> impl Fn(f64) + Send + Sync {
+    let (start, shown) = (Instant::now(), Mutex::new(None));
+    move |done| {
+        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        if done >= 1.0 {
+            *shown = None;
+        } else if start.elapsed() > QUIET_FOR {
+            shown.get_or_insert_with(new_bar).set_position((done * STEPS as f64) as u64);
         }
     }
 }
 
-/// By size. A pipe has none, and is taken to be large.
-fn share_of(path: &Path) -> u64 {
-    path.metadata().ok().filter(|metadata| metadata.is_file()).map_or(1 << 24, |metadata| metadata.len())
+fn new_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {percent}%").expect("the template is well formed");
+    ProgressBar::new(STEPS).with_style(style.progress_chars("#>-")).with_finish(ProgressFinish::AndClear)
 }

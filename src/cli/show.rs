@@ -1,103 +1,108 @@
-//! The commands that print what was found.
+//! Runs the commands that only print what was found.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::findings::KernelReport;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use warpwave_analysis::Needs;
-use warpwave_gate::Problem;
 use warpwave_models::Catalog;
 use warpwave_reports::models::Overview;
-use warpwave_reports::{Markup, annotate, compare, data, summary, verdict};
+use warpwave_reports::{data, schemas, waves};
 
-use super::arguments::{Analyze, Compare, Format, Models, Show, Waves};
-use super::inputs::{self, Batch};
-use super::{Status, files};
+use super::arguments::{Analyze, Compare, Diff, Models, Shared, Show, Waves};
+use super::terminal::{self, Status};
+use crate::findings::KernelReport;
+use crate::gate::Problem;
+use crate::render::{self, Format};
+use crate::{Batch, Options, Session, files};
 
 /// More kernels than this get one row each, in place of one screen.
 const MOST_SCREENS: usize = 8;
 
-pub fn analyze(arguments: &Analyze) -> Result<Status> {
-    let Analyze { show, summary, full, advice, .. } = arguments;
-    let is_summary = |kernels: usize| *summary || !full && kernels > MOST_SCREENS;
+pub fn analyze(session: &mut Session, Analyze { show, summary, full, advice, sorting }: Analyze) -> Result<Status> {
+    let is_summary = |kernels: usize| summary || !full && kernels > MOST_SCREENS;
     // Which kernels come first varies from run to run, but their advice is only shown where all kernels have some.
     let seen = AtomicUsize::new(0);
     let shows_advice = |_: &KernelReport| match show.format {
         Format::Table | Format::Markdown => !is_summary(seen.fetch_add(1, Ordering::Relaxed) + 1),
         Format::Csv => false,
-        Format::Json => *advice,
+        Format::Json => advice,
     };
-    let mut batch =
-        Batch::read(&show.paths, inputs::options(&show.shared)?, Needs { advice: &shows_advice, ..Needs::NONE })?;
-    arguments.sorting.sort.sort(&mut batch.kernels, arguments.sorting.reverse);
-    let page = if is_summary(batch.kernels.len()) { summary::render } else { verdict::render };
-    print_kernels(batch, show.format, page)
-}
-
-pub fn compare(Compare { show, sorting }: &Compare) -> Result<Status> {
-    let mut batch = Batch::read(&show.paths, inputs::options(&show.shared)?, Needs::NONE)?;
+    let needs = Needs { advice: &shows_advice, ..Needs::NONE };
+    let mut batch = session.analyze_for(&show.paths, show.shared.into(), needs)?;
     sorting.sort.sort(&mut batch.kernels, sorting.reverse);
-    print_kernels(batch, show.format, compare::render)
+    let page = if is_summary(batch.kernels.len()) { render::summary } else { render::screens };
+    print_kernels(session, &batch, show.format, page)
 }
 
-fn print_kernels(batch: Batch, format: Format, page: fn(&[KernelReport], Markup) -> String) -> Result<Status> {
+pub fn compare(session: &mut Session, Compare { show, sorting }: Compare) -> Result<Status> {
+    let mut batch = session.analyze(&show.paths, show.shared.into())?;
+    sorting.sort.sort(&mut batch.kernels, sorting.reverse);
+    print_kernels(session, &batch, show.format, render::compare)
+}
+
+fn print_kernels(
+    session: &mut Session,
+    batch: &Batch,
+    format: Format,
+    page: fn(&[KernelReport], Format) -> String,
+) -> Result<Status> {
     match format {
         _ if batch.kernels.is_empty() => {}
-        Format::Table => files::print(page(&batch.kernels, Markup::Text))?,
-        Format::Markdown => files::print(page(&batch.kernels, Markup::Markdown))?,
-        Format::Csv => files::print(data::kernels_csv(&batch.kernels))?,
-        Format::Json => files::print_with(|out| data::write_kernels_json(&batch.kernels, out))?,
+        Format::Json => terminal::print_with(|out| data::write_kernels_json(&batch.kernels, out))?,
+        _ => terminal::print(page(&batch.kernels, format))?,
     }
-    Ok(batch.report_faults())
+    terminal::tell_notes(session);
+    Ok(terminal::complain_of_all(&batch.faults))
 }
 
-pub fn annotate(arguments: &Show) -> Result<Status> {
-    let mut options = inputs::options(&arguments.shared)?;
-    options.settings.detail = true;
-    let shows_advice = |_: &KernelReport| matches!(arguments.format, Format::Table | Format::Markdown);
-    let batch = Batch::read(&arguments.paths, options, Needs { advice: &shows_advice, ..Needs::NONE })?;
+pub fn annotate(session: &mut Session, Show { paths, format, shared }: Show) -> Result<Status> {
+    let mut options = Options::from(shared);
+    (options.settings.detail, options.settings.advice) = (true, matches!(format, Format::Table | Format::Markdown));
+    let batch = session.analyze(&paths, options)?;
     if !batch.kernels.is_empty() {
-        files::print(match arguments.format {
-            Format::Table => annotate::render(&batch.kernels, Markup::Text),
-            Format::Markdown => annotate::render(&batch.kernels, Markup::Markdown),
-            Format::Csv => annotate::csv(&batch.kernels),
-            Format::Json => annotate::json(&batch.kernels),
-        })?;
+        terminal::print(render::annotate(&batch.kernels, format))?;
     }
-    Ok(batch.report_faults())
+    terminal::tell_notes(session);
+    Ok(terminal::complain_of_all(&batch.faults))
 }
 
-pub fn models(arguments: &Models) -> Result<Status> {
-    let catalog = inputs::catalog(&arguments.model)?;
-    let machines = match arguments.target.as_deref().map(|name| (name, Catalog::device(name))) {
+pub fn diff(session: &mut Session, Diff { old, new, ignore_registers, format, shared }: Diff) -> Result<Status> {
+    ensure!(
+        new.is_some() || Shared { target: None, model: Vec::new(), ..shared.clone() } == Shared::default(),
+        "a patch shows no whole kernels, so of the options on what to analyze only --target and --model apply"
+    );
+    let diff = match new {
+        Some(new) => session.diff(&old, &new, shared.into(), ignore_registers)?,
+        None => session.diff_patch(&old, shared.into(), ignore_registers)?,
+    };
+    terminal::print(render::diff(&diff, format))?;
+    Ok(Status::Fine)
+}
+
+pub fn models(Models { target, format, model }: Models) -> Result<Status> {
+    let mut catalog = Catalog::default();
+    for (origin, text) in files::read_all(&model)? {
+        catalog.add(&origin, &text)?;
+    }
+    let machines = match target.as_deref().map(|name| (name, catalog.device(name))) {
         Some((_, Ok(device))) => vec![catalog.machine(&device.target, Some(&device))?],
         Some((name, Err(_))) => vec![catalog.machine(name, None)?],
         None => catalog.targets().iter().map(|name| catalog.machine(name, None)).collect::<Result<_, _>>()?,
     };
-    let overview = Overview::new(&machines);
-    files::print(match arguments.format {
-        Format::Table => overview.render(Markup::Text),
-        Format::Markdown => overview.render(Markup::Markdown),
-        Format::Csv => overview.csv(),
-        Format::Json => overview.json(),
-    })?;
+    let overview = Overview::new(&catalog, &machines);
+    terminal::print(render::choose(&overview, format, Overview::render, Overview::csv, Overview::json))?;
     Ok(Status::Fine)
 }
 
-pub fn waves(arguments: &Waves) -> Result<Status> {
-    let dump = files::with_text(&arguments.dump, warpwave_frontends::read_waves)?;
-    let dump = dump.map_err(|error| Problem::new(Some(files::name_of(&arguments.dump)), error.line, error.message))?;
-    let census = warpwave_analysis::waves::census(&dump);
-    files::print(match arguments.format {
-        Format::Table => warpwave_reports::waves::render(&census, Markup::Text),
-        Format::Markdown => warpwave_reports::waves::render(&census, Markup::Markdown),
-        Format::Csv => warpwave_reports::waves::csv(&census),
-        Format::Json => warpwave_reports::waves::json(&census),
-    })?;
+pub fn waves(Waves { dump, format }: Waves) -> Result<Status> {
+    let found = warpwave_frontends::read_waves(&files::read_text(&dump)?)
+        .map_err(|error| Problem::new(Some(files::name_of(&dump)), error.line, error.message))?;
+    let census = warpwave_analysis::waves::census(&found);
+    terminal::print(render::choose(&census, format, waves::render, waves::csv, waves::json))?;
     Ok(Status::Fine)
 }
 
 pub fn schema(name: &str) -> Result<Status> {
-    files::print(warpwave_reports::schemas::render(name).unwrap_or_default())?;
+    terminal::print(schemas::render(name).unwrap_or_default())?;
     Ok(Status::Fine)
 }

@@ -4,9 +4,54 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 
-use super::arguments::CheckFormat;
-use crate::Place;
+use crate::render::{CheckFormat, Format};
+use crate::{Order, Place};
+
+/// Gives one of the library's enums its words on the command line.
+macro_rules! spell {
+    ($type:ty { $($variant:ident => $word:literal $(.$with:ident($text:literal))*,)* }) => {
+        impl ValueEnum for $type {
+            fn value_variants<'a>() -> &'a [Self] {
+                &[$(Self::$variant),*]
+            }
+
+            fn to_possible_value(&self) -> Option<PossibleValue> {
+                Some(match self { $(Self::$variant => PossibleValue::new($word)$(.$with($text))*),* })
+            }
+        }
+    };
+}
+
+spell!(Format {
+    Table => "table",
+    Markdown => "markdown".alias("md"),
+    Csv => "csv",
+    Json => "json",
+});
+
+spell!(CheckFormat {
+    Table => "table",
+    Markdown => "markdown".alias("md").help("For a pull-request comment or a job summary"),
+    Csv => "csv",
+    Json => "json",
+    Github => "github".help("Annotations for GitHub Actions"),
+    Sarif => "sarif",
+    Junit => "junit",
+});
+
+spell!(Order {
+    File => "file".help("As in the listings"),
+    Name => "name",
+    Utilization => "utilization".help("Lowest first"),
+    Cycles => "cycles".help("Most first"),
+    Density => "density".help("Lowest first"),
+    Registers => "registers".help("Most first"),
+    Spills => "spills".help("Most in the loop first"),
+    Waves => "waves".help("Fewest first"),
+    Conflicts => "conflicts".help("Worst shared-memory conflict first"),
+});
 
 pub fn format_and_file(text: &str) -> Result<(CheckFormat, PathBuf), String> {
     let (format, file) = text

@@ -16,8 +16,8 @@ fn every_target_and_device_loads_and_cites_known_sources() {
             assert!(sources.contains_key(fact.source.split([',', ';']).next().unwrap()), "{target}: {fact:?}");
         }
     }
-    for device in Catalog::devices() {
-        assert_eq!(catalog.machine(&device.target, Some(&device)).unwrap().device.id, device.id);
+    for device in catalog.devices() {
+        assert_eq!(catalog.machine(&device.target, Some(device)).unwrap().device.id, device.id);
     }
     for set in warpwave_frontends::InstructionSet::ALL {
         let target = Catalog::likeliest_target(&set.name()).unwrap();
@@ -39,7 +39,7 @@ fn fp32_peaks_match_the_data_sheets() {
         ("rx-6900-xt", 23.0),
         ("rx-7900-xtx", 61.4),
     ] {
-        let device = Catalog::device(name).unwrap();
+        let device = Catalog::default().device(name).unwrap();
         let model = Catalog::default().machine(&device.target, Some(&device)).unwrap().model;
         assert_near(model.tflops(&device, model.vector_peak[&DataType::Fp32].get().into()), tflops, 0.005);
     }

@@ -102,7 +102,7 @@ fn devices_reach_their_data_sheets_peaks() {
         ("mi300a", packed, 122.6),
         ("mi325x", packed, 163.4),
     ] {
-        let target = Catalog::device(device).unwrap().target;
+        let target = Catalog::default().device(device).unwrap().target;
         assert_near(
             eight(&target, line, |it| it.devices = vec![device.into()]).hot_region.peak_tflops.unwrap(),
             tflops,

@@ -1,20 +1,18 @@
-//! Clang's offload bundles: a code object for each target. A host's file has one bundle for each source file.
+//! Unpacks Clang's offload bundles, which have a code object for each target. Host code has one for each source file.
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
 use memchr::memmem;
 
+use super::code_object;
+use super::error::{BinaryError, Result};
+use super::format::{COMPRESSED_BUNDLE, PLAIN_BUNDLE};
+use super::part::Part;
 use super::tools::Tool;
-use super::{Part, code_object};
-use crate::Analyzer;
+use crate::analyzer::Analyzer;
 
-const PLAIN: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
-const COMPRESSED: &[u8] = b"CCOB";
-pub const MAGICS: [&[u8]; 2] = [PLAIN, COMPRESSED];
 const BUNDLER: Tool =
     Tool { name: "clang-offload-bundler", package: "Clang's tools (the package `clang-tools`, or ROCm's `rocm-llvm`)" };
-const DAMAGED: &str = "an offload bundle in it is damaged or cut off";
 
 /// `None` where there is no AMD GPU code.
 pub fn parts(mut bytes: &[u8], analyzer: &Analyzer) -> Result<Option<Vec<Part>>> {
@@ -22,10 +20,10 @@ pub fn parts(mut bytes: &[u8], analyzer: &Analyzer) -> Result<Option<Vec<Part>>>
     // Zeros align each bundle.
     while let Some(start) = bytes.iter().position(|&byte| byte != 0) {
         let bundle = &bytes[start..];
-        let length = if bundle.starts_with(PLAIN) {
-            list_plain(bundle, &mut entries).context(DAMAGED)?
+        let length = if bundle.starts_with(PLAIN_BUNDLE) {
+            list_plain(bundle, &mut entries).ok_or(BinaryError::DamagedBundle)?
         } else {
-            let length = compressed_length(bundle).context(DAMAGED)?;
+            let length = compressed_length(bundle).ok_or(BinaryError::DamagedBundle)?;
             list_compressed(&bundle[..length], &mut entries)?;
             length
         };
@@ -57,8 +55,8 @@ struct Entry<'b> {
 /// Returns the bundle's length.
 fn list_plain<'b>(bundle: &'b [u8], entries: &mut Vec<Entry<'b>>) -> Option<usize> {
     let number = |at: usize| usize::try_from(u64::from_le_bytes(*bundle.get(at..)?.first_chunk()?)).ok();
-    let (mut at, mut end) = (PLAIN.len() + 8, 0);
-    for _ in 0..number(PLAIN.len())? {
+    let (mut at, mut end) = (PLAIN_BUNDLE.len() + 8, 0);
+    for _ in 0..number(PLAIN_BUNDLE.len())? {
         let (offset, size) = (number(at)?, number(at + 8)?);
         let name = bundle.get(at + 24..)?.get(..number(at + 16)?)?;
         let bytes = bundle.get(offset..)?.get(..size)?;
@@ -69,10 +67,10 @@ fn list_plain<'b>(bundle: &'b [u8], entries: &mut Vec<Entry<'b>>) -> Option<usiz
 }
 
 fn compressed_length(bundle: &[u8]) -> Option<usize> {
-    let header = bundle.strip_prefix(COMPRESSED)?;
+    let header = bundle.strip_prefix(COMPRESSED_BUNDLE)?;
     let length = match u16::from_le_bytes(*header.first_chunk()?) {
         // The first version does not say.
-        1 => memmem::find(header, COMPRESSED).map_or(bundle.len(), |next| next + COMPRESSED.len()),
+        1 => memmem::find(header, COMPRESSED_BUNDLE).map_or(bundle.len(), |next| next + COMPRESSED_BUNDLE.len()),
         2 => u32::from_le_bytes(*header.get(4..)?.first_chunk()?) as usize,
         _ => u64::from_le_bytes(*header.get(4..)?.first_chunk()?).try_into().ok()?,
     };
@@ -81,7 +79,8 @@ fn compressed_length(bundle: &[u8]) -> Option<usize> {
 
 fn list_compressed<'b>(bundle: &'b [u8], entries: &mut Vec<Entry<'b>>) -> Result<()> {
     // The bundler lists them in no fixed order.
-    let names: BTreeSet<_> = String::from_utf8(bundler(bundle, &["--list"])?)?.lines().map(String::from).collect();
+    let names: BTreeSet<_> =
+        String::from_utf8_lossy(&bundler(bundle, &["--list"])?).lines().map(String::from).collect();
     entries.extend(names.into_iter().map(|name| Entry { name, bytes: bundle, is_compressed: true }));
     Ok(())
 }

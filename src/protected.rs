@@ -1,19 +1,43 @@
-//! Recognises the files that no output may replace: sources, listings, binaries, policies, baselines and model files.
+//! Keeps outputs away from the files of this run, and from sources, listings, binaries, policies, baselines and models.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use warpwave_frontends::{Listing, Surroundings};
 
-use super::{binaries, paths};
+use crate::binaries;
+use crate::files::{self, FileError, LISTING_EXTENSIONS};
 
 const POLICY_KEYS: [&str; 8] =
     ["inputs", "baseline", "launch", "rules", "waivers", "devices", "models", "max_utilization_drop"];
 const SOURCE_EXTENSIONS: [&str; 12] = ["cu", "cuh", "hip", "cl", "c", "cc", "cpp", "h", "hpp", "py", "ptx", "ll"];
 const MODEL_KEYS: [&str; 2] = ["parent", "instruction_set"];
 
+/// The files that a run has read or written, or is to read.
+#[derive(Default)]
+pub struct FilesInUse(Mutex<Vec<PathBuf>>);
+
+impl FilesInUse {
+    pub fn add(&self, path: &Path) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(path.into());
+    }
+
+    /// Fails where an output would take the place of something that is no earlier output.
+    pub fn ensure_replaceable(&self, output: &Path) -> Result<(), FileError> {
+        let Some(own) = output.canonicalize().ok().filter(|own| own.is_file()) else { return Ok(()) };
+        let file = files::name_of(output);
+        let in_use = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if in_use.iter().any(|other| other.canonicalize().is_ok_and(|other| other == own)) {
+            return Err(FileError::InUse { file });
+        }
+        let bytes = files::read(&own).map_err(|cause| FileError::Unrecognized { file: file.clone(), cause })?;
+        kind(&own, &bytes, &files::decoded(&bytes)).map_or(Ok(()), |kind| Err(FileError::Protected { file, kind }))
+    }
+}
+
 /// What the file is, in words. `None` for anything else, such as an earlier report or chart.
-pub fn kind(path: &Path, bytes: &[u8], text: &str) -> Option<&'static str> {
-    let has_extension = |any: &[&str]| any.iter().any(|extension| paths::has_extension(path, extension));
+fn kind(path: &Path, bytes: &[u8], text: &str) -> Option<&'static str> {
+    let has_extension = |any: &[&str]| any.iter().any(|extension| files::has_extension(path, extension));
     let has_key = |any: &[&str]| {
         let is_entry =
             |line: &str, key: &str| line.strip_prefix(key).is_some_and(|rest| rest.trim_start().starts_with(':'));
@@ -26,7 +50,7 @@ pub fn kind(path: &Path, bytes: &[u8], text: &str) -> Option<&'static str> {
             return None;
         }
         _ if binaries::is_binary(bytes) => "a binary",
-        _ if has_extension(&paths::LISTING_EXTENSIONS) || has_extension(&["inc"]) => "a listing",
+        _ if has_extension(&LISTING_EXTENSIONS) || has_extension(&["inc"]) => "a listing",
         _ if has_extension(&SOURCE_EXTENSIONS) => "source code",
         _ if is_baseline(text) => "a baseline",
         _ if has_extension(&["yaml", "yml"]) || has_key(&POLICY_KEYS) || has_key(&MODEL_KEYS) || has_json_key(text) => {

@@ -1,17 +1,19 @@
-//! AMD's code objects, through `llvm-objdump`.
+//! Disassembles AMD's code objects with `llvm-objdump`, and adds the metadata that it leaves out.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
-use anyhow::{Context, Result};
 use object::read::elf::{ElfFile64, FileHeader, SectionHeader};
 use object::{Architecture, BinaryFormat, Endianness, Object, ObjectSection, ObjectSymbol, SymbolKind, write};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::descriptor;
+use super::error::Result;
+use super::format::ElfHeader;
+use super::part::{Part, batches};
 use super::tools::Tool;
-use super::{Part, batches, descriptor};
-use crate::Analyzer;
+use crate::analyzer::Analyzer;
 
 const OBJDUMP: Tool = Tool { name: "llvm-objdump", package: "LLVM (the package `llvm`, or ROCm's `rocm-llvm`)" };
 /// More code than this is disassembled in parts.
@@ -30,7 +32,7 @@ struct Function<'b> {
 
 pub fn parts(bytes: &[u8], analyzer: &Analyzer) -> Result<Vec<Part>> {
     OBJDUMP.locate()?;
-    let file = Elf::parse(bytes).context("its code object is damaged")?;
+    let file = Elf::parse(bytes)?;
     let (functions, metadata) = (functions(&file)?, Metadata::of(&file)?);
     // A copy of some functions would lose their source lines.
     let has_lines = file.section_by_name(".debug_line").is_some();
@@ -83,7 +85,7 @@ fn functions<'b>(file: &Elf<'b>) -> Result<Vec<Function<'b>>> {
 
 /// The disassembler takes seconds to load a library's symbols, so it gets an object with only these functions.
 fn object_with(file: &Elf, functions: &[Function]) -> Result<Vec<u8>> {
-    // No other architecture differs in what is written here.
+    // The writer does not know AMD GPUs, which differ here only in the header's machine.
     let mut object = write::Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
     object.flags = file.flags();
     let text = object.section_id(write::StandardSection::Text);
@@ -104,7 +106,8 @@ fn object_with(file: &Elf, functions: &[Function]) -> Result<Vec<u8>> {
         }
     }
     let mut bytes = object.write()?;
-    bytes[18..20].copy_from_slice(&super::AMD_GPU_MACHINE);
+    let (header, _) = object::from_bytes_mut::<ElfHeader>(&mut bytes).expect("an ELF file starts with its header");
+    header.e_machine.set(object::LittleEndian, object::elf::EM_AMDGPU);
     Ok(bytes)
 }
 

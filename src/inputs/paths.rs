@@ -7,10 +7,9 @@ use globset::GlobBuilder;
 use walkdir::WalkDir;
 use warpwave_gate::Problem;
 
-use super::{binaries, files, triton};
-use crate::BlockSize;
+use crate::binaries;
+use crate::files::{self, LISTING_EXTENSIONS, has_extension};
 
-pub const LISTING_EXTENSIONS: [&str; 7] = ["s", "sass", "amdgcn", "asm", "isa", "cuasm", "dis"];
 const TEXT_EXTENSION: &str = "txt";
 /// A file so named that has no GPU code is a fault of the build.
 const CODE_OBJECT_EXTENSIONS: [&str; 4] = ["co", "hsaco", "cubin", "fatbin"];
@@ -18,7 +17,6 @@ const CODE_OBJECT_EXTENSIONS: [&str; 4] = ["co", "hsaco", "cubin", "fatbin"];
 pub struct Input {
     pub path: PathBuf,
     pub origin: Origin,
-    pub launch: Option<(BlockSize, u32)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,16 +40,14 @@ pub struct Omissions {
 /// The files themselves, and the listings and binaries in each folder.
 pub fn listings(paths: &[PathBuf], omissions: &mut Omissions) -> Vec<Input> {
     let mut inputs = Vec::new();
-    let input = |path: PathBuf, origin| Input { launch: triton::launch_beside(&path), path, origin };
     for path in paths {
         if !path.is_dir() {
-            inputs.push(input(path.clone(), Origin::Named));
+            inputs.push(Input { path: path.clone(), origin: Origin::Named });
             continue;
         }
         let before = inputs.len();
         let found = walk(path, usize::MAX, omissions).into_iter();
-        inputs
-            .extend(found.filter_map(|path| Some((origin_of(&path)?, path))).map(|(origin, path)| input(path, origin)));
+        inputs.extend(found.filter_map(|path| Some(Input { origin: origin_of(&path)?, path })));
         if inputs.len() == before {
             let extensions = LISTING_EXTENSIONS.join(", .");
             let message = format!("this folder holds no listing (.{extensions}, .{TEXT_EXTENSION}) and no GPU binary");
@@ -83,12 +79,16 @@ fn is_listing(path: &Path) -> bool {
     LISTING_EXTENSIONS.iter().any(|it| has_extension(path, it))
 }
 
-pub fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted))
+#[derive(Debug, thiserror::Error)]
+pub enum GlobError {
+    #[error("is no file, and no glob: {0}")]
+    Malformed(globset::ErrorKind),
+    #[error("matches no file; has the build run?")]
+    NoMatch,
 }
 
 /// What a path or a glob names below `base`. `*` stays within a folder and `**` does not.
-pub fn matching(base: &Path, pattern: &str, omissions: &mut Omissions) -> Result<Vec<PathBuf>, String> {
+pub fn matching(base: &Path, pattern: &str, omissions: &mut Omissions) -> Result<Vec<PathBuf>, GlobError> {
     if base.join(pattern).exists() {
         return Ok(vec![base.join(pattern)]);
     }
@@ -97,12 +97,12 @@ pub fn matching(base: &Path, pattern: &str, omissions: &mut Omissions) -> Result
     let (folder, rest) = (base.join(&pattern[..fixed]), &pattern[fixed..]);
     let start = Path::new(".").join(&folder);
     let glob = GlobBuilder::new(rest).literal_separator(true).build();
-    let matcher = glob.map_err(|error| format!("is no file, and no glob: {}", error.kind()))?.compile_matcher();
+    let matcher = glob.map_err(|error| GlobError::Malformed(error.kind().clone()))?.compile_matcher();
     let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
     let below = if start.is_dir() { walk(&start, depth, omissions) } else { Vec::new() };
     let relative = below.iter().filter_map(|path| path.strip_prefix(&start).ok());
     let found: Vec<_> = relative.filter(|it| matcher.is_match(it)).map(|it| folder.join(it)).collect();
-    if found.is_empty() { Err("matches no file; has the build run?".into()) } else { Ok(found) }
+    if found.is_empty() { Err(GlobError::NoMatch) } else { Ok(found) }
 }
 
 /// In name order, through links, and without what is hidden.

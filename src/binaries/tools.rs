@@ -5,25 +5,17 @@ use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
-
-use crate::cli::files::LARGEST_INPUT;
+use super::error::{BinaryError, Result};
+use crate::files::LARGEST_INPUT;
 
 pub struct Tool {
     pub name: &'static str,
     pub package: &'static str,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("it is a binary, and `{name}` is not on PATH; install {package}")]
-pub struct MissingTool {
-    name: &'static str,
-    package: &'static str,
-}
-
 impl Tool {
     pub fn locate(&self) -> Result<PathBuf> {
-        Ok(find(self.name).ok_or(MissingTool { name: self.name, package: self.package })?)
+        find(self.name).ok_or(BinaryError::MissingTool { name: self.name, package: self.package })
     }
 
     /// What it prints for a file, whose path is absolute so that it cannot be taken for an option.
@@ -50,18 +42,15 @@ impl Tool {
         std::os::unix::process::CommandExt::process_group(command, 0);
         let (mut child, mut output) = (command.spawn()?, Vec::new());
         // Closing the pipe ends a tool that has more to print.
-        child.stdout.take().context("no pipe")?.take(LARGEST_INPUT).read_to_end(&mut output)?;
+        child.stdout.take().expect("it is piped").take(LARGEST_INPUT).read_to_end(&mut output)?;
         let status = child.wait()?;
-        ensure!(
-            output.len() < LARGEST_INPUT as usize,
-            "its disassembly is larger than the limit of {} GiB",
-            LARGEST_INPUT >> 30
-        );
+        if output.len() >= LARGEST_INPUT as usize {
+            return Err(BinaryError::TooLarge);
+        }
         complaints.rewind()?;
         let complaints = std::io::read_to_string(complaints).unwrap_or_default();
         let last = complaints.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
-        ensure!(status.success(), "{name} failed on it: {last}");
-        Ok(output)
+        if status.success() { Ok(output) } else { Err(BinaryError::ToolFailed { name, message: last.into() }) }
     }
 }
 

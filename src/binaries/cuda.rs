@@ -1,15 +1,14 @@
-//! Cubins, fat binaries and host code that holds them, through `cuobjdump`.
+//! Disassembles cubins, fat binaries and the host code that holds them with `cuobjdump`.
 
-use std::fmt::Write;
 use std::path::Path;
 
-use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use object::{Object, ObjectSection};
 
+use super::error::Result;
+use super::part::{Part, batches};
 use super::tools::Tool;
-use super::{Part, batches};
-use crate::Analyzer;
+use crate::analyzer::Analyzer;
 
 const CUOBJDUMP: Tool = Tool { name: "cuobjdump", package: "the CUDA toolkit (the package `cuda-cuobjdump`)" };
 /// A file with no more kernels for the chosen targets is dumped in one go, so that its lines are those of that dump.
@@ -81,12 +80,8 @@ fn launch_bounds(cubin: &[u8]) -> Result<String> {
             let length = if *format == HAS_PAYLOAD { u16::from_le_bytes([*low, *high]).into() } else { 0 };
             let Some((payload, rest)) = rest.split_at_checked(length) else { break };
             if let Some((_, name)) = BOUNDS.iter().find(|(own, _)| own == attribute) {
-                writeln!(text, ".section .nv.info.{kernel}\n//----- nvinfo : EIATTR_{name}")?;
-                payload
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .try_for_each(|word| writeln!(text, ".word {}", u32::from_le_bytes(*word)))?;
+                text += &format!(".section .nv.info.{kernel}\n//----- nvinfo : EIATTR_{name}\n");
+                text.extend(payload.as_chunks().0.iter().map(|word| format!(".word {}\n", u32::from_le_bytes(*word))));
             }
             records = rest;
         }

@@ -1,10 +1,10 @@
-//! The orders that `--sort` offers.
+//! Sorts kernels so that the worst come first.
 
-use clap::ValueEnum;
+use warpwave_findings::KernelReport;
 
-use crate::findings::KernelReport;
-
-#[derive(Clone, Copy, Default, ValueEnum)]
+/// What to sort kernels by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Order {
     /// As in the listings
     #[default]

@@ -1,0 +1,50 @@
+//! Turns arguments into the library's options.
+
+use super::arguments::{Captions, Memory, Shared, ThemeName};
+use crate::charts::{ChartOptions, Theme};
+use crate::{MemoryLevel, Options, Selection};
+
+impl From<Shared> for Options {
+    fn from(shared: Shared) -> Self {
+        let mut options = Self {
+            model_files: shared.model,
+            target: shared.target,
+            devices: shared.device,
+            kernels: shared.kernel,
+            symbols: shared.define,
+            include_folders: Some(shared.include),
+            is_memory_chosen: shared.memory.is_some(),
+            ..Self::default()
+        };
+        let settings = &mut options.settings;
+        (settings.block_size, settings.shared_bytes, settings.waves) =
+            (shared.block_size, shared.shared_bytes, shared.waves);
+        (settings.trips, settings.wave_size, settings.registers) = (shared.trips, shared.wave_size, shared.registers);
+        settings.selection =
+            shared.chosen_loop.map(Selection::Loop).or(shared.lines.map(Selection::Lines)).unwrap_or_default();
+        settings.memory = match shared.memory {
+            Some(Memory::L1) => MemoryLevel::L1,
+            Some(Memory::L2) => MemoryLevel::L2,
+            Some(Memory::Dram) => MemoryLevel::Dram,
+            None => MemoryLevel::default(),
+        };
+        options
+    }
+}
+
+impl From<Captions> for ChartOptions {
+    fn from(captions: Captions) -> Self {
+        let mut style = Self::default();
+        (style.title, style.labels, style.top) = (captions.title, captions.label, captions.top.map(|top| top as usize));
+        style
+    }
+}
+
+impl From<ThemeName> for Theme {
+    fn from(name: ThemeName) -> Self {
+        match name {
+            ThemeName::Light => Self::Light,
+            ThemeName::Dark => Self::Dark,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Holds what a user may choose about an analysis.
+
+use std::path::PathBuf;
+
+use warpwave_analysis::Settings;
+use warpwave_gate::{Entries, Launch};
+
+/// Start from `Options::default()` and set the fields that you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// For listings that name no target, or to choose among the targets of a fat binary.
+    pub target: Option<String>,
+    /// Products, at most one for each target, in place of the targets' default devices.
+    pub devices: Vec<String>,
+    /// Names or globs. With none, every kernel is analysed.
+    pub kernels: Vec<String>,
+    /// Model files, each as a name for messages and its text.
+    pub models: Vec<(String, String)>,
+    /// Model files to read, which are laid over `models`.
+    pub model_files: Vec<PathBuf>,
+    /// Symbols for AMD assembly, as the assembler's `--defsym`.
+    pub symbols: Vec<(String, i64)>,
+    /// Where `.include` looks after the listing's own folder. With `None`, it opens no file.
+    pub include_folders: Option<Vec<PathBuf>>,
+    /// Launch facts, assumptions, and how much to find out.
+    pub settings: Settings,
+    /// A policy's launch facts, for what `settings` leaves open.
+    pub(crate) launches: Entries<Launch>,
+    /// `settings.memory` wins over a policy's even where it is the default.
+    pub(crate) is_memory_chosen: bool,
+    /// Some devices and model files may be for kernels that this run leaves out.
+    pub(crate) is_for_some_kernels: bool,
+}

@@ -1,0 +1,93 @@
+//! Turns results into the text that the commands print.
+
+use warpwave_findings::KernelReport;
+use warpwave_gate::Verdict;
+use warpwave_gate::diff::Diff;
+use warpwave_reports::{self as reports, Markup, annotate, data, without_commands};
+
+/// The form of kernels' reports and of a diff.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    #[default]
+    Table,
+    Markdown,
+    Csv,
+    Json,
+}
+
+/// The form of the gate's verdict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CheckFormat {
+    #[default]
+    Table,
+    /// For a pull-request comment or a job summary.
+    Markdown,
+    Csv,
+    Json,
+    /// Annotations for GitHub Actions.
+    Github,
+    Sarif,
+    Junit,
+}
+
+/// One screen for each kernel, as `analyze --full` has it.
+pub fn screens(kernels: &[KernelReport], format: Format) -> String {
+    of_kernels(kernels, format, reports::verdict::render)
+}
+
+/// One row for each kernel, as `analyze --summary` has it.
+pub fn summary(kernels: &[KernelReport], format: Format) -> String {
+    of_kernels(kernels, format, reports::summary::render)
+}
+
+/// One column for each kernel, as `compare` has it.
+pub fn compare(kernels: &[KernelReport], format: Format) -> String {
+    of_kernels(kernels, format, reports::compare::render)
+}
+
+/// Each hot region line by line. The reports need [`Settings::detail`](crate::Settings::detail).
+pub fn annotate(kernels: &[KernelReport], format: Format) -> String {
+    choose(kernels, format, annotate::render, annotate::csv, annotate::json)
+}
+
+/// The output of `diff`.
+pub fn diff(diff: &Diff, format: Format) -> String {
+    choose(diff, format, reports::diff::render, reports::diff::csv, reports::diff::json)
+}
+
+/// The output of `check`.
+pub fn verdict(verdict: &Verdict, format: CheckFormat) -> String {
+    let text = match format {
+        CheckFormat::Table => reports::gate::text(verdict),
+        CheckFormat::Markdown => reports::gate::markdown(verdict),
+        CheckFormat::Csv => reports::gate::csv(verdict),
+        CheckFormat::Json => reports::gate::json(verdict),
+        CheckFormat::Github => return reports::gate::annotations(verdict),
+        CheckFormat::Sarif => reports::gate::sarif(verdict),
+        CheckFormat::Junit => reports::gate::junit(verdict),
+    };
+    without_commands(&text).into()
+}
+
+fn of_kernels(kernels: &[KernelReport], format: Format, page: fn(&[KernelReport], Markup) -> String) -> String {
+    choose(kernels, format, page, data::kernels_csv, data::kernels_json)
+}
+
+/// The result is made safe to print in a CI job, whose runner obeys some lines.
+pub(crate) fn choose<T: ?Sized>(
+    result: &T,
+    format: Format,
+    page: fn(&T, Markup) -> String,
+    csv: fn(&T) -> String,
+    json: fn(&T) -> String,
+) -> String {
+    let text = match format {
+        Format::Table => page(result, Markup::Text),
+        Format::Markdown => page(result, Markup::Markdown),
+        Format::Csv => csv(result),
+        Format::Json => json(result),
+    };
+    without_commands(&text).into()
+}
