@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use warpwave_ir::{DataType, Unit};
 
 use super::Problem;
-use warpwave_findings::evidence::{Fact, Guess, Speed};
+use warpwave_findings::evidence::{Fact, Guess, Speed, Value};
 use warpwave_findings::{Cause, KernelReport, WaitFacts, rounded};
 
 const VERSION: u32 = 1;
@@ -57,7 +57,7 @@ pub(super) struct Entry {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(super) struct RecordedGuess {
-    /// An amount is the `least` or the `most` that it can be, and a device is the hash of its model.
+    /// An amount is the `least` or the `most` that it can be, and a device is its id and the hash of its model.
     pub with: BTreeMap<Fact, String>,
     #[serde(flatten)]
     pub speed: Speed,
@@ -140,6 +140,11 @@ impl Entry {
         (&self.name, &self.target)
     }
 
+    /// Its device, as a guess would name it.
+    pub fn device(&self) -> Option<String> {
+        Some(device_key(self.made_with.get("device")?, self.made_with.get("model")?))
+    }
+
     fn place(&self) -> ((&str, &str), usize) {
         (self.key(), self.variant)
     }
@@ -147,9 +152,18 @@ impl Entry {
 
 impl RecordedGuess {
     pub fn of(guess: &Guess) -> Self {
-        let with = guess.values.iter().map(|(fact, value)| (*fact, value.key.clone())).collect();
+        let key = |fact, value: &Value| match fact {
+            Fact::Device => device_key(&value.text, &value.key),
+            _ => value.key.clone(),
+        };
+        let with = guess.values.iter().map(|(&fact, value)| (fact, key(fact, value))).collect();
         Self { with, speed: stored(guess.speed) }
     }
+}
+
+/// Devices that share a model differ in bandwidth, so its hash alone does not tell them apart.
+fn device_key(id: &str, model: &str) -> String {
+    format!("{id} {model}")
 }
 
 fn stored(speed: Speed) -> Speed {

@@ -71,11 +71,9 @@ fn keys(guesses: &[RecordedGuess], fact: Fact) -> BTreeSet<&String> {
 
 /// The conditions that differ, leaving out those that are stated now and that the entry has guesses for.
 fn differing_conditions<'e>(old: &'e Entry, new: &'e Entry) -> BTreeSet<&'e String> {
-    let model = new.made_with.get("model");
-    let has_model =
-        model == old.made_with.get("model") || model.is_some_and(|it| keys(&old.guesses, Fact::Device).contains(it));
+    let has_device = new.device().is_some_and(|device| keys(&old.guesses, Fact::Device).contains(&device));
     let was_guessed = |name: &String| match name.as_str() {
-        "model" | "device" => has_model,
+        "model" | "device" => has_device,
         _ => {
             let mut facts = old.guesses.iter().flat_map(|guess| guess.with.keys());
             !old.made_with.contains_key(name) && facts.any(|fact| word(fact) == *name)
@@ -106,8 +104,14 @@ fn pairs<'g>(old: &Entry, new: &Entry, guesses: &'g [Guess]) -> Vec<(Speed, Spee
 
 /// Where nothing is open, the one guess has no values of its own.
 fn with_stated_facts(mut guess: RecordedGuess, entry: &Entry) -> RecordedGuess {
-    for (fact, name) in [(Fact::BlockSize, "block_size"), (Fact::WaveSize, "wave_size"), (Fact::Device, "model")] {
-        entry.made_with.get(name).into_iter().for_each(|value| _ = guess.with.entry(fact).or_insert(value.clone()));
+    let stated = |name| entry.made_with.get(name).cloned();
+    let facts = [
+        (Fact::BlockSize, stated("block_size")),
+        (Fact::WaveSize, stated("wave_size")),
+        (Fact::Device, entry.device()),
+    ];
+    for (fact, value) in facts {
+        value.into_iter().for_each(|value| _ = guess.with.entry(fact).or_insert(value));
     }
     guess
 }

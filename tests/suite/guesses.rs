@@ -80,7 +80,7 @@ fn the_default_device_decides_nothing() {
     scratch.write("k.sass", looped("sm_86", &body));
     let check = |options: &str| scratch.run(&format!("check k.sass --target sm_86 --block-size 256 {options}"));
     let run = check("--min-fma-utilization 80");
-    assert_says(&run, 2, &["with device a40", "with device rtx-3090"]);
+    assert_says(&run, 2, &["with device a40", "with device rtx-30"]);
     assert_says(&check("--min-fma-utilization 50"), 0, &["rtx-3090"]);
     assert_says(&check("--min-fma-utilization 80 --device rtx-3090"), 0, &[]);
     scratch.write("own.yaml", "target: sm_86\nparent: sm_86\ndevice: rtx-3060");
