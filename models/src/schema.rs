@@ -1,8 +1,9 @@
-//! Derives the JSON Schema of a model file from [`Model`], by allowing what [`crate::layers`] allows.
+//! Derives the JSON Schema of a model file from [`Model`], by allowing what `layers` allows.
 
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
+use warpwave_ir::Class;
 
 use crate::device::DeviceEntry;
 use crate::error::VERSION;
@@ -13,6 +14,7 @@ type Definitions = Map<String, Value>;
 pub fn file_schema() -> Schema {
     let mut generator = SchemaSettings::default().into_generator();
     let device = generator.subschema_for::<DeviceEntry>();
+    let class = generator.subschema_for::<Class>();
     let mut file = generator.into_root_schema_for::<Model>().to_value();
     let mut definitions = take_object(&mut file["$defs"]);
     let mut sections = Map::new();
@@ -24,9 +26,11 @@ pub fn file_schema() -> Schema {
             sections.insert(key.clone(), json!({"$ref": format!("#/$defs/{key}")}));
             sections[&key].clone()
         } else {
-            any_of(&schema, [schema.clone()])
+            any_of(&schema, [bare(&schema)])
         };
     }
+    // schemars leaves a map's keys open where their enum has comments.
+    definitions["classes"]["propertyNames"] = json!({"anyOf": [class, {"const": "source"}]});
     definitions["DeviceEntry"]["properties"]["differences"] = json!({
         "description": "Laid over the target's model on this device.",
         "type": ["object", "null"], "properties": sections, "additionalProperties": false,
@@ -65,17 +69,22 @@ fn section(mut body: Value, definitions: &mut Definitions) -> Value {
 }
 
 /// An entry is its value, or `{value, source}`. A mapping may have the `source` among its fields.
-fn entry(mut schema: Value, definitions: &mut Definitions) -> Value {
-    let outer = schema.clone();
-    // An entry that is left out is the parent's, not the type's default.
-    schema.as_object_mut().into_iter().for_each(|it| it.retain(|key, _| key != "description" && key != "default"));
-    let body = name_in(&outer).map_or(&mut schema, |name| &mut definitions[name]);
+fn entry(original: Value, definitions: &mut Definitions) -> Value {
+    let mut schema = bare(&original);
+    let body = name_in(&original).map_or(&mut schema, |name| &mut definitions[name]);
     if is_mapping(body) {
         allow_source(body);
     }
     let mut wrapped = json!({"type": "object", "properties": {"value": schema}, "required": ["value"], "additionalProperties": false});
     allow_source(&mut wrapped);
-    any_of(&outer, [schema, wrapped])
+    any_of(&original, [schema, wrapped])
+}
+
+/// Without the type's default, since what is left out is the parent's, and without its description.
+fn bare(schema: &Value) -> Value {
+    let mut schema = schema.clone();
+    schema.as_object_mut().into_iter().for_each(|it| it.retain(|key, _| key != "description" && key != "default"));
+    schema
 }
 
 /// One of the forms or null, with the description of `original`.

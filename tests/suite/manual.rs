@@ -89,6 +89,8 @@ fn the_policy_and_the_model_in_the_manual_work() {
 
     scratch.write("mine.yaml", blocks(&read("docs/models.md"), "yaml")[0]);
     assert!(scratch.run("models gfx942 --model mine.yaml").out.contains("our pointer chase"));
+    scratch.write("devices.yaml", blocks(&read("docs/models.md"), "yaml")[1]);
+    assert!(scratch.run("models h100-nvl --model devices.yaml").out.contains("our power cap"));
 }
 
 #[test]

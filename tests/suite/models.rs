@@ -90,6 +90,15 @@ fn a_faulty_model_file_is_refused_with_the_place() {
         ("residency: {max_registers: 0, source: assumed}", "residency.max_registers"),
         ("version: 2", "only version 1"),
         ("device: nope", "no device `nope`"),
+        ("devices: [{id: x, cores: 4, source: assumed}]", "device `x` is new, so it needs `boost_mhz`"),
+        ("devices: [{id: mi50, cores: 0, source: assumed}]", "`cores` must be positive"),
+        ("devices: [{id: mi50, boost_mhz: .nan, source: assumed}]", "`boost_mhz` must be positive"),
+        ("devices: [{id: mi50, core: 4, source: assumed}]", "devices[0].core"),
+        ("devices: [{id: mi50, cores: 4}]", "missing field `source`"),
+        ("devices: [{id: 'a]b', source: assumed}]", "no usable `id`"),
+        ("devices: [{id: mi50, target: sm_90, source: assumed}]", "is a gfx906"),
+        ("devices: [{id: mi50, differences: {target: sm_90}, source: assumed}]", "`target` is not a section"),
+        ("devices: [{id: mi50, differences: {issue: {turn: 0, source: assumed}}, source: assumed}]", "issue.turn"),
     ] {
         let model = format!("target: mine\nparent: gfx906\n{body}\n");
         let message = try_analyze("s_endpgm", |options| options.models = vec![("my.yaml".into(), model)])
@@ -97,4 +106,51 @@ fn a_faulty_model_file_is_refused_with_the_place() {
             .to_string();
         assert!(message.contains(expected), "{message}");
     }
+}
+
+const DEVICES: &str = "devices:
+- {id: ours, target: gfx906, cores: 10, boost_mhz: 1000, memory_gb_per_s: 100, source: our rack}
+- {id: MI50, boost_mhz: 1000, source: our power cap}";
+
+#[test]
+fn a_model_file_adds_and_amends_devices() {
+    let scratch = Scratch::new();
+    scratch.write("d.yaml", DEVICES).write("k.s", whole_kernel("k", &products(64), &["next_free_vgpr 32"]));
+    let peak = |options: &str| {
+        let run = scratch.run(&format!("analyze k.s --model d.yaml --format json {options}"));
+        run.json()["kernels"][0]["hot_region"]["peak_tflops"].as_f64().unwrap()
+    };
+    assert_near(peak("--device ours"), 1.28, 0.01);
+    assert_near(peak(""), 7.68, 0.01);
+    assert_says(&scratch.run("models gfx906 --model d.yaml"), 0, &["our rack", "our power cap"]);
+    scratch.write("warpwave.yaml", "models: [d.yaml]\ndevices: [ours]");
+    assert_says(&scratch.run("check k.s --min-fma-utilization 50"), 0, &["ours"]);
+    scratch.write("d.yaml", "devices: [{id: h100, cores: 100, source: assumed}]");
+    assert_says(&scratch.run("analyze k.s --model d.yaml"), 2, &["d.yaml has no device for gfx906"]);
+}
+
+#[test]
+fn a_baseline_notices_an_amended_device_and_a_sibling() {
+    let scratch = Scratch::new();
+    let kernel = |count| whole_kernel("k", &products(count), &["next_free_vgpr 32"]);
+    scratch.write("d.yaml", DEVICES).write("k.s", kernel(64));
+    scratch.write("same.yaml", "devices: [{id: mi50, name: Ours, cores: 60, source: assumed}]");
+    let check = |options: &str| scratch.run(&format!("check k.s --block-size 256 --baseline b.json {options}"));
+    assert_says(&check("--device mi50 --update-baseline"), 0, &[]);
+    scratch.write("k.s", kernel(65));
+    assert_says(&check("--device mi50 --model same.yaml"), 0, &[]);
+    assert_says(&check("--device mi50 --model d.yaml"), 2, &["the baseline was made with model"]);
+    assert_says(&check("--device mi60"), 2, &["the baseline was made with device mi50"]);
+}
+
+#[test]
+fn the_plausible_devices_span_the_bandwidths_of_each_kind() {
+    let catalog = Catalog::default();
+    let others = |target| {
+        let machines = catalog.other_machines(&catalog.machine(target, None).unwrap()).unwrap();
+        Vec::from_iter(machines.into_iter().map(|machine| machine.device.id))
+    };
+    assert_eq!(others("sm_90"), ["h100-pcie", "h200"]);
+    assert_eq!(others("sm_86"), ["rtx-3070", "rtx-3060", "a40", "rtx-a6000"]);
+    assert!(others("gfx908").is_empty());
 }
