@@ -1,7 +1,7 @@
 #![no_main]
 
-use warpwave_gate::{Baseline, Policy};
 use warpwave_frontends::InstructionSet;
+use warpwave_gate::{Baseline, Policy};
 use warpwave_models::Catalog;
 
 const LISTINGS: [&str; 2] = [include_str!("../seeds/sass/cuobjdump"), include_str!("../seeds/amd/assembly")];
@@ -10,7 +10,8 @@ const LISTINGS: [&str; 2] = [include_str!("../seeds/sass/cuobjdump"), include_st
 libfuzzer_sys::fuzz_target!(|text: &str| {
     _ = (Policy::parse("fuzz", text), Baseline::parse("fuzz", text));
     let mut catalog = Catalog::default();
-    let Ok(machine) = catalog.add("fuzz", text).and_then(|target| catalog.machine(&target, None)) else { return };
+    let Ok(Some(target)) = catalog.add("fuzz", text) else { return };
+    let Ok(machine) = catalog.machine(&target, None) else { return };
     let Ok(set) = machine.model.instruction_set.parse::<InstructionSet>() else { return };
     for listing in LISTINGS {
         warpwave_fuzz::analyze_on(listing, |vendor| (vendor == set.vendor()).then_some((set, &machine)));
