@@ -1,4 +1,4 @@
-//! Where the waves of a dump stand.
+//! Counts where the waves of a dump stand.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! What to change.
+//! Says what to change.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! What only line-by-line views and charts need.
+//! Holds what only line-by-line views and charts need.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! What the gate and `diff` need to know of a kernel beyond its report. None of it is in a report's JSON.
+//! Holds what the gate and `diff` need to know of a kernel beyond its report. None of it is in a report's JSON.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! A kernel as a whole.
+//! Describes a kernel as a whole.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

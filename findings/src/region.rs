@@ -1,4 +1,4 @@
-//! The hot region: what it holds.
+//! Says what the hot region holds.
 
 use std::collections::BTreeMap;
 
@@ -94,11 +94,19 @@ findings! {
     pub struct GlobalMemory {
         #[serde(flatten)]
         pub traffic: Traffic,
-        /// The most that one access touches, of those whose stride is known.
+        /// The most that one access touches. Null where none is known to be scattered and some address is not known.
         pub most_cache_lines: Option<u32>,
         pub scattered: Vec<Scattered>,
-        /// The accesses whose stride is not known.
+        /// The accesses whose addresses depend on data. They are charged as coalesced.
         pub unknown_lines: Vec<u32>,
+        /// The part of `bytes` that scalar loads stream.
+        pub scalar_bytes: u64,
+        /// What the estimate takes to move to or from DRAM.
+        pub dram_bytes: f64,
+        /// The loads whose data no other wave or block reads.
+        pub streaming_lines: Vec<u32>,
+        /// The loads for which that could not be told.
+        pub unknown_sharing_lines: Vec<u32>,
     }
 
     /// A global access that touches more cache lines than its bytes would fill.
@@ -108,6 +116,8 @@ findings! {
         pub source: Option<Source>,
         pub cache_lines: u32,
         pub cache_lines_if_dense: u32,
+        /// Its lanes are an unknown argument apart, which is taken to be a long, aligned row.
+        pub stride_is_assumed: bool,
     }
 
     pub struct Reuse {

@@ -1,4 +1,4 @@
-//! Where the hot region's time goes.
+//! Says where the hot region's time goes.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ findings! {
     }
 
     pub struct Bound {
-        /// A pipe of the model, `wave` for a wave's own issue pace, or `recurrence`.
+        /// A pipe of the model, `dram`, `wave` for a wave's own issue pace, or `recurrence`.
         pub name: String,
         pub cycles: f64,
     }
@@ -89,6 +89,7 @@ words! {
         SharedBandwidth,
         SharedLatency,
         L1Bandwidth,
+        DramBandwidth,
         GlobalLatency,
         ConstantMemory,
         Barriers,
@@ -141,6 +142,7 @@ impl std::fmt::Display for Bottleneck {
             Self::SharedBandwidth => "shared bandwidth",
             Self::SharedLatency => "shared latency",
             Self::L1Bandwidth => "L1 bandwidth",
+            Self::DramBandwidth => "DRAM bandwidth",
             Self::GlobalLatency => "global latency",
             Self::ConstantMemory => "scalar loads",
             Self::Barriers => "barriers",
@@ -155,12 +157,15 @@ impl std::fmt::Display for Bottleneck {
 #[non_exhaustive]
 pub enum MemoryLevel {
     L1,
-    #[default]
     L2,
     Dram,
+    /// DRAM for data that no other wave or block reads, and L2 for the rest.
+    #[default]
+    Auto,
 }
 
 impl MemoryLevel {
+    /// The levels themselves.
     pub const ALL: [Self; 3] = [Self::L1, Self::L2, Self::Dram];
 }
 
@@ -170,6 +175,7 @@ impl std::fmt::Display for MemoryLevel {
             Self::L1 => "L1",
             Self::L2 => "L2",
             Self::Dram => "DRAM",
+            Self::Auto => "L2 or DRAM",
         })
     }
 }

@@ -1,12 +1,13 @@
 //! Builds a kernel one instruction at a time.
 
 use warpwave_ir::{
-    Class, Code, Computation, Diagnostic, Flow, Guard, Instruction, InstructionId, IntegerOp, Kernel, Label, Operand,
-    Register, Role, Signal, Term, Vocabulary, Wait, printable,
+    Class, Code, Diagnostic, Flow, Guard, Instruction, InstructionId, Kernel, Label, Operand, Register, Role, Signal,
+    Vocabulary, Wait, printable,
 };
 
 use crate::document::Row;
 use crate::link::{self, Destination, Link, LinkKind};
+use crate::meaning::Meaning;
 use crate::text::excerpt;
 use crate::{KERNEL_ALIGNMENT, Section, gaps};
 
@@ -63,6 +64,7 @@ impl Builder {
             trades_registers: false,
             truncated: false,
             entry: Some(Vec::new()),
+            launch_fields: Vec::new(),
             code: Vec::new(),
             joined_instructions: 0,
             labels: Vec::new(),
@@ -147,7 +149,7 @@ impl Builder {
 
     pub fn guard(&mut self, register: Register, negated: bool) {
         self.reads(register);
-        self.current().guard = Some(Guard { register, negated, is_lane_mask: false });
+        self.current().guard = Some(Guard { register, negated, is_lane_mask: false, is_pair: false });
     }
 
     pub fn signal(&mut self, signal: Signal) {
@@ -158,28 +160,8 @@ impl Builder {
         self.current().waits.push(wait);
     }
 
-    /// Does nothing where a term is not a plain register or number: the result is then simply unknown.
-    pub fn computes(&mut self, op: IntegerOp, result: Register, terms: [Option<Term>; 3]) {
-        if let [Some(a), Some(b), Some(c)] = terms {
-            self.current().computations.push(Computation { op, result, terms: [a, b, c] });
-        }
-    }
-
-    /// A step on the way to a result, as a term for a later step.
-    pub fn step(&mut self, op: IntegerOp, terms: [Option<Term>; 3]) -> Option<Term> {
-        let so_far = self.current().computations.len();
-        let temporary = Register::temporary(so_far as u8);
-        self.computes(op, temporary, terms);
-        terms.iter().all(Option::is_some).then_some(Term::Register(temporary))
-    }
-
-    /// `width` bits of a term from bit `start` on, as a step.
-    pub fn bits(&mut self, term: Option<Term>, start: u32, width: u32) -> Option<Term> {
-        let [zero, shift, mask] =
-            [0, start, u32::MAX.checked_shr(32 - width.min(32)).unwrap_or(0)].map(|it| Some(Term::Constant(it)));
-        let shifted =
-            if start == 0 { term } else { self.step(IntegerOp::ShiftRight { signed: false }, [term, shift, zero]) };
-        self.step(IntegerOp::AND, [shifted, mask, zero])
+    pub fn meaning(&mut self) -> Meaning<'_> {
+        Meaning(&mut self.current().computations)
     }
 
     pub fn link(&mut self, kind: LinkKind, to: Destination) {
@@ -223,6 +205,7 @@ impl Builder {
     fn give_up(&mut self, fault: Fault) {
         let current = self.current();
         (current.class, current.work, current.access) = (Class::Unknown, None, None);
+        current.computations.clear();
         self.faults += 1;
         if self.faults > MOST_LINE_FAULTS {
             return;

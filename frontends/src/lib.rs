@@ -11,6 +11,7 @@ mod gaps;
 mod hunks;
 mod instruction_set;
 mod link;
+mod meaning;
 mod sass;
 mod text;
 mod umr;
@@ -58,6 +59,7 @@ pub struct Section {
     /// The catalog's name of the target whose rules the code must keep.
     analysed_as: Option<String>,
     declared: Declared,
+    setup: amd::Setup,
     source_files: Arc<amd::SourceFiles>,
     document: usize,
     rows: Range<Place>,
@@ -82,6 +84,7 @@ impl Section {
             target: None,
             analysed_as: None,
             declared: Declared::default(),
+            setup: amd::Setup::default(),
             source_files: Arc::default(),
             document: 0,
             rows: row.before()..row.before(),

@@ -1,3 +1,5 @@
+//! Sorts instructions into the classes that models price and the categories that reports count.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,8 +1,14 @@
-//! Scoreboards and wait counters as one idea: instructions add to a counter, others wait for it to drain.
+//! Treats scoreboards and wait counters as one idea: instructions add to a counter, others wait for it to drain.
 
 /// An index into the kernel's [`crate::Vocabulary::counters`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Counter(pub u8);
+
+impl Counter {
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct CounterInfo {

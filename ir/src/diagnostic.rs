@@ -1,3 +1,5 @@
+//! Declares what the reader of a result should be told about a listing.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,6 @@
-use crate::{Category, Class, Computation, Operand, Register, Signal, Wait, Work};
+//! Says what one instruction is: what it reads and writes, where it goes, and what it waits for.
+
+use crate::{Category, Class, Computation, Operand, Register, Signal, Term, Wait, Work};
 
 /// An index into [`crate::Kernel::code`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -113,6 +115,8 @@ pub struct Guard {
     pub negated: bool,
     /// The register is the mask of active lanes.
     pub is_lane_mask: bool,
+    /// It is zero only if the next register is too.
+    pub is_pair: bool,
 }
 
 impl Guard {
@@ -151,24 +155,20 @@ pub struct Access {
     pub bytes: u16,
     /// The constant part of the address.
     pub offset: i32,
-    pub address: Address,
+    /// The rest of it, low half first. Its steps are among the instruction's computations.
+    pub address: Option<[Term; 2]>,
+    /// What a store to shared memory writes.
+    pub data: Option<Operand>,
+    /// The address decides whether this reaches global or shared memory.
+    pub is_generic: bool,
     pub layout: Layout,
 }
 
 impl Access {
     /// A load or store of `bytes` for each lane, at an address that is not known.
     pub fn new(space: Space, is_store: bool, bytes: u16) -> Self {
-        Self { space, is_store, bytes, offset: 0, address: Address::Unknown, layout: Layout::Lanes }
+        Self { space, is_store, bytes, offset: 0, address: None, data: None, is_generic: false, layout: Layout::Lanes }
     }
-}
-
-/// The part of an address that differs from lane to lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Address {
-    Unknown,
-    Uniform,
-    /// A register, or the low half of a pair, times a scale.
-    Register(Register, u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -193,11 +193,8 @@ pub enum Effect {
     Commit,
     /// Orders memory or signals to others, or reaches registers that it does not name, so no wait may move past it.
     Fence,
-    /// Switches off the lanes in which `keeps` does not hold. `saved` gets the mask as it was.
-    NarrowLanes {
-        keeps: Option<Guard>,
-        saved: Option<Register>,
-    },
+    /// Switches some lanes off. The register gets the mask as it was.
+    NarrowLanes(Option<Register>),
     /// Switches lanes back on, from a saved mask.
     RestoreLanes(Option<Register>),
     /// Goes on with other lanes.

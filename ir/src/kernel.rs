@@ -1,6 +1,10 @@
+//! Holds a kernel's instructions with what its listing declares about them.
+
 use std::ops::{Index, IndexMut};
 
-use crate::{Computation, CounterInfo, Diagnostic, Instruction, InstructionId, Register, Source, SourceMap};
+use crate::{
+    Computation, CounterInfo, Diagnostic, Instruction, InstructionId, LaunchField, Register, Source, SourceMap,
+};
 
 #[derive(Clone, Debug)]
 pub struct Kernel {
@@ -17,6 +21,8 @@ pub struct Kernel {
     pub truncated: bool,
     /// What the launch puts in registers. `None` where the code does not start at a launch: in a function or a fragment.
     pub entry: Option<Vec<Computation>>,
+    /// What it puts in memory, beside the arguments.
+    pub launch_fields: Vec<LaunchField>,
     pub code: Vec<Instruction>,
     /// How many instructions at the end of `code` are those of callees that the listing shows apart.
     pub joined_instructions: usize,
@@ -87,6 +93,8 @@ pub struct Label {
 #[derive(Debug)]
 pub struct Vocabulary {
     pub counters: &'static [CounterInfo],
+    /// Each instruction carries its own stall count and names its scoreboards. Otherwise its kind chooses its counters.
+    pub has_control_codes: bool,
     /// The register that holds the mask of active lanes, on chips that have one.
     pub lane_mask: Option<Register>,
     pub register_name: fn(Register) -> String,

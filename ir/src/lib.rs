@@ -1,24 +1,26 @@
-//! The vendor-neutral form of a GPU kernel: data only.
+//! Declares the vendor-neutral form of a GPU kernel.
 //!
 //! The IR says what an instruction *is*. What it *costs* is the model's business.
 
 mod class;
+mod computation;
 mod counter;
 mod diagnostic;
 mod instruction;
-mod integer;
 mod kernel;
+mod operator;
 mod register;
 mod source;
 mod wave;
 mod work;
 
 pub use class::{Category, Class};
+pub use computation::{Axis, Computation, LaunchField, Segment, Term};
 pub use counter::{Counter, CounterInfo, Release, Signal, Wait};
 pub use diagnostic::{Code, Diagnostic, Severity, printable};
-pub use instruction::{Access, Address, Control, Effect, Flow, Guard, Instruction, InstructionId, Layout, Space};
-pub use integer::{Comparison, Computation, IntegerOp, Term};
+pub use instruction::{Access, Control, Effect, Flow, Guard, Instruction, InstructionId, Layout, Space};
 pub use kernel::{BlockShape, Declared, Kernel, Label, Vocabulary};
+pub use operator::{Comparison, Exchange, Operator, logic, truth};
 pub use register::{Operand, Register, RegisterFile, Role};
 pub use source::{Source, SourceMap};
 pub use wave::HaltedWave;

@@ -1,3 +1,5 @@
+//! Names registers, and the runs of them that instructions read and write.
+
 /// Predicates and flags are files like any other, so one dependence tracker serves them all.
 ///
 /// The numbers say where each file starts in a table indexed by [`Register::dense`], in eights.
@@ -44,19 +46,9 @@ impl Register {
     pub const COUNT: usize = RegisterFile::Special.base() + RegisterFile::Special.size() as usize;
     /// Per-lane registers come first in such a table.
     pub const PER_LANE_COUNT: usize = RegisterFile::Scalar.base();
-    const FIRST_TEMPORARY: u8 = 40;
 
     pub const fn new(file: RegisterFile, index: u8) -> Self {
         Self { file, index }
-    }
-
-    /// Holds a value between the computations of one instruction. There are eight.
-    pub const fn temporary(number: u8) -> Self {
-        Self::new(RegisterFile::Special, Self::FIRST_TEMPORARY + number % 8)
-    }
-
-    pub fn is_temporary(self) -> bool {
-        self.file == RegisterFile::Special && self.index >= Self::FIRST_TEMPORARY
     }
 
     pub const fn dense(self) -> usize {

@@ -1,3 +1,5 @@
+//! Maps instructions to the lines of the source that they were compiled from.
+
 use std::fmt;
 
 use schemars::JsonSchema;

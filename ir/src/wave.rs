@@ -1,3 +1,5 @@
+//! Describes a wave in a debugger's dump.
+
 /// A wave that a debugger has stopped. `None` is "the dump does not show it".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HaltedWave {

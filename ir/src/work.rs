@@ -1,3 +1,5 @@
+//! Describes the multiply-add work that an instruction does.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -47,6 +47,15 @@ pub struct Machine {
     pub files: Vec<String>,
 }
 
+impl Machine {
+    /// What a stream gets of DRAM's bandwidth on one SIMD, when all stream at once.
+    pub fn dram_bytes_per_simd_cycle(&self) -> f64 {
+        let residency = &self.model.residency;
+        let simds = residency.simds_per_core.unwrap_or(residency.simds).get();
+        self.device.dram_bytes_per_core_cycle() * self.model.memory.dram_efficiency / f64::from(simds)
+    }
+}
+
 impl Model {
     /// A whole device's TFLOPS at boost clock, for a rate in FLOPs per SIMD per cycle.
     pub fn tflops(&self, device: &Device, flops_per_cycle: f64) -> f64 {

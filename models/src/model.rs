@@ -1,11 +1,10 @@
-//! The shape of a model file, once its parents are merged in. `docs/models.md` describes it for authors.
+//! Declares the shape of a model file, once its parents are merged in. `docs/models.md` describes it for authors.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warpwave_findings::MemoryLevel;
 use warpwave_ir::{Class, DataType, Unit, Work};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -24,7 +23,7 @@ pub struct Model {
     pub issue: Issue,
     pub pipes: BTreeMap<String, Pipe>,
     pub classes: BTreeMap<Class, Cost>,
-    pub memory: MemoryLatency,
+    pub memory: Memory,
     /// Data-sheet FLOPs per SIMD per cycle.
     pub vector_peak: BTreeMap<DataType, NonZeroU32>,
     #[serde(default)]
@@ -111,6 +110,13 @@ impl Model {
             .any(|it| it.banks.get() > Banking::MOST_BANKS)
         {
             return Err(format!("shared_memory has at most {} banks", Banking::MOST_BANKS));
+        }
+        let Memory { spread, dram_efficiency, lookup, .. } = &self.memory;
+        if !((0.0..=0.9).contains(spread) && (0.01..=1.0).contains(dram_efficiency) && lookup.lines_per_cycle >= 0.01) {
+            return Err(
+                "memory.spread goes from 0 to 0.9, dram_efficiency from 0.01 to 1, and lines_per_cycle from 0.01"
+                    .into(),
+            );
         }
         if !self.issue.turn.is_power_of_two() {
             return Err("issue.turn must be a power of two".into());
@@ -266,28 +272,54 @@ impl Cycles {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct MemoryLatency {
+pub struct Memory {
+    /// The mean cycles until a load returns from each level.
     pub l1: u32,
     pub l2: u32,
     pub dram: u32,
+    /// How far a latency strays from its mean, either way, as a share of it.
+    #[serde(default = "Memory::usual_spread")]
+    pub spread: f64,
+    /// The share of the data sheet's bandwidth that a stream reaches.
+    #[serde(default = "Memory::usual_efficiency")]
+    pub dram_efficiency: f64,
     /// Of the first-level cache.
     pub line_bytes: Option<NonZeroU32>,
+    /// What a miss fetches, where that is less than a line.
+    pub sector_bytes: Option<NonZeroU32>,
+    #[serde(default)]
+    pub lookup: Lookup,
 }
 
-impl MemoryLatency {
-    pub fn at(&self, level: MemoryLevel) -> u32 {
-        match level {
-            MemoryLevel::L1 => self.l1,
-            MemoryLevel::Dram => self.dram,
-            _ => self.l2,
-        }
+impl Memory {
+    fn usual_spread() -> f64 {
+        0.15
     }
 
-    /// A model file may give the latencies in any order.
-    pub fn fastest_and_slowest(&self) -> (MemoryLevel, MemoryLevel) {
-        let mut levels = MemoryLevel::ALL;
-        levels.sort_by_key(|&level| self.at(level));
-        (levels[0], levels[2])
+    fn usual_efficiency() -> f64 {
+        0.88
+    }
+
+    pub fn sector(&self) -> u32 {
+        self.sector_bytes.or(self.line_bytes).map_or(32, NonZeroU32::get)
+    }
+}
+
+/// How the first-level cache serves a scattered access. A group of lanes takes a cycle for each different word that it
+/// needs from one bank, or the time to look up its lines if that is longer. There are as many banks as a group has words.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Lookup {
+    /// Consecutive lanes in a group, for each access width.
+    pub lanes: Cycles,
+    pub lines_per_cycle: f64,
+    /// Added to the look-up of more than one line.
+    pub setup_cycles: u32,
+}
+
+impl Default for Lookup {
+    fn default() -> Self {
+        Self { lanes: Cycles::ByWidth(vec![32, 16, 8]), lines_per_cycle: 4.0, setup_cycles: 0 }
     }
 }
 

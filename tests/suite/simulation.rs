@@ -250,7 +250,7 @@ fn waves_that_mostly_wait_for_memory_are_bound_by_it() {
 /// A wave's iteration takes its load's latency and then its arithmetic, and the SIMD does one wave's arithmetic at a time.
 #[test]
 fn slower_memory_costs_only_what_the_waves_cannot_hide() {
-    let dram = f64::from(Catalog::default().machine("gfx906", None).unwrap().model.memory.at(MemoryLevel::Dram));
+    let dram = f64::from(Catalog::default().machine("gfx906", None).unwrap().model.memory.dram);
     for (fmas, waves) in [(8, 1), (8, 4), (8, 10), (60, 2), (60, 10), (400, 3), (400, 10)] {
         let work = "v_fmac_f32 v2, v1, v1 / ".repeat(fmas);
         let region = hot("gfx906", &format!("global_load_dword v1, v[4:5], off / s_waitcnt vmcnt(0) / {work}"), waves);

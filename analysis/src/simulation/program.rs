@@ -1,204 +1,206 @@
-//! The hot region as the simulator runs it: priced steps, and the dependences that the chip enforces.
+//! Holds a wave's trace as the simulator runs it: steps, each with what it costs and what it waits for.
 
-use warpwave_ir::{Category, Class, Kernel};
+use warpwave_findings::Cause;
+use warpwave_ir::{Category, Class, Kernel, Release, Signal, Wait};
 use warpwave_models::Model;
 
-use crate::banks::Reads;
-use crate::dependence::{Dependence, Dependences, Through};
-use crate::flow::Region;
-use crate::pricing::{Claim, Priced, Step};
-use crate::running_sum::RunningSum;
-use warpwave_findings::Cause;
+use crate::passes::banks::Read;
+use crate::passes::dependence::{Dependence, Through, Use};
+
+/// A result that is this many steps old is there.
+const LONGEST_DISTANCE: usize = 4096;
+
+#[derive(Clone)]
+pub(crate) struct Program {
+    pub steps: Vec<Step>,
+    pub pipes: Vec<Pipe>,
+    /// The pipe that every instruction needs to issue, on chips that have one.
+    pub slot: Option<PipeId>,
+    /// How many a wave has.
+    pub counters: usize,
+    /// Whether an iteration's results reach the next. If not, each is a new wave.
+    pub repeats: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PipeId(pub usize);
+
+/// A pipe of the model, or the shadow of a matrix instruction.
+#[derive(Clone)]
+pub(crate) struct Pipe {
+    /// `None` for a shadow.
+    pub name: Option<String>,
+    /// For each SIMD. A shared pipe has one.
+    pub queue: usize,
+    pub shared_by: u32,
+    pub holds_wave: bool,
+    pub per_wave: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Claim {
+    pub pipe: PipeId,
+    pub cycles: u32,
+    /// False where the instruction blocks the pipe for others but does not need it.
+    pub waits: bool,
+}
+
+/// One execution of an instruction.
+#[derive(Clone)]
+pub(crate) struct Step {
+    pub class: Class,
+    /// The issue slot comes first.
+    pub claims: Vec<Claim>,
+    /// Its longest time in a pipe, where all SIMDs that share the pipe take turns.
+    pub interval: u32,
+    /// Cycles to the wave's next issue.
+    pub hold: u32,
+    /// The compiler's stall count, which is part of `hold`.
+    pub stall: u32,
+    pub hold_cause: Cause,
+    /// From its start to its result, apart from its jobs.
+    pub latency: u32,
+    pub accumulate_latency: u32,
+    /// Until its sources have been read.
+    pub release: u32,
+    /// Does the kind of work that utilization is measured for.
+    pub is_main: bool,
+    /// What that work would take at the data-sheet peak.
+    pub peak_cycles: Option<f64>,
+    /// Can issue in the slot of the instruction before it.
+    pub is_paired: bool,
+    /// The model has no cost for it.
+    pub is_foreign: bool,
+    /// Its result is there at once, as if it had been issued long before.
+    pub is_prefetched: bool,
+    pub yields: bool,
+    pub priority: Option<u8>,
+    pub reads: Vec<Read>,
+    pub jobs: Vec<Job>,
+    /// With those that a full counter forces.
+    pub waits: Vec<Wait>,
+    pub signals: Vec<Signal>,
+    pub inputs: Vec<Input>,
+}
+
+/// What a step asks of an engine.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Job {
+    Access(MemoryAccess),
+    /// Counts the step among its wave's asynchronous copies.
+    Copy,
+    /// Finishes when those have.
+    Commit,
+}
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Edge {
-    pub distance: u32,
+pub(crate) struct MemoryAccess {
+    pub hit_latency: u32,
+    pub miss_latency: u32,
+    pub miss_share: f64,
+    pub dram_bytes: f64,
+}
+
+/// A result in a register that the hardware itself waits for.
+#[derive(Clone, Copy)]
+pub(crate) struct Input {
+    pub distance: usize,
+    /// From the producer's start.
     pub delay: u32,
-    /// The latency of the assumed level of memory comes on top of the delay.
-    pub goes_to_memory: bool,
+    /// It also needs the producer's jobs done.
+    pub needs_finish: bool,
     pub cause: Cause,
     /// The consumer issues regardless, and waits inside its pipe.
     pub stalls_in_pipe: bool,
-    /// It ends its consumer's edges.
-    is_last: bool,
 }
 
-/// What the scheduler needs to know of a step.
-#[derive(Clone, Copy)]
-pub(super) struct Op {
-    first_edge: u32,
-    pub has_edges: bool,
-    /// Names the set of pipes that must be able to take it. There are only a few for each class.
-    pub need: u8,
-}
-
-impl Op {
-    /// Its own, out of all of [`Program::edges`].
-    pub fn edges(self, all: &[Edge]) -> impl Iterator<Item = &Edge> {
-        let mut has_ended = !self.has_edges;
-        all[self.first_edge as usize..].iter().take_while(move |edge| !std::mem::replace(&mut has_ended, edge.is_last))
-    }
-}
-
-/// A kind of step.
-pub(super) struct Action<'a> {
-    pub step: Step,
-    pub claims: &'a [Claim],
-    need: u8,
-    /// Its need where it shares the issue slot of the step before.
-    pub need_in_pair: u8,
-}
-
-pub(crate) struct Program<'a> {
-    pub priced: &'a Priced,
-    pub model: &'a Model,
-    pub(super) ops: Vec<Op>,
-    pub(super) actions: Vec<Action<'a>>,
-    pub(super) edges: Vec<Edge>,
-    /// On chips with register banks.
-    pub reads: Option<Reads>,
-    pub(super) has_priorities: bool,
-    pub(super) has_barriers: bool,
-    /// There is no issue slot, and nothing but age decides between waves. So spare waves starve.
-    pub(super) goes_by_age: bool,
-    /// For each resource, the needs that it shares with others. The need for it alone has its own number.
-    pub(super) needs_with: Vec<Vec<u8>>,
-    /// The cycles per iteration that each named pipe is busy for.
-    pub pipe_loads: Vec<(usize, f64)>,
-    /// The cycles that one wave needs to issue an iteration, with nothing to wait for.
-    pub wave_pace: f64,
-    /// Whether the assumed memory level can change the outcome.
-    pub waits_for_memory: bool,
-}
-
-impl<'a> Program<'a> {
-    pub fn new(
-        kernel: &Kernel,
-        region: &Region,
-        priced: &'a Priced,
-        model: &'a Model,
-        dependences: Dependences,
-    ) -> Self {
-        let (mut loads, mut wave_pace) = (vec![0.0; priced.resources.len()], 0.0);
-        for (step, count) in priced.steps.counted() {
-            let claims = priced.claims_of(step).iter().skip(usize::from(step.is_paired && priced.slot.is_some()));
-            for claim in claims.filter(|claim| claim.waits) {
-                loads[claim.resource] += f64::from(claim.cycles) * f64::from(count);
-            }
-            wave_pace += f64::from(step.hold) * f64::from(count);
+impl Step {
+    /// What to blame while it waits for room in its pipes.
+    pub fn queue_cause(&self) -> Cause {
+        match self.class.category() {
+            Category::SharedMemory => Cause::SharedMemory,
+            Category::GlobalMemory => Cause::GlobalMemory,
+            Category::ConstantMemory => Cause::ConstantMemory,
+            _ => Cause::OtherWork,
         }
-        let (issue, has_priorities) = (&model.issue, priced.steps.kinds.iter().any(|step| step.priority.is_some()));
-        let goes_by_age = !issue.greedy && !has_priorities && priced.slot.is_none();
-        let mut program = Self {
-            priced,
-            model,
-            ops: Vec::new(),
-            actions: Vec::new(),
-            edges: Vec::new(),
-            reads: None,
-            has_priorities,
-            has_barriers: priced.steps.kinds.iter().any(|step| step.class == Class::Barrier),
-            goes_by_age,
-            needs_with: vec![Vec::new(); priced.resources.len()],
-            pipe_loads: loads
-                .into_iter()
-                .enumerate()
-                .filter(|(resource, _)| priced.resources[*resource].name.is_some())
-                .collect(),
-            wave_pace,
-            waits_for_memory: false,
-        };
-        program.add_actions();
-        program.add_edges(kernel, dependences);
-        program.reads = model.banks.as_ref().map(|banks| Reads::new(kernel, region, &priced.steps, banks));
-        program
     }
 
-    /// Adds the ops, with the edges that can hold a wave up.
-    fn add_edges(&mut self, kernel: &Kernel, dependences: Dependences) {
-        let (priced, model) = (self.priced, self.model);
-        let holds = RunningSum::new(priced.steps.map(|step| step.hold));
-        let longest_interval = priced.steps.counted().map(|(step, _)| u64::from(step.interval)).max().unwrap_or(0);
-        let longest_queueing = |step: &Step| {
-            priced.claims_of(step).iter().map(|it| priced.resources[it.resource].queue as u64 * longest_interval).sum()
+    /// What to blame for time spent waiting on it.
+    pub fn wait_cause(&self) -> Cause {
+        match self.queue_cause() {
+            _ if self.jobs.contains(&Job::Commit) => Cause::GlobalMemory,
+            Cause::OtherWork => Cause::Dependences,
+            memory => memory,
+        }
+    }
+
+    pub fn access(&self) -> Option<MemoryAccess> {
+        self.jobs.iter().find_map(|job| if let Job::Access(access) = job { Some(*access) } else { None })
+    }
+
+    /// The mean cycles from its start until a consumer can issue.
+    pub fn delay(&self, through: Through, model: &Model) -> u32 {
+        let in_memory = |it: MemoryAccess| {
+            (1.0 - it.miss_share) * f64::from(it.hit_latency) + it.miss_share * f64::from(it.miss_latency)
         };
-        let queueing: Vec<u64> = priced.steps.kinds.iter().map(longest_queueing).collect();
+        let result = self.latency + self.access().map_or(0, |access| in_memory(access).round() as u32);
+        match through {
+            Through::Register(_, Use::Accumulation) => self.accumulate_latency,
+            Through::Register(_, Use::Condition) => result.max(model.issue.condition_latency),
+            Through::Counter { release: Release::SourcesRead, .. } => self.release,
+            _ => result,
+        }
+    }
+}
+
+impl Program {
+    /// Gives each step those of its dependences through registers that the chip enforces, and that can hold it up.
+    pub fn link(&mut self, kernel: &Kernel, dependences: impl IntoIterator<Item = Dependence>, model: &Model) {
+        let holds = self.sums(|step| step.hold);
         let is_vector_alu = |step: &Step| matches!(step.class.category(), Category::OtherFloat | Category::Integer);
-        let (fastest, slowest) = model.memory.fastest_and_slowest();
-        let latencies = (model.memory.at(fastest), model.memory.at(slowest));
-        let op = |&kind: &u32| Op { first_edge: 0, has_edges: false, need: self.actions[kind as usize].need };
-        self.ops = priced.steps.kind_of.iter().map(op).collect();
-        let (mut consumer, mut first, mut latest) = (0, 0, vec![0; priced.steps.kinds.len()]);
-        dependences.for_each(|dependence: &Dependence| {
-            let producer = &priced.steps[dependence.producer()];
-            let is_register = matches!(dependence.through, Through::Register(..));
+        self.steps.iter_mut().for_each(|step| step.inputs.clear());
+        for dependence @ Dependence { consumer, producer, distance, through } in dependences {
+            let producer = &self.steps[producer];
             // Hardware does not track loads by register, nor anything where the compiler gives stall counts.
-            if is_register && kernel.shows_scheduling && (producer.class.is_memory() || producer.has_control) {
-                return;
+            let is_left_to_code =
+                kernel.shows_scheduling && (producer.class.is_memory() || kernel.vocabulary.has_control_codes);
+            let needs_finish = !producer.jobs.is_empty() || producer.is_prefetched;
+            let delay = if needs_finish { 0 } else { producer.delay(through, model) };
+            let may_be_late = needs_finish || producer.claims.iter().any(|claim| self.pipes[claim.pipe.0].queue > 0);
+            if !is_left_to_code && distance < LONGEST_DISTANCE && (may_be_late || holds(&dependence) < delay.into()) {
+                let stalls_in_pipe =
+                    model.issue.needs_delay_hints && is_vector_alu(producer) && is_vector_alu(&self.steps[consumer]);
+                let input = Input { distance, delay, needs_finish, cause: producer.wait_cause(), stalls_in_pipe };
+                self.steps[consumer].inputs.push(input);
             }
-            let goes_to_memory = dependence.goes_to_memory(priced);
-            let (least, most) = if goes_to_memory { latencies } else { (0, 0) };
-            let delay = dependence.delay(priced, model, fastest) - least;
-            let queued = queueing[priced.steps.kind_of(dependence.producer())];
-            if holds.across(dependence) < u64::from(delay + most) + queued {
-                self.waits_for_memory |= most > least;
-                let stalls_in_pipe = is_register
-                    && model.issue.needs_delay_hints
-                    && is_vector_alu(producer)
-                    && is_vector_alu(&priced.steps[dependence.consumer()]);
-                let distance = dependence.distance() as u32;
-                let cause = producer.wait_cause();
-                if dependence.consumer() != consumer {
-                    self.close_edges(consumer, first, &mut latest);
-                    (consumer, first) = (dependence.consumer(), self.edges.len());
-                }
-                self.edges.push(Edge { distance, delay, goes_to_memory, cause, stalls_in_pipe, is_last: false });
-            }
-        });
-        self.close_edges(consumer, first, &mut latest);
-    }
-
-    /// Gives a step the edges from `first` on. It shares those of the last step of its kind, if they are the same.
-    fn close_edges(&mut self, step: usize, first: usize, latest_by_kind: &mut [usize]) {
-        let Some(last) = self.edges[first..].last_mut() else { return };
-        last.is_last = true;
-        let latest = &mut latest_by_kind[self.priced.steps.kind_of(step)];
-        match self.edges[*latest..first].starts_with(&self.edges[first..]) {
-            true => self.edges.truncate(first),
-            false => *latest = first,
-        }
-        (self.ops[step].has_edges, self.ops[step].first_edge) = (true, *latest as u32);
-    }
-
-    fn add_actions(&mut self) {
-        let priced = self.priced;
-        let mut needs: Vec<u64> = (0..priced.resources.len()).map(|resource| 1 << resource).collect();
-        let mut need_of = |claims: &[Claim]| {
-            let set = claims.iter().filter(|claim| claim.waits).fold(0, |set, claim| set | 1 << claim.resource);
-            needs.iter().position(|&known| known == set).unwrap_or_else(|| {
-                needs.push(set);
-                needs.len() - 1
-            }) as u8
-        };
-        let action = |step: &Step| {
-            // The issue slot is a step's first claim.
-            let (claims, shares_slot) = (priced.claims_of(step), step.is_paired && priced.slot.is_some());
-            let (need, need_in_pair) = (need_of(claims), need_of(&claims[usize::from(shares_slot)..]));
-            Action { step: step.clone(), claims, need, need_in_pair }
-        };
-        self.actions = priced.steps.kinds.iter().map(action).collect();
-        for (resource, own) in self.needs_with.iter_mut().enumerate() {
-            own.extend(
-                (priced.resources.len() as u8..needs.len() as u8)
-                    .filter(|&need| needs[usize::from(need)] >> resource & 1 == 1),
-            );
         }
     }
 
-    /// The tightest bound on an iteration's cycles, and the pipe that sets it. Otherwise the waves' own pace does.
-    pub fn bound(&self, waves: f64) -> (f64, Option<usize>) {
-        let by_waves = (self.wave_pace / waves, None);
-        let by_pipes = self.pipe_loads.iter().map(|&(resource, load)| (load, Some(resource)));
-        by_pipes.fold(by_waves, |tightest, own| if own.0 > tightest.0 { own } else { tightest })
+    /// Sums a figure from a dependence's producer up to, but not including, its consumer.
+    pub fn sums<F: Fn(&Step) -> u32>(&self, figure: F) -> impl Fn(&Dependence) -> u64 + use<F> {
+        let (mut sums, length) = (vec![0], self.steps.len());
+        self.steps.iter().for_each(|step| sums.push(sums[sums.len() - 1] + u64::from(figure(step))));
+        let before = move |position: usize| (position / length) as u64 * sums[length] + sums[position % length];
+        move |dependence| before(dependence.producer + dependence.distance) - before(dependence.producer)
+    }
+
+    /// The cycles for which a step must have a pipe to itself. The second half of a pair needs no issue slot.
+    pub fn demand(&self, step: &Step, pipe: PipeId) -> u32 {
+        let claims = step.claims.iter().filter(|claim| claim.pipe == pipe && claim.waits);
+        if step.is_paired && self.slot == Some(pipe) { 0 } else { claims.map(|claim| claim.cycles).sum() }
+    }
+
+    /// What the main work takes in its pipes.
+    pub fn main_cycles(&self) -> f64 {
+        self.steps.iter().filter(|step| step.is_main).map(|step| f64::from(step.interval)).sum()
+    }
+
+    /// What the main work would take at the data-sheet peak, if that is known.
+    pub fn peak_cycles(&self) -> Option<f64> {
+        self.steps.iter().filter(|step| step.is_main).try_fold(0.0, |sum, step| Some(sum + step.peak_cycles?))
+    }
+
+    pub fn dram_bytes(&self) -> f64 {
+        self.steps.iter().filter_map(Step::access).fold(0.0, |sum, access| sum + access.dram_bytes)
     }
 }

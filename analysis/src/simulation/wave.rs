@@ -1,101 +1,95 @@
-//! Where one wave stands, and what it waits for.
+//! Keeps where one wave stands in its program, what its counters hold, and what it waits for.
 
-use super::clock::{Clock, NEVER, Rank, Ticket, Time};
-use super::program::{Action, Edge, Op};
+use std::collections::VecDeque;
+
 use warpwave_findings::Cause;
+use warpwave_ir::Release;
 
-/// What all the waves run.
-#[derive(Clone, Copy)]
-pub(super) struct Course<'a> {
-    pub ops: &'a [Op],
-    pub kinds: &'a [u32],
-    pub actions: &'a [Action<'a>],
-    pub edges: &'a [Edge],
-    pub memory_latency: Time,
-    pub clock: Clock,
-}
+use super::events::{Stall, Time};
+use super::program::{Program, Step};
 
-impl<'a> Course<'a> {
-    pub fn action(&self, step: usize) -> &'a Action<'a> {
-        &self.actions[self.kinds[step] as usize]
-    }
-}
+/// More than any wait leaves in a counter.
+const DEEPEST_COUNTER: usize = 80;
 
-#[derive(Clone)]
-pub(super) struct Wave<'a> {
-    /// When the wave itself could issue; never at a barrier.
-    pub ticket: Ticket,
-    pub rank: Rank,
-    /// The next step, with its op and action.
-    pub step: usize,
-    pub op: Op,
-    pub action: &'a Action<'a>,
-    /// Steps issued so far.
-    pub position: usize,
-    pub held_until: Time,
-    /// When what the next step waits for is done.
-    pub ready_at: Time,
-    pub ready_cause: Cause,
-    /// The same for what it waits for inside its pipe.
+pub(super) struct Wave<'p> {
+    /// Among those of the unit.
+    pub id: usize,
+    program: &'p Program,
+    pub step: &'p Step,
+    pub iteration: u64,
+    pub priority: u8,
+    pub stall: Stall,
+    /// When the results are there that the step waits for inside its pipe.
     pub operands_at: Time,
-    /// When its latest steps started, as a ring whose length is a power of two.
-    starts: Vec<Time>,
+    /// When each entry leaves its counter, and what to blame until then; the oldest first.
+    counters: Vec<VecDeque<(Time, Cause)>>,
+    /// When its latest steps started and finished, by their number modulo the length, which is a power of two.
+    history: Vec<(Time, Time)>,
+    steps_issued: usize,
 }
 
-impl<'a> Wave<'a> {
-    pub fn new(index: usize, course: &Course<'a>, ring: usize) -> Self {
-        let rank = Rank::new(0, index);
+impl<'p> Wave<'p> {
+    pub fn new(id: usize, program: &'p Program, start: Time) -> Self {
+        let reach = program.steps.iter().flat_map(|step| &step.inputs).map(|input| input.distance).max().unwrap_or(0);
         Self {
-            ticket: Ticket::at(0).ranked(rank),
-            rank,
-            step: 0,
-            op: course.ops[0],
-            action: course.action(0),
-            position: 0,
-            held_until: 0,
-            ready_at: 0,
-            ready_cause: Cause::Dependences,
+            id,
+            program,
+            step: &program.steps[0],
+            iteration: 0,
+            priority: 0,
+            stall: Stall { ready_at: start, ..Stall::default() },
             operands_at: 0,
-            starts: vec![0; ring],
+            counters: vec![VecDeque::new(); program.counters],
+            history: vec![(0, 0); (reach + 1).next_power_of_two()],
+            steps_issued: 0,
         }
-    }
-
-    pub fn is_at_barrier(&self) -> bool {
-        self.ticket.time() == NEVER
-    }
-
-    pub fn stop_at_barrier(&mut self) {
-        self.ticket = Ticket::at(NEVER).ranked(self.rank);
-    }
-
-    /// Follows a change to `held_until` or `ready_at`.
-    pub fn renew_ticket(&mut self, clock: Clock) {
-        self.ticket = Ticket::at(clock.on_turn(self.held_until.max(self.ready_at))).ranked(self.rank);
     }
 
     /// Goes on to the next step, and works out when that can issue.
-    pub fn advance(&mut self, course: &Course<'a>, started: Time, held_until: Time) {
-        let ring_mask = self.starts.len() - 1;
-        self.starts[self.position & ring_mask] = started;
-        (self.position, self.step) = (self.position + 1, self.step + 1);
-        if self.step >= course.ops.len() {
-            self.step = 0;
-        }
-        (self.op, self.action) = (course.ops[self.step], course.action(self.step));
-        let (mut ready_at, mut operands_at) = (0, 0);
-        if self.op.has_edges {
-            for edge in self.op.edges(course.edges) {
-                let Some(producer) = self.position.checked_sub(edge.distance as usize) else { continue };
-                let in_memory = if edge.goes_to_memory { course.memory_latency } else { 0 };
-                let time = self.starts[producer & ring_mask] + Time::from(edge.delay) + in_memory;
-                if edge.stalls_in_pipe {
-                    operands_at = time.max(operands_at);
-                } else if time > ready_at {
-                    (ready_at, self.ready_cause) = (time, edge.cause);
-                }
+    pub fn advance(&mut self, issued: Time, started: Time, finished: Time) {
+        let (step, mask) = (self.step, self.history.len() - 1);
+        for signal in &step.signals {
+            let time = if signal.release == Release::Finished { finished } else { started + Time::from(step.release) };
+            let counter = &mut self.counters[signal.counter.index()];
+            for _ in 0..signal.amount {
+                (counter.len() == DEEPEST_COUNTER).then(|| counter.pop_front());
+                counter.push_back((time, step.wait_cause()));
             }
         }
-        (self.held_until, self.ready_at, self.operands_at) = (held_until, ready_at, operands_at);
-        self.renew_ticket(course.clock);
+        self.history[self.steps_issued & mask] = (started, finished);
+        self.steps_issued += 1;
+        self.priority = step.priority.unwrap_or(self.priority);
+        let mut next = self.stall.next + 1;
+        if next == self.program.steps.len() {
+            (next, self.iteration) = (0, self.iteration + 1);
+            self.counters.iter_mut().filter(|_| !self.program.repeats).for_each(VecDeque::clear);
+        }
+        (self.step, self.operands_at) = (&self.program.steps[next], 0);
+        self.stall = Stall { next, held_until: issued + Time::from(step.hold), ..Stall::default() };
+        self.await_counters();
+        self.await_inputs();
+    }
+
+    /// The oldest entries are taken to leave first.
+    fn await_counters(&mut self) {
+        for wait in &self.step.waits {
+            let counter = &mut self.counters[wait.counter.index()];
+            while let Some((time, cause)) = (counter.len() > wait.at_most.into()).then(|| counter.pop_front()).flatten()
+            {
+                self.stall.wait_until(time, cause);
+            }
+        }
+    }
+
+    fn await_inputs(&mut self) {
+        for input in &self.step.inputs {
+            let Some(producer) = self.steps_issued.checked_sub(input.distance) else { continue };
+            let (started, finished) = self.history[producer & (self.history.len() - 1)];
+            let time = if input.needs_finish { finished } else { started + Time::from(input.delay) };
+            match input.stalls_in_pipe {
+                true => self.operands_at = self.operands_at.max(time),
+                false => self.stall.wait_until(time, input.cause),
+            }
+        }
     }
 }

@@ -86,7 +86,7 @@ impl Pieces {
     }
 
     /// Code that is not understood belongs to a kernel that has not ended.
-    pub fn puzzle(&mut self, row: &Row) {
+    pub fn add_unreadable(&mut self, row: &Row) {
         if let Some(piece) = self.all.last_mut().filter(|_| self.is_running) {
             piece.section.rows.end = row.after();
         }

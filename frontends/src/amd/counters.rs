@@ -44,6 +44,7 @@ const fn table(loads: CounterInfo, shared: CounterInfo, stores: &'static str) ->
 const fn with(counters: &'static [CounterInfo]) -> Vocabulary {
     Vocabulary {
         counters,
+        has_control_codes: false,
         lane_mask: Some(operand::EXEC),
         register_name: operand::register_name,
         mnemonic: |text| split_word(text).0,

@@ -76,7 +76,7 @@ pub(super) enum Body<'a> {
     /// `.long` and the like.
     Data(&'a str),
     /// Looks like code, and is none of the above.
-    Puzzle(&'a str),
+    Unreadable(&'a str),
 }
 
 pub(super) struct Line<'a> {
@@ -134,7 +134,7 @@ fn body(text: &str) -> Body<'_> {
         Some(value) if !value.starts_with('=') => Body::Assignment(name, value.trim_ascii()),
         _ if !is_word => {
             if name.contains('_') && Family::of(name).is_some() {
-                Body::Puzzle(text)
+                Body::Unreadable(text)
             } else {
                 Body::Nothing
             }
@@ -151,7 +151,7 @@ fn body(text: &str) -> Body<'_> {
         _ if matches!(name, ".long" | ".int" | ".quad" | ".byte" | ".short" | ".inst") => Body::Data(text),
         _ if name.starts_with('.') => Body::Directive(name, arguments),
         _ if name.contains('_') && !name.contains('.') || has_register() && arguments.contains(',') => {
-            Body::Puzzle(text)
+            Body::Unreadable(text)
         }
         _ => Body::Nothing,
     }

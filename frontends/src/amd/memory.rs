@@ -1,14 +1,15 @@
 //! LDS, buffer, global, flat, scratch and image instructions.
 
-use warpwave_ir::{Access, Address, Class, Effect, Layout, RegisterFile, Role, Signal, Space};
+use warpwave_ir::{Access, Class, Effect, Exchange, Layout, RegisterFile, Role, Signal, Space};
 
 use super::counters::Path;
 use super::line::Line;
 use super::mnemonic::Family;
 use super::operand::{EXEC, Field, M0, lane_mask};
-use super::{Context, Operation, counters};
+use super::{Context, Operation, counters, terms};
 use crate::InstructionSet;
 use crate::builder::{Builder, Fault};
+use crate::meaning::{Meaning, Pair, ZERO};
 
 pub(super) fn describe(
     builder: &mut Builder,
@@ -72,11 +73,8 @@ fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -
             .any(|plain| verb.trim_end_matches("st64").trim_end_matches('2') == *plain);
         builder.current().access = Some(Access {
             offset,
-            address: if mnemonic.name.contains("addtid") {
-                Address::Unknown
-            } else {
-                address_in(operands.fields.get(results))
-            },
+            address: per_lane(operands.fields.get(results)).filter(|_| !mnemonic.name.contains("addtid")),
+            data: operands.fields.get(1).and_then(|field| field.registers).filter(|_| class == Class::SharedStore),
             layout: if !is_plain {
                 Layout::Atomic
             } else if is_pair {
@@ -86,6 +84,16 @@ fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -
             },
             ..Access::new(Space::Shared, class == Class::SharedStore, bytes)
         });
+    }
+    if let ("bpermute", [result, index, value]) = (verb, &operands.fields[..])
+        && let Some(result) = terms::register(result)
+    {
+        let meaning = &mut builder.meaning();
+        let byte =
+            meaning.add(terms::word(index), crate::meaning::number(operands.modifier("offset").unwrap_or(0) as u32));
+        let lane = meaning.bits(byte, 2, 6);
+        let moved = meaning.across(Exchange::ReadLane, terms::word(value), lane);
+        meaning.set(result, moved);
     }
     if operands.has("gds") {
         // The global data share answers in its own time, and reads its data as an export does.
@@ -138,6 +146,7 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
         builder.reads(M0);
     }
     let data_bytes = || operands.fields[0].registers.map_or(4, |data| 4 * data.count() as u16);
+    let address = global_address(&mut builder.meaning(), operation, results);
     builder.current().class = class;
     builder.current().access = Some(Access {
         space: if family == Family::Scratch || is_spill_through_buffer(operation, line) {
@@ -148,17 +157,10 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
         is_store: class == Class::GlobalStore,
         bytes: type_bytes(name).unwrap_or_else(data_bytes),
         offset: operands.modifier("offset").unwrap_or(0) as i32,
-        address: match family {
-            Family::Global | Family::Flat if !name.contains("addtid") => address_in(operands.fields.get(results)),
-            // An index is scaled by a stride from the descriptor.
-            Family::Buffer if operands.has("idxen") => Address::Unknown,
-            Family::Buffer if operands.has("offen") => address_in(
-                operands.fields.iter().rfind(|it| it.registers.is_some_and(|it| it.first().file.is_per_lane())),
-            ),
-            Family::Buffer => Address::Uniform,
-            _ => Address::Unknown,
-        },
-        layout: Layout::Lanes,
+        address,
+        data: None,
+        is_generic: family == Family::Flat,
+        layout: if name.starts_with("atomic") { Layout::Atomic } else { Layout::Lanes },
     });
     let is_image = |kinds: &[&str]| family == Family::Image && kinds.iter().any(|kind| name.starts_with(kind));
     let path = match class {
@@ -178,9 +180,34 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
     Ok(())
 }
 
-fn address_in(field: Option<&Field>) -> Address {
-    let register = field.and_then(|field| field.registers).map(|run| run.first()).filter(|it| it.file.is_per_lane());
-    register.map_or(Address::Unknown, |register| Address::Register(register, 1))
+/// The first register of a field, as an offset with no sign.
+fn per_lane(field: Option<&Field>) -> Option<Pair> {
+    let field = field.filter(|field| terms::register(field).is_some_and(|it| it.file.is_per_lane()))?;
+    Some([terms::word(field), ZERO])
+}
+
+fn global_address(meaning: &mut Meaning, Operation { mnemonic, operands }: &Operation, results: usize) -> Option<Pair> {
+    let fields = &operands.fields[..];
+    let is_scalar = |field: &Field| terms::register(field).is_some_and(|it| !it.file.is_per_lane());
+    let scalars = fields.iter().position(is_scalar);
+    let (base, offset) = match (mnemonic.family, scalars) {
+        _ if mnemonic.name.contains("addtid") => return None,
+        (Family::Global | Family::Flat, None) => {
+            return per_lane(fields.get(results)).map(|_| terms::pair(&fields[results]));
+        }
+        (Family::Global | Family::Flat, Some(base)) => (terms::pair(&fields[base]), per_lane(fields.get(results))?),
+        // An index is scaled by a stride from the descriptor, which starts with an address of 48 bits.
+        (Family::Buffer, Some(descriptor)) if !operands.has("idxen") => {
+            let [low, high] = terms::pair(&fields[descriptor]);
+            let own = if operands.has("offen") { per_lane(fields[..descriptor].last())?[0] } else { ZERO };
+            (
+                [low, meaning.and(high, 0xffff)],
+                [meaning.add(own, fields.get(descriptor + 1).map_or(ZERO, terms::word)), ZERO],
+            )
+        }
+        _ => return None,
+    };
+    Some(meaning.add_pairs(base, offset, ZERO))
 }
 
 /// Before scratch instructions, spills went through the buffer descriptor in `s[0:3]`, with no lane offset.

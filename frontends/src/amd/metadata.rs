@@ -4,7 +4,15 @@ use std::collections::HashMap;
 
 use warpwave_ir::{BlockShape, Declared};
 
+use super::entry::Setup;
 use super::expression;
+
+/// All that a kernel's headers say.
+#[derive(Clone, Default)]
+pub(super) struct Headers {
+    pub declared: Declared,
+    pub setup: Setup,
+}
 
 /// The pairs of scalar registers that an assembler adds to the count in a header, from the last down.
 pub(super) struct Reserves([bool; 3]);
@@ -27,7 +35,7 @@ impl Reserves {
 }
 
 /// Takes in one `.amdhsa_` directive, or one field of an `.amd_kernel_code_t`.
-pub(super) fn header_field(declared: &mut Declared, reserves: &mut Reserves, key: &str, text: &str) {
+pub(super) fn header_field(Headers { declared, setup }: &mut Headers, reserves: &mut Reserves, key: &str, text: &str) {
     let Some(value) = number(text) else { return };
     match key.strip_prefix(".amdhsa_").unwrap_or(key) {
         "next_free_vgpr" => declared.allocated_vector_registers = Some(value),
@@ -54,7 +62,7 @@ pub(super) fn header_field(declared: &mut Declared, reserves: &mut Reserves, key
             declared.axes = Some(value.min(2) + 1);
         }
         "workgroup_processor_mode" | "enable_wgp_mode" => declared.half_unit = value == 0,
-        _ => {}
+        key => setup.set(key, value),
     }
 }
 
@@ -77,6 +85,9 @@ pub(super) struct Metadata {
     /// The block shape, while its items are being read.
     shape: Option<Vec<u32>>,
     block_shape: Option<BlockShape>,
+    /// That of the latest argument.
+    offset: Option<u32>,
+    hidden_arguments: Option<u32>,
 }
 
 const KERNEL_KEYS: [&str; 11] = [
@@ -94,13 +105,18 @@ const KERNEL_KEYS: [&str; 11] = [
 ];
 
 impl Metadata {
-    pub fn line(&mut self, text: &str, kernels: &mut HashMap<String, Declared>) {
+    pub fn line(&mut self, text: &str, kernels: &mut HashMap<String, Headers>) {
         let (item, starts_item) = text.strip_prefix('-').map_or((text, false), |item| (item.trim_ascii(), true));
         if let Some(shape) = &mut self.shape {
             match number(item) {
                 Some(size) => return shape.push(size),
                 None => self.close_shape(),
             }
+        }
+        match item.split_once(':').map(|(key, value)| (key, value.trim_ascii())) {
+            Some((".offset", offset)) => self.offset = number(offset),
+            Some((".value_kind", "hidden_block_count_x")) => self.hidden_arguments = self.offset,
+            _ => {}
         }
         let Some((key, value)) = item.split_once(':').filter(|(key, _)| KERNEL_KEYS.contains(key)) else { return };
         if starts_item || self.fields.contains_key(key) {
@@ -116,11 +132,13 @@ impl Metadata {
         self.block_shape = self.shape.take().and_then(|sizes| BlockShape::new(&sizes)).or(self.block_shape);
     }
 
-    pub fn finish(&mut self, kernels: &mut HashMap<String, Declared>) {
+    pub fn finish(&mut self, kernels: &mut HashMap<String, Headers>) {
         self.close_shape();
         let (fields, block_shape) = (std::mem::take(&mut self.fields), self.block_shape.take());
+        let hidden_arguments = self.hidden_arguments.take();
         let Some(symbol) = fields.get(".symbol") else { return };
-        let declared = kernels.entry(symbol.strip_suffix(".kd").unwrap_or(symbol).into()).or_default();
+        let Headers { declared, setup } =
+            kernels.entry(symbol.strip_suffix(".kd").unwrap_or(symbol).into()).or_default();
         let field = |key: &str| number(fields.get(key)?);
         declared.vector_registers = field(".vgpr_count").or(declared.vector_registers);
         declared.scalar_registers = field(".sgpr_count").max(declared.scalar_registers);
@@ -130,6 +148,7 @@ impl Metadata {
         declared.half_unit |= field(".workgroup_processor_mode") == Some(0);
         declared.max_block_size = field(".max_flat_workgroup_size");
         declared.block_shape = block_shape;
+        setup.hidden_arguments = hidden_arguments;
     }
 }
 

@@ -1,14 +1,15 @@
 //! AMD GCN3 to RDNA4 and CDNA1 to 4, as compilers, people and `llvm-objdump` write them.
 
+mod arithmetic;
 mod boundaries;
 mod calls;
 mod clrx;
 mod comparable;
 mod counters;
+mod entry;
 mod expand;
 mod expression;
 mod guess;
-mod integer;
 mod legality;
 mod line;
 mod long_branch;
@@ -18,15 +19,20 @@ mod metadata;
 mod mnemonic;
 mod opcodes;
 mod operand;
+mod operation;
 mod predefined;
 mod scalar;
+mod scalar_meaning;
 mod sections;
 mod size;
 mod sources;
 mod statement;
+mod terms;
 mod vector;
+mod vector_meaning;
 
 pub(crate) use clrx::target as target_of_chip;
+pub(crate) use entry::Setup;
 pub(crate) use expand::expand;
 pub(crate) use expression::constant;
 pub(crate) use guess::guess;
@@ -46,8 +52,8 @@ use counters::Delays;
 use legality::Chip;
 use line::{Body, Comments, Line};
 use long_branch::{Distance, LongBranch, Step};
-use mnemonic::{Family, Mnemonic};
-use operand::Operands;
+use mnemonic::Family;
+use operation::Operation;
 
 /// What decoding an instruction depends on, apart from its text.
 struct Context {
@@ -62,22 +68,6 @@ struct Context {
     mends_ranges: bool,
     /// `None` where the rules of legality do not know the target.
     chip: Option<Chip>,
-}
-
-/// One operation: a whole instruction, or half of a VOPD pair.
-struct Operation<'a> {
-    mnemonic: Mnemonic<'a>,
-    operands: Operands<'a>,
-}
-
-impl<'a> Operation<'a> {
-    fn parse(text: &'a str) -> Result<Self, Fault> {
-        let (mnemonic, operands) = split_word(text.trim_ascii());
-        Ok(Self {
-            mnemonic: Mnemonic::new(mnemonic).ok_or(Fault::UnknownOpcode)?,
-            operands: Operands::parse(operands)?,
-        })
-    }
 }
 
 pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> (Kernel, Vec<Call>) {
@@ -95,7 +85,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             "nothing shows the wave size, so 32 is assumed; --wave-size sets it",
         );
     }
-    integer::describe_entry(&mut builder.kernel, set);
+    section.setup.describe(&mut builder.kernel, set);
     let mut context = Context {
         set,
         wave_size,
@@ -124,7 +114,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
                 let next_address = line.address.map(|own| own.wrapping_add(builder.current().size.into()));
                 calls.follow(text, builder.current_id(), next_address);
             }
-            Body::Puzzle(text) => builder.instruction(written(text), |_| {
+            Body::Unreadable(text) => builder.instruction(written(text), |_| {
                 Err(Fault::Unreadable("it is no instruction, directive or macro that is defined here".into()))
             }),
             Body::Data(text) => {

@@ -4,9 +4,10 @@ use warpwave_ir::{Access, Class, Effect, Flow, Guard, Register, Role, Space};
 
 use super::line::Line;
 use super::operand::{EXEC, M0, SCC, VCC, lane_mask};
-use super::{Context, Operation, counters, expression, integer};
+use super::{Context, Operation, counters, expression, scalar_meaning, terms};
 use crate::builder::{Builder, Fault};
 use crate::link::{Destination, LinkKind};
+use crate::meaning::ZERO;
 
 /// `written` is the operand text in its own case, for labels.
 pub(super) fn describe(
@@ -87,7 +88,19 @@ fn add_memory(builder: &mut Builder, context: &Context, operation: &Operation, r
         operation.operands.fields.first().and_then(|field| field.registers).ok_or_else(Fault::missing_operand)?;
     let bytes = 4 * data.count();
     builder.current().class = Class::ConstantLoad;
-    builder.current().access = Some(Access::new(Space::Constant, results == 0, bytes as u16));
+    // A buffer's descriptor starts with its address, in 48 bits.
+    let address =
+        operation.operands.fields.get(1..).filter(|_| operation.mnemonic.name.contains("load")).and_then(|fields| {
+            let (meaning, [low, high]) = (&mut builder.meaning(), terms::pair(fields.first()?));
+            let base =
+                [low, if operation.mnemonic.name.starts_with("buffer") { meaning.and(high, 0xffff) } else { high }];
+            let offset = fields.get(1).map_or(ZERO, terms::word);
+            let offset = if offset.constant().is_some() { meaning.extend(offset, true) } else { [offset, ZERO] };
+            Some(meaning.add_pairs(base, offset, ZERO))
+        });
+    let offset = operation.operands.modifier("offset").unwrap_or(0) as i32;
+    builder.current().access =
+        Some(Access { address, offset, ..Access::new(Space::Constant, results == 0, bytes as u16) });
     builder.signal(counters::scalar_signal(context.set, bytes));
     Ok(())
 }
@@ -122,7 +135,12 @@ fn add_flow(builder: &mut Builder, context: &Context, stem: &str, written: &str,
                     builder.operand(lane_mask(register, context.wave_size, Role::Source));
                 }
                 builder.reads(register);
-                builder.current().guard = Some(Guard { register, negated, is_lane_mask: register == EXEC });
+                builder.current().guard = Some(Guard {
+                    register,
+                    negated,
+                    is_lane_mask: register == EXEC,
+                    is_pair: register != SCC && context.wave_size > 32,
+                });
             }
             None => builder.current().flow = Flow::Exit,
         },
@@ -188,7 +206,7 @@ fn add_arithmetic(builder: &mut Builder, context: &Context, operation: &Operatio
     builder.current().effect =
         lane_effect(operation).unwrap_or(if stem.starts_with("movrel") { Effect::Fence } else { Effect::None });
     counters::count_result(builder, context.set);
-    integer::describe_scalar(builder, operation);
+    scalar_meaning::describe(&mut builder.meaning(), operation, writes_scc);
     Ok(())
 }
 
@@ -203,11 +221,9 @@ fn lane_effect(Operation { mnemonic, operands }: &Operation) -> Option<Effect> {
         ),
     };
     let other = [1, 2].into_iter().filter_map(named).find(|&register| register != EXEC);
-    let keeps = |negated| other.map(|register| Guard { register, negated, is_lane_mask: false });
     Some(match verb {
-        "and" => Effect::NarrowLanes { keeps: keeps(false), saved },
-        "andn2" | "and_not1" if named(1) == Some(EXEC) => Effect::NarrowLanes { keeps: keeps(true), saved },
-        "xor" => Effect::NarrowLanes { keeps: None, saved },
+        "and" | "xor" | "andn1" | "and_not0" => Effect::NarrowLanes(saved),
+        "andn2" | "and_not1" if named(1) == Some(EXEC) => Effect::NarrowLanes(saved),
         "or" => Effect::RestoreLanes(other),
         _ => Effect::SwitchLanes,
     })

@@ -40,9 +40,9 @@ struct Scan {
     pieces: Pieces,
     target: Option<String>,
     /// One for each of several files that were joined.
-    finished_modules: Vec<(HashMap<String, Declared>, Arc<SourceFiles>)>,
+    finished_modules: Vec<(HashMap<String, metadata::Headers>, Arc<SourceFiles>)>,
     /// By kernel name.
-    declared: HashMap<String, Declared>,
+    declared: HashMap<String, metadata::Headers>,
     source_files: SourceFiles,
     block: Block,
     /// The target needs no registers to replay an access after a page fault.
@@ -92,7 +92,7 @@ impl Scan {
                 }
                 self.pieces.instruction(row, text, &line);
             }
-            (Body::Puzzle(_), _) => self.pieces.puzzle(row),
+            (Body::Unreadable(_), _) => self.pieces.add_unreadable(row),
             (Body::Nothing, _) => _ = self.driver_header(row, code),
             _ => {}
         }
@@ -146,7 +146,7 @@ impl Scan {
             _ if name.starts_with(".end_") => self.block = Block::None,
             _ => {
                 if let Some(kernel) = &self.clrx_kernel {
-                    clrx::setting(self.declared.entry(kernel.clone()).or_default(), name, arguments);
+                    clrx::setting(&mut self.declared.entry(kernel.clone()).or_default().declared, name, arguments);
                 }
             }
         }
@@ -175,7 +175,7 @@ impl Scan {
         }
         let (key, value) = code.strip_suffix(')')?.split_once('(')?;
         let name = &self.pieces.all.last().filter(|piece| !piece.section.has_code())?.section.name;
-        metadata::driver_field(self.declared.entry(name.clone()).or_default(), key, value)
+        metadata::driver_field(&mut self.declared.entry(name.clone()).or_default().declared, key, value)
     }
 
     fn set_target(&mut self, target: Option<String>) {
@@ -198,17 +198,15 @@ impl Scan {
         self.close_module();
         // What has a header or metadata is a kernel.
         self.pieces.functions.extend(self.finished_modules.iter().flat_map(|(declared, _)| declared.keys().cloned()));
-        let finish = |Piece { section, module, address, .. }| Section {
-            module,
-            address,
-            declared: self.finished_modules[module].0.get(&section.name).cloned().unwrap_or_default(),
-            source_files: self.finished_modules[module].1.clone(),
-            ..section
+        let finish = |Piece { section, module, address, .. }| {
+            let (headers, source_files) = &self.finished_modules[module];
+            let metadata::Headers { declared, setup } = headers.get(&section.name).cloned().unwrap_or_default();
+            Section { module, address, declared, setup, source_files: source_files.clone(), ..section }
         };
         let sections = Vec::from_iter(self.pieces.into_kernels().map(finish));
         let shown = HashSet::<_>::from_iter(sections.iter().map(|section| &section.name));
         let declared = self.finished_modules.iter().flat_map(|(declared, _)| declared);
-        let declared = declared.filter(|(_, facts)| **facts != Declared::default()).map(|(name, _)| name);
+        let declared = declared.filter(|(_, facts)| facts.declared != Declared::default()).map(|(name, _)| name);
         let lacking = BTreeSet::from_iter(declared.filter(|name| !shown.contains(name) && *name != Section::UNNAMED));
         let absent = lacking.into_iter().map(|name| Absent { name: name.clone(), target: self.target.clone() });
         Found { absent: absent.collect(), sections }

@@ -1,10 +1,10 @@
 //! Vector ALU instructions.
 
-use warpwave_ir::{Class, Effect, Guard, Operand, RegisterFile, Role, Wait, Work};
+use warpwave_ir::{Class, Effect, Operand, RegisterFile, Role, Wait, Work};
 
 use super::opcodes::Opcode;
 use super::operand::{EXEC, M0, VCC, lane_mask};
-use super::{Context, Operation, counters, integer};
+use super::{Context, Operation, counters, vector_meaning};
 use crate::InstructionSet;
 use crate::builder::{Builder, Fault};
 
@@ -84,8 +84,7 @@ fn add_operation(
         "cndmask" if count == 3 => builder.operand(mask(VCC, Role::Source)),
         _ if stem.starts_with("cmpx_") => {
             builder.operand(mask(EXEC, Role::Result));
-            let keeps = Guard { register: integer::COMPARED, negated: false, is_lane_mask: false };
-            builder.current().effect = Effect::NarrowLanes { keeps: Some(keeps), saved: None };
+            builder.current().effect = Effect::NarrowLanes(None);
         }
         _ if class == Class::Compare && results == 0 => builder.operand(mask(VCC, Role::Result)),
         _ if has_carry && results == 1 => {
@@ -111,8 +110,8 @@ fn add_operation(
         "exp" if class == Class::Transcendental => builder.current().subclass = Some(Class::Exponential),
         _ => {}
     }
-    if work.is_none() {
-        integer::describe_vector(builder, operation, results);
+    if work.is_none() || vector_meaning::may_divide(operation) {
+        vector_meaning::describe(&mut builder.meaning(), operation, results, has_carry, context.wave_size);
     }
     Ok((class, work))
 }

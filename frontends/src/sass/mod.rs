@@ -1,9 +1,9 @@
 //! NVIDIA SASS, Maxwell to Blackwell, as `cuobjdump`, `nvdisasm` and the community assemblers print it.
 
+mod arithmetic;
 mod comparable;
 mod control;
 mod guess;
-mod integer;
 mod legality;
 mod line;
 mod mapping;
@@ -14,6 +14,7 @@ mod predicates;
 mod sections;
 mod semantics;
 mod spellings;
+mod terms;
 mod unnamed;
 mod widths;
 
@@ -24,7 +25,7 @@ pub(crate) use line::is_dump_row;
 pub(crate) use mapping::{Mapped, resolve_names};
 pub(crate) use sections::find_kernels;
 pub(crate) use spellings::mnemonics;
-use warpwave_ir::{Code, Counter, CounterInfo, Flow, Kernel, Register, RegisterFile, Vocabulary};
+use warpwave_ir::{Code, Counter, CounterInfo, Flow, Kernel, RegisterFile, Vocabulary};
 
 use crate::builder::{Builder, Fault, Written};
 use crate::document::Document;
@@ -36,7 +37,6 @@ use legality::Scope;
 use line::Line;
 
 const WAVE_SIZE: u32 = 32;
-const CARRY: Register = Register::new(RegisterFile::Special, 0);
 /// Counts groups of warpgroup matrix instructions. The six scoreboards come before it.
 const MATRIX_GROUPS: Counter = Counter(6);
 
@@ -54,6 +54,7 @@ static VOCABULARY: Vocabulary = Vocabulary {
         scoreboard("SB5"),
         scoreboard("gsb0"),
     ],
+    has_control_codes: true,
     lane_mask: None,
     register_name: |register| match register.file {
         RegisterFile::Vector | RegisterFile::Accumulator => format!("R{}", register.index),

@@ -6,7 +6,11 @@ use nom::character::complete::{satisfy, u32};
 use nom::combinator::{not, value};
 use nom::sequence::terminated;
 use nom::{IResult, Parser};
-use warpwave_ir::RegisterFile;
+use warpwave_ir::{Operand, Register, RegisterFile, Role};
+
+pub(super) const CARRY: Register = Register::new(RegisterFile::Special, 0);
+/// Stands for what a branch tests that has no name, such as whether a warp has diverged. Nothing writes it.
+pub(super) const UNNAMED_STATE: Register = Register::new(RegisterFile::Special, 1);
 
 #[derive(Clone, Copy)]
 pub(super) struct Named<'a> {
@@ -20,6 +24,11 @@ pub(super) struct Named<'a> {
 impl Named<'_> {
     pub fn has(&self, suffix: &str) -> bool {
         self.suffixes.split('.').any(|own| own == suffix)
+    }
+
+    /// Within an address, which with `is_far` has 64 bits.
+    pub fn is_pair(&self, is_far: bool) -> bool {
+        self.has("64") || is_far && !self.has("U32") && !self.has("32")
     }
 
     pub fn is_predicate(&self) -> bool {
@@ -77,6 +86,12 @@ impl<'a> Field<'a> {
         let inside = self.text.rsplit('[').next().unwrap_or_default().split(']').next().unwrap_or_default();
         inside.split('+').find_map(|term| integer(term.trim_ascii())).unwrap_or_default() as i32
     }
+}
+
+/// The register that a field names, unless it is a constant one.
+pub(super) fn register_of(field: &Field) -> Option<Register> {
+    let named = field.register?;
+    Operand::new(named.file, named.index?, 1, Role::Source).map(Operand::first)
 }
 
 const SIGNS: [char; 6] = ['-', '+', '|', '!', '~', ' '];

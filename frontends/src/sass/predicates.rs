@@ -1,99 +1,108 @@
-//! What the instructions that set predicates compute.
+//! Says what the instructions that set predicates compute.
 
-use warpwave_ir::{Comparison, IntegerOp, Register, RegisterFile, Term};
+use warpwave_ir::{Comparison, Exchange, Operator, Register, RegisterFile, Term};
 
-use super::integer::{ZERO, bitwise, term};
 use super::opcodes::Mnemonic;
-use super::operand::Field;
-use super::semantics::register_of;
-use crate::InstructionSet;
-use crate::builder::Builder;
+use super::operand::{Field, register_of};
+use super::terms::Sources;
+use crate::meaning::{Meaning, ZERO};
 
-const TRUE: Option<Term> = Some(Term::Constant(u32::MAX));
-const IS_NOT_ZERO: IntegerOp = IntegerOp::Compare { comparison: Comparison::NotEqual, signed: false };
+/// In the order of the sets of bits in [`Operator::CompareFloats`].
 const FLOAT_COMPARISONS: [&str; 14] =
     ["LT", "EQ", "LE", "GT", "NE", "GE", "NUM", "NAN", "LTU", "EQU", "LEU", "GTU", "NEU", "GEU"];
 
-pub(super) fn describe(
-    builder: &mut Builder,
-    mnemonic: Mnemonic,
-    fields: &[Field],
-    results: usize,
-    set: InstructionSet,
-) {
-    let (results, sources) = fields.split_at(results);
-    let at = |index: usize| sources.get(index).and_then(|field| term(field, set));
+pub(super) fn describe(meaning: &mut Meaning, mnemonic: Mnemonic, results: &[Field], sources: Sources) {
     let base = mnemonic.base.strip_prefix('U').unwrap_or(mnemonic.base);
     if base == "R2P" {
-        return add_bits(builder, sources, at(0));
+        add_bits(meaning, sources);
+    } else if let Some(result) = results.iter().find(|it| it.is_predicate()).and_then(register_of)
+        && !mnemonic.has("X")
+        && let Some(truth) = truth(meaning, base, mnemonic, sources)
+    {
+        meaning.set(result, truth);
     }
-    let Some(result) = results.first().filter(|it| it.is_predicate()).and_then(register_of) else { return };
+}
+
+fn truth(meaning: &mut Meaning, base: &str, mnemonic: Mnemonic, sources: Sources) -> Option<Term> {
+    let at = |meaning: &mut Meaning, index: usize| sources.integer(meaning, index);
     let mut combinations = mnemonic.modifiers().filter_map(bitwise);
-    let (test, terms, other) = match base {
-        _ if mnemonic.has("X") => return,
-        // A 64-bit counter is followed by its low half.
-        "ISETP" if mnemonic.has("EX") => {
-            if mnemonic.has_any(&["EQ", "NE", "U32"]) && at(2) == TRUE {
-                builder.computes(IntegerOp::Add, result, [at(3), ZERO, ZERO]);
-            }
-            return;
+    let signed = !mnemonic.has_any(&["U32", "U64"]);
+    let outcome = match base {
+        "ISETP" if mnemonic.has_any(&["U64", "S64"]) => {
+            let (a, b) = (sources.pair(meaning, 0)?, sources.pair(meaning, 1)?);
+            meaning.compare_pairs(comparison(mnemonic)?, signed, a, b)
         }
         "ISETP" => {
-            let signed = !mnemonic.has_any(&["U32", "U64"]);
-            (
-                comparison(mnemonic).map(|comparison| IntegerOp::Compare { comparison, signed }),
-                [at(0), at(1), ZERO],
-                at(2),
-            )
+            let (a, b) = (at(meaning, 0)?, at(meaning, 1)?);
+            match at(meaning, 3).filter(|_| mnemonic.has("EX")) {
+                Some(of_lows) => meaning.compare_uppers(comparison(mnemonic)?, signed, [a, b], of_lows),
+                None => meaning.compare(comparison(mnemonic)?, signed, a, b),
+            }
         }
         "FSETP" => {
-            let kind = FLOAT_COMPARISONS.iter().position(|kind| mnemonic.has(kind));
-            let op = kind.map(|kind| IntegerOp::CompareFloats(2 * kind as u8 + u8::from(mnemonic.has("FTZ"))));
-            (op, [at(0), at(1), ZERO], at(2))
+            let orders = FLOAT_COMPARISONS.iter().position(|kind| mnemonic.has(kind))? as u8 + 1;
+            let (a, b) = (sources.float(meaning, 0)?, sources.float(meaning, 1)?);
+            meaning.binary(Operator::CompareFloats(orders + 16 * u8::from(mnemonic.has("FTZ"))), a, b)
         }
-        "PSETP" => (combinations.next(), [at(0), at(1), ZERO], at(2)),
+        "PSETP" => {
+            let (a, b) = (at(meaning, 0)?, at(meaning, 1)?);
+            meaning.binary(combinations.next()?, a, b)
+        }
         "PLOP3" | "LOP3" => {
-            let Some(Term::Constant(table)) = at(3) else { return };
-            let (op, terms) = (IntegerOp::Logic(table as u8), [at(0), at(1), at(2)]);
-            if base == "PLOP3" && sources[..3].iter().all(Field::is_predicate) {
-                builder.computes(op, result, terms);
-            } else if base == "LOP3" && !mnemonic.has("PAND") && (at(4) == ZERO || sources.len() == 4) {
-                let bits = builder.step(op, terms);
-                builder.computes(IS_NOT_ZERO, result, [bits, ZERO, ZERO]);
-            }
-            return;
+            let (terms, table) = ([at(meaning, 0)?, at(meaning, 1)?, at(meaning, 2)?], at(meaning, 3)?.constant()?);
+            let bits = meaning.step(Operator::Logic(table as u8), terms);
+            return match base {
+                "PLOP3" => sources.fields[..3].iter().all(Field::is_predicate).then_some(bits),
+                _ if mnemonic.has_any(&["PAND", "Z"]) || at(meaning, 4).is_some_and(|other| other != ZERO) => None,
+                _ => Some(meaning.is_not_zero(bits)),
+            };
         }
         "LOP" if mnemonic.has_any(&["NZ", "Z"]) => {
-            let bits = combinations.next().and_then(|op| builder.step(op, [at(0), at(1), ZERO]));
+            let (a, b) = (at(meaning, 0)?, at(meaning, 1)?);
+            let bits = meaning.binary(combinations.next()?, a, b);
             let comparison = if mnemonic.has("Z") { Comparison::Equal } else { Comparison::NotEqual };
-            return builder.computes(IntegerOp::Compare { comparison, signed: false }, result, [bits, ZERO, ZERO]);
+            return Some(meaning.compare(comparison, false, bits, ZERO));
         }
-        _ => return,
+        "VOTE" | "VOTEU" if mnemonic.has_any(&["ANY", "ALL"]) => {
+            let (own, needs_all) = (at(meaning, 0)?, mnemonic.has("ALL"));
+            let counted = if needs_all { meaning.invert(own) } else { own };
+            let lanes = meaning.across(Exchange::Ballot { upper: false }, counted, ZERO);
+            return Some(meaning.compare(
+                if needs_all { Comparison::Equal } else { Comparison::NotEqual },
+                false,
+                lanes,
+                ZERO,
+            ));
+        }
+        _ => return None,
     };
-    match (test, combinations.next()) {
-        (Some(test), Some(IntegerOp::AND)) if other == TRUE => builder.computes(test, result, terms),
-        (Some(test), Some(combination)) => {
-            // A test of unknown values still shows something, as in "false unless the other holds".
-            let outcome = builder.step(test, terms.map(|term| term.or(Some(Term::Unknown))));
-            builder.computes(combination, result, [outcome, other, ZERO]);
-        }
-        _ => {}
-    }
+    let other = at(meaning, 2)?;
+    Some(meaning.binary(combinations.next()?, outcome, other))
 }
 
 /// `R2P` sets each chosen predicate to its bit of a byte.
-fn add_bits(builder: &mut Builder, sources: &[Field], value: Option<Term>) {
-    let is_byte = |byte: &u32| sources.first().and_then(|it| it.register).is_some_and(|it| it.has(&format!("B{byte}")));
-    let shift = 8 * (1..4).find(is_byte).unwrap_or(0);
-    let is_predicate = |register: &Register| register.file == RegisterFile::Predicate;
-    for predicate in Vec::from_iter(builder.current().writes().filter(is_predicate)) {
-        let mask = Some(Term::Constant(1 << (shift + u32::from(predicate.index))));
-        let bit = builder.step(IntegerOp::AND, [value, mask, ZERO]);
-        builder.computes(IS_NOT_ZERO, predicate, [bit, ZERO, ZERO]);
+fn add_bits(meaning: &mut Meaning, sources: Sources) -> Option<()> {
+    let named = sources.fields.first()?.register;
+    let byte = (1..4).find(|byte| named.is_some_and(|it| it.has(&format!("B{byte}")))).unwrap_or(0);
+    let (value, chosen) = (sources.unsigned(0)?, sources.unsigned(1).map_or(Some(u32::MAX), Term::constant)?);
+    for index in (0..7).filter(|index| chosen >> index & 1 == 1) {
+        let bit = meaning.and(value, 1 << (8 * byte + index));
+        let truth = meaning.is_not_zero(bit);
+        meaning.set(Register::new(RegisterFile::Predicate, index), truth);
+    }
+    Some(())
+}
+
+pub(super) fn bitwise(modifier: &str) -> Option<Operator> {
+    match modifier {
+        "AND" => Some(Operator::AND),
+        "OR" => Some(Operator::OR),
+        "XOR" => Some(Operator::XOR),
+        _ => None,
     }
 }
 
-fn comparison(mnemonic: Mnemonic) -> Option<Comparison> {
+pub(super) fn comparison(mnemonic: Mnemonic) -> Option<Comparison> {
     Some(match mnemonic.modifiers().next()? {
         "EQ" => Comparison::Equal,
         "NE" => Comparison::NotEqual,

@@ -4,8 +4,8 @@ use warpwave_ir::{Counter, Effect, Flow, Signal, Wait};
 
 use crate::builder::{Builder, Fault};
 use crate::link::{Destination, LinkKind};
-use crate::sass::operand::{self};
-use crate::sass::{CARRY, MATRIX_GROUPS};
+use crate::sass::MATRIX_GROUPS;
+use crate::sass::operand::{self, CARRY, UNNAMED_STATE};
 
 use super::{Parsed, add_guard};
 
@@ -45,8 +45,8 @@ impl Parsed<'_> {
         } else if first.is_some_and(|field| field.text.starts_with("CC."))
             || self.mnemonic.has_any(&["DIV", "CONV", "ANY"])
         {
-            // These depend on state that has no name of its own.
-            builder.guard(CARRY, false);
+            builder.reads(CARRY);
+            builder.guard(UNNAMED_STATE, false);
         }
         Ok(())
     }

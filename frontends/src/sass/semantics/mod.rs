@@ -3,16 +3,18 @@
 mod flow;
 mod registers;
 
-use warpwave_ir::{Access, Address, Class, DataType, Layout, Operand, Register, RegisterFile, Role, Work};
+use warpwave_ir::{Access, Class, DataType, Layout, Operand, Role, Space, Term, Work};
 
 use crate::InstructionSet;
 use crate::builder::{Builder, Fault};
+use crate::meaning::Meaning;
 use crate::sass::legality::{self, Scope};
 use crate::sass::line::split_guard;
 use crate::sass::opcodes::{self, Mnemonic, Opcode, Results};
 use crate::sass::operand::{Field, Named};
+use crate::sass::terms::{self, Sources};
 use crate::sass::widths::{self, Widths};
-use crate::sass::{WAVE_SIZE, integer, matrix, predicates};
+use crate::sass::{WAVE_SIZE, arithmetic, matrix};
 use crate::text::{split_commas, split_word};
 
 const PREDICATES: u8 = 7;
@@ -40,6 +42,7 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
     let (results, widths) = parsed.shape(builder)?;
     if never_runs {
         (builder.current().class, builder.current().work, builder.current().access) = (Class::Nop, None, None);
+        builder.current().computations.clear();
         return Ok(());
     }
     parsed.add_operands(builder, results, widths)?;
@@ -58,8 +61,8 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
         Class::Branch => parsed.add_flow(builder, original),
         Class::Wait => parsed.add_waits(builder),
         _ => {
-            integer::describe(builder, mnemonic, &parsed.fields, results, set);
-            predicates::describe(builder, mnemonic, &parsed.fields, results, set);
+            let (results, fields) = parsed.fields.split_at(results);
+            arithmetic::describe(&mut builder.meaning(), mnemonic, results, Sources { fields, set });
             Ok(())
         }
     }
@@ -102,14 +105,18 @@ impl Parsed<'_> {
         if let Some(space) = self.opcode.space {
             // A bulk copy takes its size from a descriptor.
             let bytes = if self.mnemonic.base.starts_with('U') { 0 } else { bytes as u16 };
-            let offset = self.fields.iter().find(|field| field.is_address()).map_or(0, Field::offset);
+            let offset = self.address_field().map_or(0, Field::offset);
             let is_store = matches!(self.opcode.class, Class::SharedStore | Class::GlobalStore);
             let layout = match self.mnemonic.base {
                 "LDSM" | "STSM" => Layout::Rows,
-                "ATOMS" => Layout::Atomic,
+                "ATOMS" | "ATOM" | "ATOMG" => Layout::Atomic,
                 _ => Layout::Lanes,
             };
-            instruction.access = Some(Access { space, is_store, bytes, offset, address: self.address(), layout });
+            let address = self.address(&mut Meaning(&mut instruction.computations));
+            let stored = self.fields.last().and_then(|field| field.register).filter(|_| self.mnemonic.base == "STS");
+            let data = stored.and_then(|named| run_of(named, u32::from(bytes).div_ceil(4), Role::Source)?);
+            let is_generic = matches!(self.mnemonic.base, "LD" | "ST" | "ATOM" | "RED");
+            instruction.access = Some(Access { space, is_store, bytes, offset, address, data, is_generic, layout });
         }
         let least = match (instruction.work, self.opcode.results) {
             (Some(_), _) => 4 - usize::from(self.opcode.class == Class::MatrixAsync),
@@ -119,20 +126,17 @@ impl Parsed<'_> {
         if self.fields.len() < least.max(results) { Err(Fault::missing_operand()) } else { Ok((results, widths)) }
     }
 
-    /// A copy names its global address last. Surfaces take coordinates, and bulk copies a descriptor.
-    fn address(&self) -> Address {
-        let field = self.fields.iter().rfind(|field| field.is_address());
-        let Some(field) =
-            field.filter(|_| !self.mnemonic.base.starts_with("SU") && !self.mnemonic.base.starts_with('U'))
-        else {
-            return Address::Unknown;
-        };
-        let per_lane = field.inner_registers().find(|(_, register)| register.file == RegisterFile::Vector);
-        let Some((register, Some(index))) = per_lane.map(|(_, register)| (register, register.index)) else {
-            return Address::Uniform;
-        };
-        let scale = [("X4", 4), ("X8", 8), ("X16", 16)].into_iter().find(|(suffix, _)| register.has(suffix));
-        Address::Register(Register::new(register.file, index as u8), scale.map_or(1, |(_, scale)| scale))
+    /// A copy names its global address last. A constant has an address only where a register chooses it.
+    fn address_field(&self) -> Option<&Field<'_>> {
+        let is_indexed = |field: &Field| field.inner_registers().any(|(_, register)| register.index.is_some());
+        self.fields.iter().rfind(|field| field.is_address() || field.is_constant_bank() && is_indexed(field))
+    }
+
+    /// Surfaces take coordinates, and bulk copies a descriptor.
+    fn address(&self, meaning: &mut Meaning) -> Option<[Term; 2]> {
+        let field =
+            self.address_field().filter(|_| !["SU", "U"].iter().any(|it| self.mnemonic.base.starts_with(it)))?;
+        Some(terms::address(meaning, field, self.mnemonic.has("E") && self.opcode.space != Some(Space::Shared)))
     }
 
     fn result_count(&self) -> usize {
@@ -181,9 +185,4 @@ impl Parsed<'_> {
             class => class,
         }
     }
-}
-
-/// The register that a field names, unless it is a constant one.
-pub(super) fn register_of(field: &Field) -> Option<Register> {
-    run_of(field.register?, 1, Role::Source)?.map(Operand::first)
 }

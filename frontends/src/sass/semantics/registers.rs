@@ -3,9 +3,9 @@
 use warpwave_ir::{Class, Operand, Register, RegisterFile, Role, Signal, Space};
 
 use crate::builder::{Builder, Fault};
-use crate::sass::operand::{self, Field, Named};
+use crate::sass::MATRIX_GROUPS;
+use crate::sass::operand::{self, CARRY, Field, Named};
 use crate::sass::widths::{self, Widths};
-use crate::sass::{CARRY, MATRIX_GROUPS};
 
 use super::{PREDICATES, Parsed, run_of};
 
@@ -98,7 +98,7 @@ impl Parsed<'_> {
                     .modifiers()
                     .find_map(widths::geometry)
                     .map_or(1, |(coordinates, layers)| coordinates + layers),
-                "" if register.has("64") || is_far && !register.has("U32") && !register.has("32") => 2,
+                "" if register.is_pair(is_far) => 2,
                 _ => 1,
             };
             add_run(builder, *field, register, count, Role::Source, None)?;

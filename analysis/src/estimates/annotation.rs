@@ -1,0 +1,63 @@
+//! Gathers what the passes found about each line of the hot region.
+
+use std::collections::BTreeMap;
+
+use warpwave_findings::AnnotatedLine;
+use warpwave_ir::{InstructionId, Space};
+
+use super::budget::{self, Spent};
+use super::chains::Path;
+use super::memory::Accesses;
+use super::reuse::BankOutcome;
+use crate::passes::dependence::Dependence;
+use crate::passes::mix;
+
+/// `live` has one entry for each instruction of the kernel.
+pub(super) struct Evidence<'a> {
+    pub accesses: Accesses<'a>,
+    pub budget: &'a Spent,
+    pub banks: &'a [BankOutcome],
+    pub live: &'a [u32],
+    pub recurrence: &'a Path,
+    pub critical_path: &'a Path,
+}
+
+pub(super) fn lines(evidence: &Evidence, waits: &[Dependence]) -> Vec<AnnotatedLine> {
+    let accesses @ Accesses { kernel, region, .. } = evidence.accesses;
+    let mut waits_for: BTreeMap<InstructionId, Vec<u32>> = BTreeMap::new();
+    for wait in waits {
+        let (lines, line) =
+            (waits_for.entry(region.trace[wait.consumer]).or_default(), kernel[region.trace[wait.producer]].line);
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    let mut annotate = |id: InstructionId, steps: &[usize]| {
+        let instruction = &kernel[id];
+        let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(step).is_ok());
+        let mut budget = budget::by_cause(evidence.budget.on(steps));
+        budget.retain(|_, cycles| *cycles > 0.0);
+        AnnotatedLine {
+            line: kernel[id].line,
+            source: kernel.sources.at(id),
+            labels: kernel.labels_at(id).iter().map(|label| label.name.clone()).collect(),
+            text: instruction.text.clone(),
+            mnemonic: kernel.mnemonic_of(instruction).into(),
+            category: instruction.category(),
+            executions: steps.len() as u32,
+            budget,
+            live_registers: evidence.live[id.index()],
+            cache_hits: evidence.banks[steps[0]].hits,
+            bank_conflict: steps.iter().any(|&step| evidence.banks[step].has_conflict),
+            shared_conflict: accesses.spread(id, Space::Shared).map(|spread| spread.conflict.into()),
+            cache_lines: accesses.spread(id, Space::Global).map(|spread| spread.count.into()),
+            is_spill: mix::spills([instruction]).total() > 0,
+            on_recurrence: is_on(evidence.recurrence),
+            on_critical_path: is_on(evidence.critical_path),
+            waits_for: waits_for.remove(&id).unwrap_or_default(),
+        }
+    };
+    let mut lines = Vec::new();
+    region.for_each_instruction(|id, steps| lines.push(annotate(id, steps)));
+    lines
+}

@@ -1,0 +1,46 @@
+//! Says where the cycles of one iteration go: in all, and step by step.
+
+use std::collections::BTreeMap;
+
+use warpwave_findings::{Cause, rounded};
+
+use super::ledger::Budget;
+use crate::simulation::Program;
+
+/// For each step. The multiply-adds' own time is exact, and the rest is shared out as the simulation saw it.
+pub(super) struct Spent(Vec<Budget>);
+
+impl Spent {
+    pub fn new(program: &Program, cycles: f64, mut lost: Vec<Budget>) -> Self {
+        let (seen, multiplying) = (lost.as_flattened().iter().sum::<f64>(), program.main_cycles());
+        let rest = (cycles - multiplying).max(0.0);
+        match lost.last_mut().filter(|_| seen == 0.0) {
+            Some(last) => last[Cause::Dependences as usize] = rest,
+            None => lost.as_flattened_mut().iter_mut().for_each(|own| *own *= rest / seen),
+        }
+        // Multiply-adds in several pipes overlap.
+        let share = (cycles / multiplying).min(1.0);
+        for (budget, step) in lost.iter_mut().zip(&program.steps).filter(|(_, step)| step.is_main) {
+            let interval = f64::from(step.interval) * share;
+            budget[Cause::FmaAtPeak as usize] = step.peak_cycles.unwrap_or(0.0).min(interval);
+            budget[Cause::FmaBelowPeak as usize] = interval - budget[Cause::FmaAtPeak as usize];
+        }
+        Self(lost)
+    }
+
+    pub fn total(&self) -> Budget {
+        sum(self.0.iter())
+    }
+
+    pub fn on(&self, steps: &[usize]) -> Budget {
+        sum(steps.iter().map(|&step| &self.0[step]))
+    }
+}
+
+fn sum<'b>(budgets: impl Iterator<Item = &'b Budget>) -> Budget {
+    budgets.fold(Budget::default(), |sum, own| std::array::from_fn(|cause| sum[cause] + own[cause]))
+}
+
+pub(super) fn by_cause(budget: Budget) -> BTreeMap<Cause, f64> {
+    Cause::ALL.iter().copied().zip(budget.map(|cycles| rounded(cycles, 3))).collect()
+}

@@ -1,0 +1,125 @@
+//! Runs the estimates for the hot region, and puts their findings together.
+
+use warpwave_findings::evidence::Digest;
+use warpwave_findings::{self as findings, Bound, ByMemoryLevel, Detail, HotRegion, MemoryLevel, rounded};
+
+use super::annotation::{self, Evidence};
+use super::bottleneck::bottleneck;
+use super::budget::{self, Spent};
+use super::chains::{Chains, Path};
+use super::experiment::{Experiment, Precision};
+use super::ledger::Ledger;
+use super::needs::Needs;
+use super::study::{Context, Study};
+use super::{digest, reuse, timeline, waits};
+use crate::passes::dependence::Dependence;
+use crate::passes::{code, mix};
+
+/// `live` has the live registers at each instruction of the kernel.
+pub(super) fn findings(
+    study: &Study,
+    live: &[u32],
+    needs: Needs,
+) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
+    let Study { context: Context { kernel, machine, settings, region, waves, .. }, work, program, .. } = study;
+    let (model, instructions) = (&machine.model, || region.instructions(kernel));
+    let mut ledger = Ledger::new(program, study.layout);
+    let exact = study.experiment().cycles(Precision::FINE, &mut ledger);
+    let (estimate, bounds) = (study.estimate(exact), study.experiment().bounds());
+    let spent = Spent::new(program, estimate.cycles, ledger.lost);
+    let [l1, l2, dram] = MemoryLevel::ALL.map(|level| study.estimate(study.cycles_at(level, exact)));
+    let chains = Chains { dependences: &study.dependences, program, model };
+    let (recurrence, critical_path) = (chains.recurrence(), chains.critical_path());
+    let waits = waits::deciding(&waits::visible(kernel, region, &study.dependences));
+    let (reuse, banks) = reuse::reuse(kernel, region, program, model);
+
+    let evidence = Evidence {
+        accesses: study.accesses(),
+        budget: &spent,
+        banks: &banks,
+        live,
+        recurrence: &recurrence,
+        critical_path: &critical_path,
+    };
+    let detail = settings.detail.then(|| Box::new(detail(study, &evidence, &waits)));
+    let mut digest = needs.for_gate.then(|| Box::new(digest::digest(study.accesses(), &banks, &spent)));
+    if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
+        digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
+        digest.fingerprint = code::fingerprint(kernel);
+        digest.first_version_fingerprints = code::first_version_fingerprints(kernel);
+    }
+
+    let named = bounds.0.iter().map(|&(limit, cycles)| (limit.name(program), cycles));
+    let named = named.chain([("recurrence".into(), recurrence.cycles / waves)]);
+    let mut named = Vec::from_iter(named.map(|(name, cycles)| Bound { name, cycles: rounded(cycles, 2) }));
+    named.sort_by(|a, b| b.cycles.total_cmp(&a.cycles));
+    let fma_instructions = work.iter().map(|it| it.instructions).sum();
+    let peak_cycles = study.peak_cycles().filter(|&cycles| cycles > 0.0);
+    let tflops = |cycles: f64| Some(rounded(model.tflops(&machine.device, work.first()?.flops as f64 / cycles), 3));
+    let hot_region = HotRegion {
+        kind: region.kind,
+        label: region.label.clone(),
+        first_line: region.lines.0,
+        last_line: region.lines.1,
+        source: kernel.sources.most_common(region.trace.iter().copied()),
+        instructions: region.trace.len() as u64,
+        fma_instructions,
+        flops: study.flops(),
+        fma_density: rounded(fma_instructions as f64 / region.trace.len() as f64, 6),
+        skipped_instructions: region.skipped,
+        mix: mix::by_category(instructions()),
+        work: work.clone(),
+        shared_memory: study.accesses().shared(),
+        global_memory: study.accesses().global(program),
+        spills: mix::spills(instructions()),
+        reuse,
+        chains: describe_chains(study, estimate.cycles, [&recurrence, &critical_path], &waits),
+        cycles: estimate.cycles,
+        waves: *waves,
+        memory: settings.memory,
+        fma_utilization: estimate.fma_utilization,
+        tflops: peak_cycles.and_then(|_| tflops(estimate.cycles)),
+        peak_tflops: peak_cycles.and_then(tflops),
+        bottleneck: bottleneck(program, &bounds, estimate.cycles, &spent.total()),
+        budget: budget::by_cause(spent.total()),
+        bounds: named,
+        by_memory_level: ByMemoryLevel { l1, l2, dram },
+    };
+    (hot_region, detail, digest)
+}
+
+fn describe_chains(
+    study: &Study,
+    cycles: f64,
+    [recurrence, critical_path]: [&Path; 2],
+    waits: &[Dependence],
+) -> findings::Chains {
+    let (Context { kernel, machine, region, .. }, experiment) = (study.context, study.experiment());
+    let alone = Experiment { layout: study.layout.with_waves_per_simd(1.0), ..experiment };
+    let lone_wave_cycles =
+        if alone.layout == study.layout { cycles } else { rounded(alone.cycles(Precision::ROUGH, &mut ()), 2) };
+    let busiest = experiment.bounds().busiest().map_or(1.0, |(_, cycles)| cycles.max(1.0));
+    findings::Chains {
+        recurrence_cycles: rounded(recurrence.cycles, 2),
+        recurrence: recurrence.describe(kernel, &region.trace),
+        critical_path_cycles: critical_path.cycles as u64,
+        critical_path: critical_path.describe(kernel, &region.trace),
+        waits: waits::cover(kernel, &region.trace, &study.program, waits, &machine.model),
+        lone_wave_cycles,
+        // Within 2% of the pipe's pace counts as hidden.
+        waves_to_hide_latency: (0.98 * lone_wave_cycles / busiest).ceil().max(1.0) as u32,
+    }
+}
+
+fn detail(study: &Study, evidence: &Evidence, waits: &[Dependence]) -> Detail {
+    let Context { kernel, settings, structure, region, footprint, .. } = study.context;
+    let in_brief = |instruction| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(instruction)).into();
+    Detail {
+        lines: annotation::lines(evidence, waits),
+        blocks: structure.flow.graph.describe(kernel),
+        schedule: region.instructions(kernel).map(in_brief).collect(),
+        live_registers: kernel.ids().map(|id| kernel[id].line).zip(evidence.live.iter().copied()).collect(),
+        staircase: footprint.staircase(),
+        timeline: settings.timeline.then(|| timeline::record(study.experiment(), waits)),
+    }
+}

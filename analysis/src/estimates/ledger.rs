@@ -1,0 +1,109 @@
+//! Listens for each cycle in which a SIMD's main pipe does no multiply-adds, and finds what to blame for it.
+//!
+//! Such a cycle goes to the instruction that has the pipe or the issue slot. If none has, each wave's reason for not
+//! issuing gets an equal share.
+
+use warpwave_findings::Cause;
+
+use super::experiment::Meter;
+use crate::simulation::{Issue, Layout, Listener, Program, Stall, Step, Time};
+
+/// Cycles by [`Cause`].
+pub(super) type Budget = [f64; Cause::ALL.len()];
+
+pub(super) struct Ledger<'a> {
+    program: &'a Program,
+    layout: Layout,
+    /// For each step: how long it keeps the main work from issuing, and what it has lost.
+    blocks_main: Vec<u32>,
+    pub lost: Vec<Budget>,
+    /// For each wave, and for each SIMD.
+    stalls: Vec<Stall>,
+    accounted_until: Vec<Time>,
+    is_counting: bool,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(program: &'a Program, layout: Layout) -> Self {
+        let mut is_needed = vec![false; program.pipes.len()];
+        for claim in program.steps.iter().filter(|step| step.is_main).flat_map(|step| &step.claims) {
+            is_needed[claim.pipe.0] |= claim.waits && program.pipes[claim.pipe.0].queue == 0;
+        }
+        let blocks_main = |step: &Step| {
+            let claims = step.claims.iter().filter(|claim| is_needed[claim.pipe.0]);
+            claims.map(|claim| program.demand(step, claim.pipe)).max().unwrap_or(0)
+        };
+        Self {
+            program,
+            layout,
+            blocks_main: program.steps.iter().map(blocks_main).collect(),
+            lost: vec![Budget::default(); program.steps.len()],
+            stalls: vec![Stall::default(); layout.waves],
+            accounted_until: vec![0; layout.simds],
+            is_counting: false,
+        }
+    }
+
+    /// For a wave at a barrier the cause is with those that it waits for, unless they are all on other SIMDs.
+    fn share_idle_time(&mut self, simd: usize, until: Time) {
+        let (steps, waves) = (&self.program.steps, self.layout.waves_on(simd).map(|wave| &self.stalls[wave]));
+        let running = waves.clone().filter(|stall| stall.parked_until < until);
+        let share = 1.0 / running.clone().count() as f64;
+        for stall in running {
+            let previous = stall.next.checked_sub(1).unwrap_or(steps.len() - 1);
+            let mut from = self.accounted_until[simd];
+            for (end, step, cause) in [
+                (stall.held_until, previous, steps[previous].hold_cause),
+                (stall.parked_until, previous, Cause::Barriers),
+                (stall.ready_at, stall.next, stall.cause),
+                (until, stall.next, steps[stall.next].queue_cause()),
+            ] {
+                if end.min(until) > from {
+                    self.lost[step][cause as usize] += share * (end.min(until) - from) as f64;
+                    from = end.min(until);
+                }
+            }
+        }
+    }
+
+    fn charge(&mut self, issue: &Issue, until: Time, cause: Cause) {
+        let from = &mut self.accounted_until[issue.simd];
+        if until > *from {
+            self.lost[issue.index][cause as usize] += (until - *from) as f64 * f64::from(self.is_counting);
+            *from = until;
+        }
+    }
+}
+
+impl Listener for Ledger<'_> {
+    fn issued(&mut self, issue: &Issue) {
+        if issue.selected > self.accounted_until[issue.simd] {
+            self.is_counting.then(|| self.share_idle_time(issue.simd, issue.selected));
+            self.accounted_until[issue.simd] = issue.selected;
+        }
+        self.charge(issue, issue.read, Cause::BankConflicts);
+        self.charge(issue, issue.issued, Cause::Dependences);
+        if !issue.step.is_main {
+            return self.charge(issue, issue.issued + Time::from(self.blocks_main[issue.index]), Cause::OtherWork);
+        }
+        // A matrix instruction can start late because its operands come through shared memory.
+        if issue.step.class.is_matrix() {
+            self.charge(issue, issue.started, Cause::SharedMemory);
+        }
+        let until = &mut self.accounted_until[issue.simd];
+        *until = (issue.started + Time::from(issue.step.interval)).max(*until);
+    }
+
+    fn stalled(&mut self, wave: usize, stall: Stall) {
+        self.stalls[wave] = stall;
+    }
+}
+
+impl Meter for Ledger<'_> {
+    fn set_counting(&mut self, is_counting: bool) {
+        self.is_counting = is_counting;
+        if !is_counting {
+            self.accounted_until.fill(0);
+        }
+    }
+}

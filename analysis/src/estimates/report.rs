@@ -1,0 +1,208 @@
+//! Runs the passes over one kernel and puts their findings together.
+
+use warpwave_ir::{Class, Code, Diagnostic, Instruction, InstructionId, Kernel, Severity};
+use warpwave_models::{Machine, Model};
+
+use warpwave_findings::evidence::{Comparable, Evidence};
+use warpwave_findings::{DeviceFacts, KernelReport, Limiter, Occupancy, RegionKind, Resources};
+
+use super::needs::Needs;
+use super::study::{Context, Study};
+use super::{advice, digest, hot_region};
+use crate::execution::{Structure, with_shared_pointers_followed};
+use crate::passes::occupancy::Footprint;
+use crate::passes::usage::Usage;
+use crate::passes::{Region, code, hazards, liveness, mix};
+use crate::settings::{Place, Settings};
+
+const MOST_SKIPPED_TEXTS: usize = 5;
+
+/// `None` where the kernel has no instructions, or none that the settings select.
+pub fn analyze(
+    kernel: &Kernel,
+    file: &str,
+    machine: &Machine,
+    settings: &Settings,
+    needs: Needs,
+) -> Option<KernelReport> {
+    kernel.code.first()?;
+    let (model, as_written, followed) = (&machine.model, kernel, with_shared_pointers_followed(kernel));
+    let kernel = followed.as_ref().unwrap_or(kernel);
+    let mut diagnostics = kernel.diagnostics.clone();
+    let structure = Structure::new(kernel, settings);
+    let region = structure.region(&settings.selection, &mut diagnostics)?;
+    let usage = Usage::of(kernel, structure.shared_reach(&model.residency));
+    diagnostics.extend(usage.excesses(kernel, &model.residency, settings));
+    let footprint = Footprint::new(kernel, &usage, &model.residency, settings);
+    let occupancy = footprint.occupancy();
+    let after_cut = if region.kind == RegionKind::Truncated { &region.trace[..] } else { &[] };
+    let live = liveness::live_registers(kernel, &structure.flow.graph, after_cut);
+    let (peak, &peak_live_registers) = live.iter().enumerate().rev().max_by_key(|(_, count)| **count)?;
+    let waves = waves_to_simulate(kernel, &occupancy, settings, &mut diagnostics);
+    let mut wait_check = hazards::check(as_written, &structure.flow.graph, model, region.lines, &mut diagnostics);
+    if let Some(relative) = &model.borrowed_from {
+        let target = &model.target;
+        let message = format!(
+            "{target} has no model of its own: the counts are exact, and the timing is that of {relative}; \
+             a --model file with `target: {target}` and `parent: {target}` accepts that"
+        );
+        diagnostics.push(Diagnostic::new(Code::BorrowedModel, kernel.line, message));
+        // Its counters may count more than the relative's do.
+        wait_check.iter_mut().for_each(hazards::drop_advice);
+    }
+    let study = Study::new(Context {
+        kernel,
+        machine,
+        settings,
+        structure: &structure,
+        region: &region,
+        footprint: &footprint,
+        waves,
+    });
+    let (hot_region, detail, mut digest) = hot_region::findings(&study, &live, needs);
+    diagnostics.extend(shape_caveat(&study));
+    diagnose_region(kernel, &region, model, &study, &mut diagnostics);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.line);
+    diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
+    digest.iter_mut().for_each(|digest| digest::name_instructions(digest, kernel, &diagnostics));
+
+    let device = &machine.device;
+    let mut report = KernelReport {
+        name: kernel.name.clone(),
+        file: file.into(),
+        line: kernel.line,
+        target: model.target.clone(),
+        checked_against: model.checked_against.clone(),
+        device: DeviceFacts {
+            id: device.id.clone(),
+            name: device.name.clone(),
+            memory_gb_per_s: device.memory_gb_per_s,
+        },
+        wave_size: kernel.wave_size,
+        instructions: kernel.own_code().len() as u64,
+        unknown_instructions: kernel.own_code().iter().filter(|it| it.class == Class::Unknown).count() as u64,
+        resources: Resources {
+            vector_registers: footprint.used_registers,
+            vector_registers_declared: kernel.declared.vector_registers.or(settings.registers).is_some(),
+            allocated_vector_registers: footprint.allocated_registers(),
+            peak_live_registers,
+            peak_live_line: kernel[InstructionId(peak as u32)].line,
+            scalar_registers: footprint.scalar_registers,
+            shared_bytes: footprint.is_shared_known.then_some(occupancy.shared_bytes_counted),
+            scratch_bytes: kernel.declared.scratch_bytes,
+            spills: mix::spills(kernel.code.iter()),
+        },
+        occupancy,
+        loops: structure.loops(),
+        hot_region,
+        wait_check,
+        advice: None,
+        diagnostics,
+        detail,
+        evidence: Evidence {
+            digest,
+            code: needs.for_diff.then(|| {
+                Box::new(Comparable {
+                    lines: code::lines(kernel, &region.trace),
+                    fingerprint: code::fingerprint(kernel),
+                })
+            }),
+            code_hash: needs.code_hash.then(|| code::hash_code(kernel, kernel.own_code())),
+            used_trips: settings.trips.iter().map(|(place, _)| structure.has_loop(place)).collect(),
+        },
+    };
+    // A price that rests on doubtful figures would mislead.
+    let is_sound =
+        report.doubts().all(|doubt| matches!(doubt.code, Code::GuessedTarget | Code::Truncated | Code::Dialect));
+    if is_sound && (needs.advice)(&report) {
+        report.advice = Some(advice::advise(&study, &report));
+    }
+    Some(report)
+}
+
+/// A trip count in the settings that names a loop in none of these kernels.
+pub fn unused_trips<'s>(settings: &'s Settings, reports: &[KernelReport]) -> Option<&'s Place> {
+    let is_used = |index: usize| reports.iter().any(|report| report.evidence.used_trips[index]);
+    settings.trips.iter().enumerate().find(|(index, _)| !is_used(*index)).map(|(_, (place, _))| place)
+}
+
+fn waves_to_simulate(
+    kernel: &Kernel,
+    occupancy: &Occupancy,
+    settings: &Settings,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> f64 {
+    let resident = occupancy.waves_per_simd;
+    if resident == 0.0 {
+        let need = match occupancy.limiter {
+            Limiter::Registers => "registers",
+            Limiter::SharedMemory => "shared memory",
+            Limiter::Barriers => "barriers",
+            _ => "threads",
+        };
+        let message = format!("one workgroup needs more {need} than this target allows, so the kernel cannot launch");
+        diagnostics.push(Diagnostic::new(Code::CannotLaunch, kernel.line, message));
+    }
+    let asked = settings.waves_to_simulate(resident);
+    if settings.waves.is_some() && asked > resident.ceil() {
+        let message = format!("simulated with {asked} waves per SIMD as asked, though only {resident} fit");
+        diagnostics.push(Diagnostic::new(Code::WavesExceedOccupancy, kernel.line, message));
+    }
+    asked
+}
+
+/// Says so where addresses were worked out for a one-dimensional block, and the code expects more.
+fn shape_caveat(study: &Study) -> Option<Diagnostic> {
+    let (&id, _) = study.touches.0.iter().find(|(_, touch)| touch.assumes_shape)?;
+    let message = "this address uses more than one thread index, but is worked out for a one-dimensional block; give a shape, such as --block-size 16x16";
+    Some(Diagnostic::new(Code::AssumedBlockShape, study.context.kernel[id].line, message))
+}
+
+/// Reports what in the hot region the estimate does not cover.
+fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, study: &Study, diagnostics: &mut Vec<Diagnostic>) {
+    let first = |test: &dyn Fn(&Instruction) -> bool| region.trace.iter().copied().find(|&id| test(&kernel[id]));
+    let mut report = |code, id: InstructionId, problem: &str| {
+        let message = format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id]));
+        diagnostics.push(Diagnostic::new(code, kernel[id].line, message));
+    };
+    if let Some((&foreign, _)) = region.trace.iter().zip(&study.program.steps).find(|(_, step)| step.is_foreign) {
+        report(
+            Code::NotOnTarget,
+            foreign,
+            &format!("has no cost in the model of {}; is that the right target?", model.target),
+        );
+    }
+    if let Some(shapeless) = first(&|it| it.work.is_some_and(|work| work.flops == 0)) {
+        report(
+            Code::UnknownMatrixShape,
+            shapeless,
+            "takes its shape from a register, so its FLOPs and time are not known",
+        );
+    }
+    // Text around the hot region is most likely just that.
+    let (first_line, last_line) = region.lines;
+    let mut places_left = MOST_SKIPPED_TEXTS;
+    diagnostics.retain_mut(|it| {
+        if it.code != Code::SkippedText {
+            return true;
+        }
+        it.severity = Severity::Doubt;
+        let is_kept = places_left > 0 && (first_line..last_line).contains(&it.line);
+        places_left -= usize::from(is_kept);
+        is_kept
+    });
+    let unknown: std::collections::BTreeSet<_> =
+        region.trace.iter().filter(|&&id| kernel[id].class == Class::Unknown).map(|&id| kernel[id].line).collect();
+    let mut is_announced = false;
+    for diagnostic in diagnostics
+        .iter_mut()
+        .filter(|it| matches!(it.code, Code::UnknownInstruction | Code::UnreadableLine) && unknown.contains(&it.line))
+    {
+        (diagnostic.severity, is_announced) = (Severity::Doubt, true);
+    }
+    // The frontend names only the first faulty lines of a kernel.
+    if let Some(&line) = unknown.first().filter(|_| !is_announced) {
+        let message = "an unknown instruction is in the hot region: counted, but its cost is a guess";
+        diagnostics.push(Diagnostic::new(Code::UnknownInstruction, line, message).with_severity(Severity::Doubt));
+    }
+}

@@ -1,0 +1,103 @@
+//! Prepares the hot region for the simulator once, so that each estimate can start from there.
+
+use warpwave_findings::evidence::Speed;
+use warpwave_findings::{Estimate, MemoryLevel, WorkShare, rounded};
+use warpwave_ir::Kernel;
+use warpwave_models::Machine;
+
+use super::experiment::{Experiment, Precision};
+use super::memory::Accesses;
+use crate::execution::{Structure, Touches};
+use crate::passes::dependence::{self, Dependence};
+use crate::passes::occupancy::Footprint;
+use crate::passes::{Region, mix};
+use crate::settings::Settings;
+use crate::simulation::{Layout, Pricer, Program};
+
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub kernel: &'a Kernel,
+    pub machine: &'a Machine,
+    pub settings: &'a Settings,
+    pub structure: &'a Structure<'a>,
+    pub region: &'a Region,
+    pub footprint: &'a Footprint<'a>,
+    /// Per SIMD.
+    pub waves: f64,
+}
+
+pub(super) struct Study<'a> {
+    pub context: Context<'a>,
+    pub work: Vec<WorkShare>,
+    pub touches: Touches,
+    /// Through registers.
+    pub dependences: Vec<Dependence>,
+    pub program: Program,
+    pub layout: Layout,
+}
+
+impl<'a> Study<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        let Context { kernel, machine, settings, structure, region, footprint, waves } = context;
+        let block = settings.block_size.map(|size| size.shape()).or(kernel.declared.block_shape);
+        let touches = Touches::new(kernel, &structure.flow, region, &machine.model, block);
+        let (work, dependences) =
+            (mix::work(region.instructions(kernel)), dependence::through_registers(kernel, region));
+        let mut program = Pricer::new(kernel, region, &machine.model, work.first(), footprint.simds())
+            .program(&touches, settings.memory);
+        program.link(kernel, dependences.iter().copied(), &machine.model);
+        let layout =
+            Layout { simds: footprint.simds() as usize, waves: 1, block_waves: footprint.group_waves() as usize };
+        Self { context, work, touches, dependences, program, layout: layout.with_waves_per_simd(waves) }
+    }
+
+    pub fn pricer(&self) -> Pricer<'_> {
+        let Context { kernel, machine, region, footprint, .. } = self.context;
+        Pricer::new(kernel, region, &machine.model, self.work.first(), footprint.simds())
+    }
+
+    pub fn accesses(&self) -> Accesses<'_> {
+        Accesses { kernel: self.context.kernel, region: self.context.region, touches: &self.touches }
+    }
+
+    pub fn experiment(&self) -> Experiment<'_> {
+        Experiment { program: &self.program, machine: self.context.machine, layout: self.layout }
+    }
+
+    /// The cycles with all global data at one level, given those of the study's own.
+    pub fn cycles_at(&self, level: MemoryLevel, own_cycles: f64) -> f64 {
+        let mut program = self.program.clone();
+        if !self.pricer().place(&mut program, &self.touches, level) {
+            return own_cycles;
+        }
+        program.link(self.context.kernel, self.dependences.iter().copied(), &self.context.machine.model);
+        let other = Experiment { program: &program, ..self.experiment() };
+        // The nearest level has nothing to give a loop that is at its bound.
+        let is_at_bound = level == MemoryLevel::L1 && own_cycles < 1.005 * other.bounds().tightest().1;
+        if is_at_bound { own_cycles } else { other.cycles(Precision::ROUGH, &mut ()) }
+    }
+
+    /// What the main work would take at the data-sheet peak, if that is known.
+    pub fn peak_cycles(&self) -> Option<f64> {
+        let is_work_known =
+            self.context.region.instructions(self.context.kernel).all(|it| it.work.is_none_or(|work| work.flops > 0));
+        self.program.peak_cycles().filter(|_| is_work_known)
+    }
+
+    pub fn estimate(&self, cycles: f64) -> Estimate {
+        Estimate {
+            cycles: rounded(cycles, 2).max(0.01),
+            fma_utilization: self.peak_cycles().map(|peak| rounded(peak / cycles, 6)),
+        }
+    }
+
+    pub fn flops(&self) -> u64 {
+        self.work.iter().map(|share| share.flops).sum()
+    }
+
+    /// The estimate alone.
+    pub fn speed(&self) -> Speed {
+        let Estimate { cycles, fma_utilization } = self.estimate(self.experiment().cycles(Precision::FINE, &mut ()));
+        Speed { fma_utilization, cycles, flops: self.flops(), global_bytes: self.accesses().global_traffic().bytes }
+    }
+}

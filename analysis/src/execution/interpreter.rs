@@ -1,0 +1,316 @@
+//! Runs one instruction for all lanes of a wave. Every trip count, path and address comes from here.
+
+use warpwave_ir::{
+    Access, Axis, Class, Computation, Exchange, Flow, Guard, Instruction, InstructionId, Kernel, Layout, Operator,
+    Register, Role, Space, Term,
+};
+
+use super::arithmetic::{apply, open_and_varying};
+use super::launch::{Inputs, Launch, Position, segment_at};
+use super::masks::MaskChange;
+use super::shared_memory::SharedMemory;
+use super::state::State;
+use super::value::{Ids, Symbol, Value, stand_in};
+use crate::random::scrambled;
+
+const MOST_GUARDED: usize = 32;
+
+pub(super) struct Interpreter<'k> {
+    pub kernel: &'k Kernel,
+    pub inputs: Inputs<'k>,
+    pub ids: Ids,
+    /// The instructions that it has run.
+    pub steps: usize,
+    /// The halves of the mask of active lanes, on chips that have one.
+    mask: Vec<Register>,
+}
+
+/// One execution of an instruction.
+pub(super) struct Visit {
+    pub id: InstructionId,
+    /// Those that may take part.
+    pub lanes: u64,
+    /// Low half first, without the access's constant offset.
+    pub address: Option<[Value; 2]>,
+    /// Of its guard.
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Holds,
+    Fails,
+    /// It holds in these of the active lanes.
+    Splits(u64),
+    /// It is not known, and the same in all lanes.
+    Either,
+    /// It is not known. `may_diverge` unless the stand-ins make all lanes agree.
+    EachLane {
+        may_diverge: bool,
+    },
+}
+
+impl Visit {
+    /// With the stand-ins. `None` where it depends on data.
+    pub fn address_in(&self, lane: usize, access: Access) -> Option<u64> {
+        let [low, high] = self.address.as_ref().filter(|[low, _]| !low.is_unknown())?;
+        Some(
+            (u64::from(high.witness(lane)) << 32 | u64::from(low.witness(lane)))
+                .wrapping_add_signed(access.offset.into()),
+        )
+    }
+}
+
+impl<'k> Interpreter<'k> {
+    pub fn new(kernel: &'k Kernel, launch: &'k Launch, position: Option<Position>) -> Self {
+        let halves =
+            |low: Register| (0..kernel.wave_size as u8 / 32).map(move |half| Register::new(low.file, low.index + half));
+        let mask = kernel.vocabulary.lane_mask.into_iter().flat_map(halves).collect();
+        Self { kernel, inputs: Inputs::new(kernel, launch, position), ids: Ids::default(), steps: 0, mask }
+    }
+
+    /// With all lanes active, and nothing else known.
+    pub fn blank_state(&self) -> State {
+        let mut state = State::new(self.inputs.all_lanes());
+        let halves = [state.active as u32, (state.active >> 32) as u32];
+        self.mask.iter().zip(halves).for_each(|(&register, bits)| state.registers.set(register, Value::constant(bits)));
+        state
+    }
+
+    pub fn entry_state(&mut self) -> State {
+        let (kernel, mut state) = (self.kernel, self.blank_state());
+        let entry = kernel.entry.as_deref().unwrap_or_default();
+        // With no header to say so, a register that could hold the second index may as well hold anything.
+        let has_more_axes =
+            kernel.declared.axes.is_some() || self.inputs.launch.block.is_some_and(|it| it.0[0] < it.threads());
+        for (computation, value) in entry.iter().zip(self.evaluate(&state, None, entry)) {
+            let is_set = has_more_axes
+                || !matches!(computation.terms[0], Term::Thread(Axis::Y | Axis::Z))
+                || computation.operator != Operator::Add;
+            computation
+                .result
+                .filter(|_| is_set)
+                .into_iter()
+                .for_each(|result| state.registers.set(result, value.clone()));
+        }
+        state
+    }
+
+    /// Whether lanes follow branches of their own, and not a mask.
+    pub fn can_diverge(&self) -> bool {
+        self.mask.is_empty()
+    }
+
+    pub fn is_mask(&self, register: Register) -> bool {
+        self.mask.contains(&register)
+    }
+
+    /// Shared memory is followed only where `memory` is given.
+    pub fn execute(&mut self, state: &mut State, id: InstructionId, memory: Option<&mut SharedMemory>) -> Visit {
+        let (instruction, kernel) = (&self.kernel[id], self.kernel);
+        let condition = instruction.guard.map(|guard| self.condition(state, guard));
+        let outcome = condition.as_ref().map_or(Outcome::Holds, |condition| self.outcome(state, condition));
+        let lanes = match outcome {
+            Outcome::Fails => 0,
+            Outcome::Splits(lanes) => lanes,
+            _ => state.active,
+        };
+        self.steps += 1;
+        let mut visit = Visit { id, lanes, address: None, outcome };
+        if outcome == Outcome::Fails {
+            return visit;
+        }
+        if instruction.class == Class::Unknown || instruction.flow == Flow::Call(None) {
+            state.registers.lose_all();
+            state.guarded.clear();
+            return visit;
+        }
+        // Most of a hot loop.
+        if instruction.work.is_some() && instruction.computations.is_empty() && state.guarded.is_empty() {
+            instruction.writes().for_each(|register| state.registers.set(register, Value::UNKNOWN));
+            return visit;
+        }
+        let values = self.evaluate(state, instruction.guard, &instruction.computations);
+        let address = instruction.access.and_then(|access| access.address);
+        visit.address = address.map(|halves| halves.map(|half| self.term(state, instruction.guard, &values, half)));
+        let mut memory = memory.zip(instruction.access).filter(|(_, access)| access.space == Space::Shared);
+        if let Some((memory, access)) = memory.as_mut().filter(|_| instruction.class == Class::SharedStore) {
+            let is_certain = state.is_certain() && matches!(outcome, Outcome::Holds | Outcome::Splits(_));
+            let data = access.data.filter(|_| is_certain).into_iter().flat_map(|data| data.registers());
+            memory.store(
+                *access,
+                visit.address.as_ref(),
+                lanes,
+                &Vec::from_iter(data.map(|it| state.registers.get(it))),
+            );
+        }
+        let mut results = Vec::new();
+        for (register, word) in instruction.writes().zip(0..) {
+            let computed = instruction.computations.iter().rposition(|it| it.result == Some(register));
+            let loaded =
+                || memory.as_ref().and_then(|(memory, access)| memory.load(*access, visit.address.as_ref()?, word));
+            let value = computed.map(|index| values[index].clone()).or_else(loaded);
+            results.push((register, value.unwrap_or_else(|| self.uncomputed(state, instruction, &visit, word))));
+        }
+        let before = results.iter().any(|(register, _)| self.is_mask(*register)).then(|| state.registers.clone());
+        self.write(state, instruction.guard.zip(condition).filter(|_| outcome != Outcome::Holds), results);
+        if let Some(before) = before {
+            MaskChange { at: id, effect: kernel[id].effect, halves: &self.mask, before }.follow(
+                state,
+                &self.inputs,
+                &mut self.ids,
+            );
+        }
+        visit
+    }
+
+    fn write(&mut self, state: &mut State, guard: Option<(Guard, Value)>, results: Vec<(Register, Value)>) {
+        let is_written = |register: Register| results.iter().any(|(own, _)| *own == register);
+        state.guarded.drain(..state.guarded.len().saturating_sub(MOST_GUARDED));
+        state.guarded.retain(|&(guard, register, _)| !is_written(register) && !is_written(guard.register));
+        for (register, value) in &results {
+            let Some((guard, condition)) = &guard else {
+                state.registers.set(*register, value.clone());
+                continue;
+            };
+            let old = state.registers.get(*register);
+            state.registers.set(*register, apply(Operator::Select, [value, &old, condition], &mut self.ids));
+            state.guarded.extend(
+                (!is_written(guard.register) && !value.is_unknown()).then(|| (*guard, *register, value.clone())),
+            );
+        }
+    }
+
+    /// Not zero in the lanes where the guard holds.
+    fn condition(&mut self, state: &State, guard: Guard) -> Value {
+        let upper =
+            guard.is_pair.then(|| state.registers.get(Register::new(guard.register.file, guard.register.index + 1)));
+        let bits = apply(
+            Operator::OR,
+            [&state.registers.get(guard.register), &upper.unwrap_or(Value::ZERO), &Value::ZERO],
+            &mut self.ids,
+        );
+        let has_known_bit = bits.is_uniform() && bits.offset & !open_and_varying(&bits).0 != 0;
+        let [if_set, if_clear] = if guard.negated { [0, u32::MAX] } else { [u32::MAX, 0] }.map(Value::constant);
+        if has_known_bit { if_set } else { apply(Operator::Select, [&if_set, &if_clear, &bits], &mut self.ids) }
+    }
+
+    fn outcome(&self, state: &State, condition: &Value) -> Outcome {
+        if let Some(known) = condition.as_constant() {
+            return if known == 0 { Outcome::Fails } else { Outcome::Holds };
+        }
+        if condition.is_uniform() || !self.can_diverge() {
+            return Outcome::Either;
+        }
+        let lanes = self.inputs.mask_of(condition) & state.active;
+        match (condition.is_exact(), lanes != 0 && lanes != state.active) {
+            (true, true) => Outcome::Splits(lanes),
+            (true, false) if lanes == 0 => Outcome::Fails,
+            (true, false) => Outcome::Holds,
+            (false, is_split) => Outcome::EachLane { may_diverge: is_split || condition.is_unknown() },
+        }
+    }
+
+    fn evaluate(&mut self, state: &State, guard: Option<Guard>, computations: &[Computation]) -> Vec<Value> {
+        let mut values = Vec::with_capacity(computations.len());
+        for computation in computations {
+            let inputs = computation.terms.map(|term| self.term(state, guard, &values, term));
+            values.push(match computation.operator {
+                Operator::Across(exchange) => self.exchange(exchange, &inputs[0], &inputs[1], state.active),
+                operator => apply(operator, inputs.each_ref(), &mut self.ids),
+            });
+        }
+        values
+    }
+
+    fn term(&mut self, state: &State, guard: Option<Guard>, steps: &[Value], term: Term) -> Value {
+        let read = |register: Register| match state.guarded.iter().find(|it| (Some(it.0), it.1) == (guard, register)) {
+            Some((.., value)) => value.clone(),
+            None => state.registers.get(register),
+        };
+        match term {
+            Term::Constant(number) => Value::constant(number),
+            Term::Register(register) => read(register),
+            Term::Negated(it) => {
+                apply(Operator::MultiplyAdd, [&read(it), &Value::constant(u32::MAX), &Value::ZERO], &mut self.ids)
+            }
+            Term::Inverted(it) => apply(Operator::NOT, [&read(it), &Value::ZERO, &Value::ZERO], &mut self.ids),
+            Term::Step(step) => steps.get(usize::from(step)).cloned().unwrap_or(Value::UNKNOWN),
+            Term::ActiveLanes { upper } => Value::constant((state.active >> (32 * u32::from(upper))) as u32),
+            Term::Uniform => Value::uniform(self.ids.fresh(), u32::MAX, 0),
+            of_launch => self.inputs.value(of_launch),
+        }
+    }
+
+    fn exchange(&mut self, exchange: Exchange, a: &Value, b: &Value, active: u64) -> Value {
+        let lanes = self.inputs.lanes;
+        let in_lane = |lane: usize, ids: &mut Ids| match a.symbol() {
+            Some(_) => Value { pattern: None, offset: a.known(lane % lanes), rest: a.rest },
+            None => Value::uniform(ids.fresh(), u32::MAX, a.witness(lane % lanes)),
+        };
+        match exchange {
+            Exchange::FirstLane => in_lane(active.trailing_zeros() as usize, &mut self.ids),
+            Exchange::ReadLane if a.is_uniform() => a.clone(),
+            Exchange::ReadLane if b.as_constant().is_some() => in_lane(b.offset as usize, &mut self.ids),
+            Exchange::ReadLane if b.is_uniform() => {
+                Value::uniform(self.ids.fresh(), u32::MAX, a.witness(b.witness(0) as usize % lanes))
+            }
+            Exchange::OwnBit
+                if a.is_truth() && b.is_truth() && a.is_exact() == b.is_exact() && a.offset == b.offset =>
+            {
+                a.clone()
+            }
+            _ if a.is_unknown() || b.is_unknown() => Value::UNKNOWN,
+            Exchange::ReadLane if b.is_exact() => {
+                Value { rest: a.rest, ..Value::by_lane(|lane| a.known(b.known(lane) as usize % lanes)) }
+            }
+            Exchange::ReadLane => Value::by_lane(|lane| a.witness(b.witness(lane) as usize % lanes)).strided(),
+            Exchange::OwnBit => {
+                let truth = self.inputs.truth_of(u64::from(b.witness(0)) << 32 | u64::from(a.witness(0)));
+                if a.is_exact() && b.is_exact() { truth } else { truth.strided() }
+            }
+            Exchange::Ballot { upper } => {
+                let half = |mask: u64| (mask >> (32 * u32::from(upper))) as u32;
+                let (bits, open) = (half(self.inputs.mask_of(a) & active), half(active));
+                let symbol =
+                    Symbol { id: self.ids.fresh(), open, stand_in: bits, is_truth: a.is_uniform() && open == u32::MAX };
+                if a.is_exact() { Value::constant(bits) } else { Value::ZERO.plus_symbol(symbol) }
+            }
+        }
+    }
+
+    /// The `word`th register that an instruction writes, where no computation gives it.
+    fn uncomputed(&mut self, state: &State, instruction: &Instruction, visit: &Visit, word: u32) -> Value {
+        let is_scalar = instruction.writes().all(|register| !register.file.is_per_lane());
+        let mut sources = instruction.reads().filter(|&register| !self.is_mask(register));
+        let is_uniform = match (instruction.access, &visit.address) {
+            _ if instruction.sources.iter().any(|it| it.role == Role::Kept) => false,
+            (Some(access), Some(address)) if access.layout == Layout::Lanes && access.space != Space::Local => {
+                match self.load(access, address, word) {
+                    Some(value) => return value,
+                    None => is_scalar,
+                }
+            }
+            (Some(access), _) => is_scalar && access.space == Space::Constant,
+            _ if matches!(instruction.class, Class::SpecialRead | Class::Lane) => is_scalar,
+            _ => !instruction.class.is_memory() && sources.all(|register| state.registers.get(register).is_uniform()),
+        };
+        if is_uniform {
+            Value::uniform(self.ids.fresh(), u32::MAX, stand_in(visit.id.0.into()))
+        } else {
+            Value::UNKNOWN
+        }
+    }
+
+    /// `None` where the lanes may have different addresses.
+    fn load(&mut self, access: Access, [low, high]: &[Value; 2], word: u32) -> Option<Value> {
+        let offset = low.witness(0).wrapping_add_signed(access.offset).wrapping_add(4 * word);
+        let of_launch = |segment| self.inputs.load(segment, offset, u32::from(access.bytes).clamp(1, 4), &mut self.ids);
+        let witness = match segment_at(high).filter(|_| low.is_uniform()).and_then(of_launch) {
+            Some(value) if low.is_exact() => return Some(value),
+            Some(value) => value.witness(0),
+            None => stand_in(scrambled(u64::from(high.witness(0)) << 32 | u64::from(offset))),
+        };
+        (low.is_uniform() && high.is_uniform()).then(|| Value::uniform(self.ids.fresh(), u32::MAX, witness))
+    }
+}

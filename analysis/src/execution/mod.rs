@@ -1,0 +1,31 @@
+//! Runs a kernel's integer and control code, lane by lane, to find its trip counts, paths and addresses.
+
+mod arithmetic;
+mod arms;
+mod block;
+mod calls;
+mod interpreter;
+mod iteration;
+mod launch;
+mod masks;
+mod outside;
+mod path;
+mod samples;
+mod shared_memory;
+mod spread;
+mod state;
+mod streams;
+mod structure;
+mod survey;
+mod touches;
+mod trips;
+mod value;
+mod wave;
+
+pub use block::{Executed, run_block};
+pub use launch::Launch;
+pub(crate) use spread::Spread;
+pub(crate) use streams::Readers;
+pub(crate) use structure::Structure;
+pub(crate) use survey::with_shared_pointers_followed;
+pub(crate) use touches::{Touch, Touches};

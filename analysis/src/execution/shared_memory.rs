@@ -1,0 +1,45 @@
+//! Remembers the known words that the waves of a block have put in its shared memory.
+
+use rustc_hash::FxHashMap;
+use warpwave_ir::{Access, Layout};
+
+use super::value::{MOST_LANES, Value};
+
+#[derive(Default)]
+pub(super) struct SharedMemory {
+    /// By address over 4.
+    words: FxHashMap<u32, u32>,
+}
+
+impl SharedMemory {
+    /// `data` has a value for each word of a lane, as far as they are sure to be stored.
+    pub fn store(&mut self, access: Access, address: Option<&[Value; 2]>, lanes: u64, data: &[Value]) {
+        let is_plain =
+            |address: &&[Value; 2]| address[0].is_exact() && matches!(access.layout, Layout::Lanes | Layout::Atomic);
+        let Some([address, _]) = address.filter(is_plain) else { return self.words.clear() };
+        for lane in (0..MOST_LANES).filter(|lane| lanes >> lane & 1 == 1) {
+            for word in 0..u32::from(access.bytes).div_ceil(4) {
+                let place = place(access, address, lane, word);
+                match data
+                    .get(word as usize)
+                    .filter(|it| it.is_exact() && access.bytes >= 4 && access.layout == Layout::Lanes)
+                {
+                    Some(value) => self.words.insert(place, value.known(lane)),
+                    None => self.words.remove(&place),
+                };
+            }
+        }
+    }
+
+    /// The `word`th of each lane, if all are known.
+    pub fn load(&self, access: Access, [address, _]: &[Value; 2], word: u32) -> Option<Value> {
+        let find = |lane| self.words.get(&place(access, address, lane, word)).copied();
+        let is_known = address.is_exact() && access.bytes >= 4 && access.layout == Layout::Lanes;
+        (is_known && (0..MOST_LANES).all(|lane| find(lane).is_some()))
+            .then(|| Value::by_lane(|lane| find(lane).unwrap_or_default()))
+    }
+}
+
+fn place(access: Access, address: &Value, lane: usize, word: u32) -> u32 {
+    address.known(lane).wrapping_add_signed(access.offset) / 4 + word
+}

@@ -1,0 +1,90 @@
+//! Follows a block's first wave through a whole kernel, for what holds wherever the hot region lies.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use warpwave_ir::{Access, Class, InstructionId, Kernel, Segment, Space, Term};
+use warpwave_models::Residency;
+
+use super::interpreter::{Interpreter, Outcome, Visit};
+use super::launch::{Launch, Position, segment_at};
+use super::value::MOST_LANES;
+use super::wave::{Loops, Observer, Wave, ample_steps};
+use crate::passes::{ControlFlow, Reach};
+
+/// The bits above these select a block of a cluster.
+const ADDRESS_BITS: u32 = 0x00ff_ffff;
+
+pub(super) struct Survey<'k> {
+    kernel: &'k Kernel,
+    /// The branches at which lanes may go both ways.
+    pub divergent: BTreeSet<InstructionId>,
+    /// For shared accesses, the most that the lowest lane's address is known to be.
+    bases: BTreeMap<InstructionId, i32>,
+    /// For generic accesses, whether each execution reaches shared memory.
+    is_shared: BTreeMap<InstructionId, bool>,
+}
+
+impl<'k> Survey<'k> {
+    pub fn new(kernel: &'k Kernel, flow: &ControlFlow) -> Self {
+        let empty = || Self { kernel, divergent: BTreeSet::new(), bases: BTreeMap::new(), is_shared: BTreeMap::new() };
+        let launch = Launch::default();
+        let (mut survey, mut interpreter) = (empty(), Interpreter::new(kernel, &launch, Some(Position::default())));
+        let wave =
+            Wave::new(flow, InstructionId(0), interpreter.entry_state(), Loops::Summed, ample_steps(&interpreter));
+        if wave.finish(&mut interpreter, &mut survey) { survey } else { empty() }
+    }
+
+    /// How far into shared memory the addresses go, which shows dynamic shared memory that no header declares.
+    pub fn shared_reach(&self, limits: &Residency) -> Reach {
+        let mut reach = Reach::default();
+        for (at, access) in self
+            .kernel
+            .ids()
+            .filter_map(|id| Some((id, self.kernel[id].access.filter(|it| it.space == Space::Shared)?)))
+        {
+            let base = self.bases.get(&at).copied();
+            let end = i64::from(base.unwrap_or(0)) + i64::from(access.offset) + i64::from(access.bytes);
+            let bytes = u32::try_from(end - i64::from(limits.shared_reserved_in_listings())).ok();
+            // Code switches an access off by sending it out of range.
+            let bytes = bytes.filter(|&bytes| bytes <= limits.max_group_shared_bytes);
+            reach.likely = reach.likely.max(bytes).or(Some(0));
+            reach.certain = reach.certain.max(base.and(bytes).map(|bytes| (bytes, at)));
+        }
+        reach
+    }
+}
+
+impl Observer for Survey<'_> {
+    fn visits(&mut self, Visit { id, lanes, address, outcome }: Visit) {
+        if matches!(outcome, Outcome::Splits(_) | Outcome::EachLane { may_diverge: true }) {
+            self.divergent.insert(id);
+        }
+        let (Some(access), Some([low, high])) = (self.kernel[id].access, address.filter(|_| lanes != 0)) else {
+            return;
+        };
+        if access.is_generic {
+            *self.is_shared.entry(id).or_insert(true) &= segment_at(&high) == Some(Segment::Shared);
+        }
+        if access.space == Space::Shared && low.symbol().is_some_and(|symbol| symbol.open & ADDRESS_BITS == 0) {
+            // Only the lowest lane counts, since others may be switched off.
+            let lowest = (0..MOST_LANES).filter(|lane| lanes >> lane & 1 == 1).map(|lane| low.known(lane) as i32).min();
+            self.bases.extend(lowest.max(self.bases.get(&id).copied()).map(|base| (id, base)));
+        }
+    }
+}
+
+/// The kernel with those of its generic accesses made shared ones whose pointers lead there. `None` where none does.
+pub(crate) fn with_shared_pointers_followed(kernel: &Kernel) -> Option<Kernel> {
+    let mut terms = kernel.code.iter().flat_map(|it| &it.computations).flat_map(|it| it.terms);
+    kernel.code.iter().find(|it| it.access.is_some_and(|access| access.is_generic))?;
+    terms.find(|&term| term == Term::Segment(Segment::Shared))?;
+    let mut resolved = None;
+    for (id, _) in
+        Survey::new(kernel, &ControlFlow::new(kernel)).is_shared.into_iter().filter(|(_, is_shared)| *is_shared)
+    {
+        let instruction = &mut resolved.get_or_insert_with(|| kernel.clone())[id];
+        instruction.class = if instruction.class == Class::GlobalLoad { Class::SharedLoad } else { Class::SharedStore };
+        instruction.access = instruction.access.map(|access| Access { space: Space::Shared, ..access });
+    }
+    resolved
+}

@@ -1,0 +1,81 @@
+//! Does the jobs that go on while their wave does: accesses to memory, and groups of asynchronous copies.
+
+use std::ops::Range;
+
+use warpwave_models::Machine;
+
+use super::events::Time;
+use super::program::Job;
+use crate::random::fraction;
+
+pub(super) trait Engine {
+    /// Moves the request's times on, if the job is of its kind.
+    fn serve(&mut self, job: Job, request: &mut Request);
+}
+
+/// A step on its way through the engines.
+pub(super) struct Request {
+    pub wave: usize,
+    pub iteration: u64,
+    pub issued: Time,
+    /// When its wave can go on.
+    pub accepted: Time,
+    pub finished: Time,
+    /// When DRAM moves its data.
+    pub transfer: Range<f64>,
+}
+
+/// Those of one compute unit with so many SIMDs.
+pub(super) fn engines(machine: &Machine, simds: usize, seed: u64) -> Vec<Box<dyn Engine>> {
+    let memory = &machine.model.memory;
+    let dram_rate = simds as f64 * machine.dram_bytes_per_simd_cycle();
+    let port =
+        MemoryPort { spread: memory.spread, seed, dram_rate, dram_free_at: 0.0, longest_queue: memory.dram.into() };
+    vec![Box::new(port), Box::new(CopyGroups::default())]
+}
+
+struct MemoryPort {
+    spread: f64,
+    seed: u64,
+    /// The unit's share, in bytes per cycle.
+    dram_rate: f64,
+    dram_free_at: f64,
+    /// In cycles. A wave that finds more in line has to wait.
+    longest_queue: Time,
+}
+
+impl Engine for MemoryPort {
+    fn serve(&mut self, job: Job, request: &mut Request) {
+        let Job::Access(access) = job else { return };
+        if access.dram_bytes > 0.0 {
+            let start = self.dram_free_at.max(request.issued as f64);
+            self.dram_free_at = start + access.dram_bytes / self.dram_rate;
+            request.transfer = start..self.dram_free_at;
+            request.accepted = request.accepted.max((start as Time).saturating_sub(self.longest_queue));
+            request.finished += start as Time - request.issued;
+        }
+        let misses_by = |iteration: u64| ((iteration + request.wave as u64) as f64 * access.miss_share) as u64;
+        let is_miss = misses_by(request.iteration + 1) > misses_by(request.iteration);
+        // Uneven latencies keep waves from locking into one order. Each second iteration makes up for the one before.
+        let draw = 2.0 * fraction(&[self.seed, request.wave as u64, request.iteration / 2]) - 1.0;
+        let luck = 1.0 + self.spread * if request.iteration.is_multiple_of(2) { draw } else { -draw };
+        request.finished +=
+            (luck * f64::from(if is_miss { access.miss_latency } else { access.hit_latency })).round() as Time;
+    }
+}
+
+/// For each wave, when its copies so far are done.
+#[derive(Default)]
+struct CopyGroups(Vec<Time>);
+
+impl Engine for CopyGroups {
+    fn serve(&mut self, job: Job, request: &mut Request) {
+        self.0.resize(self.0.len().max(request.wave + 1), 0);
+        let done_at = &mut self.0[request.wave];
+        match job {
+            Job::Copy => *done_at = request.finished.max(*done_at),
+            Job::Commit => request.finished = request.finished.max(*done_at),
+            Job::Access(_) => {}
+        }
+    }
+}

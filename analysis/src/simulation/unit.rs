@@ -1,0 +1,130 @@
+//! Runs a compute unit: its SIMDs in the order of time, and all that they share.
+
+use warpwave_findings::Cause;
+use warpwave_ir::Class;
+use warpwave_models::Machine;
+
+use super::barriers::{Barrier, BlockBarrier, Opening};
+use super::engines::{Engine, Request, engines};
+use super::events::{Issue, Listener, NEVER, Time};
+use super::program::{Claim, Pipe, Program};
+use super::simd::{Choice, Simd};
+use super::wave::Wave;
+
+/// Wave `n` belongs to block `n / block_waves`, and lives on SIMD `n % simds`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layout {
+    pub simds: usize,
+    pub waves: usize,
+    pub block_waves: usize,
+}
+
+impl Layout {
+    pub fn waves_per_simd(self) -> f64 {
+        self.waves as f64 / self.simds as f64
+    }
+
+    pub fn with_waves_per_simd(self, waves: f64) -> Self {
+        Self { waves: ((waves * self.simds as f64).round() as usize).max(1), ..self }
+    }
+
+    pub fn waves_on(self, simd: usize) -> impl Iterator<Item = usize> + Clone {
+        (simd..self.waves).step_by(self.simds)
+    }
+}
+
+pub(crate) struct Unit<'p> {
+    layout: Layout,
+    simds: Vec<Simd<'p>>,
+    /// For each SIMD. What another does cannot change it, other than through a barrier.
+    choices: Vec<Choice>,
+    pipes: &'p [Pipe],
+    /// When each pipe is done with all that is in line: for each SIMD, or for the first of those that share it.
+    free_at: Vec<Vec<Time>>,
+    /// One for each block.
+    barriers: Vec<Box<dyn Barrier>>,
+    engines: Vec<Box<dyn Engine>>,
+    /// Those of the latest issue.
+    taken: Vec<(Claim, Time)>,
+}
+
+impl<'p> Unit<'p> {
+    /// `launch` gives each wave its program, which it runs over and over, and its start. All have the same pipes.
+    pub fn new(
+        machine: &'p Machine,
+        layout: Layout,
+        seed: u64,
+        launch: impl Fn(usize) -> (&'p Program, Time),
+        listener: &mut impl Listener,
+    ) -> Self {
+        let (model, pipes) = (&machine.model, &launch(0).0.pipes);
+        let mut wave = |id: usize| {
+            let (program, start) = launch(id);
+            let wave = Wave::new(id, program, start);
+            listener.stalled(id, wave.stall);
+            wave
+        };
+        let simds = Vec::from_iter(
+            (0..layout.simds).map(|simd| Simd::new(layout.waves_on(simd).map(&mut wave).collect(), pipes, model)),
+        );
+        let sizes =
+            (0..layout.waves).step_by(layout.block_waves).map(|first| layout.block_waves.min(layout.waves - first));
+        Self {
+            layout,
+            choices: simds.iter().map(Simd::choose).collect(),
+            simds,
+            pipes,
+            free_at: vec![vec![0; layout.simds]; pipes.len()],
+            barriers: sizes.map(|size| Box::new(BlockBarrier::new(size, model.issue.barrier)) as _).collect(),
+            engines: engines(machine, layout.simds, seed),
+            taken: Vec::new(),
+        }
+    }
+
+    /// Issues the one instruction that comes next in the whole unit.
+    pub fn step(&mut self, listener: &mut impl Listener) {
+        let home = (0..self.layout.simds).min_by_key(|&simd| self.choices[simd].time).unwrap_or_default();
+        let (simd, choice) = (&mut self.simds[home], self.choices[home]);
+        let (read, issued, claims) = simd.dispatch(choice);
+
+        self.taken.clear();
+        for &claim in claims {
+            let sharers = self.pipes[claim.pipe.0].shared_by as usize;
+            let owner = if sharers > 1 { home - home % sharers } else { home };
+            self.taken.push((claim, simd.occupy(claim, issued, &mut self.free_at[claim.pipe.0][owner])));
+        }
+        let started = self.taken.iter().fold(issued, |latest, &(_, start)| latest.max(start));
+
+        let wave = &mut simd.waves[choice.place];
+        let (id, index, step) = (wave.id, wave.stall.next, wave.step);
+        let finished = started + Time::from(step.latency);
+        let mut request =
+            Request { wave: id, iteration: wave.iteration, issued, accepted: 0, finished, transfer: 0.0..0.0 };
+        for &job in &step.jobs {
+            self.engines.iter_mut().for_each(|engine| engine.serve(job, &mut request));
+        }
+        wave.advance(issued, started, if step.is_prefetched { issued } else { request.finished });
+        wave.stall.wait_until(request.accepted, Cause::GlobalMemory);
+        wave.stall.parked_until = if step.class == Class::Barrier { NEVER } else { 0 };
+
+        let (selected, pipes, transfer) = (choice.time, &self.taken[..], request.transfer);
+        listener.issued(&Issue { wave: id, simd: home, index, step, selected, read, issued, started, pipes, transfer });
+        listener.stalled(id, wave.stall);
+        self.choices[home] = simd.choose();
+        if step.class == Class::Barrier
+            && let Some(opening) = self.barriers[id / self.layout.block_waves].arrive(id, issued)
+        {
+            self.open(opening, listener);
+        }
+    }
+
+    fn open(&mut self, opening: Opening, listener: &mut impl Listener) {
+        for id in opening.waves {
+            let stall = &mut self.simds[id % self.layout.simds].waves[id / self.layout.simds].stall;
+            stall.parked_until = opening.complete_at;
+            stall.wait_until(opening.open_at, Cause::Barriers);
+            listener.stalled(id, *stall);
+        }
+        self.choices = self.simds.iter().map(Simd::choose).collect();
+    }
+}

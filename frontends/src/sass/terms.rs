@@ -1,0 +1,134 @@
+//! Gives the value of each kind of operand, and so knows where the driver puts a launch's sizes and arguments.
+
+use warpwave_ir::{Axis, Register, Segment, Term};
+
+use super::operand::{self, Field, Named, register_of};
+use crate::InstructionSet::{self, *};
+use crate::meaning::{Meaning, Pair, ZERO, number, upper_half};
+
+/// The sources of one instruction.
+#[derive(Clone, Copy)]
+pub(super) struct Sources<'a> {
+    pub fields: &'a [Field<'a>],
+    pub set: InstructionSet,
+}
+
+impl Sources<'_> {
+    /// As an integer or a truth, with its sign.
+    pub fn integer(self, meaning: &mut Meaning, index: usize) -> Option<Term> {
+        let (field, plain) = (self.fields.get(index)?, self.unsigned(index)?);
+        match field.text.as_bytes()[0] {
+            b'|' => None,
+            b'-' if self.is_negated(index) => Some(meaning.negate(plain)),
+            b'!' | b'~' => Some(meaning.invert(plain)),
+            _ => Some(plain),
+        }
+    }
+
+    /// A number's own minus is no negation.
+    pub fn is_negated(self, index: usize) -> bool {
+        let field = self.fields.get(index).filter(|field| field.register.is_some() || field.is_constant_bank());
+        field.is_some_and(|field| field.text.starts_with('-'))
+    }
+
+    pub fn float(self, meaning: &mut Meaning, index: usize) -> Option<Term> {
+        let text = self.fields.get(index)?.text;
+        match text.parse::<f32>() {
+            Ok(value) => Some(number(value.to_bits())),
+            Err(_) => Some(meaning.with_float_signs(self.unsigned(index)?, text.contains('|'), self.is_negated(index))),
+        }
+    }
+
+    /// Without the sign that stands before it.
+    pub fn unsigned(self, index: usize) -> Option<Term> {
+        let field = self.fields.get(index)?;
+        match (field.register, register_of(field)) {
+            (_, Some(register)) => Some(Term::Register(register)),
+            (Some(named), None) => Some(if named.is_predicate() { Term::ONES } else { ZERO }),
+            _ if field.is_constant_bank() => self.constant(index, 0),
+            _ => Some(operand::integer(field.text).map_or(Term::Uniform, |value| number(value as u32))),
+        }
+    }
+
+    pub fn pair(self, meaning: &mut Meaning, index: usize) -> Option<Pair> {
+        let (field, low) = (self.fields.get(index)?, self.unsigned(index)?);
+        let high = match low {
+            Term::Register(low) => Term::Register(upper_half(low)),
+            _ if field.is_constant_bank() => self.constant(index, 4)?,
+            _ => number((operand::integer(field.text).unwrap_or(0) >> 32) as u32),
+        };
+        match field.text.as_bytes()[0] {
+            b'~' => Some([low, high].map(|half| meaning.invert(half))),
+            _ if self.is_negated(index) => Some(meaning.subtract_pairs([ZERO; 2], [low, high])),
+            _ => Some([low, high]),
+        }
+    }
+
+    /// The word so many bytes after a constant-bank operand. `None` where a register chooses it.
+    pub fn constant(self, index: usize, later: u32) -> Option<Term> {
+        let field = self.fields.get(index).filter(|field| field.is_constant_bank())?;
+        if field.inner_registers().any(|(_, register)| register.index.is_some()) {
+            return None;
+        }
+        let offset = (field.offset() as u32 & !3).wrapping_add(later);
+        Some(match bank(field) {
+            Some(0) => self.in_first_bank(offset),
+            Some(bank) => Term::Parameter(bank << 16 | offset & 0xffff),
+            None => Term::Uniform,
+        })
+    }
+
+    fn in_first_bank(self, offset: u32) -> Term {
+        let (block_size, grid_size, arguments) = match self.set {
+            Maxwell => (0x8, 0x14, 0x140),
+            Hopper => (0x0, 0xc, 0x210),
+            Blackwell => (0x360, 0x370, 0x380),
+            _ => (0x0, 0xc, 0x160),
+        };
+        let axis_from = |first: u32| Axis::ALL.get(offset.checked_sub(first)? as usize / 4).copied();
+        match (offset, axis_from(block_size), axis_from(grid_size)) {
+            (_, Some(axis), _) => Term::BlockSize(axis),
+            (_, _, Some(axis)) => Term::GridSize(axis),
+            (0x18, ..) if (Volta..Hopper).contains(&self.set) => ZERO,
+            (0x1c, ..) if (Volta..Hopper).contains(&self.set) => Term::Segment(Segment::Shared),
+            _ => offset.checked_sub(arguments).map_or(Term::Parameter(offset), Term::Argument),
+        }
+    }
+}
+
+fn bank(field: &Field) -> Option<u32> {
+    let (_, rest) = field.text.split_once("C[")?;
+    u32::try_from(operand::integer(rest.split(']').next()?)?).ok().filter(|&bank| bank < 32)
+}
+
+pub(super) fn special_register(name: &str) -> Term {
+    let name = name.strip_prefix("SR_").unwrap_or_default();
+    let (kind, axis) = name.split_once('.').unwrap_or((name, ""));
+    match (kind, ["X", "Y", "Z"].into_iter().zip(Axis::ALL).find(|(own, _)| *own == axis)) {
+        ("TID", Some((_, axis))) => Term::Thread(axis),
+        ("CTAID", Some((_, axis))) => Term::Block(axis),
+        ("LANEID", _) => Term::Lane,
+        ("SWINHI", _) => Term::Segment(Segment::Shared),
+        ("CGACTAID" | "SMEMSZ" | "VIRTUALSMID", _) => Term::Uniform,
+        _ => Term::Unknown,
+    }
+}
+
+/// The sum of the registers in an address. With `is_far`, one that has no suffix is a pair.
+pub(super) fn address(meaning: &mut Meaning, field: &Field, is_far: bool) -> Pair {
+    let value = |meaning: &mut Meaning, named: Named| {
+        let Some(index) = named.index else { return [ZERO; 2] };
+        let low = Register::new(named.file, index.min(u32::from(named.file.size()) - 1) as u8);
+        let shift = [("X4", 2), ("X8", 3), ("X16", 4)].into_iter().find(|(suffix, _)| named.has(suffix));
+        match named.is_pair(is_far) {
+            true => [low, upper_half(low)].map(Term::Register),
+            false => [meaning.shift_left(Term::Register(low), number(shift.map_or(0, |(_, shift)| shift))), ZERO],
+        }
+    };
+    let mut sum = [ZERO, bank(field).filter(|_| field.is_constant_bank()).map_or(ZERO, number)];
+    for (_, named) in field.inner_registers().filter(|(word, _)| word.trim_ascii().is_empty()) {
+        let own = value(meaning, named);
+        sum = if sum[0] == ZERO { [own[0], meaning.add(sum[1], own[1])] } else { meaning.add_pairs(sum, own, ZERO) };
+    }
+    sum
+}
