@@ -179,7 +179,7 @@ impl Session {
         if options.devices.is_empty() {
             options.devices = policy.devices.clone();
         }
-        if !options.is_memory_chosen && options.settings.memory == MemoryLevel::default() {
+        if options.settings.memory == MemoryLevel::default() {
             options.settings.memory = policy.memory.unwrap_or_default();
         }
         let models = Vec::from_iter(policy.models.iter().map(|path| base.join(path)));

@@ -27,8 +27,6 @@ pub struct Options {
     pub settings: Settings,
     /// A policy's launch facts, for what `settings` leaves open.
     pub(crate) launches: Entries<Launch>,
-    /// `settings.memory` wins over a policy's even where it is the default.
-    pub(crate) is_memory_chosen: bool,
     /// Some devices and model files may be for kernels that this run leaves out.
     pub(crate) is_for_some_kernels: bool,
 }

@@ -1,6 +1,6 @@
-//! How findings are put into words, the same in every report. An estimate always starts with `~`.
+//! Puts findings into words, the same in every report. An estimate always starts with `~`.
 
-use warpwave_findings::{Bottleneck, Cause, HotRegion, KernelReport, RegionKind, SharedMemory};
+use warpwave_findings::{Bottleneck, Cause, GlobalMemory, HotRegion, KernelReport, MemoryLevel, RegionKind, SharedMemory};
 use warpwave_ir::{Category, Diagnostic, Severity, Source};
 
 pub const UNKNOWN: &str = "unknown";
@@ -89,9 +89,18 @@ pub fn diagnostic(file: &str, diagnostic: &Diagnostic) -> String {
 pub fn assumptions(kernels: &[&KernelReport]) -> String {
     let Some(first) = kernels.first() else { return String::new() };
     let has = |category| kernels.iter().any(|kernel| kernel.hot_region.mix.contains_key(&category));
+    let any = |test: fn(&GlobalMemory) -> bool| kernels.iter().any(|kernel| test(&kernel.hot_region.global_memory));
     let clauses = [
-        Some(format!("global loads come from {}", first.hot_region.memory)),
-        has(Category::ConstantMemory).then(|| "scalar loads hit their cache".into()),
+        Some(match first.hot_region.memory {
+            MemoryLevel::Auto => origin_of_loads(kernels),
+            level => format!("global loads come from {level}"),
+        }),
+        has(Category::ConstantMemory).then(|| match any(|global| global.scalar_bytes > 0) {
+            true => "scalar loads miss their cache where they stream".into(),
+            false => "scalar loads hit their cache".into(),
+        }),
+        any(|global| global.scattered.iter().any(|it| it.stride_is_assumed))
+            .then(|| "lanes that are an argument apart lie in cache lines of their own".into()),
         kernels
             .iter()
             .any(|it| !it.hot_region.shared_memory.unknown_lines.is_empty())
@@ -106,6 +115,18 @@ pub fn assumptions(kernels: &[&KernelReport]) -> String {
         text += &format!(" Not checked against hardware: {}.", unchecked.join(", "));
     }
     text
+}
+
+fn origin_of_loads(kernels: &[&KernelReport]) -> String {
+    let all = || kernels.iter().map(|kernel| &kernel.hot_region.global_memory);
+    let known = match all().any(|global| !global.streaming_lines.is_empty()) {
+        true => "data that no other wave or block reads comes from DRAM, and the rest from L2",
+        false => "global loads hit L2",
+    };
+    let unknown = Vec::from_iter(all().flat_map(|global| &global.unknown_sharing_lines));
+    let (Some(&&first), Some(&&last)) = (unknown.first(), unknown.last()) else { return known.into() };
+    let place = if kernels.len() == 1 { format!(" ({})", lines(first, last)) } else { String::new() };
+    format!("{known}, also where it cannot be told whether other blocks read the same data{place}")
 }
 
 /// Fills a paragraph for a terminal. Paths and options stay in one piece.

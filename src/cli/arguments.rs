@@ -278,7 +278,7 @@ pub struct Shared {
     /// Define a symbol for AMD assembly; may be repeated
     #[arg(short = 'D', long, value_name = "NAME[=N]", value_parser = symbol)]
     pub define: Vec<(String, i64)>,
-    /// Where global loads find their data [default: l2]
+    /// Where all global loads find their data [default: DRAM for what no other wave reads, else L2]
     #[arg(long, value_enum, ignore_case = true)]
     pub memory: Option<Memory>,
     /// Add a model file; see docs/models.md

@@ -13,7 +13,6 @@ impl From<Shared> for Options {
             kernels: shared.kernel,
             symbols: shared.define,
             include_folders: Some(shared.include),
-            is_memory_chosen: shared.memory.is_some(),
             ..Self::default()
         };
         let settings = &mut options.settings;

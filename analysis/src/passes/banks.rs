@@ -16,6 +16,13 @@ pub(crate) struct Read {
     starts_operand: bool,
 }
 
+#[cfg(test)]
+impl Read {
+    pub fn in_two_banks(register: u8, slot: u8) -> Self {
+        Self { register, bank: register % 2, slot, keep: slot == 0, starts_operand: true }
+    }
+}
+
 pub(crate) fn reads(instruction: &Instruction, banks: &Banks) -> Vec<Read> {
     let mut reads = Vec::new();
     for (operand, slot) in instruction.sources.iter().filter_map(|operand| Some((operand, operand.slot?))) {

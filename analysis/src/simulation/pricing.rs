@@ -113,7 +113,6 @@ impl<'a> Pricer<'a> {
             Some(Wait { counter: signal.counter, at_most: capacity - signal.amount })
         };
         Step {
-            class: instruction.class,
             claims,
             interval,
             hold: stall.max(busy.unwrap_or(0)) + fetch_delay,
@@ -129,17 +128,14 @@ impl<'a> Pricer<'a> {
             release: cost.release,
             is_main: instruction.work.zip(self.main).is_some_and(is_main),
             peak_cycles,
-            is_paired: false,
             is_foreign: !model.classes.contains_key(&instruction.class)
                 || instruction.work.is_some_and(|work| model.peak(work).is_none()),
-            is_prefetched: false,
             yields: instruction.control.is_some_and(|control| control.yields),
             priority: if let Effect::Priority(priority) = instruction.effect { Some(priority) } else { None },
             reads: model.banks.as_ref().map(|banks| banks::reads(instruction, banks)).unwrap_or_default(),
-            jobs: Vec::new(),
             waits: instruction.waits.iter().copied().chain(instruction.signals.iter().filter_map(when_full)).collect(),
             signals: instruction.signals.clone(),
-            inputs: Vec::new(),
+            ..Step::new(instruction.class)
         }
     }
 

@@ -115,6 +115,33 @@ pub(crate) struct Input {
 }
 
 impl Step {
+    /// One that costs nothing and waits for nothing.
+    pub fn new(class: Class) -> Self {
+        Self {
+            class,
+            claims: Vec::new(),
+            interval: 0,
+            hold: 0,
+            stall: 0,
+            hold_cause: Cause::OtherWork,
+            latency: 0,
+            accumulate_latency: 0,
+            release: 0,
+            is_main: false,
+            peak_cycles: None,
+            is_paired: false,
+            is_foreign: false,
+            is_prefetched: false,
+            yields: false,
+            priority: None,
+            reads: Vec::new(),
+            jobs: Vec::new(),
+            waits: Vec::new(),
+            signals: Vec::new(),
+            inputs: Vec::new(),
+        }
+    }
+
     /// What to blame while it waits for room in its pipes.
     pub fn queue_cause(&self) -> Cause {
         match self.class.category() {

@@ -1,4 +1,4 @@
-//! `analyze`: the verdict on each kernel, on one screen.
+//! Shows the verdict of `analyze` on each kernel, on one screen.
 
 mod rows;
 

@@ -1,4 +1,4 @@
-//! The rows of a verdict.
+//! Words the rows of a verdict.
 
 use warpwave_findings::{Cause, Chain, HotRegion, KernelReport, Limiter, OccupancyStep, RegionKind, Spills, Traffic};
 use warpwave_ir::{Code, Source};
@@ -130,7 +130,12 @@ fn shared_banks(region: &HotRegion) -> Option<Row> {
 
 fn cache_lines(region: &HotRegion) -> Option<Row> {
     let global = &region.global_memory;
-    let figure = format!("up to {}", count(global.most_cache_lines?, "cache line"));
+    let figure = match global.most_cache_lines {
+        Some(most) => format!("up to {}", count(most, "cache line")),
+        None if global.unknown_lines.is_empty() => return None,
+        None => words::UNKNOWN.into(),
+    };
+    let in_dram = (global.dram_bytes > 0.0).then(|| format!("~{} bytes to or from DRAM", number(global.dram_bytes)));
     let worst = global.scattered.iter().rev().max_by_key(|it| it.cache_lines).map(|it| {
         format!(
             "{} scattered, at worst the {} at line {}{}, whose bytes would fit in {}",
@@ -144,7 +149,7 @@ fn cache_lines(region: &HotRegion) -> Option<Row> {
     Some((
         "Global accesses",
         figure,
-        joined([Some(accesses(&global.traffic)), worst, not_worked_out(&global.unknown_lines, &global.traffic)]),
+        joined([Some(accesses(&global.traffic)), in_dram, worst, not_worked_out(&global.unknown_lines, &global.traffic)]),
     ))
 }
 
