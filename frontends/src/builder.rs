@@ -6,10 +6,12 @@ use warpwave_ir::{
 };
 
 use crate::document::Row;
+use crate::gaps;
+use crate::limits::KERNEL_ALIGNMENT;
 use crate::link::{self, Destination, Link, LinkKind};
 use crate::meaning::Meaning;
+use crate::section::Section;
 use crate::text::excerpt;
-use crate::{KERNEL_ALIGNMENT, Section, gaps};
 
 /// After this many faulty lines in one kernel, the rest are only counted.
 const MOST_LINE_FAULTS: usize = 20;

@@ -1,6 +1,7 @@
 use std::borrow::Cow;
+use std::ops::Range;
 
-use crate::Section;
+use crate::sass::mapped::Mapped;
 
 /// A listing with its wrappers off, whose rows still know their lines in the user's file.
 #[derive(Debug)]
@@ -15,7 +16,7 @@ pub(crate) struct Document<'t> {
     /// It is for CLRX's assembler, or from its disassembler.
     pub is_clrx: bool,
     /// Set where the registers had names.
-    pub mapped: Option<crate::sass::Mapped>,
+    pub mapped: Option<Mapped>,
 }
 
 #[derive(Clone, Copy)]
@@ -132,14 +133,14 @@ impl<'t> Document<'t> {
         self.rows_between(Place::default(), self.text.len())
     }
 
-    pub fn rows_of(&self, section: &Section) -> Rows<'_> {
-        self.rows_between(section.rows.start, section.rows.end.byte)
+    pub fn rows_in(&self, part: &Range<Place>) -> Rows<'_> {
+        self.rows_between(part.start, part.end.byte)
     }
 
-    /// The rows between and around some sections, which are in file order.
-    pub fn rows_outside(&self, sections: &[Section]) -> impl Iterator<Item = Row<'_>> + use<'_, 't> {
+    /// The rows between and around some parts, which are in file order.
+    pub fn rows_outside(&self, parts: &[Range<Place>]) -> impl Iterator<Item = Row<'_>> + use<'_, 't> {
         let (mut gaps, mut start) = (Vec::new(), Place::default());
-        for part in sections.iter().map(|section| &section.rows) {
+        for part in parts {
             gaps.push(self.rows_between(start, part.start.byte));
             start = start.max(part.end);
         }

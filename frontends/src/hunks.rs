@@ -3,8 +3,12 @@
 use warpwave_ir::{Class, Code, Diagnostic, Kernel};
 
 use crate::document::Document;
+use crate::instruction_set::{InstructionSet, Vendor};
+use crate::read_error::ReadError;
+use crate::section::Section;
+use crate::vendors::{decode, guess};
 use crate::wrappers::{self, patch};
-use crate::{InstructionSet, ReadError, Section, Vendor, amd, decode, guess, sass};
+use crate::{amd, sass};
 
 pub struct Patch {
     /// The old and new side of each hunk that holds code. An instruction on both sides has the same line in both.
@@ -18,7 +22,8 @@ pub fn read_patch(text: &str, set: Option<InstructionSet>) -> Result<Patch, Read
     let sides: Vec<_> =
         wrappers::around_patches(restored.as_deref().unwrap_or(text))?.flat_map(|it| patch::hunks(&it)).collect();
     let mut hunks = Vec::new();
-    for (vendor, has_code) in [(Vendor::Amd, amd::has_code as fn(&Document) -> bool), (Vendor::Nvidia, sass::has_code)]
+    for (vendor, has_code) in
+        [(Vendor::Amd, amd::line::has_code as fn(&Document) -> bool), (Vendor::Nvidia, sass::line::has_code)]
     {
         let own: Vec<_> = sides.iter().filter(|sides| sides.iter().any(has_code)).collect();
         let lines = own.iter().flat_map(|sides| sides.iter()).flat_map(|side| side.rows()).map(|row| row.text);

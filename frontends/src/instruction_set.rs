@@ -28,6 +28,7 @@ pub enum InstructionSet {
 }
 
 impl InstructionSet {
+    /// In the order of their declaration, so that `set as usize` is an index.
     pub const ALL: [Self; 16] = {
         use InstructionSet::*;
         [

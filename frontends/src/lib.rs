@@ -10,128 +10,32 @@ mod document;
 mod gaps;
 mod hunks;
 mod instruction_set;
+mod limits;
 mod link;
 mod meaning;
+mod read_error;
 mod sass;
+mod section;
+mod surroundings;
 mod text;
 mod umr;
+mod vendors;
 mod wrappers;
 
 use std::collections::HashMap;
-use std::ops::Range;
-use std::sync::Arc;
 
-use calls::{Call, Callee};
-use document::{Document, Place};
+use calls::Callee;
+use document::Document;
 pub use hunks::{Patch, read_patch};
 pub use instruction_set::{InstructionSet, Vendor};
+pub use limits::LONGEST_LINE;
+pub use read_error::ReadError;
+pub use section::{Absent, Section};
+pub use surroundings::Surroundings;
 pub use umr::read_waves;
-use warpwave_ir::{Code, Declared, Diagnostic, Kernel};
-
-/// Far above any real instruction or mangled name.
-pub const LONGEST_LINE: usize = 1 << 20;
-
-/// An AMD kernel starts at a multiple of this many bytes.
-const KERNEL_ALIGNMENT: u64 = 256;
-
-/// A fault that makes the whole input unreadable.
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct ReadError {
-    pub line: Option<u32>,
-    pub message: String,
-}
-
-impl ReadError {
-    fn at(line: u32, message: impl Into<String>) -> Self {
-        Self { line: Some(line), message: message.into() }
-    }
-}
-
-/// A kernel that has been found but not decoded.
-#[derive(Clone, Debug)]
-pub struct Section {
-    pub name: String,
-    pub line: u32,
-    pub vendor: Vendor,
-    /// The target as the listing spells it, if it names one.
-    pub target: Option<String>,
-    /// The catalog's name of the target whose rules the code must keep.
-    analysed_as: Option<String>,
-    declared: Declared,
-    setup: amd::Setup,
-    source_files: Arc<amd::SourceFiles>,
-    document: usize,
-    rows: Range<Place>,
-    /// One side of a hunk, which is only compared and never timed.
-    is_for_diff: bool,
-    /// What an AMD kernel's header says of its syntax.
-    dialect: amd::Dialect,
-    /// Which of several files that were joined it is from.
-    module: usize,
-    address: Option<u64>,
-}
-
-impl Section {
-    /// What a kernel is called when the listing does not say.
-    const UNNAMED: &str = "kernel";
-
-    fn new(vendor: Vendor, name: &str, row: &document::Row) -> Self {
-        Self {
-            name: name.into(),
-            line: row.line,
-            vendor,
-            target: None,
-            analysed_as: None,
-            declared: Declared::default(),
-            setup: amd::Setup::default(),
-            source_files: Arc::default(),
-            document: 0,
-            rows: row.before()..row.before(),
-            is_for_diff: false,
-            dialect: amd::Dialect::Llvm,
-            module: 0,
-            address: None,
-        }
-    }
-
-    /// For a kernel whose listing does not say, on a chip that has two sizes.
-    pub fn with_wave_size(mut self, lanes: Option<u32>) -> Self {
-        self.declared.wave_size = self.declared.wave_size.or(lanes.filter(|lanes| matches!(lanes, 32 | 64)));
-        self
-    }
-
-    /// Has the code checked for instructions that are illegal on the target, which is named as the catalog does.
-    pub fn for_target(self, name: &str) -> Self {
-        Self { analysed_as: Some(name.into()), ..self }
-    }
-
-    fn has_code(&self) -> bool {
-        !self.rows.is_empty()
-    }
-}
-
-/// A kernel that the listing's headers name, and whose code it lacks.
-#[derive(Debug)]
-pub struct Absent {
-    pub name: String,
-    pub target: Option<String>,
-}
-
-#[derive(Default)]
-struct Found {
-    sections: Vec<Section>,
-    absent: Vec<Absent>,
-}
-
-/// What an assembler would be given beside the source.
-pub struct Surroundings<'a> {
-    pub symbols: &'a [(String, i64)],
-    /// For a source that does not name its own.
-    pub target: Option<&'a str>,
-    /// The text of the file that `.include` names, or why it cannot be had.
-    pub include: &'a dyn Fn(&str) -> Result<String, String>,
-}
+pub use vendors::mnemonics;
+use vendors::{decode, find_kernels, guess};
+use warpwave_ir::{Code, Diagnostic, Kernel};
 
 #[derive(Debug, Default)]
 pub struct Listing<'t> {
@@ -175,7 +79,8 @@ impl<'t> Listing<'t> {
     /// The likeliest instruction set, from the opcodes and encodings of the kernels that name no target.
     pub fn guess_instruction_set(&self, vendor: Vendor) -> InstructionSet {
         let unnamed = self.sections.iter().filter(|section| section.vendor == vendor && section.target.is_none());
-        let lines = unnamed.flat_map(|section| self.documents[section.document].rows_of(section)).map(|row| row.text);
+        let lines =
+            unnamed.flat_map(|section| self.documents[section.document].rows_in(&section.rows)).map(|row| row.text);
         guess(vendor, lines)
     }
 
@@ -198,42 +103,6 @@ impl<'t> Listing<'t> {
         }
         kernel
     }
-}
-
-fn find_kernels(document: &Document) -> Result<Found, ReadError> {
-    let mut found = amd::find_kernels(document);
-    let Found { sections, absent } = sass::find_kernels(document.rows_outside(&found.sections))?;
-    found.sections.extend(sections);
-    found.absent.extend(absent);
-    found.sections.sort_by_key(|section| section.rows.start);
-    Ok(found)
-}
-
-fn guess<'a>(vendor: Vendor, lines: impl Iterator<Item = &'a str>) -> InstructionSet {
-    match vendor {
-        Vendor::Nvidia => sass::guess(lines),
-        Vendor::Amd => amd::guess(lines),
-    }
-}
-
-fn decode(document: &Document, section: &Section, set: InstructionSet) -> (Kernel, Vec<Call>) {
-    match section.vendor {
-        Vendor::Nvidia => (sass::decode(document, section, set), Vec::new()),
-        Vendor::Amd => amd::decode(document, section, set),
-    }
-}
-
-/// The mnemonics that code for the target can have, sorted and in lower case. In doubt, one is included.
-///
-/// AMD's come with and without each ending such as `_e32`. SASS opcodes come bare, and with each single modifier.
-pub fn mnemonics(set: InstructionSet, target: &str) -> Vec<String> {
-    let mut all = match set.vendor() {
-        Vendor::Nvidia => sass::mnemonics(set),
-        Vendor::Amd => amd::mnemonics(set, target),
-    };
-    all.sort_unstable();
-    all.dedup();
-    all
 }
 
 /// Whether a compiler finished this assembly. If it has no kernel, then nothing has gone wrong: it is a host's code.

@@ -6,8 +6,9 @@ use super::line::Line;
 use super::long_branch::{Distance, LongBranch, Step};
 use super::{expression, operand};
 use crate::document::Row;
+use crate::limits::KERNEL_ALIGNMENT;
+use crate::section::Section;
 use crate::text::split_word;
-use crate::{KERNEL_ALIGNMENT, Section};
 
 /// A label and the code up to the next one. Whether it starts a kernel is known only at the end of the file.
 pub(super) struct Piece {

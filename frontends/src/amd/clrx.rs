@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use warpwave_ir::{BlockShape, Declared};
 
 use super::expression;
+use super::line::has_code;
 use super::metadata::number;
 use crate::document::Document;
 use crate::text::{is_symbol_char, split_symbol, split_word};
@@ -22,7 +23,7 @@ const ARCHITECTURES: [(&str, &str, i64); 7] = [
 
 pub(super) fn is_source(document: &Document) -> bool {
     let has = |word: &str| document.rows_with(word).any(|row| split_word(row).0 == word);
-    [".amd", ".amdcl2", ".gallium", ".rocm", ".rawcode", ".gpu"].into_iter().any(has) && super::has_code(document)
+    [".amd", ".amdcl2", ".gallium", ".rocm", ".rawcode", ".gpu"].into_iter().any(has) && has_code(document)
 }
 
 pub(super) fn generation(architecture: &str) -> Option<i64> {

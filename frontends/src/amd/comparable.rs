@@ -2,7 +2,8 @@ use std::fmt::Write;
 
 use warpwave_ir::{Operand, Register, RegisterFile};
 
-use super::{counters, expression, operand, split_pair};
+use super::operation::split_pair;
+use super::{counters, expression, operand};
 use crate::text::{is_symbol_char, split_commas, split_symbol, split_word};
 
 /// See [`warpwave_ir::Vocabulary::comparable`].

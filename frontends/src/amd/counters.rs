@@ -1,12 +1,12 @@
 //! Wait counters for each generation, and the scheduling hints of RDNA3 and later.
 
-use warpwave_ir::{Class, Counter, CounterInfo, Signal, Vocabulary, Wait};
+use warpwave_ir::{Class, Counter, CounterInfo, Signal, Wait};
 
-use super::operand::{self, Operands};
-use super::{Operation, expression};
-use crate::InstructionSet::{self, *};
+use super::expression;
+use super::operand::Operands;
+use super::operation::Operation;
 use crate::builder::{Builder, Fault};
-use crate::text::split_word;
+use crate::instruction_set::InstructionSet::{self, *};
 
 pub(super) const LOADS: Counter = Counter(0);
 pub(super) const SHARED: Counter = Counter(1);
@@ -18,6 +18,20 @@ const RAY_TESTS: Counter = Counter(6);
 const VECTOR_RESULTS: Counter = Counter(7);
 const TRANSCENDENTAL_RESULTS: Counter = Counter(8);
 const SCALAR_RESULTS: Counter = Counter(9);
+
+/// Describes each of the counters above, in the order of their numbers.
+pub(super) fn of(set: InstructionSet) -> &'static [CounterInfo] {
+    const GFX8: [CounterInfo; 10] = table(counter("vmcnt", 15), counter("lgkmcnt", 15), "vscnt");
+    const GFX9: [CounterInfo; 10] = table(counter("vmcnt", 63), counter("lgkmcnt", 15), "vscnt");
+    const GFX10: [CounterInfo; 10] = table(counter("vmcnt", 63), counter("lgkmcnt", 63), "vscnt");
+    const GFX12: [CounterInfo; 10] = table(counter("loadcnt", 63), counter("dscnt", 63), "storecnt");
+    match set {
+        Gcn3 => &GFX8,
+        Rdna1 | Rdna2 | Rdna3 => &GFX10,
+        Rdna4 => &GFX12,
+        _ => &GFX9,
+    }
+}
 
 const fn counter(name: &'static str, capacity: u8) -> CounterInfo {
     CounterInfo { name, capacity: Some(capacity), is_hint: false }
@@ -39,32 +53,6 @@ const fn table(loads: CounterInfo, shared: CounterInfo, stores: &'static str) ->
         hint("TRANS32_DEP"),
         hint("SALU_CYCLE"),
     ]
-}
-
-const fn with(counters: &'static [CounterInfo]) -> Vocabulary {
-    Vocabulary {
-        counters,
-        has_control_codes: false,
-        lane_mask: Some(operand::EXEC),
-        register_name: operand::register_name,
-        mnemonic: |text| split_word(text).0,
-        opcode_names: super::opcode_names,
-        in_brief: super::mnemonic::in_brief,
-        comparable: super::comparable::text,
-    }
-}
-
-pub(super) fn vocabulary(set: InstructionSet) -> &'static Vocabulary {
-    static GFX8: Vocabulary = with(&table(counter("vmcnt", 15), counter("lgkmcnt", 15), "vscnt"));
-    static GFX9: Vocabulary = with(&table(counter("vmcnt", 63), counter("lgkmcnt", 15), "vscnt"));
-    static GFX10: Vocabulary = with(&table(counter("vmcnt", 63), counter("lgkmcnt", 63), "vscnt"));
-    static GFX12: Vocabulary = with(&table(counter("loadcnt", 63), counter("dscnt", 63), "storecnt"));
-    match set {
-        Gcn3 => &GFX8,
-        Rdna1 | Rdna2 | Rdna3 => &GFX10,
-        Rdna4 => &GFX12,
-        _ => &GFX9,
-    }
 }
 
 /// The ways by which vector memory returns data.
@@ -164,7 +152,7 @@ pub(super) fn add_waits(builder: &mut Builder, set: InstructionSet, operation: &
     };
     for (counter, limit) in limits {
         // A field of all ones does not wait.
-        if vocabulary(set).counters[usize::from(counter.0)].capacity.is_none_or(|capacity| limit < capacity.into()) {
+        if of(set)[usize::from(counter.0)].capacity.is_none_or(|capacity| limit < capacity.into()) {
             builder.wait(Wait { counter, at_most: limit as u8 });
         }
     }
@@ -280,8 +268,7 @@ mod tests {
         for (set, loads_only, shared_only) in
             [(Gcn3, 0x0f70, 0x007f), (Gcn5, 0x0f70, 0xc07f), (Rdna2, 0x3f70, 0xc07f), (Rdna3, 0x03f7, 0xfc07)]
         {
-            let capacity =
-                |counter: Counter| u16::from(vocabulary(set).counters[usize::from(counter.0)].capacity.unwrap());
+            let capacity = |counter: Counter| u16::from(of(set)[usize::from(counter.0)].capacity.unwrap());
             assert_eq!(packed_limits(set, loads_only), [(LOADS, 0), (EXPORTS, 7), (SHARED, capacity(SHARED))]);
             assert_eq!(packed_limits(set, shared_only), [(LOADS, capacity(LOADS)), (EXPORTS, 7), (SHARED, 0)]);
         }

@@ -6,14 +6,16 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::line::{Body, Line};
+use super::line::{Body, Line, has_code};
 use super::operand::is_plain_register;
 use super::sections::target_in;
 use super::statement::{Statement, split_arguments, statements, take_body, with_backslashes};
 use super::{clrx, expression, predefined};
 use crate::document::Document;
+use crate::limits::LONGEST_LINE;
+use crate::read_error::ReadError;
+use crate::surroundings::Surroundings;
 use crate::text::{excerpt, is_symbol_char, split_commas, split_symbol, split_word};
-use crate::{LONGEST_LINE, ReadError, Surroundings};
 
 const DEEPEST_NESTING: usize = 64;
 const MOST_EXPANDED_LINES: usize = 2_000_000;
@@ -60,7 +62,7 @@ fn needs_expansion(document: &Document, surroundings: &Surroundings) -> bool {
     let marks = [".set", ".equ", ".macro", ".rep", ".i", "="];
     (!surroundings.symbols.is_empty()
         || marks.iter().any(|mark| document.rows_with(mark).map(split_word).any(is_assembler_language)))
-        && (super::has_code(document) || document.rows_with(".include").any(|text| text.starts_with(".include")))
+        && (has_code(document) || document.rows_with(".include").any(|text| text.starts_with(".include")))
 }
 
 struct Macro {

@@ -1,7 +1,7 @@
 //! What a listing's code gives away when its headers say nothing.
 
 use super::line::Comments;
-use crate::InstructionSet::{self, *};
+use crate::instruction_set::InstructionSet::{self, *};
 use crate::text::{is_symbol_char, split_word};
 
 /// From the most common to the least.

@@ -12,6 +12,7 @@ use nom::{IResult, Parser};
 
 use super::mnemonic::Family;
 use super::operand;
+use crate::document::Document;
 use crate::text::{is_symbol_char, split_symbol};
 
 /// Strips comments, of which `/* */` can span lines.
@@ -179,4 +180,8 @@ fn encoding(text: &str) -> IResult<&str, (Option<u64>, Encoding)> {
     let words =
         many_m_n(1, 8, word).map(|words| Encoding { first_word: words[0] as u32, bytes: 4 * words.len() as u8 });
     preceded(space0, (opt(terminated(hex, (char(':'), space1))), words)).parse(text)
+}
+
+pub(crate) fn has_code(document: &Document) -> bool {
+    document.rows().any(|row| matches!(Line::parse(row.text, "").body, Body::Instruction(_)))
 }

@@ -5,7 +5,7 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 use warpwave_ir::{DataType, MatrixShape, Work};
 
-use super::Operation;
+use super::operation::Operation;
 
 const MIXED_TYPES: &str = "f8f6f4";
 

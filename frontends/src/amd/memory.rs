@@ -2,13 +2,15 @@
 
 use warpwave_ir::{Access, Class, Effect, Exchange, Layout, RegisterFile, Role, Signal, Space};
 
+use super::context::Context;
 use super::counters::Path;
 use super::line::Line;
 use super::mnemonic::Family;
 use super::operand::{EXEC, Field, M0, lane_mask};
-use super::{Context, Operation, counters, terms};
-use crate::InstructionSet;
+use super::operation::Operation;
+use super::{counters, terms};
 use crate::builder::{Builder, Fault};
+use crate::instruction_set::InstructionSet;
 use crate::meaning::{Meaning, Pair, ZERO};
 
 pub(super) fn describe(

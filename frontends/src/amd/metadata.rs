@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use warpwave_ir::{BlockShape, Declared};
 
-use super::entry::Setup;
 use super::expression;
+use super::setup::Setup;
 
 /// All that a kernel's headers say.
 #[derive(Clone, Default)]

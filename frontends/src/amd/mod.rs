@@ -3,15 +3,17 @@
 mod arithmetic;
 mod boundaries;
 mod calls;
-mod clrx;
+pub(crate) mod clrx;
 mod comparable;
+mod context;
 mod counters;
+pub(crate) mod dialect;
 mod entry;
 mod expand;
-mod expression;
+pub(crate) mod expression;
 mod guess;
 mod legality;
-mod line;
+pub(crate) mod line;
 mod long_branch;
 mod matrix;
 mod memory;
@@ -24,60 +26,47 @@ mod predefined;
 mod scalar;
 mod scalar_meaning;
 mod sections;
+pub(crate) mod setup;
 mod size;
 mod sources;
 mod statement;
 mod terms;
 mod vector;
 mod vector_meaning;
+mod vocabulary;
 
-pub(crate) use clrx::target as target_of_chip;
-pub(crate) use entry::Setup;
 pub(crate) use expand::expand;
-pub(crate) use expression::constant;
 pub(crate) use guess::guess;
-pub(crate) use legality::{Dialect, mnemonics};
+pub(crate) use legality::mnemonics;
 pub(crate) use sections::find_kernels;
-pub(crate) use sources::SourceFiles;
 use warpwave_ir::{Code, InstructionId, Kernel};
 
 use crate::builder::{Builder, Fault, Written};
 use crate::calls::Call;
 use crate::document::{Document, Row};
+use crate::instruction_set::InstructionSet;
 use crate::link::{Destination, LinkKind};
+use crate::sass::line::is_dump_row;
+use crate::section::Section;
 use crate::text::split_word;
-use crate::{InstructionSet, Section};
 use calls::CallTracker;
+use context::Context;
 use counters::Delays;
-use legality::Chip;
+use dialect::Dialect;
+use legality::chip::Chip;
 use line::{Body, Comments, Line};
 use long_branch::{Distance, LongBranch, Step};
 use mnemonic::Family;
-use operation::Operation;
-
-/// What decoding an instruction depends on, apart from its text.
-struct Context {
-    set: InstructionSet,
-    wave_size: u32,
-    delays: Delays,
-    /// The kernel asks where LDS lies among flat addresses.
-    has_shared_pointers: bool,
-    /// Vector instructions add an index to the registers that they name.
-    is_indexing: bool,
-    /// Whether an instruction with an impossible register range is still classified.
-    mends_ranges: bool,
-    /// `None` where the rules of legality do not know the target.
-    chip: Option<Chip>,
-}
+use operation::{Operation, split_pair};
 
 pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> (Kernel, Vec<Call>) {
-    let rows = document.rows_of(section);
+    let rows = document.rows_in(&section.rows);
     let known_size = match set >= InstructionSet::Rdna1 {
         true => section.declared.wave_size.or_else(|| guess::wave_size(rows.clone().map(|row| row.text))),
         false => Some(64),
     };
     let wave_size = known_size.unwrap_or(32);
-    let mut builder = Builder::new(section, counters::vocabulary(set), wave_size);
+    let mut builder = Builder::new(section, vocabulary::of(set), wave_size);
     if known_size.is_none() {
         builder.diagnose(
             Code::AssumedWaveSize,
@@ -142,7 +131,7 @@ fn dialect(document: &Document, section: &Section, row: &Row, instruction: &str,
     let is_padded = || instruction[split_word(instruction).0.len()..].starts_with("  ");
     match line.encoding {
         _ if document.is_clrx || section.dialect == Dialect::Other => Dialect::Other,
-        _ if row.text.starts_with("/*") && crate::sass::is_dump_row(row.text) => Dialect::Other,
+        _ if row.text.starts_with("/*") && is_dump_row(row.text) => Dialect::Other,
         Some(_) if is_padded() => Dialect::Other,
         Some(_) => Dialect::Disassembly,
         None => section.dialect,
@@ -204,21 +193,4 @@ fn add_filling(builder: &mut Builder, directive: &str, arguments: &str) {
         ".fill" | ".space" | ".skip" | ".zero" | ".org" | ".incbin" | ".ascii" | ".asciz" => builder.lose_count(),
         _ => {}
     }
-}
-
-/// The halves of a VOPD pair.
-fn split_pair(text: &str) -> (&str, Option<&str>) {
-    text.split_once("::").map_or((text, None), |(first, second)| (first, Some(second)))
-}
-
-/// Each half of a VOPD pair also goes by the name that it has alone.
-fn opcode_names(text: &str) -> Vec<String> {
-    let (first, second) = split_pair(text);
-    let halves = [first].into_iter().chain(second).map(|half| split_word(half.trim_ascii()).0.to_ascii_lowercase());
-    let alone = |name: &str| name.strip_prefix("v_dual_").map(|rest| format!("v_{rest}"));
-    halves.flat_map(|name| [alone(&name), Some(name)]).flatten().collect()
-}
-
-pub(crate) fn has_code(document: &Document) -> bool {
-    document.rows().any(|row| matches!(Line::parse(row.text, "").body, Body::Instruction(_)))
 }

@@ -2,8 +2,9 @@
 
 use warpwave_ir::{Class, DataType, Work};
 
+use super::matrix;
 use super::mnemonic::Mnemonic;
-use super::{Operation, matrix};
+use super::operation::Operation;
 
 #[derive(Clone, Copy)]
 pub(super) struct Opcode {

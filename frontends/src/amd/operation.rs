@@ -20,3 +20,8 @@ impl<'a> Operation<'a> {
         })
     }
 }
+
+/// The halves of a VOPD pair.
+pub(super) fn split_pair(text: &str) -> (&str, Option<&str>) {
+    text.split_once("::").map_or((text, None), |(first, second)| (first, Some(second)))
+}

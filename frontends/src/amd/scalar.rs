@@ -2,9 +2,11 @@
 
 use warpwave_ir::{Access, Class, Effect, Flow, Guard, Register, Role, Space};
 
+use super::context::Context;
 use super::line::Line;
 use super::operand::{EXEC, M0, SCC, VCC, lane_mask};
-use super::{Context, Operation, counters, expression, scalar_meaning, terms};
+use super::operation::Operation;
+use super::{counters, expression, scalar_meaning, terms};
 use crate::builder::{Builder, Fault};
 use crate::link::{Destination, LinkKind};
 use crate::meaning::ZERO;

@@ -6,13 +6,15 @@ use std::sync::Arc;
 use warpwave_ir::Declared;
 
 use super::boundaries::{Piece, Pieces};
+use super::dialect::Dialect;
 use super::line::{Body, Comments, Line};
 use super::metadata::{self, Metadata, Reserves};
-use super::sources::{self, SourceFiles};
-use super::{Dialect, clrx, expression};
+use super::{clrx, expression, sources};
 use crate::document::{Document, Row};
+use crate::instruction_set::Vendor;
+use crate::sass::line::is_dump_row;
+use crate::section::{Absent, Found, Section, SourceFiles};
 use crate::text::is_symbol_char;
-use crate::{Absent, Found, Section, Vendor};
 
 /// How the row ends with which llvm-objdump starts each file.
 const DISASSEMBLY_HEAD: &str = "elf64-amdgpu";
@@ -70,7 +72,7 @@ impl Scan {
         }
         let line = Line::parse(code, comment);
         // CLRX puts an address before each instruction too.
-        if !matches!(line.body, Body::Instruction(_)) && crate::sass::is_dump_row(row.text) {
+        if !matches!(line.body, Body::Instruction(_)) && is_dump_row(row.text) {
             return;
         }
         for name in line.labels() {

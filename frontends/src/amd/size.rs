@@ -2,10 +2,11 @@
 
 use warpwave_ir::RegisterFile;
 
+use super::expression;
 use super::mnemonic::{Family, Mnemonic};
 use super::operand::{Field, VCC};
-use super::{Operation, expression};
-use crate::InstructionSet::{self, *};
+use super::operation::Operation;
+use crate::instruction_set::InstructionSet::{self, *};
 use crate::text::split_word;
 
 const INLINE_FLOATS: [f64; 5] = [0.0, 0.5, 1.0, 2.0, 4.0];

@@ -1,11 +1,7 @@
 //! Source locations: `.file` and `.loc` in assembly, and the comments of `llvm-objdump -l`.
 
-use std::collections::HashMap;
-
 use super::line::{Body, Line};
-
-/// By the number that `.loc` uses.
-pub(crate) type SourceFiles = HashMap<u32, String>;
+use crate::section::SourceFiles;
 
 /// The arguments of `.file 1 "folder" "name" md5 0x…`, in which the folder and the sum are optional.
 pub(super) fn file_entry(arguments: &str) -> Option<(u32, String)> {

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::line::{Comments, Line};
-use crate::ReadError;
 use crate::document::{Document, Row};
+use crate::read_error::ReadError;
 use crate::text::{is_symbol_char, split_commas, split_symbol};
 
 #[derive(Clone)]

@@ -2,11 +2,13 @@
 
 use warpwave_ir::{Class, Effect, Operand, RegisterFile, Role, Wait, Work};
 
+use super::context::Context;
 use super::opcodes::Opcode;
 use super::operand::{EXEC, M0, VCC, lane_mask};
-use super::{Context, Operation, counters, vector_meaning};
-use crate::InstructionSet;
+use super::operation::Operation;
+use super::{counters, vector_meaning};
 use crate::builder::{Builder, Fault};
+use crate::instruction_set::InstructionSet;
 
 /// `second` is the other half of a VOPD pair.
 pub(super) fn describe(

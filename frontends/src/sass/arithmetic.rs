@@ -6,7 +6,7 @@ use super::opcodes::Mnemonic;
 use super::operand::{CARRY, Field, register_of};
 use super::predicates::{self, bitwise, comparison};
 use super::terms::{self, Sources};
-use crate::InstructionSet;
+use crate::instruction_set::InstructionSet;
 use crate::meaning::{Meaning, ZERO, number, upper_half};
 
 const SIXTEEN: Term = number(16);

@@ -5,10 +5,10 @@ use std::iter::Peekable;
 use warpwave_ir::{Control, Counter, Release, Signal, Wait};
 
 use super::line::Line;
-use crate::InstructionSet;
 use crate::builder::Builder;
 use crate::document::Row;
 use crate::gaps;
+use crate::instruction_set::InstructionSet;
 
 const SCOREBOARDS: u8 = 6;
 const FIELD_BITS: u64 = 21;

@@ -1,5 +1,5 @@
 use super::line::{Line, split_guard};
-use crate::InstructionSet::{self, *};
+use crate::instruction_set::InstructionSet::{self, *};
 use crate::text::split_word;
 
 /// The oldest instruction set that has everything in the lines.

@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use warpwave_ir::{Instruction, RegisterFile};
 
-use super::VOCABULARY;
 use super::opcodes::Mnemonic;
 use super::operand::{self, Field};
-use crate::InstructionSet;
+use super::vocabulary::VOCABULARY;
+use crate::instruction_set::InstructionSet;
 use crate::text::excerpt;
 
 /// How much of a kernel's code can be judged.

@@ -9,6 +9,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::opcodes;
+use crate::document::Document;
 use crate::text::split_word;
 
 #[derive(Default)]
@@ -134,4 +135,8 @@ fn notation(text: &str) -> IResult<&str, &str> {
     };
     let bare = verify(fields(), |code: &str| code.len() <= 12);
     terminated(alt((delimited(char('['), fields(), char(']')), bare)), space0).parse(text)
+}
+
+pub(crate) fn has_code(document: &Document) -> bool {
+    document.rows().any(|row| Line::parse(row.text).statement.is_some_and(|statement| statement.is_unmistakable))
 }

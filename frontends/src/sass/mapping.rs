@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Register, Severity};
-
-use super::line::{Line, split_guard};
-use crate::ReadError;
-use crate::amd::constant;
+use super::line::{Line, has_code, split_guard};
+use super::mapped::Mapped;
+use crate::amd::expression::constant;
 use crate::document::Document;
+use crate::limits::LONGEST_LINE;
+use crate::read_error::ReadError;
 use crate::text::{excerpt, split_word};
 
 const REGISTERS: u32 = 255;
@@ -16,14 +16,6 @@ const BANKS: u32 = 4;
 const MOST_NAMES: usize = 65_536;
 /// Code that the assembler has yet to write or to put in order.
 const UNFINISHED: [&str; 8] = ["<SCHEDULE_BLOCK>", "<CODE", "<INCLUDE", "<PARAMS>", "<CONSTS>", "<SMEM>", "[+", "[-\n"];
-
-/// What the assembler would still decide.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Mapped {
-    line: u32,
-    pub(super) chooses_registers: bool,
-    adds_reuse: bool,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Block {
@@ -66,7 +58,7 @@ pub(crate) fn resolve_names(document: Document) -> Result<Document, ReadError> {
                 names.extend(entry.split_once(':').map(|(name, value)| (name.trim().into(), value.trim().into())));
             }
             Some(_) => {}
-            None if is_unfinished(row.text) && super::has_code(&document) => return Err(unfinished(row.line)),
+            None if is_unfinished(row.text) && has_code(&document) => return Err(unfinished(row.line)),
             None => {
                 block = opened(row.text);
                 if block == Some(Block::Registers) {
@@ -198,7 +190,7 @@ fn substitute(text: &str, names: &HashMap<String, String>) -> Option<String> {
                     .map_or(word, String::as_str)
             }
         }
-        if result.len() > crate::LONGEST_LINE {
+        if result.len() > LONGEST_LINE {
             return None;
         }
     }
@@ -212,46 +204,4 @@ fn without_leading_zeros(expression: &str) -> String {
         word.parse::<u64>().map_or_else(|_| part.to_owned(), |number| format!("{number}{sign}"))
     };
     expression.split_inclusive(|c| !is_name_char(c)).map(plain).collect()
-}
-
-impl Mapped {
-    /// Does what the assembler would, and says so.
-    pub(super) fn finish(self, kernel: &mut Kernel) {
-        let mut say = |severity, message| {
-            kernel.diagnostics.push(Diagnostic::new(Code::Dialect, self.line, message).with_severity(severity))
-        };
-        if self.chooses_registers {
-            say(
-                Severity::Doubt,
-                "the assembler chooses the registers of names after `~`; they are taken in order here, so their banks may differ",
-            );
-        }
-        if self.adds_reuse {
-            say(
-                Severity::Note,
-                "the assembler adds the reuse flags; they are set here wherever an operand slot reads a register again",
-            );
-            add_reuse_flags(kernel);
-        }
-    }
-}
-
-/// Flags a read if its slot reads the register again within two other registers, and before any write or branch.
-fn add_reuse_flags(kernel: &mut Kernel) {
-    const ENTRIES: usize = 2;
-    // Each register with the instruction and the source that read it last.
-    let mut slots: [Vec<(Register, InstructionId, usize)>; 3] = Default::default();
-    for id in kernel.ids() {
-        for (index, source) in kernel[id].sources.clone().into_iter().enumerate() {
-            let Some(held) = source.slot.and_then(|slot| slots.get_mut(usize::from(slot))) else { continue };
-            if let Some(at) = held.iter().position(|(register, ..)| *register == source.first()) {
-                let (_, reader, index) = held.remove(at);
-                kernel[reader].sources[index].keep = true;
-            }
-            held.insert(0, (source.first(), id, index));
-            held.truncate(ENTRIES);
-        }
-        let is_kept = |register| kernel[id].flow == Flow::Next && kernel[id].writes().all(|own| own != register);
-        slots.iter_mut().for_each(|held| held.retain(|&(register, ..)| is_kept(register)));
-    }
 }

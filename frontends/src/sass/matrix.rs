@@ -2,9 +2,9 @@
 
 use warpwave_ir::{Access, DataType, MatrixShape, Space, Work};
 
-use super::WAVE_SIZE;
 use super::opcodes::Mnemonic;
 use super::operand::Field;
+use super::warp::WAVE_SIZE;
 use super::widths::Widths;
 
 const WARPS_PER_GROUP: u32 = 4;

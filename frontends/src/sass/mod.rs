@@ -5,7 +5,8 @@ mod comparable;
 mod control;
 mod guess;
 mod legality;
-mod line;
+pub(crate) mod line;
+pub(crate) mod mapped;
 mod mapping;
 mod matrix;
 mod opcodes;
@@ -16,61 +17,31 @@ mod semantics;
 mod spellings;
 mod terms;
 mod unnamed;
+mod vocabulary;
+mod warp;
 mod widths;
 
 use std::cell::LazyCell;
 
 pub(crate) use guess::guess;
-pub(crate) use line::is_dump_row;
-pub(crate) use mapping::{Mapped, resolve_names};
+pub(crate) use mapping::resolve_names;
 pub(crate) use sections::find_kernels;
 pub(crate) use spellings::mnemonics;
-use warpwave_ir::{Code, Counter, CounterInfo, Flow, Kernel, RegisterFile, Vocabulary};
+use warpwave_ir::{Code, Flow, Kernel};
 
 use crate::builder::{Builder, Fault, Written};
 use crate::document::Document;
+use crate::instruction_set::InstructionSet;
 use crate::link::{Destination, LinkKind};
-use crate::text::split_word;
-use crate::{InstructionSet, Section};
+use crate::section::Section;
 use control::{Bundles, ControlCode, Numbering};
 use legality::Scope;
 use line::Line;
-
-const WAVE_SIZE: u32 = 32;
-/// Counts groups of warpgroup matrix instructions. The six scoreboards come before it.
-const MATRIX_GROUPS: Counter = Counter(6);
-
-const fn scoreboard(name: &'static str) -> CounterInfo {
-    CounterInfo { name, capacity: None, is_hint: false }
-}
-
-static VOCABULARY: Vocabulary = Vocabulary {
-    counters: &[
-        scoreboard("SB0"),
-        scoreboard("SB1"),
-        scoreboard("SB2"),
-        scoreboard("SB3"),
-        scoreboard("SB4"),
-        scoreboard("SB5"),
-        scoreboard("gsb0"),
-    ],
-    has_control_codes: true,
-    lane_mask: None,
-    register_name: |register| match register.file {
-        RegisterFile::Vector | RegisterFile::Accumulator => format!("R{}", register.index),
-        RegisterFile::Scalar => format!("UR{}", register.index),
-        RegisterFile::Predicate => format!("P{}", register.index),
-        RegisterFile::ScalarPredicate => format!("UP{}", register.index),
-        RegisterFile::Special => "CC".into(),
-    },
-    opcode_names: |text| vec![split_word(line::split_guard(text).1).0.to_ascii_lowercase()],
-    in_brief: |mnemonic| mnemonic.split('.').next().unwrap_or_default(),
-    comparable: comparable::text,
-    mnemonic: |text| split_word(line::split_guard(text).1).0,
-};
+use vocabulary::VOCABULARY;
+use warp::WAVE_SIZE;
 
 pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
-    let all_lines = document.rows_of(section).map(|row| (row, Line::parse(row.text)));
+    let all_lines = document.rows_in(&section.rows).map(|row| (row, Line::parse(row.text)));
     let numbering =
         LazyCell::new(|| Numbering::detect(all_lines.clone().filter_map(|(_, line)| line.statement?.notation), set));
     let mut builder = Builder::new(section, &VOCABULARY, WAVE_SIZE);
@@ -153,8 +124,4 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
     let mut kernel = builder.finish();
     document.mapped.into_iter().for_each(|mapped| mapped.finish(&mut kernel));
     kernel
-}
-
-pub(crate) fn has_code(document: &Document) -> bool {
-    document.rows().any(|row| Line::parse(row.text).statement.is_some_and(|statement| statement.is_unmistakable))
 }

@@ -6,8 +6,10 @@ use warpwave_ir::{BlockShape, Declared};
 
 use super::line::Line;
 use crate::document::Row;
+use crate::instruction_set::Vendor;
+use crate::read_error::ReadError;
+use crate::section::{Absent, Found, Section};
 use crate::text::split_word;
-use crate::{Absent, Found, ReadError, Section, Vendor};
 
 const OLDEST_TARGET: u32 = 50;
 

@@ -1,6 +1,6 @@
 //! Every opcode and modifier, for telling a typo in a pattern from an instruction that a kernel happens to lack.
 
-use crate::InstructionSet::{self, *};
+use crate::instruction_set::InstructionSet::{self, *};
 
 /// In lower case: each opcode, and each with one modifier.
 pub(crate) fn mnemonics(set: InstructionSet) -> Vec<String> {

@@ -3,7 +3,7 @@
 use warpwave_ir::{Axis, Register, Segment, Term};
 
 use super::operand::{self, Field, Named, register_of};
-use crate::InstructionSet::{self, *};
+use crate::instruction_set::InstructionSet::{self, *};
 use crate::meaning::{Meaning, Pair, ZERO, number, upper_half};
 
 /// The sources of one instruction.

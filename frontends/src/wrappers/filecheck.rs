@@ -1,5 +1,6 @@
 //! The code that an LLVM test expects, in its FileCheck comments.
 
+use crate::amd::clrx;
 use crate::document::Document;
 use crate::text::split_word;
 
@@ -16,7 +17,7 @@ pub(super) fn expected_code(document: &Document) -> Vec<Document<'static>> {
         prefixes.extend(prefixes.is_empty().then_some("CHECK"));
 
         let mut code = Document::empty();
-        if let Some(target) = values_of(["mcpu", "target-cpu"]).next().and_then(crate::amd::target_of_chip) {
+        if let Some(target) = values_of(["mcpu", "target-cpu"]).next().and_then(clrx::target) {
             code.push(*line, &format!(".amdgcn_target \"{target}\""));
         }
         for row in document.rows() {

@@ -4,9 +4,11 @@ mod filecheck;
 mod nsight;
 pub(crate) mod patch;
 mod prefixes;
+pub(crate) mod umr_code;
 
 use crate::document::Document;
-use crate::{LONGEST_LINE, ReadError};
+use crate::limits::LONGEST_LINE;
+use crate::read_error::ReadError;
 
 /// The listings in a file, outermost wrapper first.
 pub(crate) fn peel(text: &str) -> Result<Vec<Document<'_>>, ReadError> {
@@ -14,7 +16,7 @@ pub(crate) fn peel(text: &str) -> Result<Vec<Document<'_>>, ReadError> {
     for document in around_patches(text)?.flat_map(patch::new_sides) {
         let mut expected = filecheck::expected_code(&document);
         expected.iter_mut().for_each(|code| code.is_fragment |= document.is_fragment);
-        documents.push(crate::umr::merged_code(nsight::as_listing(document)));
+        documents.push(umr_code::merged_code(nsight::as_listing(document)));
         documents.extend(expected);
     }
     Ok(documents)

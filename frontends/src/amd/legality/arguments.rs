@@ -3,8 +3,9 @@
 use warpwave_ir::{Operand, RegisterFile};
 
 use super::forms::Kinds;
+use crate::amd::expression;
 use crate::amd::operand::{self, EXEC, FIRST_TRAP_TEMPORARY, Field, M0, VCC};
-use crate::amd::{Operation, expression};
+use crate::amd::operation::Operation;
 use crate::text::{excerpt, split_symbol, split_word};
 
 /// The modifiers that have no value after a colon.

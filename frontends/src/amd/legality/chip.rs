@@ -1,6 +1,6 @@
 //! The targets that the rules were checked for.
 
-use crate::InstructionSet::{self, *};
+use crate::instruction_set::InstructionSet::{self, *};
 
 /// Those that have the same instructions, in the order of the columns of `forms.txt`.
 const FAMILIES: [(InstructionSet, &[&str]); 14] = [
@@ -23,7 +23,7 @@ const FAMILIES: [(InstructionSet, &[&str]); 14] = [
 const TO_WAVE32: usize = 7;
 
 #[derive(Clone, Copy)]
-pub(in crate::amd) struct Chip {
+pub(crate) struct Chip {
     pub name: &'static str,
     pub set: InstructionSet,
     /// `None` where the listing does not declare it, so that what either size allows is legal.

@@ -1,10 +1,11 @@
 //! Operands that each fit their slot, but not each other or the flags.
 
 use super::arguments::{Argument, Arguments};
-use super::{Chip, Verdict};
-use crate::InstructionSet::{Rdna3, Rdna4};
-use crate::amd::Operation;
+use super::chip::Chip;
+use super::verdict::Verdict;
 use crate::amd::mnemonic::Family;
+use crate::amd::operation::Operation;
+use crate::instruction_set::InstructionSet::{Rdna3, Rdna4};
 
 pub(super) fn check(chip: Chip, operation: &Operation, arguments: &Arguments) -> Verdict {
     let (mnemonic, operands) = (operation.mnemonic, &arguments.all);

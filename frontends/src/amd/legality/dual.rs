@@ -1,15 +1,14 @@
 //! The rules of VOPD, which issues two operations as one.
 
 use super::arguments::{Argument, Arguments};
-use super::forms::{self, Slot};
-use super::{Chip, Verdict, lacks, registers, scalars, shapes};
-use crate::InstructionSet::{Rdna3, Rdna4};
-use crate::amd::Operation;
+use super::chip::Chip;
+use super::forms::{self, ONLY_SECOND, Slot, lacks};
+use super::verdict::Verdict;
+use super::{registers, scalars, shapes};
+use crate::amd::operation::Operation;
+use crate::instruction_set::InstructionSet::{Rdna3, Rdna4};
 use crate::text::excerpt;
 use warpwave_ir::RegisterFile;
-
-/// The table has the opcodes that can come first. These can follow too.
-pub(super) const ONLY_SECOND: [&str; 3] = ["v_dual_add_nc_u32", "v_dual_lshlrev_b32", "v_dual_and_b32"];
 
 const VGPR: Slot = Slot::parse("1hv");
 const ANY: Slot = Slot::parse("1cefhiklmnrsv");

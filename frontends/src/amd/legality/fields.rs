@@ -3,10 +3,12 @@
 use std::ops::RangeInclusive;
 
 use super::arguments::{Arguments, Value};
-use super::{Chip, Verdict};
-use crate::InstructionSet::{Cdna3, Cdna4, Gcn3, Rdna1, Rdna2, Rdna4};
+use super::chip::Chip;
+use super::verdict::Verdict;
+use crate::amd::expression;
 use crate::amd::mnemonic::Family;
-use crate::amd::{Operation, expression};
+use crate::amd::operation::Operation;
+use crate::instruction_set::InstructionSet::{Cdna3, Cdna4, Gcn3, Rdna1, Rdna2, Rdna4};
 use crate::text::excerpt;
 
 type Range = RangeInclusive<i64>;

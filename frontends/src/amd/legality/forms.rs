@@ -3,8 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
-use super::Chip;
-use crate::InstructionSet;
+use super::chip::Chip;
+use crate::instruction_set::InstructionSet;
+use crate::text::excerpt;
+
+/// The table has the opcodes that can come first in a VOPD pair. These can follow too.
+pub(super) const ONLY_SECOND: [&str; 3] = ["v_dual_add_nc_u32", "v_dual_lshlrev_b32", "v_dual_and_b32"];
 
 /// A set of kinds of operand, each of which has a letter in the table.
 #[derive(Clone, Copy, PartialEq)]
@@ -120,6 +124,14 @@ pub(super) fn of(mnemonic: &str, chip: Chip) -> Option<impl Iterator<Item = &'st
     forms.clone().next().map(|_| forms)
 }
 
+/// The complaint about a mnemonic that has no form on the chip.
+pub(super) fn lacks(chip: Chip, mnemonic: &str) -> String {
+    match of(mnemonic, chip.in_any_wave_size()) {
+        Some(_) => format!("`{mnemonic}` does not exist at this wave size"),
+        None => format!("{} has no instruction `{}`", chip.name, excerpt(mnemonic)),
+    }
+}
+
 /// Every spelling that the target's compiler or disassembler prints, or those of all targets if this one is not in the table.
 pub(crate) fn mnemonics(set: InstructionSet, target: &str) -> Vec<String> {
     let chip = Chip::new(target, set, None);
@@ -130,6 +142,6 @@ pub(crate) fn mnemonics(set: InstructionSet, target: &str) -> Vec<String> {
         Vec::from_iter(forms.flat_map(|form| [name.to_string(), format!("{name}{}", form.ending)]))
     };
     let has_pairs = chip.is_none() || set >= InstructionSet::Rdna3;
-    let second_halves = super::dual::ONLY_SECOND.into_iter().filter(|_| has_pairs).map(String::from);
+    let second_halves = ONLY_SECOND.into_iter().filter(|_| has_pairs).map(String::from);
     TABLE.rows.keys().flat_map(spellings).chain(second_halves).collect()
 }

@@ -1,7 +1,7 @@
 //! What the assembler refuses. Each rule gives its complaint, and keeps quiet where it cannot be sure.
 
 mod arguments;
-mod chip;
+pub(super) mod chip;
 mod combinations;
 mod dual;
 mod fields;
@@ -9,30 +9,19 @@ mod forms;
 mod registers;
 mod scalars;
 mod shapes;
+mod verdict;
 
 use arguments::Arguments;
-pub(super) use chip::Chip;
+use chip::Chip;
+use forms::lacks;
 pub(crate) use forms::mnemonics;
 pub(super) use registers::unreadable_register;
+use verdict::Verdict;
 
-use super::Operation;
-use crate::text::excerpt;
+use super::dialect::Dialect;
+use super::operation::Operation;
 
 const LONGEST_MNEMONIC: usize = 64;
-
-type Verdict = Result<(), String>;
-
-/// Whose syntax an instruction is in.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Dialect {
-    Llvm,
-    /// For an LLVM of the time of `.amd_kernel_code_t`.
-    OldLlvm,
-    /// LLVM's disassembler, which prints lane masks for its default wave size and not the kernel's.
-    Disassembly,
-    /// CLRX and AMD's driver, which have mnemonics and operand lists of their own.
-    Other,
-}
 
 pub(super) fn check(chip: Chip, dialect: Dialect, first: &Operation, second: Option<&Operation>) -> Verdict {
     let chip = if matches!(dialect, Dialect::Llvm | Dialect::OldLlvm) { chip } else { chip.in_any_wave_size() };
@@ -55,12 +44,5 @@ pub(super) fn check(chip: Chip, dialect: Dialect, first: &Operation, second: Opt
         Ok(Some(form)) => scalars::check(chip, &[(first, &arguments, form)]),
         Err(complaint) if dialect != Dialect::Other => Err(complaint),
         _ => Ok(()),
-    }
-}
-
-fn lacks(chip: Chip, mnemonic: &str) -> String {
-    match forms::of(mnemonic, chip.in_any_wave_size()) {
-        Some(_) => format!("`{mnemonic}` does not exist at this wave size"),
-        None => format!("{} has no instruction `{}`", chip.name, excerpt(mnemonic)),
     }
 }

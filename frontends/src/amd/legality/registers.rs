@@ -3,10 +3,12 @@
 use warpwave_ir::RegisterFile;
 
 use super::arguments::Arguments;
-use super::{Chip, Verdict};
-use crate::InstructionSet::{Cdna2, Cdna4, Gcn3};
+use super::chip::Chip;
+use super::verdict::Verdict;
+use crate::amd::expression;
 use crate::amd::operand::FIRST_TRAP_TEMPORARY;
-use crate::amd::{Operation, expression};
+use crate::amd::operation::Operation;
+use crate::instruction_set::InstructionSet::{Cdna2, Cdna4, Gcn3};
 use crate::text::{excerpt, split_commas, split_word};
 
 pub(super) fn check(chip: Chip, operation: &Operation, arguments: &Arguments) -> Verdict {
@@ -41,7 +43,7 @@ pub(super) fn check(chip: Chip, operation: &Operation, arguments: &Arguments) ->
 }
 
 /// For an instruction whose operands could not be read: the complaint, if that is because of a register's number.
-pub(in crate::amd) fn unreadable_register(chip: Chip, text: &str) -> Option<String> {
+pub(crate) fn unreadable_register(chip: Chip, text: &str) -> Option<String> {
     text.split("::").flat_map(|half| split_commas(split_word(half.trim_ascii()).1)).find_map(|part| {
         let operand = split_word(part).0.trim_matches(['-', '|']);
         let (file, numbers) = operand.split_at(operand.find(|c: char| c == '[' || c.is_ascii_digit())?);

@@ -3,11 +3,12 @@
 use warpwave_ir::Register;
 
 use super::arguments::{Argument, Arguments, Value};
+use super::chip::Chip;
 use super::forms::{Kinds, Slot};
-use super::{Chip, Verdict};
-use crate::amd::Operation;
+use super::verdict::Verdict;
 use crate::amd::mnemonic::Family;
 use crate::amd::operand::{M0, VCC};
+use crate::amd::operation::Operation;
 
 /// An operation, and the form that its operands fit.
 pub(super) type Matched<'m, 'a> = (&'m Operation<'a>, &'m Arguments<'a>, &'static [Slot]);

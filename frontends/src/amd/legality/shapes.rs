@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 
 use super::arguments::{Argument, Arguments, Value};
+use super::chip::Chip;
 use super::forms::{Form, Kinds, Slot};
-use super::{Chip, Dialect, combinations, fields};
-use crate::InstructionSet::{Cdna1, Gcn5, Rdna1};
-use crate::amd::Operation;
+use super::{combinations, fields};
+use crate::amd::dialect::Dialect;
 use crate::amd::mnemonic::Family;
+use crate::amd::operation::Operation;
+use crate::instruction_set::InstructionSet::{Cdna1, Gcn5, Rdna1};
 
 /// The slots of the first form that the operands fit. `None` where there is no telling.
 pub(super) fn fitting_form(

@@ -1,13 +1,13 @@
 //! Where an instruction goes, and what it waits for.
 
-use warpwave_ir::{Counter, Effect, Flow, Signal, Wait};
+use warpwave_ir::{Counter, Effect, Flow, Role, Signal, Wait};
 
 use crate::builder::{Builder, Fault};
 use crate::link::{Destination, LinkKind};
-use crate::sass::MATRIX_GROUPS;
-use crate::sass::operand::{self, CARRY, UNNAMED_STATE};
+use crate::sass::operand::{self, CARRY, Field, Named, UNNAMED_STATE};
+use crate::sass::vocabulary::MATRIX_GROUPS;
 
-use super::{Parsed, add_guard};
+use super::parsed::{Parsed, run_of};
 
 impl Parsed<'_> {
     pub(super) fn add_flow(&self, builder: &mut Builder, original: &str) -> Result<(), Fault> {
@@ -81,4 +81,15 @@ impl Parsed<'_> {
         }
         Ok(())
     }
+}
+
+/// Returns whether the guard is `!PT`, which ptxas uses for padding.
+pub(super) fn add_guard(builder: &mut Builder, field: Field) -> Result<bool, Fault> {
+    let predicate = field.register.filter(Named::is_predicate).ok_or_else(|| Fault::operand(field.text))?;
+    let negated = field.text.starts_with('!');
+    match run_of(predicate, 1, Role::Source).ok_or_else(|| Fault::operand(field.text))? {
+        Some(operand) => builder.guard(operand.first(), negated),
+        None => return Ok(negated),
+    }
+    Ok(false)
 }

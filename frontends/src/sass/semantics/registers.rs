@@ -3,11 +3,13 @@
 use warpwave_ir::{Class, Operand, Register, RegisterFile, Role, Signal, Space};
 
 use crate::builder::{Builder, Fault};
-use crate::sass::MATRIX_GROUPS;
 use crate::sass::operand::{self, CARRY, Field, Named};
+use crate::sass::vocabulary::MATRIX_GROUPS;
 use crate::sass::widths::{self, Widths};
 
-use super::{PREDICATES, Parsed, run_of};
+use super::parsed::{Parsed, run_of};
+
+const PREDICATES: u8 = 7;
 
 impl Parsed<'_> {
     pub(super) fn add_operands(&self, builder: &mut Builder, results: usize, widths: Widths) -> Result<(), Fault> {
