@@ -1,4 +1,4 @@
-//! Large listings: compiled, made from the corpus, or made from nothing.
+//! Makes large listings: by compiling, from the corpus, or from nothing.
 
 use std::process::Command;
 

@@ -1,3 +1,5 @@
+//! Holds a listing with its wrappers off, as rows that still know their lines in the user's file.
+
 use std::borrow::Cow;
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Lines inside a kernel that are not read, and may stand for code or decide which code counts.
+//! Reports the lines inside a kernel that are not read, and may stand for code or decide which code counts.
 
 use warpwave_ir::{Code, Diagnostic};
 

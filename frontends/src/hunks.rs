@@ -1,4 +1,4 @@
-//! A unified diff of listings, read for what it changes.
+//! Reads a unified diff of listings for what it changes.
 
 use warpwave_ir::{Class, Code, Diagnostic, Kernel};
 

@@ -1,3 +1,5 @@
+//! Names the vendors and their instruction sets.
+
 use std::str::FromStr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

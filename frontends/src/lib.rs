@@ -1,4 +1,4 @@
-//! Text to IR. All that warpwave knows about how vendors spell things is in this crate.
+//! Turns text into IR. All that warpwave knows about how vendors spell things is in this crate.
 //!
 //! Reading has two steps, so that the caller can pick targets and work in parallel in between:
 //! [`Listing::read`] finds the kernels, and [`Listing::decode`] turns one of them into IR.

@@ -1,4 +1,4 @@
-//! Small helpers for taking lines apart.
+//! Splits lines into words, symbols and operands, and shortens text for messages.
 
 use warpwave_ir::printable;
 

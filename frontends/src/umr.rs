@@ -1,4 +1,4 @@
-//! Wave dumps from AMD's `umr`: the halted waves, and the few words of code around each.
+//! Reads the halted waves in a dump from AMD's `umr`.
 
 use std::collections::BTreeMap;
 

@@ -1,3 +1,5 @@
+//! Fuzzes the reading and comparing of unified diffs.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -1,3 +1,5 @@
+//! Fuzzes the SASS reader, and the analyses of what it reads.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| warpwave_fuzz::read_and_analyze(

@@ -1,3 +1,5 @@
+//! Fuzzes policies, baselines and model files. A model that is accepted must also be fit to simulate with.
+
 #![no_main]
 
 use warpwave_frontends::InstructionSet;
@@ -6,7 +8,6 @@ use warpwave_models::Catalog;
 
 const LISTINGS: [&str; 2] = [include_str!("../seeds/sass/cuobjdump"), include_str!("../seeds/amd/assembly")];
 
-// Policies, baselines and model files. A model that is accepted must also be fit to simulate with.
 libfuzzer_sys::fuzz_target!(|text: &str| {
     _ = (Policy::parse("fuzz", text), Baseline::parse("fuzz", text));
     let mut catalog = Catalog::default();

@@ -1,3 +1,5 @@
+//! Fuzzes the reading of wave dumps, both for their waves and for their code.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

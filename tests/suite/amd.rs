@@ -1,4 +1,4 @@
-//! What AMD instructions read, write and count as, and the headers and macros around them.
+//! Tests what AMD instructions read, write and count as, and the headers and macros around them.
 
 use warpwave::{Category, Code, DataType};
 

@@ -1,4 +1,4 @@
-//! Control flow, chains, liveness and occupancy, on code small enough to work out on paper.
+//! Tests control flow, chains, liveness and occupancy, on code small enough to work out on paper.
 
 use warpwave::findings::{Limiter, RegionKind};
 use warpwave::{Code, Place, Selection};

@@ -1,4 +1,4 @@
-//! Where branches go, where kernels end, and which code is hot, in the shapes that libraries have.
+//! Tests where branches go, where kernels end, and which code is hot, in the shapes that libraries have.
 
 use warpwave::Code;
 use warpwave::findings::RegionKind;

@@ -1,4 +1,4 @@
-//! A call in the hot region counts with the code that it calls, or is a doubt.
+//! Tests that a call in the hot region counts with the code that it calls, or is a doubt.
 
 use warpwave::Code;
 

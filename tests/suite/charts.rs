@@ -1,4 +1,4 @@
-//! `plot`. The HTML report has its own tests, in a browser.
+//! Tests `plot`. The HTML report has its own tests, in a browser.
 
 use crate::support::*;
 

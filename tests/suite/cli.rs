@@ -1,4 +1,4 @@
-//! The program as users run it.
+//! Tests the program as users run it.
 
 use crate::support::*;
 

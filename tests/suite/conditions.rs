@@ -1,4 +1,4 @@
-//! Wait checking follows only the paths that the code's conditions allow.
+//! Tests that wait checking follows only the paths that the code's conditions allow.
 
 use crate::waits::alarms;
 

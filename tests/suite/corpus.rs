@@ -1,4 +1,4 @@
-//! Real compiler output, against what the vendors' tools say of it.
+//! Checks the reading of real compiler output against what the vendors' tools say of it.
 
 use serde_json::Value;
 use warpwave::Code;

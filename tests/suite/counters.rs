@@ -1,4 +1,4 @@
-//! What counts on AMD's wait counters, and in what order. The rules are those of the ISA guides.
+//! Tests what counts on AMD's wait counters, and in what order. The rules are those of the ISA guides.
 
 use warpwave::Code;
 

@@ -1,4 +1,4 @@
-//! Other assemblers, older tools, and logs and searches that hold a listing.
+//! Tests the reading of other assemblers, older tools, and logs and searches that hold a listing.
 
 use warpwave::Code;
 

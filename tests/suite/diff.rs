@@ -1,4 +1,4 @@
-//! `diff` on listings, folders and patches.
+//! Tests `diff` on listings, folders and patches.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! Baselines store a hash of each kernel's code, so it must stay what the first release made it.
+//! Tests that the hash of each kernel's code stays what the first release made it, since baselines store it.
 
 use rayon::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Listings as people save them, and input that is no listing.
+//! Tests listings as people save them, and input that is no listing.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

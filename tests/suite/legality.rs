@@ -1,4 +1,4 @@
-//! Instructions that no assembler takes. Each verdict on AMD code is llvm-mc's.
+//! Tests that instructions which no assembler takes are reported. Each verdict on AMD code is llvm-mc's.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The wait states after an MFMA, from the tables in the CDNA ISA guides.
+//! Checks the wait states after an MFMA against the tables in the CDNA ISA guides.
 
 use crate::waits::alarms;
 

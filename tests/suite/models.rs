@@ -1,4 +1,4 @@
-//! The built-in models and devices, and model files from users.
+//! Tests the built-in models and devices, and model files from users.
 
 use warpwave_ir::DataType;
 use warpwave_models::Catalog;

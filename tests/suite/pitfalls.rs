@@ -1,4 +1,4 @@
-//! Ways in which tools of this kind have misread listings, each with the report that it was seen in.
+//! Tests the ways in which tools of this kind have misread listings, each with the report that it was seen in.
 
 use warpwave::Code;
 use warpwave_ir::{InstructionId, Role};

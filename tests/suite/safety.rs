@@ -1,4 +1,4 @@
-//! No command loses a user's file, skips an input in silence, or lets other text out.
+//! Tests that no command loses a user's file, skips an input in silence, or lets other text out.
 
 use crate::support::*;
 

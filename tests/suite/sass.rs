@@ -1,4 +1,4 @@
-//! What SASS instructions read, write and count as.
+//! Tests what SASS instructions read, write and count as.
 
 use warpwave::{Category, Code, DataType};
 

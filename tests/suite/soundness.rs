@@ -1,4 +1,4 @@
-//! Code that is wrong, or not understood, passes no gate unless the policy names it.
+//! Tests that code which is wrong, or not understood, passes no gate unless the policy names it.
 
 use crate::support::*;
 

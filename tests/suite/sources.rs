@@ -1,4 +1,4 @@
-//! Code that has to be gathered first: from included files, FileCheck lines, wave dumps and binaries.
+//! Tests code that has to be gathered first: from included files, FileCheck lines, wave dumps and binaries.
 
 use serde_json::json;
 use warpwave::Code;

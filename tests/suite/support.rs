@@ -1,3 +1,5 @@
+//! Gives the tests short ways to read the corpus, analyse a listing, and run the program in a scratch folder.
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

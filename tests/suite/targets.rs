@@ -1,4 +1,4 @@
-//! Targets with no model of their own, and the numbers of single chips and products.
+//! Tests targets with no model of their own, and the numbers of single chips and products.
 
 use warpwave::findings::AdviceKind;
 use warpwave::{Code, Options};

@@ -1,4 +1,4 @@
-//! Wait checking. That compiler output raises no alarm is tested more widely in `oracles`.
+//! Tests wait checking. That compiler output raises no alarm is tested more widely in `oracles`.
 
 use rayon::prelude::*;
 use warpwave::findings::WaitCheck;

@@ -1,4 +1,4 @@
-//! What CLRX's assembler and disassembler have of their own: headers, and names for registers.
+//! Reads what CLRX's assembler and disassembler have of their own: headers, and names for registers.
 
 use std::collections::HashMap;
 

@@ -1,3 +1,5 @@
+//! Writes an AMD instruction in a form that is the same whichever tool printed it.
+
 use std::fmt::Write;
 
 use warpwave_ir::{Operand, Register, RegisterFile};

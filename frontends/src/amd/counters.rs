@@ -1,4 +1,4 @@
-//! Wait counters for each generation, and the scheduling hints of RDNA3 and later.
+//! Says what counts on each generation's wait counters, and reads waits and the scheduling hints of RDNA3 and later.
 
 use warpwave_ir::{Class, Counter, CounterInfo, Signal, Wait};
 

@@ -1,4 +1,4 @@
-//! The assembler's own language: symbols, macros, repeats and conditions.
+//! Expands the assembler's own language: symbols, macros, repeats and conditions.
 //!
 //! The result is plain assembly with numbers in place of symbols. Code from a macro gets the line of its call.
 

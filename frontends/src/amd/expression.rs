@@ -1,4 +1,4 @@
-//! Integer expressions, with the operators and precedence of LLVM's assembler.
+//! Evaluates integer expressions, with the operators and precedence of LLVM's assembler.
 
 use crate::text::split_symbol;
 

@@ -1,4 +1,4 @@
-//! What a listing's code gives away when its headers say nothing.
+//! Works out what a listing's code gives away when its headers say nothing.
 
 use super::line::Comments;
 use crate::instruction_set::InstructionSet::{self, *};

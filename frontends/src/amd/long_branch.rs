@@ -1,4 +1,4 @@
-//! Jumps that read the program counter, add a distance to it and set it again.
+//! Follows the jumps that read the program counter, add a distance to it and set it again.
 
 use warpwave_ir::{Operand, Register};
 

@@ -1,4 +1,4 @@
-//! MFMA and WMMA instructions, whose shape and types are in the mnemonic.
+//! Describes MFMA and WMMA instructions, whose shape and types are in the mnemonic.
 
 use nom::character::complete::{char, u16};
 use nom::sequence::preceded;

@@ -1,4 +1,4 @@
-//! LDS, buffer, global, flat, scratch and image instructions.
+//! Describes LDS, buffer, global, flat, scratch and image instructions.
 
 use warpwave_ir::{Access, Class, Effect, Exchange, Layout, RegisterFile, Role, Signal, Space};
 

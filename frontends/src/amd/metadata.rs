@@ -1,4 +1,4 @@
-//! Kernel headers: `.amd_kernel_code_t`, `.amdhsa_kernel` and the YAML metadata.
+//! Reads kernel headers: `.amd_kernel_code_t`, `.amdhsa_kernel` and the YAML metadata.
 
 use std::collections::HashMap;
 

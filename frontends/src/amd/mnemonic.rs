@@ -1,4 +1,4 @@
-//! AMD mnemonics are regular: a family, a stem, types and an encoding, as in `v_` `fma` `_f32` `_e64`.
+//! Splits a mnemonic into its family, stem, types and encoding, as in `v_` `fma` `_f32` `_e64`.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Family {

@@ -1,4 +1,4 @@
-//! AMD GCN3 to RDNA4 and CDNA1 to 4, as compilers, people and `llvm-objdump` write them.
+//! Reads AMD GCN3 to RDNA4 and CDNA1 to 4, as compilers, people and `llvm-objdump` write them.
 
 mod arithmetic;
 mod boundaries;

@@ -1,4 +1,4 @@
-//! What the mnemonic of a vector ALU instruction says about it.
+//! Works out what the mnemonic of a vector ALU instruction says about it.
 
 use warpwave_ir::{Class, DataType, Work};
 

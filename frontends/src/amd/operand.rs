@@ -1,4 +1,4 @@
-//! The syntax of operands and modifiers. The text is in lower case, with single spaces.
+//! Parses operands and modifiers. The text is in lower case, with single spaces.
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_until};

@@ -1,4 +1,4 @@
-//! The symbols that an assembler defines by itself.
+//! Provides the symbols that an assembler defines by itself.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! Scalar instructions: arithmetic, loads, branches and program control.
+//! Describes scalar instructions: arithmetic, loads, branches and program control.
 
 use warpwave_ir::{Access, Class, Effect, Flow, Guard, Register, Role, Space};
 

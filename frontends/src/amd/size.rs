@@ -1,4 +1,4 @@
-//! How many bytes an assembler makes of an instruction. A branch by a number of words depends on it.
+//! Works out how many bytes an assembler makes of an instruction. A branch by a number of words depends on it.
 
 use warpwave_ir::RegisterFile;
 

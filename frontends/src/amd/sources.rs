@@ -1,4 +1,4 @@
-//! Source locations: `.file` and `.loc` in assembly, and the comments of `llvm-objdump -l`.
+//! Reads source locations: `.file` and `.loc` in assembly, and the comments of `llvm-objdump -l`.
 
 use super::line::{Body, Line};
 use crate::section::SourceFiles;

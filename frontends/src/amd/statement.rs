@@ -1,4 +1,4 @@
-//! The statements of assembler source, and the syntax of its blocks and macro arguments.
+//! Splits assembler source into statements, and parses its blocks and macro arguments.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Vector ALU instructions.
+//! Describes vector ALU instructions.
 
 use warpwave_ir::{Class, Effect, Operand, RegisterFile, Role, Wait, Work};
 

@@ -1,3 +1,5 @@
+//! Writes a SASS instruction in a form that is the same whichever tool printed it.
+
 use super::line::split_guard;
 use super::operand::{self, Field};
 use crate::text::{split_commas, split_word};

@@ -1,4 +1,4 @@
-//! Control codes: stall count, yield and scoreboards, from machine words or an assembler's notation.
+//! Reads control codes (stall count, yield and scoreboards) from machine words or an assembler's notation.
 
 use std::iter::Peekable;
 

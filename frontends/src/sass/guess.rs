@@ -1,3 +1,5 @@
+//! Guesses the instruction set of a listing that names no target.
+
 use super::line::{Line, split_guard};
 use crate::instruction_set::InstructionSet::{self, *};
 use crate::text::split_word;

@@ -1,4 +1,4 @@
-//! What no encoding can hold. Each rule gives its complaint, and keeps quiet where it cannot be sure.
+//! Finds what no encoding can hold. Each rule gives its complaint, and keeps quiet where it cannot be sure.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,4 @@
-//! Assembler source whose registers have names, as `maxas.pl -p` leaves it. The result is plain SASS.
+//! Turns assembler source whose registers have names, as `maxas.pl -p` leaves it, into plain SASS.
 
 use std::collections::HashMap;
 use std::fmt::Write;

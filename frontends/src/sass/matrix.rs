@@ -1,4 +1,4 @@
-//! Tensor-core instructions: their work and the registers that their fragments take.
+//! Works out the work of tensor-core instructions, and the registers that their fragments take.
 
 use warpwave_ir::{Access, DataType, MatrixShape, Space, Work};
 

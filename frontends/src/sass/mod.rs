@@ -1,4 +1,4 @@
-//! NVIDIA SASS, Maxwell to Blackwell, as `cuobjdump`, `nvdisasm` and the community assemblers print it.
+//! Reads NVIDIA SASS, Maxwell to Blackwell, as `cuobjdump`, `nvdisasm` and the community assemblers print it.
 
 mod arithmetic;
 mod comparable;

@@ -1,4 +1,4 @@
-//! What each opcode is.
+//! Says what each opcode is.
 
 use warpwave_ir::{Class, Space};
 

@@ -1,4 +1,4 @@
-//! The syntax of operands. The text is in upper case.
+//! Parses operands. The text is in upper case.
 
 use nom::branch::alt;
 use nom::bytes::complete::tag_no_case;

@@ -1,4 +1,4 @@
-//! Every opcode and modifier, for telling a typo in a pattern from an instruction that a kernel happens to lack.
+//! Lists every opcode and modifier, to tell a typo in a pattern from an instruction that a kernel happens to lack.
 
 use crate::instruction_set::InstructionSet::{self, *};
 

@@ -1,4 +1,4 @@
-//! Instructions that `cuobjdump` prints as two bare machine words, with no address and no text.
+//! Gives a text to the instructions that `cuobjdump` prints as two bare machine words, with no address and no text.
 
 /// Turing has `F2FP` of two registers, but the disassembler names it only from Ampere on.
 const PACK_HALVES: [u64; 2] = [0x723e, 0xff];

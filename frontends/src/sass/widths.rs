@@ -1,4 +1,4 @@
-//! SASS names only the first register of an operand. How many follow depends on the opcode.
+//! Works out from the opcode how many registers each operand takes, since SASS names only the first.
 
 use warpwave_ir::Class;
 

@@ -1,4 +1,4 @@
-//! The code that an LLVM test expects, in its FileCheck comments.
+//! Gathers the code that an LLVM test expects from its FileCheck comments.
 
 use crate::amd::clrx;
 use crate::document::Document;

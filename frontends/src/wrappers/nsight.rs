@@ -1,4 +1,4 @@
-//! The source page of Nsight Compute as CSV. It has addresses and text, but no control codes.
+//! Makes a listing of Nsight Compute's source page as CSV. It has addresses and text, but no control codes.
 
 use crate::document::Document;
 

@@ -1,5 +1,5 @@
-//! Unified diffs. Mail archives squeeze spaces and drop blank lines, so a hunk's line counts cannot be trusted
-//! and a strict patch parser would refuse them.
+//! Takes unified diffs apart. Mail archives squeeze spaces and drop blank lines, so a hunk's line counts cannot be
+//! trusted and a strict patch parser would refuse them.
 
 use crate::document::Document;
 

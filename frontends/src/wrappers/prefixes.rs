@@ -1,4 +1,4 @@
-//! What other programs put before each line: times, file names and line numbers.
+//! Strips what other programs put before each line: times, file names and line numbers.
 
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, take_while_m_n};

@@ -1,4 +1,4 @@
-//! `roofline`: each kernel's FLOPs per requested byte against its device's roofs.
+//! Draws the `roofline` chart: each kernel's FLOPs per requested byte against its device's roofs.
 
 use warpwave_findings::KernelReport;
 

@@ -1,4 +1,4 @@
-//! Advice is checked by following it: the source is changed and compiled again.
+//! Checks advice by following it: the source is changed and compiled again.
 
 use super::compiled;
 use crate::support::*;

@@ -1,3 +1,5 @@
+//! Checks the reading of mnemonics and macros against LLVM's tools, and that every target of the compilers is read.
+
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;

@@ -1,4 +1,4 @@
-//! Binaries as the vendors' tools make them.
+//! Tests the reading of binaries as the vendors' tools make them.
 
 use super::tool;
 use crate::support::*;

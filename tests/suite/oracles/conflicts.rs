@@ -1,4 +1,4 @@
-//! Bank conflicts in compiled kernels, against those worked out from the index in their source.
+//! Checks the bank conflicts in compiled kernels against those worked out from the index in their source.
 
 use std::collections::{BTreeMap, BTreeSet};
 

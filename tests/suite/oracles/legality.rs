@@ -1,4 +1,5 @@
-//! Illegal instructions, against llvm-mc and the compilers. `LEGALITY_SEED=5` makes other changes to the operands.
+//! Checks illegal instructions against llvm-mc and the compilers. `LEGALITY_SEED=5` makes other changes to the
+//! operands.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;

@@ -1,3 +1,5 @@
+//! Checks the registers and control flow that are read from SASS against what `nvdisasm` says of them.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;

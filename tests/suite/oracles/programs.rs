@@ -1,4 +1,4 @@
-//! Seeded random kernels, to make the compilers schedule loads across branches and loops in many ways.
+//! Generates seeded random kernels, to make the compilers schedule loads across branches and loops in many ways.
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};

@@ -1,4 +1,4 @@
-//! The size of each instruction in source, against the assembler's.
+//! Checks the size of each instruction in source against the assembler's.
 
 use std::collections::BTreeSet;
 use std::process::Command;

@@ -1,4 +1,4 @@
-//! Compiler output is correct code, so any hazard found in it is a false alarm.
+//! Checks the waits in compiler output. It is correct code, so any hazard found in it is a false alarm.
 
 use rayon::prelude::*;
 use warpwave::Code;

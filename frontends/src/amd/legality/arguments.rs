@@ -1,4 +1,4 @@
-//! The operands of an instruction, sorted into the kinds that the encodings tell apart.
+//! Sorts the operands of an instruction into the kinds that the encodings tell apart.
 
 use warpwave_ir::{Operand, RegisterFile};
 

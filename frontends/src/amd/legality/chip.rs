@@ -1,4 +1,4 @@
-//! The targets that the rules were checked for.
+//! Lists the targets that the rules were checked for.
 
 use crate::instruction_set::InstructionSet::{self, *};
 

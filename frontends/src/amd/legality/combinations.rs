@@ -1,4 +1,4 @@
-//! Operands that each fit their slot, but not each other or the flags.
+//! Finds operands that each fit their slot, but not each other or the flags.
 
 use super::arguments::{Argument, Arguments};
 use super::chip::Chip;

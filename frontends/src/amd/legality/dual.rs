@@ -1,4 +1,4 @@
-//! The rules of VOPD, which issues two operations as one.
+//! Checks the rules of VOPD, which issues two operations as one.
 
 use super::arguments::{Argument, Arguments};
 use super::chip::Chip;

@@ -1,4 +1,4 @@
-//! Numbers that do not fit their field, such as offsets and wait counts, and modifiers that a chip lacks.
+//! Finds numbers that do not fit their field, such as offsets and wait counts, and modifiers that a chip lacks.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,4 @@
-//! The table of the operands that each mnemonic takes on each target. Its head explains its format.
+//! Looks up the operands that each mnemonic takes on each target. The head of `forms.txt` explains the table's format.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};

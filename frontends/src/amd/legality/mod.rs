@@ -1,4 +1,4 @@
-//! What the assembler refuses. Each rule gives its complaint, and keeps quiet where it cannot be sure.
+//! Finds what the assembler refuses. Each rule gives its complaint, and keeps quiet where it cannot be sure.
 
 mod arguments;
 pub(super) mod chip;

@@ -1,4 +1,4 @@
-//! Registers that do not exist, and tuples that start in the wrong place.
+//! Finds registers that do not exist, and tuples that start in the wrong place.
 
 use warpwave_ir::RegisterFile;
 

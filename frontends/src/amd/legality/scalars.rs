@@ -1,4 +1,4 @@
-//! The limits on literals, and on the scalar values that a vector instruction reads over the constant bus.
+//! Checks the limits on literals, and on the scalar values that a vector instruction reads over the constant bus.
 
 use warpwave_ir::Register;
 

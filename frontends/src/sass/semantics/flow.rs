@@ -1,4 +1,4 @@
-//! Where an instruction goes, and what it waits for.
+//! Says whether an instruction runs, where it goes, and what it waits for.
 
 use warpwave_ir::{Counter, Effect, Flow, Role, Signal, Wait};
 

@@ -1,4 +1,4 @@
-//! What one instruction reads, writes and does.
+//! Says what one instruction reads, writes and does.
 
 mod flow;
 mod parsed;

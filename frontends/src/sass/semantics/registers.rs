@@ -1,4 +1,4 @@
-//! The registers that an instruction reads and writes.
+//! Finds the registers that an instruction reads and writes.
 
 use warpwave_ir::{Class, Operand, Register, RegisterFile, Role, Signal, Space};
 
