@@ -159,8 +159,7 @@ impl Metadata {
         self.target = target.or(self.target.take());
         for kernel in kernels {
             let fields = kernel.iter().filter(|(key, _)| *key != ".args");
-            let entry =
-                fields.fold("- .args:\n".to_owned(), |entry, (key, value)| format!("{entry}  {key}: {value}\n"));
+            let entry = fields.fold(arguments_of(&kernel), |entry, (key, value)| format!("{entry}  {key}: {value}\n"));
             let name = kernel.get(".symbol").and_then(Value::as_str).unwrap_or_default();
             self.entries.insert(name.strip_suffix(".kd").unwrap_or(name).into(), entry);
         }
@@ -175,5 +174,15 @@ impl Metadata {
         text.extend(functions.iter().filter_map(|function| self.entries.get(function.name)).map(String::as_str));
         text.extend(self.target.iter().map(|target| format!("amdhsa.target: {target}\n")));
         text + ".end_amdgpu_metadata\n"
+    }
+}
+
+/// Starts a kernel's entry. Of its arguments, the reader needs only the one where the sizes of the launch begin.
+fn arguments_of(kernel: &BTreeMap<String, Value>) -> String {
+    const KIND: &str = "hidden_block_count_x";
+    let mut arguments = kernel.get(".args").and_then(Value::as_array).into_iter().flatten();
+    match arguments.find(|argument| argument[".value_kind"] == KIND).and_then(|it| it[".offset"].as_u64()) {
+        Some(offset) => format!("- .args:\n  - .offset: {offset}\n    .value_kind: {KIND}\n"),
+        None => "- .args:\n".into(),
     }
 }

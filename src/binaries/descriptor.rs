@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 /// The processors, by their numbers in the ELF flags, whose accumulator registers follow the vector registers.
 const UNIFIED_FILE: [u32; 6] = [0x3f, 0x40, 0x4b, 0x4c, 0x4f, 0x5f];
-const LARGE_GRANULE: [u32; 2] = [0x49, 0x5a];
+/// gfx1250 and gfx1251, which have a larger granule and one more bit for the count of user registers.
+const GFX125: [u32; 2] = [0x49, 0x5a];
 /// In the order of their bits.
 const USER_REGISTERS: [&str; 4] = ["private_segment_buffer", "dispatch_ptr", "queue_ptr", "kernarg_segment_ptr"];
 
@@ -14,8 +15,9 @@ pub fn header(kernel: &str, descriptor: &[u8; 64], elf_flags: u32) -> String {
     };
     let bits = |word: [u8; 4], first: u32, count: u32| u32::from_le_bytes(word) >> first & ((1 << count) - 1);
     let is_unified = UNIFIED_FILE.contains(&(elf_flags & 0xff));
+    let is_gfx125 = GFX125.contains(&(elf_flags & 0xff));
     let granule = match () {
-        _ if LARGE_GRANULE.contains(&(elf_flags & 0xff)) => 16,
+        _ if is_gfx125 => 16,
         _ if is_unified || bits(properties, 10, 1) == 1 => 8,
         _ => 4,
     };
@@ -28,7 +30,7 @@ pub fn header(kernel: &str, descriptor: &[u8; 64], elf_flags: u32) -> String {
     for (name, bit) in USER_REGISTERS.into_iter().zip(0..) {
         field(&format!("user_sgpr_{name}"), bits(properties, bit, 1));
     }
-    field("user_sgpr_count", bits(resources2, 1, 5));
+    field("user_sgpr_count", bits(resources2, 1, if is_gfx125 { 6 } else { 5 }));
     field("user_sgpr_kernarg_preload_length", bits(properties, 16, 7));
     field("user_sgpr_kernarg_preload_offset", bits(properties, 23, 9));
     for (axis, bit) in ['x', 'y', 'z'].into_iter().zip(7..) {

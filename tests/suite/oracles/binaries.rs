@@ -59,6 +59,22 @@ fn a_large_code_object_is_read_in_parts() {
 }
 
 #[test]
+#[ignore = "needs LLVM"]
+fn a_code_object_gives_the_same_launch_as_its_assembly() {
+    let scratch = Scratch::new();
+    let kernel = "KERNEL(128) k(float *x) { x[TID * __builtin_amdgcn_workgroup_size_x() + BID_X] *= 3; }";
+    scratch.write("k.cu", read("tests/corpus/src/portable.h") + kernel);
+    for target in ["gfx906", "gfx942", "gfx1100", "gfx1201"] {
+        let lines = [("-S", "k.s"), ("--no-gpu-bundle-output", "k.co")].map(|(option, file)| {
+            tool(&scratch.path(""), &format!("{HIP} --offload-arch={target} {option} k.cu -o {file}"));
+            let report = scratch.run(&format!("analyze {file} --block-size 128 --format json")).json();
+            report["kernels"][0]["hot_region"]["global_memory"]["most_cache_lines"].as_u64()
+        });
+        assert!(lines[0].is_some() && lines[0] == lines[1], "{target}: {lines:?}");
+    }
+}
+
+#[test]
 #[ignore = "needs CUDA"]
 fn cuda_binaries_give_what_is_asked_for() {
     let scratch = with_sources();
