@@ -1,6 +1,7 @@
 //! Names the faults that stop an analysis or a session.
 
 use warpwave_analysis::Place;
+use warpwave_frontends::UnknownInstructionSet;
 use warpwave_gate::Problem;
 use warpwave_models::ModelError;
 use warpwave_reports::charts::ChartError;
@@ -44,8 +45,8 @@ pub(crate) enum OptionsError {
     File(#[from] FileError),
     #[error(transparent)]
     Model(#[from] ModelError),
-    #[error("unknown instruction_set `{name}`; it is one of {}", known.join(", "))]
-    UnknownInstructionSet { name: String, known: Vec<String> },
+    #[error(transparent)]
+    InstructionSet(#[from] UnknownInstructionSet),
     #[error("more than one --device is a {target}; give one for each target")]
     TwoDevices { target: String },
     #[error("this code is not from the vendor of {target}")]

@@ -221,14 +221,9 @@ impl Targets {
         let machine = self.catalog.machine(&name, device)?;
         let others = device.is_none().then(|| self.catalog.other_machines(&machine)).transpose();
         let other_machines = others?.unwrap_or_default();
-        let instruction_set = instruction_set(&machine.model.instruction_set)?;
+        let instruction_set = machine.model.instruction_set.parse()?;
         let target = Arc::new(Target { instruction_set, machine, other_machines });
         loaded.insert(spelling.into(), target.clone());
         Ok(target)
     }
-}
-
-fn instruction_set(name: &str) -> Result<InstructionSet, OptionsError> {
-    let known = || InstructionSet::ALL.map(InstructionSet::name).into();
-    name.parse().map_err(|_| OptionsError::UnknownInstructionSet { name: name.into(), known: known() })
 }

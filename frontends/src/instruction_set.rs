@@ -49,12 +49,16 @@ impl InstructionSet {
     }
 }
 
-impl FromStr for InstructionSet {
-    type Err = String;
+#[derive(Debug, thiserror::Error)]
+#[error("unknown instruction_set `{name}`; it is one of {}", InstructionSet::ALL.map(InstructionSet::name).join(", "))]
+pub struct UnknownInstructionSet {
+    pub name: String,
+}
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        Self::ALL.into_iter().find(|set| set.name() == name).ok_or_else(|| {
-            format!("unknown instruction_set `{name}`; it is one of {}", Self::ALL.map(Self::name).join(", "))
-        })
+impl FromStr for InstructionSet {
+    type Err = UnknownInstructionSet;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::ALL.into_iter().find(|set| set.name() == name).ok_or_else(|| UnknownInstructionSet { name: name.into() })
     }
 }

@@ -27,7 +27,7 @@ use std::collections::HashMap;
 use calls::Callee;
 use document::Document;
 pub use hunks::{Patch, read_patch};
-pub use instruction_set::{InstructionSet, Vendor};
+pub use instruction_set::{InstructionSet, UnknownInstructionSet, Vendor};
 pub use limits::LONGEST_LINE;
 pub use read_error::ReadError;
 pub use section::{Absent, Section};

@@ -7,6 +7,7 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_yaml::{Mapping, Value};
 
+use crate::consistency;
 use crate::device::{self, Device, DeviceEntry};
 use crate::error::{Fault, ModelError, VERSION};
 use crate::layers::{Fact, Layers};
@@ -304,6 +305,6 @@ fn table(text: &str) -> BTreeMap<String, String> {
 
 fn build(layers: &Layers) -> Result<Model, Fault> {
     let model: Model = layers.build()?;
-    model.check().map_err(|fault| Fault::Inconsistent(fault.to_string()))?;
+    consistency::check(&model)?;
     Ok(model)
 }

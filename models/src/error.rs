@@ -1,5 +1,6 @@
 //! Names the faults of model files, and of the names that are looked up in them.
 
+use crate::consistency::Inconsistency;
 use crate::yaml::YamlError;
 
 /// Of the model format.
@@ -39,9 +40,8 @@ pub enum Fault {
     NoSource { path: String },
     #[error("{path}: numbers in a model are at most {LARGEST_NUMBER}")]
     TooLarge { path: String },
-    /// Entries that are each well formed do not fit together.
-    #[error("{0}")]
-    Inconsistent(String),
+    #[error(transparent)]
+    Inconsistent(#[from] Inconsistency),
     #[error("devices: {id:?} is no usable `id`; use letters, digits, `-`, `_` and `.`")]
     DeviceId { id: String },
     #[error("device `{id}` is new, so it needs `{field}`")]

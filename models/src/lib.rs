@@ -1,6 +1,7 @@
 //! Loads and checks the models, which say what instructions cost on each chip. The numbers live in `data/`.
 
 mod catalog;
+mod consistency;
 mod device;
 mod error;
 mod layers;
@@ -9,6 +10,7 @@ mod schema;
 mod yaml;
 
 pub use catalog::{Catalog, Machine, nearest};
+pub use consistency::Inconsistency;
 pub use device::Device;
 pub use error::{Fault, ModelError};
 pub use layers::Fact;

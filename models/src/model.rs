@@ -38,7 +38,8 @@ pub struct Model {
 }
 
 impl Model {
-    const MOST_RESOURCES: usize = 64;
+    /// Pipes and shadows together.
+    pub(crate) const MOST_RESOURCES: usize = 64;
 
     /// Data-sheet FLOPs per SIMD per cycle for work of this kind.
     pub fn peak(&self, work: Work) -> Option<f64> {
@@ -80,54 +81,6 @@ impl Model {
             Some(rule) => Some(rule.cycles + if rule.from_end { in_pipe } else { 0 }),
             None => (!matches!(used_as, MatrixUse::SameSum | MatrixUse::OverlappingSum)).then_some(in_pipe + after),
         }
-    }
-
-    /// Checks what the types cannot.
-    pub(crate) fn check(&self) -> Result<(), String> {
-        let used = self.classes.values().flat_map(|cost| cost.uses.keys());
-        let shadowed = self.matrix.shadows.iter().filter_map(|shadow| shadow.blocks_pipe.as_ref());
-        let mut named = used
-            .chain(shadowed)
-            .chain(&self.issue.slot)
-            .chain(&self.matrix.pipe)
-            .chain(self.shared_memory.as_ref().map(|it| &it.pipe));
-        if let Some(name) = named.find(|name| !self.pipes.contains_key(*name)) {
-            return Err(format!("`{name}` is not among the pipes"));
-        }
-        if !self.classes.contains_key(&Class::Unknown) {
-            return Err("classes: `unknown` is needed, to price what the others do not".into());
-        }
-        if !self.matrix_peak.is_empty() && self.matrix.pipe.is_none() {
-            return Err("matrix.pipe is needed where there is a matrix_peak".into());
-        }
-        if self.banks.as_ref().is_some_and(|it| it.count.get() > Banks::MOST || it.window > Banks::LONGEST_WINDOW) {
-            return Err(format!("banks.count is at most {}, and banks.window {}", Banks::MOST, Banks::LONGEST_WINDOW));
-        }
-        if self
-            .shared_memory
-            .iter()
-            .flat_map(|it| [&it.loads, &it.stores])
-            .any(|it| it.banks.get() > Banking::MOST_BANKS)
-        {
-            return Err(format!("shared_memory has at most {} banks", Banking::MOST_BANKS));
-        }
-        let Memory { spread, dram_efficiency, lookup, .. } = &self.memory;
-        if !((0.0..=0.9).contains(spread) && (0.01..=1.0).contains(dram_efficiency) && lookup.lines_per_cycle >= 0.01) {
-            return Err(
-                "memory.spread goes from 0 to 0.9, dram_efficiency from 0.01 to 1, and lines_per_cycle from 0.01"
-                    .into(),
-            );
-        }
-        if !self.issue.turn.is_power_of_two() {
-            return Err("issue.turn must be a power of two".into());
-        }
-        if self.pipes.len() + self.matrix.shadows.len() > Self::MOST_RESOURCES {
-            return Err(format!("there are at most {} pipes and shadows", Self::MOST_RESOURCES));
-        }
-        if self.residency.max_waves.get() > Residency::MOST_WAVES {
-            return Err(format!("residency.max_waves is at most {}", Residency::MOST_WAVES));
-        }
-        Ok(())
     }
 }
 

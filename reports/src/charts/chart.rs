@@ -40,7 +40,7 @@ impl Chart {
             Self::Occupancy => registers::occupancy(&subjects),
             Self::Registers => registers::live(&subjects),
             Self::Timeline => timeline::draw(&subjects),
-            Self::Roofline => roofline::draw(&subjects).map_err(|reason| ChartError::NothingToDraw { reason })?,
+            Self::Roofline => roofline::draw(&subjects)?,
         })
     }
 }

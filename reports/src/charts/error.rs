@@ -5,8 +5,8 @@
 pub enum ChartError {
     #[error("no chart `{name}`")]
     UnknownChart { name: String },
-    #[error("{reason}")]
-    NothingToDraw { reason: String },
+    #[error("no hot loop has both FLOPs and global accesses of a known size, so there is no point for a roofline")]
+    NoRooflinePoint,
     #[error("the chart is too large for a PNG")]
     TooLarge,
     /// Boxed, so that the renderer's types are no part of the interface.

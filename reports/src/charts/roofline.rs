@@ -5,7 +5,7 @@ use warpwave_findings::KernelReport;
 use super::canvas::{Area, Canvas, LABEL_SIZE, Page, Swatch};
 use super::panel::{Axis, Grid, Panel, draw_heading};
 use super::theme::{BLUE, VERMILION};
-use super::{Drawing, Subjects};
+use super::{ChartError, Drawing, Subjects};
 use crate::words::{self, number};
 
 /// Between the centres of two numbered dots.
@@ -41,7 +41,7 @@ impl<'a> Point<'a> {
     }
 }
 
-pub(super) fn draw(subjects: &Subjects) -> Result<Drawing, String> {
+pub(super) fn draw(subjects: &Subjects) -> Result<Drawing, ChartError> {
     let names = subjects.names(260.0, LABEL_SIZE);
     let mut legend = vec![("the device's roofs".into(), Swatch::Line(VERMILION))];
     let mut panels: Vec<Vec<(usize, Point)>> = Vec::new();
@@ -61,10 +61,7 @@ pub(super) fn draw(subjects: &Subjects) -> Result<Drawing, String> {
         }
     }
     if panels.is_empty() {
-        return Err(
-            "no hot loop has both FLOPs and global accesses of a known size, so there is no point for a roofline"
-                .into(),
-        );
+        return Err(ChartError::NoRooflinePoint);
     }
     let left_out = if left_out.is_empty() {
         String::new()
