@@ -1,6 +1,8 @@
 //! Puts findings into words, the same in every report. An estimate always starts with `~`.
 
-use warpwave_findings::{Bottleneck, Cause, GlobalMemory, HotRegion, KernelReport, MemoryLevel, RegionKind, SharedMemory};
+use warpwave_findings::{
+    Bottleneck, Cause, GlobalMemory, HotRegion, KernelReport, MemoryLevel, RegionKind, SharedMemory,
+};
 use warpwave_ir::{Category, Diagnostic, Severity, Source};
 
 pub const UNKNOWN: &str = "unknown";

@@ -407,7 +407,7 @@ const NOISE: f64 = 0.05;
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
 
-    /// The estimate is raised to its bounds, so the simulation's own figure is held to them by a debug assertion.
+    /// The bounds are sums over the steps, and no estimate is raised to them.
     #[test]
     fn no_loop_beats_a_bound_and_its_budget_adds_up((target, choices, waves) in random_loop()) {
         let (lines, fp32): (Vec<_>, Vec<_>) = choices.into_iter().map(|choice| random_line(target, choice)).unzip();

@@ -14,19 +14,28 @@ pub(super) struct Experiment<'a> {
     pub layout: Layout,
 }
 
-/// Runs are added until the standard error of their mean is this share of it, or they have issued so many steps.
+/// Runs are added until the standard error of their mean is this share of it.
 #[derive(Clone, Copy)]
-pub(super) struct Precision {
-    error: f64,
-    most_issues: usize,
-}
+pub(super) struct Precision(f64);
 
 impl Precision {
     /// For the figure that is compared and gated on.
-    pub const FINE: Self = Self { error: 0.001, most_issues: 2_000_000 };
+    pub const FINE: Self = Self(0.0035);
     /// For the figures beside it.
-    pub const ROUGH: Self = Self { error: 0.01, most_issues: 40_000 };
+    pub const ROUGH: Self = Self(0.015);
+
+    pub fn tells_apart(self, one: f64, other: f64) -> bool {
+        (one / other - 1.0).abs() > self.0
+    }
+
+    /// The finer the figure, the more steps may be issued for it.
+    fn most_issues(self) -> usize {
+        (25.0 / self.0.powi(2)) as usize
+    }
 }
+
+/// A run warms up for whole rounds of at least so many steps, and is then measured for twice as long.
+const WARM_UP_STEPS: usize = 2000;
 
 /// Is told when a run's start has worn off, and when the run ends.
 pub(super) trait Meter: Listener {
@@ -35,10 +44,6 @@ pub(super) trait Meter: Listener {
 
 impl Meter for () {}
 
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |it| it.parse().unwrap())
-}
-
 impl<'a> Experiment<'a> {
     pub fn bounds(self) -> Bounds {
         Bounds::new(self.program, self.machine, self.layout)
@@ -46,37 +51,24 @@ impl<'a> Experiment<'a> {
 
     /// SIMD time per iteration per wave.
     pub fn cycles(self, precision: Precision, meter: &mut impl Meter) -> f64 {
-        let (mut runs, mut issues) = (Vec::new(), 0);
-        let round = self.layout.waves * self.program.steps.len();
-        let warm_up = knob("K_SHORT", 2000).div_ceil(round).max(knob("K_WARM", 1));
-        let measured = 2 * (warm_up * knob("K_MEAS", 2)).div_ceil(2);
+        let (round, tightest) = (self.layout.waves * self.program.steps.len(), self.bounds().tightest());
+        let (warm_up, simds) = (WARM_UP_STEPS.div_ceil(round), self.layout.simds as f64);
+        let mut runs = Vec::new();
         loop {
-            runs.push(self.run(runs.len() as u64, warm_up, measured, meter));
-            issues += (warm_up + measured) * round;
-            let (pace, error) = mean_and_error(&runs);
-            if runs.len() >= knob("K_MIN", 3) && error <= precision.error || issues >= precision.most_issues {
-                if knob("K_LOG", 0) > 0 {
-                    eprintln!(
-                        "{:?} steps {} runs {} issues {issues} pace {:.2} err {error:.4} bound {:.1}",
-                        self.layout,
-                        self.program.steps.len(),
-                        runs.len(),
-                        pace * self.layout.simds as f64,
-                        self.bounds().tightest().1
-                    );
-                }
-                return pace * self.layout.simds as f64;
+            runs.push(self.run(runs.len() as u64, tightest, warm_up, meter));
+            let (pace, error) = mean_and_error(&runs, tightest.1 / simds);
+            if error <= precision.0 || runs.len() * 3 * warm_up * round >= precision.most_issues() {
+                return pace * simds;
             }
         }
     }
 
     /// In a round, the waves finish one iteration each on average.
-    fn run(self, seed: u64, warm_up: usize, measured: usize, meter: &mut impl Meter) -> Progress {
-        let (limit, bound) = self.bounds().tightest();
+    fn run(self, seed: u64, (limit, bound): (Limit, f64), warm_up: usize, meter: &mut impl Meter) -> Progress {
         let mut pace = Pace::new(self.program, limit, bound * self.work_in_a_simd_cycle(limit));
         meter.set_counting(false);
         let mut unit = self.start(seed, meter);
-        let [start, end] = [warm_up, warm_up + measured].map(|rounds| {
+        let [start, end] = [warm_up, 3 * warm_up].map(|rounds| {
             while pace.iterations < rounds * self.layout.waves {
                 unit.step(&mut (&mut pace, &mut *meter));
             }
@@ -104,9 +96,11 @@ impl<'a> Experiment<'a> {
 }
 
 /// The cycles per iteration over all runs, and the standard error as a share of that.
-fn mean_and_error(runs: &[Progress]) -> (f64, f64) {
+fn mean_and_error(runs: &[Progress], bound: f64) -> (f64, f64) {
     let (cycles, count) = (runs.iter().map(|run| run.cycles).sum::<f64>().max(1.0), runs.len() as f64);
     let pace = cycles / runs.iter().map(|run| run.iterations).sum::<f64>().max(f64::MIN_POSITIVE);
     let squares: f64 = runs.iter().map(|run| (run.cycles - pace * run.iterations).powi(2)).sum();
-    (pace, (squares * count / (count - 1.0)).sqrt() / cycles)
+    // A few runs can agree by chance, unless they are at the bound, where nothing is left to chance.
+    let unseen = 0.25 * (1.0 - bound / pace).min(0.1) / count;
+    (pace, (squares.sqrt() / cycles).hypot(unseen))
 }

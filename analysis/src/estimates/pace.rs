@@ -1,15 +1,15 @@
 //! Listens for how far the waves have come. They stand at different places, so that is measured in the work of
 //! whatever bounds them most tightly.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::bounds::Limit;
-use crate::simulation::{Issue, Listener, Program, Time};
+use crate::simulation::{Issue, Listener, Program, Step, Time};
 
-pub(super) struct Pace<'a> {
-    program: &'a Program,
+pub(super) struct Pace {
     limit: Limit,
+    /// What each step asks of it, unless it is DRAM.
+    demands: Vec<u32>,
     /// Those that waves have finished.
     pub iterations: usize,
     now: Time,
@@ -17,7 +17,7 @@ pub(super) struct Pace<'a> {
     work_per_iteration: f64,
     work: f64,
     /// When the latest work is done, of which some may lie ahead.
-    recent: VecDeque<Range<f64>>,
+    recent: Vec<Range<f64>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -26,9 +26,11 @@ pub(super) struct Progress {
     pub iterations: f64,
 }
 
-impl<'a> Pace<'a> {
-    pub fn new(program: &'a Program, limit: Limit, work_per_iteration: f64) -> Self {
-        Self { program, limit, iterations: 0, now: 0, work_per_iteration, work: 0.0, recent: VecDeque::new() }
+impl Pace {
+    pub fn new(program: &Program, limit: Limit, work_per_iteration: f64) -> Self {
+        let demand = |step: &Step| if let Limit::Pipe(pipe) = limit { program.demand(step, pipe) } else { step.hold };
+        let demands = program.steps.iter().map(demand).collect();
+        Self { limit, demands, iterations: 0, now: 0, work_per_iteration, work: 0.0, recent: Vec::with_capacity(256) }
     }
 
     pub fn progress(&self) -> Progress {
@@ -40,25 +42,22 @@ impl<'a> Pace<'a> {
     }
 }
 
-impl Listener for Pace<'_> {
+impl Listener for Pace {
     fn issued(&mut self, issue: &Issue) {
-        let span = |start: Time, cycles: u32| start as f64..(start + Time::from(cycles)) as f64;
+        self.now = issue.selected;
+        self.iterations += usize::from(issue.index + 1 == self.demands.len());
+        let span = |start: Time| start as f64..start as f64 + f64::from(self.demands[issue.index]);
         let work = match self.limit {
             Limit::Pipe(pipe) => {
-                let start = issue.pipes.iter().find(|(claim, _)| claim.pipe == pipe).map_or(0, |(_, start)| *start);
-                span(start, self.program.demand(issue.step, pipe))
+                span(issue.pipes.iter().find(|(it, _)| it.pipe == pipe).map_or(0, |(_, start)| *start))
             }
             Limit::Dram => issue.transfer.clone(),
-            Limit::Waves => span(issue.issued, issue.step.hold),
+            Limit::Waves => span(issue.issued),
         };
-        self.now = issue.selected;
-        self.iterations += usize::from(issue.index + 1 == self.program.steps.len());
-        if !work.is_empty() {
-            while self.recent.front().is_some_and(|oldest| oldest.end <= self.now as f64) {
-                self.recent.pop_front();
-            }
-            self.work += work.end - work.start;
-            self.recent.push_back(work);
+        if self.recent.len() == self.recent.capacity() {
+            self.recent.retain(|work| work.end > issue.selected as f64);
         }
+        self.work += work.end - work.start;
+        self.recent.push(work);
     }
 }

@@ -71,10 +71,8 @@ impl<'a> Study<'a> {
             return own_cycles;
         }
         program.link(self.context.kernel, self.dependences.iter().copied(), &self.context.machine.model);
-        let other = Experiment { program: &program, ..self.experiment() };
-        // The nearest level has nothing to give a loop that is at its bound.
-        let is_at_bound = level == MemoryLevel::L1 && own_cycles < 1.005 * other.bounds().tightest().1;
-        if is_at_bound { own_cycles } else { other.cycles(Precision::ROUGH, &mut ()) }
+        let cycles = Experiment { program: &program, ..self.experiment() }.cycles(Precision::ROUGH, &mut ());
+        if Precision::ROUGH.tells_apart(cycles, own_cycles) { cycles } else { own_cycles }
     }
 
     /// What the main work would take at the data-sheet peak, if that is known.

@@ -14,7 +14,7 @@ use super::wave::{Loops, Observer, Wave, ample_steps};
 use crate::passes::{BlockId, ControlFlow, Region};
 
 /// A long region is followed for fewer iterations, down to two.
-const MOST_STEPS: usize = 20_000;
+const MOST_STEPS: usize = 5000;
 
 /// The accesses in which some lane took part, in order, each with the number of its iteration.
 pub(super) type Samples = Vec<(usize, Visit)>;

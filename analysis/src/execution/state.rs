@@ -111,6 +111,13 @@ impl State {
         self.forks.push(Fork { id: ids.fresh(), is_per_lane });
     }
 
+    /// Keeps only the lanes in which a guard holds, and so in which all that it guarded has been written.
+    pub fn assume(&mut self, guard: Guard) {
+        for (_, register, value) in self.guarded.iter().filter(|(own, ..)| *own == guard) {
+            self.registers.set(*register, value.clone());
+        }
+    }
+
     /// Takes in a path that came to the same place earlier. `can_diverge` where lanes follow branches of their own.
     pub fn join(&mut self, mut other: Self, can_diverge: bool, inputs: &Inputs, ids: &mut Ids) {
         let shared_scopes =

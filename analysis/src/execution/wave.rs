@@ -188,6 +188,11 @@ impl<'f> Wave<'f> {
             }
             self.go(interpreter, observer, at, next, passed);
         }
+        if let (Flow::Jump(target), Some(guard)) = (flow, interpreter.kernel[at].guard)
+            && self.flow.place(target) <= self.flow.place(at)
+        {
+            taken.assume(guard);
+        }
         let (graph, depth) = (&self.flow.graph, self.frames.len());
         match flow {
             Flow::Jump(target) => self.go(interpreter, observer, at, Some(target), taken),

@@ -6,7 +6,7 @@ use warpwave_models::Banks;
 const SLOTS: usize = 3;
 
 /// One register that an ALU instruction reads.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Read {
     register: u8,
     bank: u8,

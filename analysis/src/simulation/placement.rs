@@ -40,7 +40,7 @@ impl Placement<'_> {
                 stream.filter(|_| self.level != MemoryLevel::L1).map(|it| served(0, it.new_share))
             }
             (Class::GlobalLoad | Class::GlobalStore | Class::AsyncCopy, _) => Some(match stream {
-                Some(stream) if self.level == MemoryLevel::Auto => served(l2, stream.new_share),
+                Some(stream) if self.level == MemoryLevel::Auto && latency != l2 => served(l2, stream.new_share),
                 _ => served(latency, 0.0),
             }),
             _ => None,

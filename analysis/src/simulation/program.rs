@@ -37,7 +37,7 @@ pub(crate) struct Pipe {
     pub per_wave: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Claim {
     pub pipe: PipeId,
     pub cycles: u32,
@@ -46,7 +46,7 @@ pub(crate) struct Claim {
 }
 
 /// One execution of an instruction.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Step {
     pub class: Class,
     /// The issue slot comes first.
@@ -84,7 +84,7 @@ pub(crate) struct Step {
 }
 
 /// What a step asks of an engine.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) enum Job {
     Access(MemoryAccess),
     /// Counts the step among its wave's asynchronous copies.
@@ -93,7 +93,7 @@ pub(crate) enum Job {
     Commit,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) struct MemoryAccess {
     pub hit_latency: u32,
     pub miss_latency: u32,
@@ -102,7 +102,7 @@ pub(crate) struct MemoryAccess {
 }
 
 /// A result in a register that the hardware itself waits for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Input {
     pub distance: usize,
     /// From the producer's start.

@@ -54,27 +54,27 @@ impl<'p> Simd<'p> {
         let (last_in_turn, (current, has_yielded)) = (Time::from(self.policy.turn.get()) - 1, self.current);
         let (mut best, mut best_rank) = (Choice { time: NEVER, place: 0 }, 0);
         for (place, wave) in self.waves.iter().enumerate() {
+            let ready = wave.stall.end().max(soonest);
+            if ready > best.time {
+                continue;
+            }
             let rank = match (self.policy.greedy && place == current, has_yielded) {
                 (true, true) => 0,
                 (stays, _) => 1 + 2 * u32::from(wave.priority) + u32::from(stays),
             };
-            // To win, it must come before this.
-            let limit = best.time + Time::from(rank > best_rank);
-            let ready = wave.stall.end().max(soonest);
-            if ready < limit {
-                let shares_slot = wave.step.is_paired && place == current && self.policy.slot.is_some();
-                let needed = wave.step.claims.iter().skip(shares_slot.into()).filter(|claim| claim.waits);
-                let time = (needed.fold(ready, |time, claim| time.max(self.accepts_at[claim.pipe.0])) + last_in_turn)
-                    & !last_in_turn;
-                if time < limit {
-                    (best, best_rank) = (Choice { time, place }, rank);
-                }
+            let shares_slot = self.policy.slot.is_some() && place == current && wave.step.is_paired;
+            let needed = wave.step.claims[shares_slot.into()..].iter().filter(|claim| claim.waits);
+            let accepted = needed.fold(ready, |time, claim| time.max(self.accepts_at[claim.pipe.0]));
+            let time = (accepted + last_in_turn) & !last_in_turn;
+            if time < best.time + Time::from(rank > best_rank) {
+                (best, best_rank) = (Choice { time, place }, rank);
             }
         }
         best
     }
 
     /// Reads the chosen step's operands. Returns when that is done, when it issues, and the pipes that it then needs.
+    #[inline]
     pub fn dispatch(&mut self, Choice { time, place }: Choice) -> (Time, Time, &'p [Claim]) {
         let (&Wave { step, operands_at, .. }, has_slot) = (&self.waves[place], self.policy.slot.is_some());
         let shares_slot = has_slot && step.is_paired && place == self.current.0 && time == self.now;

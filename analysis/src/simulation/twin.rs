@@ -119,7 +119,8 @@ impl Twin<'_> {
         let (own, policy) = (&self.simds[simd], &self.machine.model.issue);
         let counting = own.stall_ends.iter().filter(|&&end| end > now).count();
         let has_counter = policy.stall_counters.is_none_or(|most| counting < most.get() as usize);
-        let ready = self.layout.waves_on(simd).filter(|&wave| now >= own.busy_until && has_counter && self.can_go(wave, now));
+        let ready =
+            self.layout.waves_on(simd).filter(|&wave| now >= own.busy_until && has_counter && self.can_go(wave, now));
         ready.max_by_key(|&wave| {
             let is_current = policy.greedy && wave == own.current;
             (!(is_current && own.has_yielded), self.waves[wave].priority, is_current, std::cmp::Reverse(wave))
@@ -154,7 +155,8 @@ impl Twin<'_> {
     }
 
     fn issue(&mut self, id: usize, now: Time) -> Record {
-        let (simd, step, has_slot) = (id % self.layout.simds, self.waves[id].next(), self.machine.model.issue.slot.is_some());
+        let (simd, step, has_slot) =
+            (id % self.layout.simds, self.waves[id].next(), self.machine.model.issue.slot.is_some());
         let shares_slot = self.follows_partner(id) && now == self.simds[simd].busy_until;
         let own = &mut self.simds[simd];
         let registers = own.registers.as_mut().filter(|_| !step.reads.is_empty());
@@ -169,16 +171,19 @@ impl Twin<'_> {
         for claim in &step.claims[shares_slot.into()..] {
             let pipe = &self.waves[id].program.pipes[claim.pipe.0];
             let group = |simd: usize| simd / pipe.shared_by as usize;
-            let ahead = self.stays.iter().filter(|it| pipe.queue > 0 && it.pipe == claim.pipe && group(it.simd) == group(simd));
+            let ahead =
+                self.stays.iter().filter(|it| pipe.queue > 0 && it.pipe == claim.pipe && group(it.simd) == group(simd));
             let start = ahead.map(|stay| stay.end).fold(issued, Time::max);
             self.stays.push(Stay { pipe: claim.pipe, simd, start, end: start + Time::from(claim.cycles) });
             started = started.max(start);
         }
 
         let wave = &mut self.waves[id];
-        let (iteration, index) = (wave.past.len() / wave.program.steps.len(), wave.past.len() % wave.program.steps.len());
+        let (iteration, index) =
+            (wave.past.len() / wave.program.steps.len(), wave.past.len() % wave.program.steps.len());
         let finished = started + Time::from(step.latency);
-        let mut request = Request { wave: id, iteration: iteration as u64, issued, accepted: 0, finished, transfer: 0.0..0.0 };
+        let mut request =
+            Request { wave: id, iteration: iteration as u64, issued, accepted: 0, finished, transfer: 0.0..0.0 };
         for &job in &step.jobs {
             self.engines.iter_mut().for_each(|engine| engine.serve(job, &mut request));
         }

@@ -149,7 +149,12 @@ fn cache_lines(region: &HotRegion) -> Option<Row> {
     Some((
         "Global accesses",
         figure,
-        joined([Some(accesses(&global.traffic)), in_dram, worst, not_worked_out(&global.unknown_lines, &global.traffic)]),
+        joined([
+            Some(accesses(&global.traffic)),
+            in_dram,
+            worst,
+            not_worked_out(&global.unknown_lines, &global.traffic),
+        ]),
     ))
 }
 

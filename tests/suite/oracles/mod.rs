@@ -5,6 +5,7 @@ mod advice;
 mod amd;
 mod binaries;
 mod conflicts;
+mod execution;
 mod legality;
 mod nvidia;
 mod programs;
