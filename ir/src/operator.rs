@@ -40,6 +40,8 @@ pub enum Operator {
     },
     /// The upper 16 bits of `a`, for the same.
     UpperFactor,
+    /// `a`, of which a narrow write keeps a part. If it is not known, that part is taken to be of no use, and zero.
+    Kept,
     /// Each of the four low nibbles of `c` picks a byte of `b:a`; its top bit spreads that byte's sign.
     PickBytes,
     CountOnes,
@@ -50,6 +52,8 @@ pub enum Operator {
     CompareFloats(u8),
     /// `a * b + c` on floats, rounded once.
     FloatMultiplyAdd,
+    /// `a * b` on floats.
+    FloatMultiplyTowardsZero,
     /// Hardware's is off by up to one place, which the steps of a division correct.
     Reciprocal,
     Truncate,
@@ -117,6 +121,7 @@ impl Operator {
             Self::Select => [a, b][usize::from(c == 0)],
             Self::Factor { bits, signed } => (widened(a << (32 - bits), signed) >> (32 - bits)) as u32,
             Self::UpperFactor => a >> 16,
+            Self::Kept => a,
             Self::PickBytes => u32::from_le_bytes([0, 4, 8, 12].map(|nibble| {
                 let byte = (u64::from(b) << 32 | u64::from(a)).to_le_bytes()[(c >> nibble & 7) as usize];
                 if c >> nibble & 8 == 0 { byte } else { (byte as i8 >> 7) as u8 }
@@ -127,6 +132,10 @@ impl Operator {
                 truth(orders >> float(a).partial_cmp(&float(b)).map_or(3, |order| order as i8 + 1) & 1 == 1)
             }
             Self::FloatMultiplyAdd => float(a).mul_add(float(b), float(c)).to_bits(),
+            Self::FloatMultiplyTowardsZero => {
+                let (exact, nearest) = (f64::from(float(a)) * f64::from(float(b)), float(a) * float(b));
+                nearest.to_bits() - u32::from(f64::from(nearest).abs() > exact.abs())
+            }
             Self::Reciprocal => float(a).recip().to_bits(),
             Self::Truncate => float(a).trunc().to_bits(),
             Self::ToFloat { signed, rounds_up } => {

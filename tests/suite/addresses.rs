@@ -146,7 +146,7 @@ fn a_global_stride_gives_its_cache_lines() {
     };
     assert_eq!(
         ["0x4", "0x10", "0x1000", "c[0x0][0x168]"].map(lines),
-        [(Some(1), 0), (Some(4), 1), (Some(32), 1), (None, 0)]
+        [(Some(1), 0), (Some(4), 1), (Some(32), 1), (Some(32), 1)]
     );
 }
 

@@ -70,8 +70,9 @@ fn titles_and_labels_are_shown_and_a_wrong_count_is_refused() {
 #[test]
 fn the_data_is_what_the_code_says() {
     let scratch = library(1);
+    scratch.write("even.yaml", "target: gfx906\nparent: gfx906\nmemory: {spread: 0, source: assumed}");
     let data = |chart: &str| {
-        texts(&scratch, &format!("--chart {chart} --waves 1 --data d.csv"));
+        texts(&scratch, &format!("--chart {chart} --waves 1 --model even.yaml --data d.csv"));
         read(scratch.path("d.csv"))
     };
     assert!(data("mix").contains(",fma,1,0.25"));
@@ -115,12 +116,12 @@ fn the_readmes_chart_is_current() {
 }
 
 #[test]
-fn the_timeline_of_a_starved_wave_ends() {
-    // The older waves always have something to issue, so the one that is followed never finishes its iteration.
+fn the_timeline_follows_no_starved_wave() {
+    // The older waves always have something to issue, so the youngest never finish an iteration.
     let body = "--:-:-:-:6 XMAD R24, R25, R25, R26;\n--:-:1:-:2 LDG.E R21, [R22];\n--:-:1:-:2 LDG.E R21, [R22];\n\
                 --:-:-:-:2 XMAD R24, R25, R25, R26;\n--:-:-:Y:1 FFMA R4, R20, R21, R4;\n--:-:-:-:6 XMAD R24, R25, R25, R26;";
     let scratch = Scratch::new();
     scratch.write("k.s", looped("sm_60", body));
     let texts = texts(&scratch, "--target sm_60 --chart timeline");
-    assert!(texts.iter().any(|text| text.contains("the start of an iteration")), "{texts:?}");
+    assert!(texts.iter().any(|text| text.contains("one iteration of wave 1")), "{texts:?}");
 }

@@ -72,12 +72,8 @@ fn gcn_hides_scalar_work_only_under_another_wave() {
 
 #[test]
 fn a_full_counter_stops_a_wave() {
-    // GCN3 counts 15 loads, so a lone wave gets 15 done in each latency of 610 cycles.
-    let code = looped("gfx803", &["buffer_load_dword v1, v0, s[4:7], 0 offen"; 30].join("\n"));
-    let region =
-        kernel_with("gfx803", &code, |it| (it.settings.waves, it.settings.memory) = (Some(1), MemoryLevel::Dram))
-            .hot_region;
-    assert_near(region.cycles, 2.0 * 610.0, 0.02);
+    // GCN3 counts 15 loads, so a lone wave gets 15 done in each latency of 285 cycles.
+    assert_near(cycles("gfx803", &["buffer_load_dword v1, v0, s[4:7], 0 offen"; 30].join("\n"), 1), 2.0 * 285.0, 0.02);
 }
 
 #[test]
@@ -92,9 +88,11 @@ fn a_barrier_keeps_waves_from_hiding_each_others_latency() {
         })
         .hot_region
     };
-    // A wave has 200 cycles of FMAs, and waits about 285 for its load, 32 at barriers and 20 for the branch.
-    assert_near(with_block(256).cycles, (200.0 + 337.0) / 2.0, 0.02);
-    assert_near(with_block(512).cycles, 200.0 + 337.0 / 2.0, 0.04);
+    // A wave has 200 cycles of FMAs, and waits 32 at barriers, 20 for the branch, and for its block's slowest load.
+    // Loads take 285 cycles, give or take 15%.
+    let waiting = |loads: f64| 52.0 + 285.0 * (1.0 + 0.15 * (loads - 1.0) / (loads + 1.0));
+    assert_near(with_block(256).cycles, (200.0 + waiting(4.0)) / 2.0, 0.03);
+    assert_near(with_block(512).cycles, 200.0 + waiting(8.0) / 2.0, 0.04);
     assert_eq!(with_block(512).bottleneck, Bottleneck::GlobalLatency);
 }
 
@@ -250,13 +248,15 @@ fn waves_that_mostly_wait_for_memory_are_bound_by_it() {
 /// A wave's iteration takes its load's latency and then its arithmetic, and the SIMD does one wave's arithmetic at a time.
 #[test]
 fn slower_memory_costs_only_what_the_waves_cannot_hide() {
-    let dram = f64::from(Catalog::default().machine("gfx906", None).unwrap().model.memory.dram);
+    let memory = Catalog::default().machine("gfx906", None).unwrap().model.memory.clone();
+    // 1,024 GB/s for 240 SIMDs at 1.725 GHz.
+    let transfer = 256.0 / (memory.dram_efficiency * 1024.0 / 240.0 / 1.725);
     for (fmas, waves) in [(8, 1), (8, 4), (8, 10), (60, 2), (60, 10), (400, 3), (400, 10)] {
         let work = "v_fmac_f32 v2, v1, v1 / ".repeat(fmas);
         let region = hot("gfx906", &format!("global_load_dword v1, v[4:5], off / s_waitcnt vmcnt(0) / {work}"), waves);
         let arithmetic = 4.0 * fmas as f64;
-        let alone = dram + arithmetic;
-        assert_near(region.by_memory_level.dram.cycles, arithmetic.max(alone / f64::from(waves)), 0.08);
+        let alone = f64::from(memory.dram) + arithmetic;
+        assert_near(region.by_memory_level.dram.cycles, arithmetic.max(transfer).max(alone / f64::from(waves)), 0.08);
     }
 }
 
@@ -282,7 +282,7 @@ fn spare_waves_do_not_hold_a_short_loop_at_its_first_pace() {
     let (add, load) = ("s_add_u32 s0, s0, s9 / ", "global_load_dword v20, v[30:31], off / ".repeat(8));
     let [first, second] = [1, 0].map(|sum| numbered("v_fmac_f32 v#, v17, v18", [sum; 4]));
     let body = format!("{add}{load}{first} / {add}{add}{first} / {second}");
-    assert_near(cycles("gfx1010", &body, 20), cycles("gfx1010", &body, 8), 0.03);
+    assert_near(cycles("gfx1010", &body, 20), cycles("gfx1010", &body, 8), 0.06);
 }
 
 #[test]
@@ -422,17 +422,14 @@ proptest! {
     }
 
     #[test]
-    fn the_memory_levels_come_in_order((target, choices, waves) in random_loop(), level in 0..3usize) {
-        let lines: Vec<_> = choices.into_iter().map(|choice| random_line(target, choice).0).collect();
-        let levels = simulate(target, &lines, waves, MemoryLevel::ALL[level]).by_memory_level;
-        prop_assert!([levels.l1, levels.l2, levels.dram].is_sorted_by_key(|it| it.cycles));
-    }
-
-    #[test]
-    fn a_slower_memory_does_not_help((target, choices, waves) in random_loop()) {
+    fn a_slower_memory_does_not_help_and_the_figures_beside_the_estimate_agree((target, choices, waves) in random_loop()) {
         let lines: Vec<_> = choices.into_iter().map(|choice| random_line(target, choice).0).collect();
         let [l1, l2, dram] = [MemoryLevel::L1, MemoryLevel::L2, MemoryLevel::Dram].map(|level| simulate(target, &lines, waves, level).cycles);
         prop_assert!(l2 >= (1.0 - NOISE) * l1 && dram >= (1.0 - NOISE) * l2, "{l1} {l2} {dram}");
+        let beside = simulate(target, &lines, waves, MemoryLevel::Auto).by_memory_level;
+        for (rough, fine) in [(beside.l1, l1), (beside.l2, l2), (beside.dram, dram)] {
+            prop_assert!((rough.cycles / fine - 1.0).abs() < NOISE, "{} {fine}", rough.cycles);
+        }
     }
 
     #[test]

@@ -4,16 +4,21 @@ use std::collections::BTreeMap;
 
 use warpwave_findings::{Cause, rounded};
 
+use super::bounds::{Bounds, Limit};
 use super::ledger::Budget;
-use crate::simulation::Program;
+use crate::simulation::{Program, Step};
 
 /// For each step. The multiply-adds' own time is exact, and the rest is shared out as the simulation saw it.
 pub(super) struct Spent(Vec<Budget>);
 
 impl Spent {
-    pub fn new(program: &Program, cycles: f64, mut lost: Vec<Budget>) -> Self {
-        let (seen, multiplying) = (lost.as_flattened().iter().sum::<f64>(), program.main_cycles());
+    pub fn new(program: &Program, bounds: &Bounds, cycles: f64, mut lost: Vec<Budget>) -> Self {
+        let (in_all, multiplying) = (|lost: &[Budget]| lost.as_flattened().iter().sum::<f64>(), program.main_cycles());
         let rest = (cycles - multiplying).max(0.0);
+        if let Some((limit, _)) = bounds.busiest().filter(|(_, load)| *load > 0.98 * cycles) {
+            charge_backlog(program, limit, (rest - in_all(&lost)).max(0.0), &mut lost);
+        }
+        let seen = in_all(&lost);
         match lost.last_mut().filter(|_| seen == 0.0) {
             Some(last) => last[Cause::Dependences as usize] = rest,
             None => lost.as_flattened_mut().iter_mut().for_each(|own| *own *= rest / seen),
@@ -34,6 +39,19 @@ impl Spent {
 
     pub fn on(&self, steps: &[usize]) -> Budget {
         sum(steps.iter().map(|&step| &self.0[step]))
+    }
+}
+
+/// Waves can run ahead of a full pipe for longer than a run lasts. What they lose later goes to the steps that fill it.
+fn charge_backlog(program: &Program, limit: Limit, cycles: f64, lost: &mut [Budget]) {
+    let load = |step: &Step| match limit {
+        _ if step.is_main => 0.0,
+        Limit::Pipe(pipe) => f64::from(program.demand(step, pipe)),
+        _ => step.access().map_or(0.0, |access| access.dram_bytes),
+    };
+    let total: f64 = program.steps.iter().map(load).sum();
+    for (budget, step) in lost.iter_mut().zip(&program.steps).filter(|(_, step)| load(step) > 0.0) {
+        budget[step.queue_cause() as usize] += cycles * load(step) / total;
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) fn findings(
     let mut ledger = Ledger::new(program, study.layout);
     let exact = study.experiment().cycles(Precision::FINE, &mut ledger);
     let (estimate, bounds) = (study.estimate(exact), study.experiment().bounds());
-    let spent = Spent::new(program, estimate.cycles, ledger.lost);
+    let spent = Spent::new(program, &bounds, estimate.cycles, ledger.losses());
     let [l1, l2, dram] = MemoryLevel::ALL.map(|level| study.estimate(study.cycles_at(level, exact)));
     let chains = Chains { dependences: &study.dependences, program, model };
     let (recurrence, critical_path) = (chains.recurrence(), chains.critical_path());

@@ -16,7 +16,8 @@ pub(super) struct Ledger<'a> {
     layout: Layout,
     /// For each step: how long it keeps the main work from issuing, and what it has lost.
     blocks_main: Vec<u32>,
-    pub lost: Vec<Budget>,
+    lost: Vec<Budget>,
+    counted_issues: usize,
     /// For each wave, and for each SIMD.
     stalls: Vec<Stall>,
     accounted_until: Vec<Time>,
@@ -40,8 +41,16 @@ impl<'a> Ledger<'a> {
             lost: vec![Budget::default(); program.steps.len()],
             stalls: vec![Stall::default(); layout.waves],
             accounted_until: vec![0; layout.simds],
+            counted_issues: 0,
             is_counting: false,
         }
+    }
+
+    /// For each step, in one iteration.
+    pub fn losses(mut self) -> Vec<Budget> {
+        let iterations = self.counted_issues.max(1) as f64 / self.lost.len() as f64;
+        self.lost.as_flattened_mut().iter_mut().for_each(|cycles| *cycles /= iterations);
+        self.lost
     }
 
     /// For a wave at a barrier the cause is with those that it waits for, unless they are all on other SIMDs.
@@ -77,6 +86,7 @@ impl<'a> Ledger<'a> {
 
 impl Listener for Ledger<'_> {
     fn issued(&mut self, issue: &Issue) {
+        self.counted_issues += usize::from(self.is_counting);
         if issue.selected > self.accounted_until[issue.simd] {
             self.is_counting.then(|| self.share_idle_time(issue.simd, issue.selected));
             self.accounted_until[issue.simd] = issue.selected;

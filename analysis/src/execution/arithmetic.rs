@@ -79,7 +79,8 @@ fn add(a: &Value, b: &Value) -> Value {
 fn scale(value: &Value, factor: u32) -> Value {
     let known = match factor {
         0 => return Value::ZERO,
-        _ if factor == 1 || value.is_unknown() => return value.clone(),
+        1 => return value.clone(),
+        _ if value.is_unknown() => return Value::UNKNOWN,
         _ => in_each_lane([value], |lane| value.known(lane).wrapping_mul(factor)),
     };
     let Some(Symbol { id, open, stand_in, .. }) = value.symbol() else { return known.strided() };
@@ -93,14 +94,22 @@ fn scale(value: &Value, factor: u32) -> Value {
 
 fn select([a, b, condition]: Inputs, ids: &mut Ids) -> Option<Value> {
     let [witnessed, other] = if condition.witness(0) == 0 { [b, a] } else { [a, b] };
+    let chosen = |lane| if condition.known(lane) == 0 { b } else { a };
+    let known = || Value::by_lane(|lane| chosen(lane).known(lane));
     match condition.as_constant() {
         Some(_) => Some(witnessed.clone()),
         None if a == b => Some(a.clone()),
         None if condition.is_uniform() => Some(witnessed.or(other, ids.fresh())),
         // Lanes that are sure of their choice share what is not known.
         None if condition.is_exact() && a.symbol().is_some_and(|own| Some(own) == b.symbol() && !own.is_truth) => {
-            let known = Value::by_lane(|lane| if condition.known(lane) == 0 { b } else { a }.known(lane));
-            Some(Value { rest: a.rest, ..known })
+            Some(Value { rest: a.rest, ..known() })
+        }
+        None if condition.is_exact() && (a.is_unknown() || b.is_unknown()) => {
+            match (0..MOST_LANES).fold(0, |lanes, lane| lanes | u64::from(chosen(lane).is_exact_in(lane)) << lane) {
+                0 => None,
+                u64::MAX => Some(known()),
+                lanes => Some(Value { rest: Rest::OnlyIn(lanes), ..known() }),
+            }
         }
         None => None,
     }
@@ -111,6 +120,7 @@ fn by_parts(operator: Operator, inputs @ [a, b, _]: Inputs, ids: &mut Ids) -> Op
     let (known, open) = match operator {
         Operator::SameUpperHalf => return Some(Value::constant(u32::MAX)),
         Operator::Factor { .. } => return Some(a.clone()),
+        Operator::Kept => return Some(if a.is_unknown() { Value::ZERO } else { a.clone() }),
         Operator::UpperFactor if !a.is_unknown() => return Some(Value::ZERO),
         // Two offsets from one number, which is taken not to wrap around.
         Operator::Compare { comparison, .. } if a.symbol()?.id == b.symbol()?.id => {

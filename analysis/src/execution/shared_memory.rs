@@ -5,6 +5,9 @@ use warpwave_ir::{Access, Layout};
 
 use super::value::{MOST_LANES, Value};
 
+/// The bits above these select a block of a cluster.
+const ADDRESS_BITS: u32 = 0x00ff_ffff;
+
 #[derive(Default)]
 pub(super) struct SharedMemory {
     /// By address over 4.
@@ -15,7 +18,7 @@ impl SharedMemory {
     /// `data` has a value for each word of a lane, as far as they are sure to be stored.
     pub fn store(&mut self, access: Access, address: Option<&[Value; 2]>, lanes: u64, data: &[Value]) {
         let is_plain =
-            |address: &&[Value; 2]| address[0].is_exact() && matches!(access.layout, Layout::Lanes | Layout::Atomic);
+            |address: &&[Value; 2]| is_placed(&address[0]) && matches!(access.layout, Layout::Lanes | Layout::Atomic);
         let Some([address, _]) = address.filter(is_plain) else { return self.words.clear() };
         for lane in (0..MOST_LANES).filter(|lane| lanes >> lane & 1 == 1) {
             for word in 0..u32::from(access.bytes).div_ceil(4) {
@@ -34,10 +37,15 @@ impl SharedMemory {
     /// The `word`th of each lane, if all are known.
     pub fn load(&self, access: Access, [address, _]: &[Value; 2], word: u32) -> Option<Value> {
         let find = |lane| self.words.get(&place(access, address, lane, word)).copied();
-        let is_known = address.is_exact() && access.bytes >= 4 && access.layout == Layout::Lanes;
+        let is_known = is_placed(address) && access.bytes >= 4 && access.layout == Layout::Lanes;
         (is_known && (0..MOST_LANES).all(|lane| find(lane).is_some()))
             .then(|| Value::by_lane(|lane| find(lane).unwrap_or_default()))
     }
+}
+
+/// Whether the place within the block's memory is known.
+pub(super) fn is_placed(address: &Value) -> bool {
+    address.symbol().is_some_and(|symbol| symbol.open & ADDRESS_BITS == 0)
 }
 
 fn place(access: Access, address: &Value, lane: usize, word: u32) -> u32 {

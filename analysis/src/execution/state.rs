@@ -7,7 +7,7 @@ use warpwave_ir::{Guard, InstructionId, Operator, Register};
 
 use super::arithmetic::apply;
 use super::launch::Inputs;
-use super::value::{Ids, Value, stand_in};
+use super::value::{Ids, Rest, Value, stand_in};
 use crate::random::scrambled;
 
 /// Deeper than real code nests its conditions.
@@ -62,7 +62,7 @@ impl Registers {
     }
 
     pub fn set(&mut self, register: Register, value: Value) {
-        if !(value.is_unknown() && register.file.is_per_lane()) {
+        if !(value.rest == Rest::Unknown && register.file.is_per_lane()) {
             Rc::make_mut(&mut self.values).insert(register, value);
         } else if self.values.contains_key(&register) {
             Rc::make_mut(&mut self.values).remove(&register);

@@ -7,12 +7,10 @@ use warpwave_models::Residency;
 
 use super::interpreter::{Interpreter, Outcome, Visit};
 use super::launch::{Launch, Position, segment_at};
+use super::shared_memory::is_placed;
 use super::value::MOST_LANES;
 use super::wave::{Loops, Observer, Wave, ample_steps};
 use crate::passes::{ControlFlow, Reach};
-
-/// The bits above these select a block of a cluster.
-const ADDRESS_BITS: u32 = 0x00ff_ffff;
 
 pub(super) struct Survey<'k> {
     kernel: &'k Kernel,
@@ -65,7 +63,7 @@ impl Observer for Survey<'_> {
         if access.is_generic {
             *self.is_shared.entry(id).or_insert(true) &= segment_at(&high) == Some(Segment::Shared);
         }
-        if access.space == Space::Shared && low.symbol().is_some_and(|symbol| symbol.open & ADDRESS_BITS == 0) {
+        if access.space == Space::Shared && is_placed(&low) {
             // Only the lowest lane counts, since others may be switched off.
             let lowest = (0..MOST_LANES).filter(|lane| lanes >> lane & 1 == 1).map(|lane| low.known(lane) as i32).min();
             self.bases.extend(lowest.max(self.bases.get(&id).copied()).map(|base| (id, base)));

@@ -23,6 +23,8 @@ pub(super) enum Rest {
     /// How far the lanes are apart depends on such numbers, as on a row's length. The pattern and the offset are only
     /// what their stand-ins give.
     Strided,
+    /// It is exact in these lanes and counts as unknown, until the other arm of an `if` has written the others.
+    OnlyIn(u64),
     /// It depends on data in the lanes.
     Unknown,
 }
@@ -96,7 +98,7 @@ impl Value {
         match self.rest {
             Rest::Nothing => Some(Symbol { id: 0, open: 0, stand_in: 0, is_truth: false }),
             Rest::Uniform(symbol) => Some(symbol),
-            Rest::Strided | Rest::Unknown => None,
+            Rest::Strided | Rest::OnlyIn(_) | Rest::Unknown => None,
         }
     }
 
@@ -109,7 +111,11 @@ impl Value {
     }
 
     pub fn is_unknown(&self) -> bool {
-        self.rest == Rest::Unknown
+        matches!(self.rest, Rest::Unknown | Rest::OnlyIn(_))
+    }
+
+    pub fn is_exact_in(&self, lane: usize) -> bool {
+        self.is_exact() || matches!(self.rest, Rest::OnlyIn(lanes) if lanes >> lane & 1 == 1)
     }
 
     pub fn is_uniform(&self) -> bool {

@@ -18,7 +18,7 @@ pub(super) fn word(meaning: &mut Meaning, mnemonic: Mnemonic, [a, b, c]: [Term; 
         "add3" => meaning.step(Operator::Add, [a, b, c]),
         "sub" | "sub_co" | "sub_nc" => meaning.subtract(a, b),
         "subrev" | "subrev_co" | "subrev_nc" => meaning.subtract(b, a),
-        "mul" | "mul_lo" | "mad" | "mul_hi" => {
+        "mul" | "mul_lo" | "mad" | "mad_legacy" | "mul_hi" => {
             let terms = [factor(meaning, a), factor(meaning, b), c];
             meaning
                 .step(if stem == "mul_hi" { Operator::MultiplyHigh { signed } } else { Operator::MultiplyAdd }, terms)
@@ -115,6 +115,24 @@ pub(super) fn pair(meaning: &mut Meaning, mnemonic: Mnemonic, [a, b, c]: [Pair; 
         }
         _ => logic(stem).map(|operator| [0, 1].map(|half| meaning.step(operator, [a[half], b[half], c[half]])))?,
     })
+}
+
+/// The float steps of a division. `own` is what the result's register holds before.
+pub(super) fn float(meaning: &mut Meaning, mnemonic: Mnemonic, [a, b, c]: [Term; 3], own: Term) -> Option<Term> {
+    let (operator, terms) = match (mnemonic.stem, (mnemonic.first_type(), mnemonic.types().next_back()?)) {
+        ("cvt", ("f32", from @ ("u32" | "i32"))) => {
+            (Operator::ToFloat { signed: from == "i32", rounds_up: false }, [a, ZERO, ZERO])
+        }
+        ("cvt", (to @ ("u32" | "i32"), "f32")) => (Operator::ToInteger { signed: to == "i32" }, [a, ZERO, ZERO]),
+        (_, types) if types != ("f32", "f32") => return None,
+        ("rcp" | "rcp_iflag" | "s_rcp", _) => (Operator::Reciprocal, [a, ZERO, ZERO]),
+        ("trunc", _) => (Operator::Truncate, [a, ZERO, ZERO]),
+        ("mul", _) => (Operator::FloatMultiplyAdd, [a, b, number((-0f32).to_bits())]),
+        ("fma" | "mad" | "fmamk" | "madmk" | "fmaak" | "madak", _) => (Operator::FloatMultiplyAdd, [a, b, c]),
+        ("fmac" | "mac", _) => (Operator::FloatMultiplyAdd, [a, b, own]),
+        _ => return None,
+    };
+    Some(meaning.step(operator, terms))
 }
 
 /// The sum or difference with a carry or borrow of 0 or 1, and whether another comes out.

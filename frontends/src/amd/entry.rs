@@ -9,6 +9,7 @@ use crate::meaning::{Meaning, ZERO, number};
 
 impl Setup {
     pub fn describe(&self, kernel: &mut Kernel, set: InstructionSet) {
+        kernel.declared.axes = kernel.declared.axes.or((packs_indices(set) && unpacks_indices(kernel)).then_some(3));
         let meaning = &mut Meaning(kernel.entry.insert(Vec::new()));
         add_thread_indices(meaning, kernel.declared.axes.unwrap_or(3), set);
         self.add_scalars(meaning, set);
@@ -59,10 +60,24 @@ impl Setup {
     }
 }
 
+fn packs_indices(set: InstructionSet) -> bool {
+    matches!(set, Cdna2 | Cdna3 | Cdna4 | Rdna3 | Rdna4)
+}
+
+/// With no header, code shows that it expects more than one index by taking their 10-bit fields apart.
+fn unpacks_indices(kernel: &Kernel) -> bool {
+    let readers = kernel.code.iter().filter(|it| it.reads().any(|own| own == Register::new(RegisterFile::Vector, 0)));
+    readers.flat_map(|it| &it.computations).any(|computation| match computation.operator {
+        Operator::ShiftRight { .. } => matches!(computation.terms[1], Term::Constant(10 | 20)),
+        Operator::AND => computation.terms.contains(&Term::Constant(0x3ff)),
+        _ => false,
+    })
+}
+
 /// They are in the first registers or, on later chips, all in the first.
 fn add_thread_indices(meaning: &mut Meaning, axes: u32, set: InstructionSet) {
     let vector = |axis: Axis| Register::new(RegisterFile::Vector, axis as u8);
-    if !matches!(set, Cdna2 | Cdna3 | Cdna4 | Rdna3 | Rdna4) {
+    if !packs_indices(set) {
         let axes = Axis::ALL.into_iter().take(axes as usize);
         return axes.for_each(|axis| meaning.set(vector(axis), Term::Thread(axis)));
     }

@@ -74,7 +74,6 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             "nothing shows the wave size, so 32 is assumed; --wave-size sets it",
         );
     }
-    section.setup.describe(&mut builder.kernel, set);
     let mut context = Context {
         set,
         wave_size,
@@ -121,7 +120,8 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             }
         }
     }
-    let kernel = builder.finish();
+    let mut kernel = builder.finish();
+    section.setup.describe(&mut kernel, set);
     let calls = calls.into_calls(&kernel);
     (kernel, calls)
 }

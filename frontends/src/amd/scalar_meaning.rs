@@ -12,7 +12,7 @@ const CONDITION: Term = Term::Register(SCC);
 pub(super) fn describe(meaning: &mut Meaning, operation: &Operation, writes_scc: bool) -> Option<()> {
     let Operation { mnemonic, operands } = operation;
     let (stem, signed) = (mnemonic.stem, mnemonic.first_type().starts_with('i'));
-    if mnemonic.is_float() {
+    if mnemonic.is_float() && stem.starts_with("cmp") {
         return None;
     }
     if stem.starts_with("cmp") || stem.starts_with("bitcmp") {
@@ -38,6 +38,10 @@ pub(super) fn describe(meaning: &mut Meaning, operation: &Operation, writes_scc:
         [0, 1].map(|half| if half < halves { of(meaning, half) } else { ZERO })
     };
     let value = match stem {
+        _ if mnemonic.is_float() || mnemonic.has_type("f32") => {
+            let addend = operands.fields.get(3).map_or(ZERO, terms::word);
+            [arithmetic::float(meaning, *mnemonic, [a[0], b[0], addend], own[0])?, ZERO]
+        }
         "movk" => [short(operation)?, ZERO],
         "addk" | "addk_co" => [meaning.add(own[0], short(operation)?), ZERO],
         "mulk" => [meaning.binary(Operator::MultiplyAdd, own[0], short(operation)?), ZERO],

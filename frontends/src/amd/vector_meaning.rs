@@ -40,9 +40,7 @@ impl Describer<'_, '_> {
         let is_harmless = |word: &str| {
             ["src0_sel:", "src1_sel:", "dst_sel:dword", "dst_unused:", "bitop3:"].iter().any(|it| word.starts_with(it))
         };
-        if !modifiers.split(' ').all(|word| is_harmless(word) || !word.contains(['_', ':']) && word != "clamp")
-            || self.results.iter().any(|it| it.text.ends_with(".h"))
-        {
+        if !modifiers.split(' ').all(|word| is_harmless(word) || !word.contains(['_', ':']) && word != "clamp") {
             return None;
         }
         if let Some((form @ ("cmp" | "cmpx"), kind)) = mnemonic.stem.split_once('_') {
@@ -53,6 +51,11 @@ impl Describer<'_, '_> {
         }
         let result = terms::register(self.results.first()?)?;
         let value = match mnemonic.first_type() {
+            _ if mnemonic.name.starts_with("cvt_f32_ubyte") => {
+                let (byte, whole) = (mnemonic.name.strip_prefix("cvt_f32_ubyte")?.parse::<u8>().ok()?, self.word(0)?);
+                let value = self.meaning.bits(whole, 8 * u32::from(byte), 8);
+                self.meaning.unary(Operator::ToFloat { signed: false, rounds_up: false }, value)
+            }
             _ if mnemonic.has_type("f32") => self.float()?,
             "b64" | "u64" | "i64" => {
                 let sources = [0, 1, 2].map(|index| self.sources.get(index).map_or([ZERO; 2], terms::pair));
@@ -62,7 +65,7 @@ impl Describer<'_, '_> {
             }
             "b32" | "u32" | "i32" if has_carry || self.results.len() == 2 => self.with_carry()?,
             "b32" | "u32" | "i32" => self.integer()?,
-            "b16" | "u16" => self.integer().map(|whole| self.meaning.and(whole, 0xffff))?,
+            "b16" | "u16" if !mnemonic.name.starts_with("pk_") => self.half()?,
             _ => return None,
         };
         self.meaning.set(result, value);
@@ -112,23 +115,22 @@ impl Describer<'_, '_> {
 
     fn float(&mut self) -> Option<Term> {
         let mnemonic = self.operation.mnemonic;
-        let types = (mnemonic.first_type(), mnemonic.types().next_back()?);
-        if let ("cvt", ("f32", from @ ("u32" | "i32"))) = (mnemonic.stem, types) {
-            let value = self.word(0)?;
-            return Some(self.meaning.unary(Operator::ToFloat { signed: from == "i32", rounds_up: false }, value));
-        }
-        let [a, b, c] = [0, 1, 2].map(|index| self.float_source(index));
-        let (operator, terms) = match (mnemonic.stem, types) {
-            ("cvt", (to @ ("u32" | "i32"), "f32")) => (Operator::ToInteger { signed: to == "i32" }, [a, ZERO, ZERO]),
-            _ if types != ("f32", "f32") => return None,
-            ("rcp" | "rcp_iflag" | "s_rcp", _) => (Operator::Reciprocal, [a, ZERO, ZERO]),
-            ("trunc", _) => (Operator::Truncate, [a, ZERO, ZERO]),
-            ("mul", _) => (Operator::FloatMultiplyAdd, [a, b, number((-0f32).to_bits())]),
-            ("fma" | "mad" | "fmamk" | "madmk" | "fmaak" | "madak", _) => (Operator::FloatMultiplyAdd, [a, b, c]),
-            ("fmac" | "mac", _) => (Operator::FloatMultiplyAdd, [a, b, terms::word(&self.results[0])]),
-            _ => return None,
+        let is_of_integer = mnemonic.first_type() == "f32" && mnemonic.stem == "cvt" && !mnemonic.has_type("f16");
+        let sources =
+            if is_of_integer { [self.word(0)?, ZERO, ZERO] } else { [0, 1, 2].map(|it| self.float_source(it)) };
+        arithmetic::float(self.meaning, mnemonic, sources, terms::word(&self.results[0]))
+    }
+
+    /// From RDNA3 on, a 16-bit result can name its half of a register, and leaves the other.
+    fn half(&mut self) -> Option<Term> {
+        let (whole, result) = (self.integer()?, &self.results[0]);
+        let Some(start) = [(".l", 0), (".h", 16)].into_iter().find(|it| result.text.ends_with(it.0)).map(|it| it.1)
+        else {
+            return Some(self.meaning.and(whole, 0xffff));
         };
-        Some(self.meaning.step(operator, terms))
+        let (moved, kept) =
+            (self.meaning.shift_left(whole, number(start)), self.meaning.unary(Operator::Kept, terms::word(result)));
+        Some(self.meaning.step(Operator::INSERT, [number(0xffff << start), moved, kept]))
     }
 
     fn comparison(&mut self, kind: &str) -> Option<Term> {

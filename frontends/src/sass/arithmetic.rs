@@ -46,6 +46,11 @@ impl Describer<'_, '_> {
                 let pairs: Vec<_> = values.collect::<Option<_>>()?;
                 pairs.into_iter().reduce(|sum, own| self.meaning.add_pairs(sum, own, ZERO))?.into()
             }
+            "SEL" if self.has("64") => {
+                let (a, b, condition) =
+                    (self.sources.pair(self.meaning, 0)?, self.sources.pair(self.meaning, 1)?, self.at(2)?);
+                [0, 1].map(|half| self.meaning.select(condition, a[half], b[half])).into()
+            }
             _ if self.has("64") || self.mnemonic.has_any(&["U64", "S64", "F64"]) && base != "SHF" => return None,
             "IMAD" if !self.is_maxwell() && self.mnemonic.has_any(&["HI", "WIDE"]) => self.wide_product()?,
             _ => vec![self.integer(base).or_else(|| self.bitwise(base)).or_else(|| self.other(base))?],
@@ -195,6 +200,21 @@ impl Describer<'_, '_> {
                 let (value, rounds_up) = (self.magnitude()?, self.has("RP"));
                 self.meaning.unary(Operator::ToFloat { signed, rounds_up }, value)
             }
+            // Any rounding leaves such a number as it is.
+            "I2F" if self.has("U16") && !self.has("F16") && !self.sources.fields.first()?.text.contains('.') => {
+                let value = self.at(0).map(|whole| self.meaning.and(whole, 0xffff))?;
+                self.meaning.unary(Operator::ToFloat { signed: false, rounds_up: false }, value)
+            }
+            "FMUL" if self.mnemonic.modifiers().all(|it| matches!(it, "RZ" | "FTZ")) => {
+                let [a, b] = self.floats()?;
+                let operator =
+                    if self.has("RZ") { Operator::FloatMultiplyTowardsZero } else { Operator::FloatMultiplyAdd };
+                self.meaning.step(operator, [a, b, number((-0f32).to_bits())])
+            }
+            "FSEL" => {
+                let ([a, b], condition) = (self.floats()?, self.at(2)?);
+                self.meaning.select(condition, a, b)
+            }
             "F2I" if is_of_words && self.has("TRUNC") => {
                 self.sources.float(self.meaning, 0).map(|it| self.meaning.unary(Operator::ToInteger { signed }, it))?
             }
@@ -333,11 +353,21 @@ impl Describer<'_, '_> {
     }
 
     fn at(&mut self, index: usize) -> Option<Term> {
-        self.sources.integer(self.meaning, index)
+        Some(match self.sources.integer(self.meaning, index)? {
+            // Maxwell's constant has 20 bits, and is listed without its sign in this instruction.
+            Term::Constant(bits @ 0x8_0000..=0xf_ffff) if self.is_maxwell() && self.mnemonic.base == "IADD3" => {
+                number(bits | 0xfff0_0000)
+            }
+            other => other,
+        })
     }
 
     fn first<const N: usize>(&mut self) -> Option<[Term; N]> {
         (0..N).map(|index| self.at(index)).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    fn floats(&mut self) -> Option<[Term; 2]> {
+        Some([self.sources.float(self.meaning, 0)?, self.sources.float(self.meaning, 1)?])
     }
 
     /// The sources before the first predicate.
