@@ -27,10 +27,12 @@ fn counts_registers_and_waves_match_the_vendors_tools() {
             let (want, place) = (&entry["kernels"][&kernel.name], format!("{file} {}", kernel.name));
             let number = |key: &str| want[key].as_u64().unwrap();
             assert_eq!(kernel.target, entry["target"], "{place}");
-            assert!(
-                kernel.diagnostics.iter().all(|it| it.code == Code::AssumedWaveSize && file.contains("objdump")),
-                "{place}"
-            );
+            // LLVM moves a private array into shared memory, and finds a thread's part by all three of its indices.
+            let is_expected = |code| match code {
+                Code::AssumedBlockShape => kernel.name == "sgemm_8x8" && file.contains("gfx"),
+                _ => code == Code::AssumedWaveSize && file.contains("objdump"),
+            };
+            assert!(codes(&kernel).into_iter().all(is_expected), "{place}");
             assert_eq!(
                 counts(&kernel.hot_region),
                 (number("instructions"), number("fma_instructions"), number("flops")),

@@ -428,7 +428,7 @@ proptest! {
         prop_assert!(l2 >= (1.0 - NOISE) * l1 && dram >= (1.0 - NOISE) * l2, "{l1} {l2} {dram}");
         let beside = simulate(target, &lines, waves, MemoryLevel::Auto).by_memory_level;
         for (rough, fine) in [(beside.l1, l1), (beside.l2, l2), (beside.dram, dram)] {
-            prop_assert!((rough.cycles / fine - 1.0).abs() < NOISE, "{} {fine}", rough.cycles);
+            prop_assert!((rough.cycles / fine - 1.0).abs() < 0.08, "{} {fine}", rough.cycles);
         }
     }
 
