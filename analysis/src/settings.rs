@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use warpwave_findings::evidence::LAUNCH_CONDITIONS;
 use warpwave_findings::{BlockSize, MemoryLevel};
+use warpwave_ir::{BlockShape, Kernel};
 use warpwave_models::{Machine, Residency};
 
 /// What the user knows and the listing does not.
@@ -35,6 +36,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub(crate) fn block_shape(&self, kernel: &Kernel) -> Option<BlockShape> {
+        self.block_size.map(|size| size.shape()).or(kernel.declared.block_shape)
+    }
+
     pub(crate) fn waves_to_simulate(&self, resident: f64) -> f64 {
         let asked = self.waves.map(|waves| f64::from(waves.clamp(1, Residency::MOST_WAVES)));
         asked.unwrap_or(if resident == 0.0 { 1.0 } else { resident })

@@ -32,6 +32,7 @@ words! {
         FewerSharedLoads,
         FewerGlobalLoads,
         LessOverhead,
+        Coalesce,
     }
 }
 

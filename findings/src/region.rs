@@ -97,15 +97,15 @@ findings! {
         /// The most that one access touches. Null where none is known to be scattered and some address is not known.
         pub most_cache_lines: Option<u32>,
         pub scattered: Vec<Scattered>,
-        /// The accesses whose addresses depend on data. They are charged as coalesced.
+        /// The accesses whose lanes are an unknown distance apart, as where addresses depend on data. They are charged as coalesced.
         pub unknown_lines: Vec<u32>,
         /// The part of `bytes` that scalar loads stream.
         pub scalar_bytes: u64,
         /// What the estimate takes to move to or from DRAM.
         pub dram_bytes: f64,
-        /// The loads whose data no other wave or block reads.
+        /// The accesses with data that no other block touches.
         pub streaming_lines: Vec<u32>,
-        /// The loads for which that could not be told.
+        /// The accesses for which that could not be told.
         pub unknown_sharing_lines: Vec<u32>,
     }
 

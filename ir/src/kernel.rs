@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use crate::register::RegisterFile;
 use crate::{
     Computation, CounterInfo, Diagnostic, Instruction, InstructionId, LaunchField, Register, Source, SourceMap,
 };
@@ -97,6 +98,10 @@ pub struct Vocabulary {
     pub has_control_codes: bool,
     /// The register that holds the mask of active lanes, on chips that have one.
     pub lane_mask: Option<Register>,
+    /// A barrier takes its turn among its wave's accesses to shared memory, so code need not wait for stores before it.
+    pub barrier_follows_accesses: bool,
+    /// The registers of this file stand for state that has no name, so two tests of one may differ.
+    pub unnamed_state: Option<RegisterFile>,
     pub register_name: fn(Register) -> String,
     pub mnemonic: fn(&str) -> &str,
     /// Each name by which a pattern may ask for an instruction, in lower case.

@@ -11,6 +11,7 @@ use crate::consistency;
 use crate::device::{self, Device, DeviceEntry};
 use crate::error::{Fault, ModelError, VERSION};
 use crate::layers::{Fact, Layers};
+use crate::migration;
 use crate::model::Model;
 use crate::yaml::check_yaml;
 
@@ -95,7 +96,10 @@ impl Catalog {
         Ok(model.map(|model| model.target))
     }
 
-    fn add_model(&mut self, origin: &str, layer: Mapping) -> Result<Model, ModelError> {
+    fn add_model(&mut self, origin: &str, mut layer: Mapping) -> Result<Model, ModelError> {
+        if let Some(target) = Self::most_like(&layer).filter(|_| !layer.contains_key("parent")) {
+            migration::complete(&mut layer, &Self::default().layers(&target)?);
+        }
         let chooses_device = layer.contains_key("device");
         let mut layers = self.stack(origin, layer)?;
         layers.files.push(origin.into());
@@ -103,6 +107,12 @@ impl Catalog {
         let model = build(&layers).map_err(|fault| fault.at(origin))?;
         self.added.insert(model.target.clone(), layers);
         Ok(model)
+    }
+
+    /// The built-in target of a file's name, or else of its instruction set.
+    fn most_like(layer: &Mapping) -> Option<String> {
+        let text = |key: &str| layer.get(key)?.as_str();
+        Self::default().resolve(text("target")?).ok().or_else(|| Self::likeliest_target(text("instruction_set")?))
     }
 
     /// `model` is that of the same file.

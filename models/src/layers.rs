@@ -47,6 +47,13 @@ impl Layers {
         self.merged.get(key)?.as_str()
     }
 
+    /// As a file would give it.
+    pub fn entry_with_source(&self, section: &str, entry: &str) -> Option<Value> {
+        let (value, path) = (self.merged.get(section)?.get(entry)?.clone(), format!("{section}.{entry}"));
+        let source = self.facts.iter().find(|fact| fact.path == path)?.source.as_str();
+        Some(Value::Mapping(Mapping::from_iter([("value".into(), value), ("source".into(), source.into())])))
+    }
+
     pub fn remove(&mut self, key: &str) {
         self.merged.remove(key);
     }

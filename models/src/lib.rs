@@ -5,6 +5,7 @@ mod consistency;
 mod device;
 mod error;
 mod layers;
+mod migration;
 mod model;
 mod schema;
 mod yaml;

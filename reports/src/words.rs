@@ -94,7 +94,7 @@ pub fn assumptions(kernels: &[&KernelReport]) -> String {
     let any = |test: fn(&GlobalMemory) -> bool| kernels.iter().any(|kernel| test(&kernel.hot_region.global_memory));
     let clauses = [
         Some(match first.hot_region.memory {
-            MemoryLevel::Auto => origin_of_loads(kernels),
+            MemoryLevel::Auto => origin_of_data(kernels),
             level => format!("global loads come from {level}"),
         }),
         has(Category::ConstantMemory).then(|| match any(|global| global.scalar_bytes > 0) {
@@ -119,16 +119,16 @@ pub fn assumptions(kernels: &[&KernelReport]) -> String {
     text
 }
 
-fn origin_of_loads(kernels: &[&KernelReport]) -> String {
+fn origin_of_data(kernels: &[&KernelReport]) -> String {
     let all = || kernels.iter().map(|kernel| &kernel.hot_region.global_memory);
     let known = match all().any(|global| !global.streaming_lines.is_empty()) {
-        true => "data that no other wave or block reads comes from DRAM, and the rest from L2",
-        false => "global loads hit L2",
+        true => "data that no other block touches is in DRAM, and the rest in L2",
+        false => "global accesses hit L2",
     };
     let unknown = Vec::from_iter(all().flat_map(|global| &global.unknown_sharing_lines));
     let (Some(&&first), Some(&&last)) = (unknown.first(), unknown.last()) else { return known.into() };
     let place = if kernels.len() == 1 { format!(" ({})", lines(first, last)) } else { String::new() };
-    format!("{known}, also where it cannot be told whether other blocks read the same data{place}")
+    format!("{known}, also where it cannot be told whether other blocks touch the same data{place}")
 }
 
 /// Fills a paragraph for a terminal. Paths and options stay in one piece.

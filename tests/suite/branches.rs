@@ -169,3 +169,17 @@ fn a_saved_program_counter_is_a_loop_and_an_unlinked_branch_a_doubt() {
         "k:\nv_fmac_f32 v0, v1, v2 // 00: 76000501\ns_cbranch_scc1 65535 // 04: BF85FFFF\ns_endpgm // 08: BF810000";
     assert_eq!(codes(&kernel("gfx906", unlinked)), [Code::UnresolvedBranch]);
 }
+
+#[test]
+fn both_arms_count_where_the_lanes_of_a_wave_part() {
+    let fmas = |index: &str, shape: &[u32]| {
+        let code = format!(
+            "S2R R0, {index}; / LOP3.LUT P0, RZ, R0, 0x1, RZ, 0xc0, !PT; / L: / @P0 BRA B; / FFMA R4, R5, R5, R4; / \
+             FFMA R4, R5, R5, R4; / BRA E; / B: / FFMA R6, R5, R5, R6; / E: / @P6 BRA L; / EXIT;"
+        );
+        let size = warpwave::BlockSize::new(shape);
+        kernel_with("sm_86", &code, |options| options.settings.block_size = size).hot_region.fma_instructions
+    };
+    assert_eq!([fmas("SR_TID.X", &[256]), fmas("SR_TID.Y", &[16, 16])], [3, 3]);
+    assert_eq!([fmas("SR_CTAID.X", &[256]), fmas("SR_TID.Y", &[32, 8])], [2, 2]);
+}

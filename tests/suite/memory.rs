@@ -40,12 +40,42 @@ fn the_memory_option_overrides_what_the_addresses_show() {
 }
 
 #[test]
-fn data_that_blocks_or_waves_or_iterations_share_is_cached() {
-    let lane_in_grid = "S2R R0, SR_LANEID; / S2R R1, SR_CTAID.X; / IMAD R0, R1, 0x20, R0;";
-    for (index, step) in [(THREAD, 1 << 20), (lane_in_grid, 1 << 20), (THREAD_IN_GRID, 0)] {
+fn data_that_blocks_or_iterations_share_is_cached() {
+    for (index, step) in [(THREAD, 1 << 20), (THREAD_IN_GRID, 0)] {
         let memory = walk(index, step, |_| {}).global_memory;
         assert_eq!((memory.dram_bytes, memory.unknown_sharing_lines), (0.0, vec![]), "{index}");
     }
+}
+
+#[test]
+fn each_byte_that_only_a_block_and_its_neighbour_touch_counts_once() {
+    let indices = "S2R R0, SR_TID.X; / S2R R1, SR_CTAID.X; / S2R R7, SR_LANEID;";
+    for (index, bytes) in [
+        // All eight waves read the same words.
+        ("IMAD R0, R1, 0x20, R7;", 16.0),
+        // The next block starts halfway through this one.
+        ("IMAD R0, R1, 0x80, R0;", 64.0),
+        // Each lane has a row, and each wave a word of its sector, as in a transpose.
+        ("SHF.R.U32.HI R0, RZ, 0x5, R0; / IMAD R0, R1, 0x8, R0; / IMAD R0, R7, c[0x0][0x168], R0;", 128.0),
+        // Half of each sector is wasted.
+        ("IMAD R0, R1, 0x100, R0; / IADD3 R0, R0, R0, RZ;", 256.0),
+    ] {
+        assert_eq!(walk(&format!("{indices} / {index}"), 1 << 24, |_| {}).global_memory.dram_bytes, bytes, "{index}");
+    }
+}
+
+#[test]
+fn a_loop_for_the_remainder_hides_no_address_behind_it() {
+    let remainder = "M: / IADD3 R0, R0, c[0x0][0x168], RZ; / ISETP.LT.AND P0, PT, R0, c[0x0][0x16c], PT; / @P0 BRA M;";
+    let memory = walk(&format!("{THREAD_IN_GRID} / {remainder}"), 1 << 20, |_| {}).global_memory;
+    assert_eq!((memory.dram_bytes, memory.most_cache_lines), (128.0, Some(1)));
+}
+
+#[test]
+fn blocks_that_an_argument_deals_out_over_tiles_may_share_their_data() {
+    let row = "S2R R0, SR_TID.X; / S2R R1, SR_CTAID.X; / LOP3.LUT R1, R1, c[0x0][0x168], RZ, 0x30, !PT;";
+    let memory = walk(&format!("{row} / IMAD R0, R1, 0x100, R0;"), 1 << 20, |_| {}).global_memory;
+    assert_eq!((memory.dram_bytes, memory.unknown_sharing_lines.len()), (0.0, 1));
 }
 
 #[test]
@@ -67,6 +97,31 @@ fn a_scattered_load_costs_its_lines_and_banks() {
 fn lanes_that_are_an_argument_apart_have_lines_of_their_own() {
     let memory = walk(&format!("{THREAD} / IMAD R0, R0, c[0x0][0x168], RZ;"), 1, |_| {}).global_memory;
     assert_eq!((memory.most_cache_lines, memory.scattered[0].stride_is_assumed), (Some(32), true));
+    for stride in [
+        "SHF.L.U32 R0, R0, c[0x0][0x168], RZ;",
+        "MOV R1, c[0x0][0x168]; / LOP3.LUT R1, R1, 0x3f, RZ, 0xc0, !PT; / IMAD R0, R0, R1, RZ;",
+    ] {
+        assert_ne!(
+            walk(&format!("{THREAD} / {stride}"), 1, |_| {}).global_memory.most_cache_lines,
+            Some(1),
+            "{stride}"
+        );
+    }
+}
+
+#[test]
+fn coalescing_is_advised_at_the_price_of_the_dense_loop() {
+    let code = |stride: u32| {
+        format!(
+            "{THREAD} / MOV R4, {stride:#x}; / IMAD.WIDE R2, R0, R4, c[0x0][0x160]; / L: / LDG.E R5, [R2.64]; / \
+             FFMA R6, R5, R5, R6; / @P6 BRA L; / EXIT;"
+        )
+    };
+    let scratch = Scratch::new();
+    scratch.write("k.s", code(128).replace(" / ", "\n"));
+    let advice = &scratch.run("analyze k.s --target sm_80 --advice --format json").json()["kernels"][0]["advice"][0];
+    assert_eq!(advice["kind"], "coalesce");
+    assert_near(advice["cycles"].as_f64().unwrap(), kernel("sm_80", &code(4)).hot_region.cycles, 0.04);
 }
 
 #[test]

@@ -129,3 +129,15 @@ fn an_old_overlay_takes_effect() {
     let utilization = run.json()["kernels"][0]["hot_region"]["fma_utilization"].as_f64().unwrap();
     assert!((0.4..=0.501).contains(&utilization), "{utilization}");
 }
+
+#[test]
+fn a_model_with_no_parent_gets_the_later_entries_of_its_target_and_keeps_its_own() {
+    let stored = read("tests/released/c537bac/models/gfx803.yaml");
+    let memory = |text: &str| {
+        let mut catalog = warpwave_models::Catalog::default();
+        catalog.add("gfx803.yaml", text).unwrap();
+        catalog.machine("gfx803", None).unwrap().model.memory
+    };
+    assert_eq!((memory(&stored).dram_efficiency, memory(&stored).lookup.lines_per_cycle), (0.8, 1.33));
+    assert_eq!(memory(&stored.replace("memory: {l1:", "memory: {dram_efficiency: 0.5, l1:")).dram_efficiency, 0.5);
+}

@@ -15,12 +15,16 @@ fn cycles(text: &str) -> (f64, [usize; 2]) {
 
 #[test]
 fn a_no_op_anywhere_changes_little() {
-    for target in ["gfx906", "gfx942", "gfx1100"] {
-        let text = read(corpus(&format!("sgemm.{target}.s")));
+    let nop = "NOP; /* 0x0000000000007918 */\n/* 0x000fe20000000000 */";
+    for (file, line) in
+        [("gfx906.s", "s_nop 0"), ("gfx942.s", "s_nop 0"), ("gfx1100.s", "s_nop 0"), ("sm_90.nvdisasm.txt", nop)]
+    {
+        let text = read(corpus(&format!("sgemm.{file}")));
         let (before, [first, last]) = cycles(&text);
         for place in (first..last).step_by((last - first) / 4) {
             let mut lines = Vec::from_iter(text.lines());
-            lines.insert(place, "s_nop 0");
+            // The second half of an encoding has a line of its own.
+            lines.insert(place + usize::from(lines[place].trim_start().starts_with("/* 0x")), line);
             assert_near(cycles(&lines.join("\n")).0, before, 0.01);
         }
     }

@@ -8,6 +8,7 @@ use warpwave_ir::{Category, Class, InstructionId, Kernel, Space, Unit};
 use super::experiment::{Experiment, Precision};
 use super::study::Study;
 use super::{reuse, waits};
+use crate::execution::Stream;
 use crate::passes::dependence::Dependence;
 use crate::simulation::{Layout, Program, Step};
 
@@ -38,6 +39,7 @@ pub(super) fn advise(study: &Study, report: &KernelReport) -> Vec<Advice> {
     let price = |trial: Trial| adviser.price(trial);
     let plain = [
         adviser.shared_conflicts().map(price),
+        adviser.scattered().map(price),
         adviser.register_conflicts().map(price),
         adviser.spills().map(price),
         adviser.pairing().map(price),
@@ -92,7 +94,7 @@ impl Adviser<'_> {
             lines: lines.into_iter().collect(),
             source: self.kernel.sources.most_common(ids()),
             cycles: rounded(cycles, 2),
-            fma_utilization: utilization.map(|own| rounded((own * self.hot.cycles / cycles).min(1.0), 4)),
+            fma_utilization: utilization.map(|own| rounded(own * self.hot.cycles / cycles, 4)),
         }
     }
 
@@ -153,6 +155,23 @@ impl Adviser<'_> {
             touches.0.values_mut().filter_map(|it| Some((it.worst.filter(|it| it.conflict > 1)?, it)))
         {
             touch.cycles = spread.least.into();
+        }
+        trial.program = self.study.pricer().program(&touches, self.hot.memory);
+        Some(trial)
+    }
+
+    fn scattered(&self) -> Option<Trial> {
+        let spread = |index| self.study.accesses().spread(self.id(index), Space::Global);
+        let steps = self.select(|index, _| spread(index).is_some_and(|it| it.count > it.least));
+        let action = "let neighbouring lanes touch neighbouring words in the {}, or go through shared memory";
+        let (mut trial, mut touches) = (self.trial(AdviceKind::Coalesce, steps, action)?, self.study.touches.clone());
+        for id in trial.steps.iter().map(|&index| self.id(index)) {
+            let (touch, bytes) = (touches.0.get_mut(&id)?, self.kernel[id].access?.bytes);
+            touch.cycles = 0;
+            // No more is fetched than is used.
+            if let Some(Stream { new_bytes, dram_share: Some(share), .. }) = &mut touch.stream {
+                *share = share.min(f64::from(u32::from(bytes) * self.kernel.wave_size) / *new_bytes);
+            }
         }
         trial.program = self.study.pricer().program(&touches, self.hot.memory);
         Some(trial)

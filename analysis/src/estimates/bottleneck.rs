@@ -3,7 +3,7 @@
 use warpwave_findings::{Bottleneck, Cause};
 
 use super::bounds::{Bounds, Limit};
-use super::ledger::Budget;
+use super::budget::Budget;
 use crate::simulation::Program;
 
 /// A pipe that is busy for this share of the time is what sets the pace.
@@ -19,12 +19,12 @@ pub(super) fn bottleneck(program: &Program, bounds: &Bounds, cycles: f64, budget
     if let Some(bottleneck) = saturated.and_then(|(limit, _)| bandwidth_of(program, limit)) {
         return bottleneck;
     }
+    let is_multiplying = |cause: &Cause| matches!(cause, Cause::FmaAtPeak | Cause::FmaBelowPeak);
     // Is the SIMD mostly busy, or is it waiting? The largest cause of that kind is named.
-    let is_activity = |cause: &Cause| *cause <= Cause::BankConflicts;
+    let is_activity = |cause: &Cause| is_multiplying(cause) || matches!(cause, Cause::OtherWork | Cause::BankConflicts);
     let is_busy = saturated.is_some()
         || Cause::ALL.iter().filter(|it| is_activity(it)).map(spent).sum::<f64>() >= SATURATED * cycles;
-    let candidates =
-        Cause::ALL.iter().copied().filter(|cause| *cause > Cause::FmaBelowPeak && is_activity(cause) == is_busy);
+    let candidates = Cause::ALL.iter().copied().filter(|cause| !is_multiplying(cause) && is_activity(cause) == is_busy);
     match candidates.filter(|cause| spent(cause) > 0.0).max_by(|a, b| spent(a).total_cmp(&spent(b))) {
         Some(Cause::BankConflicts) => Bottleneck::BankConflicts,
         Some(Cause::Dependences) => Bottleneck::Dependences,

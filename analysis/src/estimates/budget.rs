@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use warpwave_findings::{Cause, rounded};
 
 use super::bounds::{Bounds, Limit};
-use super::ledger::Budget;
 use crate::simulation::{Program, Step};
+
+/// Cycles by [`Cause`].
+pub(super) type Budget = [f64; Cause::ALL.len()];
 
 /// For each step. The multiply-adds' own time is exact, and the rest is shared out as the simulation saw it.
 pub(super) struct Spent(Vec<Budget>);

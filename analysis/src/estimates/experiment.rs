@@ -28,12 +28,16 @@ impl Precision {
         (one / other - 1.0).abs() > self.0
     }
 
-    /// The finer the figure, the more steps may be issued for it.
+    /// An error falls with the root of the work.
     fn most_issues(self) -> usize {
-        (25.0 / self.0.powi(2)) as usize
+        (MOST_ISSUES_FOR_ONE_PERCENT * (0.01 / self.0).powi(2)) as usize
     }
 }
 
+/// This holds a fine figure to two million steps, or about a tenth of a second.
+const MOST_ISSUES_FOR_ONE_PERCENT: f64 = 250_000.0;
+/// A few runs can agree by chance. So one more is assumed that differs by this share, as runs of GEMMs often do.
+const UNSEEN_DEVIATION: f64 = 0.025;
 /// A run warms up for whole rounds of at least so many steps, and is then measured for twice as long.
 const WARM_UP_STEPS: usize = 2000;
 
@@ -100,7 +104,7 @@ fn mean_and_error(runs: &[Progress], bound: f64) -> (f64, f64) {
     let (cycles, count) = (runs.iter().map(|run| run.cycles).sum::<f64>().max(1.0), runs.len() as f64);
     let pace = cycles / runs.iter().map(|run| run.iterations).sum::<f64>().max(f64::MIN_POSITIVE);
     let squares: f64 = runs.iter().map(|run| (run.cycles - pace * run.iterations).powi(2)).sum();
-    // A few runs can agree by chance, unless they are at the bound, where nothing is left to chance.
-    let unseen = 0.25 * (1.0 - bound / pace).min(0.1) / count;
+    // No run beats the bound, so near it they cannot differ by much.
+    let unseen = UNSEEN_DEVIATION.min((1.0 - bound / pace) / 4.0) / count;
     (pace, (squares.sqrt() / cycles).hypot(unseen))
 }

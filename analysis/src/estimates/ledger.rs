@@ -5,11 +5,9 @@
 
 use warpwave_findings::Cause;
 
+use super::budget::Budget;
 use super::experiment::Meter;
 use crate::simulation::{Issue, Layout, Listener, Program, Stall, Step, Time};
-
-/// Cycles by [`Cause`].
-pub(super) type Budget = [f64; Cause::ALL.len()];
 
 pub(super) struct Ledger<'a> {
     program: &'a Program,
@@ -88,7 +86,9 @@ impl Listener for Ledger<'_> {
     fn issued(&mut self, issue: &Issue) {
         self.counted_issues += usize::from(self.is_counting);
         if issue.selected > self.accounted_until[issue.simd] {
-            self.is_counting.then(|| self.share_idle_time(issue.simd, issue.selected));
+            if self.is_counting {
+                self.share_idle_time(issue.simd, issue.selected);
+            }
             self.accounted_until[issue.simd] = issue.selected;
         }
         self.charge(issue, issue.read, Cause::BankConflicts);

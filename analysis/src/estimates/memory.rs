@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use warpwave_findings::{Conflict, GlobalMemory, Scattered, SharedMemory, Traffic, rounded};
-use warpwave_ir::{Class, InstructionId, Kernel, Source, Space};
+use warpwave_ir::{InstructionId, Kernel, Source, Space};
 
-use crate::execution::{Readers, Spread, Touches};
+use crate::execution::{Spread, Touches};
 use crate::passes::{Region, mix};
 use crate::simulation::Program;
 
@@ -59,11 +59,10 @@ impl Accesses<'_> {
         };
         let scattered = Vec::from_iter(known.iter().filter(|(_, spread)| spread.count > spread.least).map(describe));
         let most = known.iter().map(|(_, spread)| u32::from(spread.count)).max();
-        let loads_with = |readers: Readers| {
-            let is_load = |id: InstructionId| self.kernel[id].class != Class::GlobalStore;
+        let lines_where = |test: fn(Option<f64>) -> bool| {
             let scalar = self.ids(Space::Constant).into_iter().filter(|&id| self.is_streaming(id));
-            let loads = self.ids(Space::Global).into_iter().chain(scalar).filter(|&id| is_load(id));
-            let chosen = loads.filter(|&id| self.touches.of(id).stream.unwrap_or_default().readers == readers);
+            let accesses = self.ids(Space::Global).into_iter().chain(scalar);
+            let chosen = accesses.filter(|&id| test(self.touches.of(id).stream.and_then(|it| it.dram_share)));
             Vec::from_iter(BTreeSet::from_iter(chosen.map(|id| self.kernel[id].line)))
         };
         GlobalMemory {
@@ -73,8 +72,8 @@ impl Accesses<'_> {
             unknown_lines,
             scalar_bytes: self.scalar_bytes(),
             dram_bytes: rounded(program.dram_bytes(), 1),
-            streaming_lines: loads_with(Readers::OneWave),
-            unknown_sharing_lines: loads_with(Readers::Unknown),
+            streaming_lines: lines_where(|share| share.is_some_and(|it| it > 0.0)),
+            unknown_sharing_lines: lines_where(|share| share.is_none()),
         }
     }
 

@@ -6,6 +6,7 @@ mod bottleneck;
 mod bounds;
 mod budget;
 mod chains;
+mod diagnostics;
 mod digest;
 mod experiment;
 mod guesses;

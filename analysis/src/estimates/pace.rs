@@ -10,7 +10,7 @@ pub(super) struct Pace {
     limit: Limit,
     /// What each step asks of it, unless it is DRAM.
     demands: Vec<u32>,
-    /// Those that waves have finished.
+    /// The iterations that waves have finished.
     pub iterations: usize,
     now: Time,
     /// In one iteration, and in all that has been issued.

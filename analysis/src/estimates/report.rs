@@ -1,21 +1,20 @@
 //! Runs the passes over one kernel and puts their findings together.
 
-use warpwave_ir::{Class, Code, Diagnostic, Instruction, InstructionId, Kernel, Severity};
-use warpwave_models::{Machine, Model};
+use warpwave_ir::{Class, Code, Diagnostic, InstructionId, Kernel};
+use warpwave_models::Machine;
 
 use warpwave_findings::evidence::{Comparable, Evidence};
-use warpwave_findings::{DeviceFacts, KernelReport, Limiter, Occupancy, RegionKind, Resources};
+use warpwave_findings::{DeviceFacts, KernelReport, RegionKind, Resources};
 
+use super::diagnostics::{diagnose_region, shape_caveat, waves_to_simulate};
 use super::needs::Needs;
 use super::study::{Context, Study};
 use super::{advice, digest, hot_region};
 use crate::execution::{Structure, with_shared_pointers_followed};
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::Usage;
-use crate::passes::{Region, code, hazards, liveness, mix};
+use crate::passes::{code, hazards, liveness, mix};
 use crate::settings::{Place, Settings};
-
-const MOST_SKIPPED_TEXTS: usize = 5;
 
 /// `None` where the kernel has no instructions, or none that the settings select.
 pub fn analyze(
@@ -124,85 +123,4 @@ pub fn analyze(
 pub fn unused_trips<'s>(settings: &'s Settings, reports: &[KernelReport]) -> Option<&'s Place> {
     let is_used = |index: usize| reports.iter().any(|report| report.evidence.used_trips[index]);
     settings.trips.iter().enumerate().find(|(index, _)| !is_used(*index)).map(|(_, (place, _))| place)
-}
-
-fn waves_to_simulate(
-    kernel: &Kernel,
-    occupancy: &Occupancy,
-    settings: &Settings,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> f64 {
-    let resident = occupancy.waves_per_simd;
-    if resident == 0.0 {
-        let need = match occupancy.limiter {
-            Limiter::Registers => "registers",
-            Limiter::SharedMemory => "shared memory",
-            Limiter::Barriers => "barriers",
-            _ => "threads",
-        };
-        let message = format!("one workgroup needs more {need} than this target allows, so the kernel cannot launch");
-        diagnostics.push(Diagnostic::new(Code::CannotLaunch, kernel.line, message));
-    }
-    let asked = settings.waves_to_simulate(resident);
-    if settings.waves.is_some() && asked > resident.ceil() {
-        let message = format!("simulated with {asked} waves per SIMD as asked, though only {resident} fit");
-        diagnostics.push(Diagnostic::new(Code::WavesExceedOccupancy, kernel.line, message));
-    }
-    asked
-}
-
-/// Says so where addresses were worked out for a one-dimensional block, and the code expects more.
-fn shape_caveat(study: &Study) -> Option<Diagnostic> {
-    let (&id, _) = study.touches.0.iter().find(|(_, touch)| touch.assumes_shape)?;
-    let message = "this address uses more than one thread index, but is worked out for a one-dimensional block; give a shape, such as --block-size 16x16";
-    Some(Diagnostic::new(Code::AssumedBlockShape, study.context.kernel[id].line, message))
-}
-
-/// Reports what in the hot region the estimate does not cover.
-fn diagnose_region(kernel: &Kernel, region: &Region, model: &Model, study: &Study, diagnostics: &mut Vec<Diagnostic>) {
-    let first = |test: &dyn Fn(&Instruction) -> bool| region.trace.iter().copied().find(|&id| test(&kernel[id]));
-    let mut report = |code, id: InstructionId, problem: &str| {
-        let message = format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id]));
-        diagnostics.push(Diagnostic::new(code, kernel[id].line, message));
-    };
-    if let Some((&foreign, _)) = region.trace.iter().zip(&study.program.steps).find(|(_, step)| step.is_foreign) {
-        report(
-            Code::NotOnTarget,
-            foreign,
-            &format!("has no cost in the model of {}; is that the right target?", model.target),
-        );
-    }
-    if let Some(shapeless) = first(&|it| it.work.is_some_and(|work| work.flops == 0)) {
-        report(
-            Code::UnknownMatrixShape,
-            shapeless,
-            "takes its shape from a register, so its FLOPs and time are not known",
-        );
-    }
-    // Text around the hot region is most likely just that.
-    let (first_line, last_line) = region.lines;
-    let mut places_left = MOST_SKIPPED_TEXTS;
-    diagnostics.retain_mut(|it| {
-        if it.code != Code::SkippedText {
-            return true;
-        }
-        it.severity = Severity::Doubt;
-        let is_kept = places_left > 0 && (first_line..last_line).contains(&it.line);
-        places_left -= usize::from(is_kept);
-        is_kept
-    });
-    let unknown: std::collections::BTreeSet<_> =
-        region.trace.iter().filter(|&&id| kernel[id].class == Class::Unknown).map(|&id| kernel[id].line).collect();
-    let mut is_announced = false;
-    for diagnostic in diagnostics
-        .iter_mut()
-        .filter(|it| matches!(it.code, Code::UnknownInstruction | Code::UnreadableLine) && unknown.contains(&it.line))
-    {
-        (diagnostic.severity, is_announced) = (Severity::Doubt, true);
-    }
-    // The frontend names only the first faulty lines of a kernel.
-    if let Some(&line) = unknown.first().filter(|_| !is_announced) {
-        let message = "an unknown instruction is in the hot region: counted, but its cost is a guess";
-        diagnostics.push(Diagnostic::new(Code::UnknownInstruction, line, message).with_severity(Severity::Doubt));
-    }
 }

@@ -39,8 +39,7 @@ pub(super) struct Study<'a> {
 impl<'a> Study<'a> {
     pub fn new(context: Context<'a>) -> Self {
         let Context { kernel, machine, settings, structure, region, footprint, waves } = context;
-        let block = settings.block_size.map(|size| size.shape()).or(kernel.declared.block_shape);
-        let touches = Touches::new(kernel, &structure.flow, region, &machine.model, block);
+        let touches = Touches::new(kernel, &structure.flow, region, &machine.model, settings.block_shape(kernel));
         let (work, dependences) =
             (mix::work(region.instructions(kernel)), dependence::through_registers(kernel, region));
         let mut program = Pricer::new(kernel, region, &machine.model, work.first(), footprint.simds())

@@ -9,6 +9,8 @@ use crate::passes::{BlockId, ControlFlow};
 
 /// Of blocks: how long an arm can be, and how far on the two can meet.
 const REACH: usize = 64;
+/// No more arms are added to a trace of this many instructions.
+const LONGEST_TRACE: usize = 1_000_000;
 
 pub(super) struct Arms<'a> {
     pub kernel: &'a Kernel,
@@ -30,9 +32,7 @@ impl Arms<'_> {
         while let Some(block) = ahead.pop() {
             all.extend(graph[block].ids());
             let near = ahead.len().saturating_sub(REACH);
-            if let Some((arm, before)) =
-                self.other_arm(block, &ahead[near..]).filter(|_| all.len() < 4 * trace.len() + 1000)
-            {
+            if let Some((arm, before)) = self.other_arm(block, &ahead[near..]).filter(|_| all.len() < LONGEST_TRACE) {
                 ahead.splice(near + before..near + before, arm.into_iter().rev());
             }
         }

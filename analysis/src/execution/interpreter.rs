@@ -217,6 +217,9 @@ impl<'k> Interpreter<'k> {
             let inputs = computation.terms.map(|term| self.term(state, guard, &values, term));
             values.push(match computation.operator {
                 Operator::Across(exchange) => self.exchange(exchange, &inputs[0], &inputs[1], state.active),
+                operator @ (Operator::ShiftLeftAdd | Operator::ShiftRight { .. }) => {
+                    apply(operator, [&inputs[0], &inputs[1].as_shift_count(), &inputs[2]], &mut self.ids)
+                }
                 operator => apply(operator, inputs.each_ref(), &mut self.ids),
             });
         }

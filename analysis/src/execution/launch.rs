@@ -8,6 +8,8 @@ use crate::random::scrambled;
 
 /// The stand-in for the size of a block.
 pub(super) const USUAL_BLOCK: BlockShape = BlockShape([256, 1, 1]);
+/// The stand-in for each side of a grid. It is small, so that an argument divided by it is still a plausible size.
+const USUAL_GRID: u32 = 4;
 /// The upper halves of the segments' addresses, which no stand-in comes near.
 const SEGMENTS: [(Segment, u32); 3] =
     [(Segment::Arguments, 0x7e00_0000), (Segment::Dispatch, 0x7e00_0001), (Segment::Shared, 0x7e00_0002)];
@@ -87,9 +89,7 @@ impl<'k> Inputs<'k> {
             Term::BlockSize(axis) => {
                 named(block.map(|it| it.0[axis as usize]), [2, axis as u32], 0x7ff, USUAL_BLOCK.0[axis as usize])
             }
-            Term::GridSize(axis) => {
-                named(grid.map(|it| it[axis as usize]), [3, axis as u32], u32::MAX, stand_in(axis as u64))
-            }
+            Term::GridSize(axis) => named(grid.map(|it| it[axis as usize]), [3, axis as u32], u32::MAX, USUAL_GRID),
             Term::Argument(offset) => named(
                 arguments.get(offset as usize / 4).copied(),
                 [4, offset],

@@ -22,8 +22,8 @@ pub(super) type Samples = Vec<(usize, Visit)>;
 pub(super) struct Sampler<'a> {
     pub kernel: &'a Kernel,
     flow: &'a ControlFlow,
-    pub region: &'a Region,
-    pub launch: Launch,
+    region: &'a Region,
+    launch: Launch,
     is_in_region: FixedBitSet,
     /// By block: whether a wave can come from there to the region, other than round the region itself.
     is_on_the_way: Vec<bool>,
@@ -95,6 +95,13 @@ impl<'a> Sampler<'a> {
         let wave = Wave::new(self.flow, InstructionId(0), state, Loops::Summed, ample_steps(interpreter));
         if wave.finish(interpreter, &mut approach) { approach.arrivals.into_values().collect() } else { Vec::new() }
     }
+}
+
+/// For each access, the low word of its first lane's address in the first of these samples.
+pub(super) fn first_addresses<'s>(
+    samples: impl DoubleEndedIterator<Item = &'s (usize, Visit)>,
+) -> BTreeMap<InstructionId, u32> {
+    samples.rev().filter_map(|(_, visit)| Some((visit.id, visit.address.as_ref()?[0].witness(0)))).collect()
 }
 
 struct Approach<'a> {

@@ -31,7 +31,9 @@ pub(crate) struct Structure<'k> {
 impl<'k> Structure<'k> {
     pub fn new(kernel: &'k Kernel, settings: &Settings) -> Self {
         let flow = ControlFlow::new(kernel);
-        let (ControlFlow { graph, forest, .. }, survey) = (&flow, Survey::new(kernel, &flow));
+        // A first wave is the same in every block of one dimension.
+        let block = settings.block_shape(kernel).filter(|shape| shape.0[0] < shape.threads());
+        let (ControlFlow { graph, forest, .. }, survey) = (&flow, Survey::new(kernel, &flow, block));
         let paths = Paths::new(kernel, graph, forest);
         let mut lines: Vec<(u32, u32)> = Vec::new();
         for own in forest.ids().map(|id| &forest[id]) {
@@ -50,7 +52,9 @@ impl<'k> Structure<'k> {
             structure.trips = trips::derive(kernel, &structure.flow, &structure.paths, is_inner);
         }
         for (place, count) in &settings.trips {
-            structure.find(place).map(|id| structure.trips.insert(id, Trips { count: *count, paths: Vec::new() }));
+            if let Some(id) = structure.find(place) {
+                structure.trips.insert(id, Trips { count: *count, paths: Vec::new() });
+            }
         }
         structure
     }

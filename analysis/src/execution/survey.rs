@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{Access, Class, InstructionId, Kernel, Segment, Space, Term};
+use warpwave_ir::{BlockShape, InstructionId, Kernel, Segment, Space};
 use warpwave_models::Residency;
 
 use super::interpreter::{Interpreter, Outcome, Visit};
 use super::launch::{Launch, Position, segment_at};
 use super::shared_memory::is_placed;
-use super::value::MOST_LANES;
+use super::value::{MOST_LANES, Value};
 use super::wave::{Loops, Observer, Wave, ample_steps};
 use crate::passes::{ControlFlow, Reach};
 
@@ -19,13 +19,13 @@ pub(super) struct Survey<'k> {
     /// For shared accesses, the most that the lowest lane's address is known to be.
     bases: BTreeMap<InstructionId, i32>,
     /// For generic accesses, whether each execution reaches shared memory.
-    is_shared: BTreeMap<InstructionId, bool>,
+    pub is_shared: BTreeMap<InstructionId, bool>,
 }
 
 impl<'k> Survey<'k> {
-    pub fn new(kernel: &'k Kernel, flow: &ControlFlow) -> Self {
+    pub fn new(kernel: &'k Kernel, flow: &ControlFlow, block: Option<BlockShape>) -> Self {
         let empty = || Self { kernel, divergent: BTreeSet::new(), bases: BTreeMap::new(), is_shared: BTreeMap::new() };
-        let launch = Launch::default();
+        let launch = Launch { block, ..Launch::default() };
         let (mut survey, mut interpreter) = (empty(), Interpreter::new(kernel, &launch, Some(Position::default())));
         let wave =
             Wave::new(flow, InstructionId(0), interpreter.entry_state(), Loops::Summed, ample_steps(&interpreter));
@@ -61,7 +61,11 @@ impl Observer for Survey<'_> {
             return;
         };
         if access.is_generic {
-            *self.is_shared.entry(id).or_insert(true) &= segment_at(&high) == Some(Segment::Shared);
+            // The known part must say so, and not only the stand-ins.
+            let is_shared = !high.is_unknown()
+                && high.pattern.is_none()
+                && segment_at(&Value::constant(high.offset)) == Some(Segment::Shared);
+            *self.is_shared.entry(id).or_insert(true) &= is_shared;
         }
         if access.space == Space::Shared && is_placed(&low) {
             // Only the lowest lane counts, since others may be switched off.
@@ -69,20 +73,4 @@ impl Observer for Survey<'_> {
             self.bases.extend(lowest.max(self.bases.get(&id).copied()).map(|base| (id, base)));
         }
     }
-}
-
-/// The kernel with those of its generic accesses made shared ones whose pointers lead there. `None` where none does.
-pub(crate) fn with_shared_pointers_followed(kernel: &Kernel) -> Option<Kernel> {
-    let mut terms = kernel.code.iter().flat_map(|it| &it.computations).flat_map(|it| it.terms);
-    kernel.code.iter().find(|it| it.access.is_some_and(|access| access.is_generic))?;
-    terms.find(|&term| term == Term::Segment(Segment::Shared))?;
-    let mut resolved = None;
-    for (id, _) in
-        Survey::new(kernel, &ControlFlow::new(kernel)).is_shared.into_iter().filter(|(_, is_shared)| *is_shared)
-    {
-        let instruction = &mut resolved.get_or_insert_with(|| kernel.clone())[id];
-        instruction.class = if instruction.class == Class::GlobalLoad { Class::SharedLoad } else { Class::SharedStore };
-        instruction.access = instruction.access.map(|access| Access { space: Space::Shared, ..access });
-    }
-    resolved
 }

@@ -10,9 +10,11 @@ use warpwave_models::Model;
 use super::interpreter::Visit;
 use super::launch::{Launch, Position, USUAL_BLOCK};
 use super::samples::{Sampler, Samples};
+use super::sectors::Sectors;
+use super::sharing::Sharing;
 use super::spread::{self, Spread};
-use super::streams::{Stream, Streams};
-use super::value::{Lanes, Rest};
+use super::streams::{Stream, streams};
+use super::value::{Lanes, MOST_LANES, Rest, Value};
 use crate::passes::{ControlFlow, Region};
 
 /// The first, and then enough for a swizzle or a ring of buffers to come round.
@@ -44,12 +46,11 @@ impl Touches {
         let sampler = Sampler::new(kernel, flow, region, Launch { block, ..Launch::default() });
         let count = block.unwrap_or(USUAL_BLOCK).threads().div_ceil(kernel.wave_size);
         let waves = BTreeSet::from([0, 1.min(count - 1), count / 2, count - 1]);
-        let waves = Vec::from_iter(waves.into_iter().map(|wave| Position { wave, ..Position::default() }));
         let may_have_more_axes = block.is_none_or(|it| it.0[0] == it.threads())
             && kernel.declared.block_shape.is_none()
             && reads_more_axes(kernel);
-        let mut touches = BTreeMap::new();
-        for &position in &waves {
+        let (mut touches, sectors) = (BTreeMap::new(), Sectors::new(kernel, model.memory.sector(), region.repeats()));
+        for position in waves.into_iter().map(|wave| Position { wave, ..Position::default() }) {
             if wanted.is_empty() {
                 break;
             }
@@ -59,19 +60,18 @@ impl Touches {
             if found.is_empty() {
                 continue;
             }
-            let mut neighbours = Vec::from_iter(waves.iter().copied().filter(|&other| other != position));
-            if may_have_more_axes {
-                let next_row = Position { origin: [0, 1, 1], ..position };
-                moved(&samples, &sampler.samples(next_row, 1))
-                    .for_each(|id| _ = found.entry(id).and_modify(|it| it.assumes_shape = true));
-                neighbours.push(next_row);
+            let next_row = may_have_more_axes.then_some(Position { origin: [0, 1, 1], ..position });
+            let moving =
+                BTreeSet::from_iter(next_row.into_iter().flat_map(|it| moved(&samples, &sampler.samples(it, 1))));
+            let streams = streams(sectors, &samples);
+            let open = BTreeSet::from_iter(streams.iter().filter(|(_, it)| it.dram_share.is_none()).map(|(&id, _)| id));
+            let sharing = Sharing { sampler: &sampler, sectors, position, waves: count, next_row };
+            let shares = if open.is_empty() { BTreeMap::new() } else { sharing.dram_shares(&samples, open) };
+            for (id, touch) in &mut found {
+                touch.assumes_shape = moving.contains(id);
+                touch.stream =
+                    streams.get(id).map(|&it| Stream { dram_share: it.dram_share.or(shares.get(id).copied()), ..it });
             }
-            let streams =
-                Streams { sampler: &sampler, sector_bytes: model.memory.sector(), position, neighbours: &neighbours };
-            streams
-                .of(&samples)
-                .into_iter()
-                .for_each(|(id, stream)| _ = found.entry(id).and_modify(|it| it.stream = Some(stream)));
             wanted.retain(|id| !found.contains_key(id));
             touches.append(&mut found);
         }
@@ -90,7 +90,7 @@ fn reads_more_axes(kernel: &Kernel) -> bool {
 }
 
 /// The accesses whose first address differs between two runs.
-fn moved(own: &Samples, other: &Samples) -> impl Iterator<Item = InstructionId> {
+fn moved(own: &Samples, other: &Samples) -> impl Iterator<Item = InstructionId> + use<> {
     let firsts = |samples: &Samples| {
         let known = samples
             .iter()
@@ -143,6 +143,10 @@ impl Case {
     /// A conflict is never guessed. Lanes in global memory are taken to lie as the stand-ins put them.
     fn of(visit: &Visit, access: Access) -> Option<Self> {
         let [address, _] = visit.address.as_ref().filter(|[low, _]| !low.is_unknown())?;
+        // Lanes that only the stand-ins put side by side may well be apart.
+        if address.rest == Rest::Strided && is_compact(address, visit.lanes, access) {
+            return None;
+        }
         let open = if access.space == Space::Global { 0 } else { address.symbol()?.open };
         let within_word = if access.bytes < 4 && access.space == Space::Shared { 3 } else { 0 };
         Some(Self {
@@ -169,4 +173,11 @@ impl Case {
         let first = spreads.next()?;
         first.filter(|_| spreads.all(|other| other == first))
     }
+}
+
+fn is_compact(address: &Value, active: u64, access: Access) -> bool {
+    let lanes = (0..MOST_LANES).filter(|lane| active >> lane & 1 == 1);
+    let offsets = lanes.map(|lane| address.known(lane).wrapping_sub(address.offset) as i32);
+    let span = offsets.clone().max().zip(offsets.min()).map_or(0, |(highest, lowest)| highest.abs_diff(lowest));
+    span < active.count_ones() * u32::from(access.bytes)
 }

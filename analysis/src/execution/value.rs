@@ -54,7 +54,7 @@ impl Ids {
 
 /// A size or an address as launches have them: aligned, larger than a tile, and another for each seed up to 120.
 pub(super) fn stand_in(seed: u64) -> u32 {
-    256 * (9 + 2 * (seed % 120) as u32)
+    1024 * (9 + 2 * (seed % 120) as u32)
 }
 
 impl Value {
@@ -81,6 +81,16 @@ impl Value {
 
     pub fn strided(self) -> Self {
         Self { offset: self.witness(0), rest: Rest::Strided, ..self }
+    }
+
+    /// A stand-in for a size is no plausible shift, so a small one takes its place.
+    pub fn as_shift_count(&self) -> Self {
+        match self.rest {
+            Rest::Uniform(symbol) if symbol.open & 31 == 31 && symbol.stand_in.is_multiple_of(1024) => {
+                self.clone().plus_symbol(Symbol { stand_in: 3, ..symbol })
+            }
+            _ => self.clone(),
+        }
     }
 
     /// Without the rest.

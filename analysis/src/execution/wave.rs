@@ -182,9 +182,10 @@ impl<'f> Wave<'f> {
             let mut passed = taken.clone();
             match outcome {
                 Outcome::Splits(lanes) => (taken.active, passed.active) = (lanes, passed.active & !lanes),
-                _ => [&mut taken, &mut passed]
-                    .into_iter()
-                    .for_each(|way| way.fork(outcome != Outcome::Either, &mut interpreter.ids)),
+                _ => {
+                    let is_per_lane = outcome == Outcome::EachLane { may_diverge: true };
+                    [&mut taken, &mut passed].into_iter().for_each(|way| way.fork(is_per_lane, &mut interpreter.ids));
+                }
             }
             self.go(interpreter, observer, at, next, passed);
         }

@@ -1,10 +1,20 @@
 //! Holds waves until others have come.
 
+use warpwave_models::Model;
+
 use super::events::Time;
+use super::program::Meeting;
 
 pub(super) trait Barrier {
-    /// Returns the waves that may go on now, if any.
-    fn arrive(&mut self, wave: usize, time: Time) -> Option<Opening>;
+    /// `None` where the meeting is not of its kind.
+    fn arrive(&mut self, meeting: Meeting, wave: usize, time: Time) -> Option<Arrival>;
+}
+
+#[derive(Default)]
+pub(super) struct Arrival {
+    /// The wave stands still until an opening names it.
+    pub waits: bool,
+    pub opening: Option<Opening>,
 }
 
 pub(super) struct Opening {
@@ -14,29 +24,31 @@ pub(super) struct Opening {
     pub open_at: Time,
 }
 
-/// Waits for all the waves of a block.
-pub(super) struct BlockBarrier {
-    size: usize,
+/// The barriers of a compute unit with so many waves, in all and in each block.
+pub(super) fn barriers(model: &Model, waves: usize, block_waves: usize) -> Vec<Box<dyn Barrier>> {
+    let waiting = vec![Vec::new(); waves.div_ceil(block_waves)];
+    vec![Box::new(BlockBarriers { waves, block_waves, latency: model.issue.barrier.into(), waiting })]
+}
+
+/// Each waits for all the waves of its block.
+struct BlockBarriers {
+    waves: usize,
+    block_waves: usize,
     latency: Time,
-    waiting: Vec<usize>,
-    latest: Time,
+    /// For each block, the waves that have come, and when.
+    waiting: Vec<Vec<(usize, Time)>>,
 }
 
-impl BlockBarrier {
-    pub fn new(size: usize, latency: u32) -> Self {
-        Self { size, latency: latency.into(), waiting: Vec::new(), latest: 0 }
-    }
-}
-
-impl Barrier for BlockBarrier {
-    fn arrive(&mut self, wave: usize, time: Time) -> Option<Opening> {
-        self.waiting.push(wave);
-        self.latest = self.latest.max(time);
-        let (complete_at, open_at) = (self.latest, self.latest + self.latency);
-        (self.waiting.len() == self.size).then(|| Opening {
-            waves: std::mem::take(&mut self.waiting),
-            complete_at,
-            open_at,
-        })
+impl Barrier for BlockBarriers {
+    fn arrive(&mut self, Meeting::Block: Meeting, wave: usize, time: Time) -> Option<Arrival> {
+        let block = wave / self.block_waves;
+        let (waiting, size) = (&mut self.waiting[block], self.block_waves.min(self.waves - block * self.block_waves));
+        waiting.push((wave, time));
+        let opening = (waiting.len() == size).then(|| {
+            let complete_at = waiting.iter().fold(0, |latest, &(_, came)| latest.max(came));
+            let waves = waiting.drain(..).map(|(wave, _)| wave).collect();
+            Opening { waves, complete_at, open_at: complete_at + self.latency }
+        });
+        Some(Arrival { waits: true, opening })
     }
 }

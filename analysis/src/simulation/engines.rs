@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use warpwave_findings::Cause;
 use warpwave_models::Machine;
 
 use super::events::Time;
@@ -18,14 +19,21 @@ pub(super) struct Request {
     pub wave: usize,
     pub iteration: u64,
     pub issued: Time,
-    /// When its wave can go on.
-    pub accepted: Time,
+    /// When its wave can go on, and what to blame until then.
+    pub accepted: (Time, Cause),
     pub finished: Time,
     /// When DRAM moves its data.
     pub transfer: Range<f64>,
 }
 
-/// Those of one compute unit with so many SIMDs.
+impl Request {
+    /// `finished` is when the step is done if it has no jobs.
+    pub fn new(wave: usize, iteration: u64, issued: Time, finished: Time) -> Self {
+        Self { wave, iteration, issued, accepted: (0, Cause::OtherWork), finished, transfer: 0.0..0.0 }
+    }
+}
+
+/// The engines of one compute unit with so many SIMDs.
 pub(super) fn engines(machine: &Machine, simds: usize, seed: u64) -> Vec<Box<dyn Engine>> {
     let memory = &machine.model.memory;
     let dram_rate = simds as f64 * machine.dram_bytes_per_simd_cycle();
@@ -51,7 +59,8 @@ impl Engine for MemoryPort {
             let start = self.dram_free_at.max(request.issued as f64);
             self.dram_free_at = start + access.dram_bytes / self.dram_rate;
             request.transfer = start..self.dram_free_at;
-            request.accepted = request.accepted.max((start as Time).saturating_sub(self.longest_queue));
+            request.accepted =
+                request.accepted.max(((start as Time).saturating_sub(self.longest_queue), Cause::GlobalMemory));
             request.finished += start as Time - request.issued;
         }
         let misses_by = |iteration: u64| ((iteration + request.wave as u64) as f64 * access.miss_share) as u64;

@@ -5,7 +5,7 @@ use warpwave_ir::{Class, Instruction, Space};
 use warpwave_models::Memory;
 
 use super::program::MemoryAccess;
-use crate::execution::{Readers, Touch};
+use crate::execution::Touch;
 
 #[derive(Clone, Copy)]
 pub(super) struct Placement<'a> {
@@ -19,16 +19,15 @@ impl Placement<'_> {
     pub fn of(self, instruction: &Instruction, touch: Touch) -> Option<MemoryAccess> {
         let (&Memory { l1, l2, dram, .. }, access) = (self.memory, instruction.access);
         let stream = touch.stream.filter(|stream| stream.new_bytes > 0.0);
-        let is_own = stream.is_some_and(|stream| stream.readers == Readers::OneWave);
-        let (latency, is_in_dram) = match self.level {
-            MemoryLevel::L1 => (l1, false),
-            MemoryLevel::L2 => (l2, false),
-            MemoryLevel::Dram => (dram, true),
+        let (latency, dram_share) = match (self.level, stream.and_then(|stream| stream.dram_share).unwrap_or(0.0)) {
+            (MemoryLevel::L1, _) => (l1, 0.0),
+            (MemoryLevel::L2, _) => (l2, 0.0),
+            (MemoryLevel::Dram, _) => (dram, 1.0),
             // L2 takes a store at once, and writes it back later.
-            _ => (if is_own && instruction.class != Class::GlobalStore { dram } else { l2 }, is_own),
+            (_, share) => (if share > 0.0 && instruction.class != Class::GlobalStore { dram } else { l2 }, share),
         };
         let if_dense = access.map_or(0.0, |access| f64::from(u32::from(access.bytes) * self.wave_size));
-        let dram_bytes = if is_in_dram { touch.stream.map_or(if_dense, |stream| stream.new_bytes) } else { 0.0 };
+        let dram_bytes = dram_share * touch.stream.map_or(if_dense, |stream| stream.new_bytes);
         let served =
             |hit_latency, miss_share| MemoryAccess { hit_latency, miss_latency: latency, miss_share, dram_bytes };
         match (instruction.class, access.map(|access| access.space)) {
@@ -40,7 +39,7 @@ impl Placement<'_> {
                 stream.filter(|_| self.level != MemoryLevel::L1).map(|it| served(0, it.new_share))
             }
             (Class::GlobalLoad | Class::GlobalStore | Class::AsyncCopy, _) => Some(match stream {
-                Some(stream) if self.level == MemoryLevel::Auto && latency != l2 => served(l2, stream.new_share),
+                Some(stream) if self.level == MemoryLevel::Auto && dram_share > 0.0 => served(l2, stream.new_share),
                 _ => served(latency, 0.0),
             }),
             _ => None,

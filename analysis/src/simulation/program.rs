@@ -30,7 +30,7 @@ pub(crate) struct PipeId(pub usize);
 pub(crate) struct Pipe {
     /// `None` for a shadow.
     pub name: Option<String>,
-    /// For each SIMD. A shared pipe has one.
+    /// The places in line that each SIMD has. A shared pipe has at least one.
     pub queue: usize,
     pub shared_by: u32,
     pub holds_wave: bool,
@@ -77,10 +77,18 @@ pub(crate) struct Step {
     pub priority: Option<u8>,
     pub reads: Vec<Read>,
     pub jobs: Vec<Job>,
+    pub meeting: Option<Meeting>,
     /// With those that a full counter forces.
     pub waits: Vec<Wait>,
     pub signals: Vec<Signal>,
     pub inputs: Vec<Input>,
+}
+
+/// What a step asks of a barrier.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Meeting {
+    /// With all the waves of its block.
+    Block,
 }
 
 /// What a step asks of an engine.
@@ -136,6 +144,7 @@ impl Step {
             priority: None,
             reads: Vec::new(),
             jobs: Vec::new(),
+            meeting: (class == Class::Barrier).then_some(Meeting::Block),
             waits: Vec::new(),
             signals: Vec::new(),
             inputs: Vec::new(),

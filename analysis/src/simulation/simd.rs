@@ -65,8 +65,9 @@ impl<'p> Simd<'p> {
             let shares_slot = self.policy.slot.is_some() && place == current && wave.step.is_paired;
             let needed = wave.step.claims[shares_slot.into()..].iter().filter(|claim| claim.waits);
             let accepted = needed.fold(ready, |time, claim| time.max(self.accepts_at[claim.pipe.0]));
+            // A turn is a power of two cycles.
             let time = (accepted + last_in_turn) & !last_in_turn;
-            if time < best.time + Time::from(rank > best_rank) {
+            if time < best.time || time == best.time && rank > best_rank {
                 (best, best_rank) = (Choice { time, place }, rank);
             }
         }

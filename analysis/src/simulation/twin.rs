@@ -8,7 +8,7 @@ use warpwave_models::{Catalog, Machine};
 
 use super::engines::{Engine, Request, engines};
 use super::events::{Issue, Listener, Time};
-use super::program::{Claim, Input, Job, MemoryAccess, Pipe, PipeId, Program, Step};
+use super::program::{Claim, Input, Job, Meeting, MemoryAccess, Pipe, PipeId, Program, Step};
 use super::register_file::RegisterFile;
 use super::unit::{Layout, Unit};
 use crate::passes::banks::Read;
@@ -182,15 +182,14 @@ impl Twin<'_> {
         let (iteration, index) =
             (wave.past.len() / wave.program.steps.len(), wave.past.len() % wave.program.steps.len());
         let finished = started + Time::from(step.latency);
-        let mut request =
-            Request { wave: id, iteration: iteration as u64, issued, accepted: 0, finished, transfer: 0.0..0.0 };
+        let mut request = Request::new(id, iteration as u64, issued, finished);
         for &job in &step.jobs {
             self.engines.iter_mut().for_each(|engine| engine.serve(job, &mut request));
         }
         wave.past.push((started, request.finished));
-        wave.arrivals.extend((step.class == Class::Barrier).then_some(issued));
+        wave.arrivals.extend(step.meeting.map(|_| issued));
         wave.priority = step.priority.unwrap_or(wave.priority);
-        (wave.held_until, wave.accepted_at) = (issued + Time::from(step.hold), request.accepted);
+        (wave.held_until, wave.accepted_at) = (issued + Time::from(step.hold), request.accepted.0);
         Record { wave: id, index, selected: now, issued, started }
     }
 }
@@ -252,7 +251,7 @@ proptest! {
     ) {
         let machine = &Catalog::default().machine(target, None).unwrap();
         let programs = bodies.map(|mut steps| {
-            steps[0].class = if has_barrier { Class::Barrier } else { Class::Integer };
+            steps[0].meeting = has_barrier.then_some(Meeting::Block);
             Program { steps, pipes: pipes(), slot: None, counters: 2, repeats }
         });
         let (layout, launch) = (Layout { simds, waves, block_waves }, |wave: usize| (&programs[wave % 2], wave as Time * 5 % 13));

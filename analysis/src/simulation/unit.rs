@@ -1,10 +1,9 @@
 //! Runs a compute unit: its SIMDs in the order of time, and all that they share.
 
 use warpwave_findings::Cause;
-use warpwave_ir::Class;
 use warpwave_models::Machine;
 
-use super::barriers::{Barrier, BlockBarrier, Opening};
+use super::barriers::{Barrier, Opening, barriers};
 use super::engines::{Engine, Request, engines};
 use super::events::{Issue, Listener, NEVER, Time};
 use super::program::{Claim, Pipe, Program};
@@ -41,10 +40,9 @@ pub(crate) struct Unit<'p> {
     pipes: &'p [Pipe],
     /// When each pipe is done with all that is in line: for each SIMD, or for the first of those that share it.
     free_at: Vec<Vec<Time>>,
-    /// One for each block.
     barriers: Vec<Box<dyn Barrier>>,
     engines: Vec<Box<dyn Engine>>,
-    /// Those of the latest issue.
+    /// The pipes that the latest issue took, and from when.
     taken: Vec<(Claim, Time)>,
 }
 
@@ -67,15 +65,13 @@ impl<'p> Unit<'p> {
         let simds = Vec::from_iter(
             (0..layout.simds).map(|simd| Simd::new(layout.waves_on(simd).map(&mut wave).collect(), pipes, model)),
         );
-        let sizes =
-            (0..layout.waves).step_by(layout.block_waves).map(|first| layout.block_waves.min(layout.waves - first));
         Self {
             layout,
             choices: simds.iter().map(Simd::choose).collect(),
             simds,
             pipes,
             free_at: vec![vec![0; layout.simds]; pipes.len()],
-            barriers: sizes.map(|size| Box::new(BlockBarrier::new(size, model.issue.barrier)) as _).collect(),
+            barriers: barriers(model, layout.waves, layout.block_waves),
             engines: engines(machine, layout.simds, seed),
             taken: Vec::new(),
         }
@@ -97,23 +93,21 @@ impl<'p> Unit<'p> {
 
         let wave = &mut simd.waves[choice.place];
         let (id, index, step) = (wave.id, wave.stall.next, wave.step);
-        let finished = started + Time::from(step.latency);
-        let mut request =
-            Request { wave: id, iteration: wave.iteration, issued, accepted: 0, finished, transfer: 0.0..0.0 };
+        let mut request = Request::new(id, wave.iteration, issued, started + Time::from(step.latency));
         for &job in &step.jobs {
             self.engines.iter_mut().for_each(|engine| engine.serve(job, &mut request));
         }
         wave.advance(issued, started, if step.is_prefetched { issued } else { request.finished });
-        wave.stall.wait_until(request.accepted, Cause::GlobalMemory);
-        wave.stall.parked_until = if step.class == Class::Barrier { NEVER } else { 0 };
+        wave.stall.wait_until(request.accepted.0, request.accepted.1);
+        let meet = |meeting| self.barriers.iter_mut().find_map(|barrier| barrier.arrive(meeting, id, issued));
+        let arrival = step.meeting.and_then(meet).unwrap_or_default();
+        wave.stall.parked_until = if arrival.waits { NEVER } else { 0 };
 
         let (selected, pipes, transfer) = (choice.time, &self.taken[..], request.transfer);
         listener.issued(&Issue { wave: id, simd: home, index, step, selected, read, issued, started, pipes, transfer });
         listener.stalled(id, wave.stall);
         self.choices[home] = simd.choose();
-        if step.class == Class::Barrier
-            && let Some(opening) = self.barriers[id / self.layout.block_waves].arrive(id, issued)
-        {
+        if let Some(opening) = arrival.opening {
             self.open(opening, listener);
         }
     }

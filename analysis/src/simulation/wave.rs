@@ -53,7 +53,9 @@ impl<'p> Wave<'p> {
             let time = if signal.release == Release::Finished { finished } else { started + Time::from(step.release) };
             let counter = &mut self.counters[signal.counter.index()];
             for _ in 0..signal.amount {
-                (counter.len() == DEEPEST_COUNTER).then(|| counter.pop_front());
+                if counter.len() == DEEPEST_COUNTER {
+                    counter.pop_front();
+                }
                 counter.push_back((time, step.wait_cause()));
             }
         }

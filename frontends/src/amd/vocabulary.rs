@@ -19,6 +19,8 @@ fn with(counters: &'static [CounterInfo]) -> Vocabulary {
     Vocabulary {
         counters,
         has_control_codes: false,
+        barrier_follows_accesses: false,
+        unnamed_state: None,
         lane_mask: Some(operand::EXEC),
         register_name: operand::register_name,
         mnemonic: |text| split_word(text).0,

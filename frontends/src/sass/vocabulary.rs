@@ -23,6 +23,8 @@ pub(super) static VOCABULARY: Vocabulary = Vocabulary {
         scoreboard("gsb0"),
     ],
     has_control_codes: true,
+    barrier_follows_accesses: true,
+    unnamed_state: Some(RegisterFile::Special),
     lane_mask: None,
     register_name: |register| match register.file {
         RegisterFile::Vector | RegisterFile::Accumulator => format!("R{}", register.index),

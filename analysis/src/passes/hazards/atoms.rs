@@ -178,12 +178,12 @@ fn passes(op: Operator, value: u32, bound: u32) -> bool {
 #[derive(Clone, Copy)]
 pub(super) struct Formulas {
     pub lane_mask: Option<Register>,
+    pub unnamed_state: Option<RegisterFile>,
 }
 
 impl Formulas {
     pub fn of_guard(self, guard: Guard) -> Formula {
-        // With no lane mask, a special register stands for state that has no name.
-        if self.lane_mask.is_none() && guard.register.file == RegisterFile::Special {
+        if self.unnamed_state == Some(guard.register.file) {
             return Formula::Unknown;
         }
         let value = Expression::Term(Term::Register(guard.register));

@@ -77,7 +77,8 @@ pub(super) struct Conditions {
 impl Conditions {
     /// Follows the guards of all branches, and of the instructions that `matters` accepts.
     pub fn new(kernel: &Kernel, graph: &Graph, matters: &dyn Fn(InstructionId) -> bool) -> Self {
-        let formulas = Formulas { lane_mask: kernel.vocabulary.lane_mask };
+        let formulas =
+            Formulas { lane_mask: kernel.vocabulary.lane_mask, unnamed_state: kernel.vocabulary.unnamed_state };
         let mut search = Search { kernel, matters, formulas, atoms: IndexSet::default(), follows_parity: false };
         let mut needed_after = search.needed_after_blocks(graph);
         // A loop that swaps two buffers is left by a test of whether it had an odd number of trips.

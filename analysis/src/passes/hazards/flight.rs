@@ -158,7 +158,7 @@ impl Flight {
             }
         }
         // A barrier passes the memory port too, after the instructions before it.
-        if instruction.class == Class::Barrier && kernel.vocabulary.has_control_codes {
+        if instruction.class == Class::Barrier && kernel.vocabulary.barrier_follows_accesses {
             self.pending.retain(|pending| pending.queue != Some(MEMORY_PORT));
             let is_shared = |id| matches!(kernel[id].class, Class::SharedLoad | Class::SharedMatrixLoad);
             self.pending.iter_mut().for_each(|pending| pending.has_passed_barrier = is_shared(pending.id));

@@ -23,7 +23,7 @@ pub(super) fn on_wait(
 
 pub(super) fn on_barrier(rules: &Rules, flight: &Flight, at: InstructionId) -> Option<Fault> {
     let kernel = rules.kernel;
-    if kernel[at].class != Class::Barrier || kernel.vocabulary.has_control_codes {
+    if kernel[at].class != Class::Barrier || kernel.vocabulary.barrier_follows_accesses {
         return None;
     }
     let stores = flight.pending.iter().filter(|pending| kernel[pending.id].class == Class::SharedStore);
