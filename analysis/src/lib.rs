@@ -4,6 +4,7 @@
 
 mod estimates;
 mod execution;
+mod index;
 mod passes;
 mod random;
 mod settings;

@@ -6,11 +6,12 @@ use warpwave_findings::{Advice, AdviceKind, Cause, HotRegion, KernelReport, Limi
 use warpwave_ir::{Category, Class, InstructionId, Kernel, Space, Unit};
 
 use super::experiment::{Experiment, Precision};
-use super::study::Study;
+use super::priced_region::PricedRegion;
 use super::{reuse, waits};
 use crate::execution::Stream;
+use crate::index::StepId;
 use crate::passes::dependence::Dependence;
-use crate::simulation::{Layout, Program, Step};
+use crate::simulation::{Program, Residents, Step};
 
 const MOST_ADVICE: usize = 3;
 /// Less than this is within the simulation's own noise.
@@ -22,20 +23,20 @@ const LEAST_SPEEDUP_BY_LESS_WORK: f64 = 1.1;
 struct Trial {
     kind: AdviceKind,
     action: String,
-    steps: Vec<usize>,
+    steps: Vec<StepId>,
     program: Program,
     /// The multiply-adds no longer wait for each other.
     is_chain_split: bool,
-    layout: Layout,
+    residents: Residents,
 }
 
 /// The changes that are worth most, the best first.
-pub(super) fn advise(study: &Study, report: &KernelReport) -> Vec<Advice> {
+pub(super) fn advise(priced: &PricedRegion, report: &KernelReport) -> Vec<Advice> {
     let hot = &report.hot_region;
     if hot.spent_on(Cause::FmaAtPeak) * LEAST_SPEEDUP > hot.cycles {
         return Vec::new();
     }
-    let adviser = Adviser { study, kernel: study.context.kernel, steps: &study.program.steps, hot };
+    let adviser = Adviser { priced, kernel: priced.context.kernel, steps: &priced.program.steps, hot };
     let price = |trial: Trial| adviser.price(trial);
     let plain = [
         adviser.shared_conflicts().map(price),
@@ -67,24 +68,24 @@ pub(super) fn advise(study: &Study, report: &KernelReport) -> Vec<Advice> {
 }
 
 struct Adviser<'a> {
-    study: &'a Study<'a>,
+    priced: &'a PricedRegion<'a>,
     kernel: &'a Kernel,
     steps: &'a [Step],
     hot: &'a HotRegion,
 }
 
 impl Adviser<'_> {
-    fn price(&self, Trial { kind, action, steps, mut program, is_chain_split, layout }: Trial) -> Advice {
+    fn price(&self, Trial { kind, action, steps, mut program, is_chain_split, residents }: Trial) -> Advice {
         let is_kept = |edge: &Dependence| {
             !(is_chain_split && self.steps[edge.producer].is_main && self.steps[edge.consumer].is_main)
         };
         program.link(
             self.kernel,
-            self.study.dependences.iter().copied().filter(is_kept),
-            &self.study.context.machine.model,
+            self.priced.dependences.iter().copied().filter(is_kept),
+            &self.priced.context.machine.model,
         );
         let cycles =
-            Experiment { program: &program, layout, ..self.study.experiment() }.cycles(Precision::ROUGH, &mut ());
+            Experiment { program: &program, residents, ..self.priced.experiment() }.cycles(Precision::ROUGH, &mut ());
         let ids = || steps.iter().map(|&step| self.id(step));
         let lines = BTreeSet::from_iter(ids().map(|id| self.kernel[id].line));
         let utilization = self.hot.fma_utilization.filter(|_| self.hot.flops > 0);
@@ -98,21 +99,21 @@ impl Adviser<'_> {
         }
     }
 
-    fn id(&self, step: usize) -> InstructionId {
-        self.study.context.region.trace[step]
+    fn id(&self, step: StepId) -> InstructionId {
+        self.priced.context.region.trace[step]
     }
 
-    fn line(&self, step: usize) -> u32 {
+    fn line(&self, step: StepId) -> u32 {
         self.kernel[self.id(step)].line
     }
 
-    fn select(&self, test: impl Fn(usize, &Step) -> bool) -> Vec<usize> {
-        (0..self.steps.len()).filter(|&index| test(index, &self.steps[index])).collect()
+    fn select(&self, test: impl Fn(StepId, &Step) -> bool) -> Vec<StepId> {
+        StepId::all(self.steps.len()).filter(|&index| test(index, &self.steps[index])).collect()
     }
 
     /// A trial that changes nothing yet. `None` where there are no steps to change. In the action, `{}` stands for
     /// how many instructions there are and of what kind.
-    fn trial(&self, kind: AdviceKind, steps: Vec<usize>, action: &str) -> Option<Trial> {
+    fn trial(&self, kind: AdviceKind, steps: Vec<StepId>, action: &str) -> Option<Trial> {
         let mut ids: Vec<_> = steps.iter().map(|&step| self.id(step)).collect();
         ids.sort_unstable();
         ids.dedup();
@@ -124,13 +125,13 @@ impl Adviser<'_> {
             kind,
             action: action.replace("{}", &what),
             steps,
-            program: self.study.program.clone(),
+            program: self.priced.program.clone(),
             is_chain_split: false,
-            layout: self.study.layout,
+            residents: self.priced.residents,
         })
     }
 
-    fn without(&self, kind: AdviceKind, steps: Vec<usize>, action: &str, every: usize) -> Option<Trial> {
+    fn without(&self, kind: AdviceKind, steps: Vec<StepId>, action: &str, every: usize) -> Option<Trial> {
         let mut trial = self.trial(kind, steps, action)?;
         for &index in trial.steps.iter().rev().skip(every - 1).step_by(every) {
             let step = &mut trial.program.steps[index];
@@ -142,7 +143,7 @@ impl Adviser<'_> {
 
     fn shared_conflicts(&self) -> Option<Trial> {
         let ways =
-            |index| self.study.accesses().spread(self.id(index), Space::Shared).map_or(1, |spread| spread.conflict);
+            |index| self.priced.accesses().spread(self.id(index), Space::Shared).map_or(1, |spread| spread.conflict);
         let steps = self.select(|index, _| ways(index) > 1);
         let worst = steps.iter().map(|&index| ways(index)).max()?;
         let mut trial = self.trial(
@@ -150,21 +151,21 @@ impl Adviser<'_> {
             steps,
             &format!("pad or swizzle away the {worst}-way bank conflict of the {{}}"),
         )?;
-        let mut touches = self.study.touches.clone();
+        let mut touches = self.priced.touches.clone();
         for (spread, touch) in
             touches.0.values_mut().filter_map(|it| Some((it.worst.filter(|it| it.conflict > 1)?, it)))
         {
             touch.cycles = spread.least.into();
         }
-        trial.program = self.study.pricer().program(&touches, self.hot.memory);
+        trial.program = self.priced.pricer().program(&touches, self.hot.memory);
         Some(trial)
     }
 
     fn scattered(&self) -> Option<Trial> {
-        let spread = |index| self.study.accesses().spread(self.id(index), Space::Global);
+        let spread = |index| self.priced.accesses().spread(self.id(index), Space::Global);
         let steps = self.select(|index, _| spread(index).is_some_and(|it| it.count > it.least));
         let action = "let neighbouring lanes touch neighbouring words in the {}, or go through shared memory";
-        let (mut trial, mut touches) = (self.trial(AdviceKind::Coalesce, steps, action)?, self.study.touches.clone());
+        let (mut trial, mut touches) = (self.trial(AdviceKind::Coalesce, steps, action)?, self.priced.touches.clone());
         for id in trial.steps.iter().map(|&index| self.id(index)) {
             let (touch, bytes) = (touches.0.get_mut(&id)?, self.kernel[id].access?.bytes);
             touch.cycles = 0;
@@ -173,16 +174,16 @@ impl Adviser<'_> {
                 *share = share.min(f64::from(u32::from(bytes) * self.kernel.wave_size) / *new_bytes);
             }
         }
-        trial.program = self.study.pricer().program(&touches, self.hot.memory);
+        trial.program = self.priced.pricer().program(&touches, self.hot.memory);
         Some(trial)
     }
 
     fn register_conflicts(&self) -> Option<Trial> {
         // Where no instruction has a conflict of its own, neighbours or other waves bring them about.
-        let (context, program) = (self.study.context, &self.study.program);
+        let (context, program) = (self.priced.context, &self.priced.program);
         let (_, banks) = reuse::reuse(self.kernel, context.region, program, &context.machine.model);
         let has_own = banks.iter().any(|outcome| outcome.has_conflict);
-        let reads_banks = |index: usize, step: &Step| {
+        let reads_banks = |index: StepId, step: &Step| {
             self.hot.spent_on(Cause::BankConflicts) > 0.0
                 && if has_own { banks[index].has_conflict } else { step.is_main }
         };
@@ -204,7 +205,7 @@ impl Adviser<'_> {
     /// Two multiply-adds can share an instruction if they are equally far along their chains.
     fn pairing(&self) -> Option<Trial> {
         let mut depths = vec![0; self.steps.len()];
-        for edge in self.study.dependences.iter().filter(|edge| !edge.is_carried()) {
+        for edge in self.priced.dependences.iter().filter(|edge| !edge.is_carried()) {
             let depth = depths[edge.producer] + u32::from(self.steps[edge.producer].is_main);
             depths[edge.consumer] = depth.max(depths[edge.consumer]);
         }
@@ -243,8 +244,9 @@ impl Adviser<'_> {
                 (AdviceKind::FewerRegisters, format!("registers from {used} to {}", gain.amount))
             }
         };
-        let trial = self.trial(kind, vec![0], &format!("cut {what}, for {} waves per SIMD", gain.waves_per_simd))?;
-        Some(Trial { layout: trial.layout.with_waves_per_simd(gain.waves_per_simd), steps: Vec::new(), ..trial })
+        let trial =
+            self.trial(kind, vec![StepId(0)], &format!("cut {what}, for {} waves per SIMD", gain.waves_per_simd))?;
+        Some(Trial { residents: trial.residents.with_waves_per_simd(gain.waves_per_simd), steps: Vec::new(), ..trial })
     }
 
     fn chain(&self) -> Option<Trial> {
@@ -261,7 +263,7 @@ impl Adviser<'_> {
         trial.is_chain_split = true;
         for &index in &trial.steps {
             let step = &mut trial.program.steps[index];
-            step.stall = step.stall.min(self.study.context.machine.model.issue.turn.get());
+            step.stall = step.stall.min(self.priced.context.machine.model.issue.turn.get());
             step.hold = step.hold.min(step.stall.max(step.interval));
         }
         Some(trial)
@@ -284,18 +286,16 @@ impl Adviser<'_> {
         };
         // A load whose address comes from the last one cannot be issued any earlier.
         let on_recurrence: BTreeSet<_> = self.hot.chains.recurrence.iter().flat_map(|it| it.lines.clone()).collect();
-        let waits = waits::visible(self.kernel, self.study.context.region, &self.study.dependences);
+        let waits = waits::visible(self.kernel, self.priced.context.region, &self.priced.dependences);
         let loads = Vec::from_iter(waits.iter().filter(|edge| is_chosen(edge)).map(|edge| edge.producer));
-        if self
-            .steps
-            .iter()
-            .enumerate()
+        if StepId::all(self.steps.len())
+            .zip(self.steps)
             .any(|(at, it)| it.wait_cause() == cause && on_recurrence.contains(&self.line(at)))
         {
             return None;
         }
         // Moving a shared load above the barrier that guards it would be a race.
-        let follows_barrier = |&load: &usize| {
+        let follows_barrier = |&StepId(load): &StepId| {
             let mut before = (0..load).rev().map(|step| &self.steps[step]);
             cause == Cause::SharedMemory
                 && before.find(|step| step.is_main || step.class == Class::Barrier).is_some_and(|step| !step.is_main)
@@ -313,7 +313,7 @@ impl Adviser<'_> {
     }
 
     fn fewer_loads(&self, space: Space) -> Option<Trial> {
-        let is_load = |index: usize, step: &Step| {
+        let is_load = |index: StepId, step: &Step| {
             self.kernel[self.id(index)].access.is_some_and(|it| it.space == space && !it.is_store) && !step.is_main
         };
         let loads = Some(self.select(|index, step| self.hot.flops > 0 && is_load(index, step)))

@@ -5,25 +5,26 @@ use std::collections::BTreeMap;
 use warpwave_findings::AnnotatedLine;
 use warpwave_ir::{InstructionId, Space};
 
-use super::budget::{self, Spent};
-use super::chains::Path;
+use super::budget::{self, StepBudgets};
+use super::chains::LatencyChain;
 use super::memory::Accesses;
 use super::reuse::BankOutcome;
+use crate::index::StepId;
 use crate::passes::dependence::Dependence;
 use crate::passes::mix;
 
 /// `live` has one entry for each instruction of the kernel.
-pub(super) struct Evidence<'a> {
+pub(super) struct LineFacts<'a> {
     pub accesses: Accesses<'a>,
-    pub budget: &'a Spent,
+    pub budget: &'a StepBudgets,
     pub banks: &'a [BankOutcome],
     pub live: &'a [u32],
-    pub recurrence: &'a Path,
-    pub critical_path: &'a Path,
+    pub recurrence: &'a LatencyChain,
+    pub critical_path: &'a LatencyChain,
 }
 
-pub(super) fn lines(evidence: &Evidence, waits: &[Dependence]) -> Vec<AnnotatedLine> {
-    let accesses @ Accesses { kernel, region, .. } = evidence.accesses;
+pub(super) fn lines(facts: &LineFacts, waits: &[Dependence]) -> Vec<AnnotatedLine> {
+    let accesses @ Accesses { kernel, region, .. } = facts.accesses;
     let mut waits_for: BTreeMap<InstructionId, Vec<u32>> = BTreeMap::new();
     for wait in waits {
         let (lines, line) =
@@ -32,10 +33,10 @@ pub(super) fn lines(evidence: &Evidence, waits: &[Dependence]) -> Vec<AnnotatedL
             lines.push(line);
         }
     }
-    let mut annotate = |id: InstructionId, steps: &[usize]| {
+    let mut annotate = |id: InstructionId, steps: &[StepId]| {
         let instruction = &kernel[id];
-        let is_on = |path: &Path| steps.iter().any(|step| path.steps.binary_search(step).is_ok());
-        let mut budget = budget::by_cause(evidence.budget.on(steps));
+        let is_on = |path: &LatencyChain| steps.iter().any(|step| path.steps.binary_search(step).is_ok());
+        let mut budget = budget::by_cause(facts.budget.on(steps));
         budget.retain(|_, cycles| *cycles > 0.0);
         AnnotatedLine {
             line: kernel[id].line,
@@ -46,14 +47,14 @@ pub(super) fn lines(evidence: &Evidence, waits: &[Dependence]) -> Vec<AnnotatedL
             category: instruction.category(),
             executions: steps.len() as u32,
             budget,
-            live_registers: evidence.live[id.index()],
-            cache_hits: evidence.banks[steps[0]].hits,
-            bank_conflict: steps.iter().any(|&step| evidence.banks[step].has_conflict),
+            live_registers: facts.live[id.index()],
+            cache_hits: facts.banks[steps[0]].hits,
+            bank_conflict: steps.iter().any(|&step| facts.banks[step].has_conflict),
             shared_conflict: accesses.spread(id, Space::Shared).map(|spread| spread.conflict.into()),
             cache_lines: accesses.spread(id, Space::Global).map(|spread| spread.count.into()),
             is_spill: mix::spills([instruction]).total() > 0,
-            on_recurrence: is_on(evidence.recurrence),
-            on_critical_path: is_on(evidence.critical_path),
+            on_recurrence: is_on(facts.recurrence),
+            on_critical_path: is_on(facts.critical_path),
             waits_for: waits_for.remove(&id).unwrap_or_default(),
         }
     };

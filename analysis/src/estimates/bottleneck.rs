@@ -47,7 +47,7 @@ fn bandwidth_of(program: &Program, limit: Limit) -> Option<Bottleneck> {
         users[cause as usize] += f64::from(program.demand(step, pipe));
     }
     match Cause::ALL.iter().copied().max_by(|&a, &b| users[a as usize].total_cmp(&users[b as usize]))? {
-        _ if program.pipes[pipe.0].queue == 0 => None,
+        _ if program.pipes[pipe].queue == 0 => None,
         Cause::SharedMemory => Some(Bottleneck::SharedBandwidth),
         Cause::GlobalMemory => Some(Bottleneck::L1Bandwidth),
         Cause::ConstantMemory => Some(Bottleneck::ConstantMemory),

@@ -2,7 +2,8 @@
 
 use warpwave_models::Machine;
 
-use crate::simulation::{Layout, PipeId, Program};
+use crate::index::PipeId;
+use crate::simulation::{Program, Residents};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Limit {
@@ -15,13 +16,13 @@ pub(super) enum Limit {
 pub(super) struct Bounds(pub Vec<(Limit, f64)>);
 
 impl Bounds {
-    pub fn new(program: &Program, machine: &Machine, layout: Layout) -> Self {
+    pub fn new(program: &Program, machine: &Machine, residents: Residents) -> Self {
         let sum = |figure: &dyn Fn(&_) -> u32| program.steps.iter().map(|step| f64::from(figure(step))).sum::<f64>();
-        let named = (0..program.pipes.len()).map(PipeId).filter(|pipe| program.pipes[pipe.0].name.is_some());
-        let load = |pipe: PipeId| sum(&|step| program.demand(step, pipe)) * f64::from(program.pipes[pipe.0].shared_by);
+        let named = (0..program.pipes.len()).map(PipeId).filter(|pipe| program.pipes[*pipe].name.is_some());
+        let load = |pipe: PipeId| sum(&|step| program.demand(step, pipe)) * f64::from(program.pipes[pipe].shared_by);
         let others = [
             (Limit::Dram, program.dram_bytes() / machine.dram_bytes_per_simd_cycle()),
-            (Limit::Waves, sum(&|step| step.hold) / layout.waves_per_simd()),
+            (Limit::Waves, sum(&|step| step.hold) / residents.waves_per_simd()),
         ];
         Self(
             named
@@ -45,7 +46,7 @@ impl Bounds {
 impl Limit {
     pub fn name(self, program: &Program) -> String {
         match self {
-            Self::Pipe(pipe) => program.pipes[pipe.0].name.clone().unwrap_or_default(),
+            Self::Pipe(pipe) => program.pipes[pipe].name.clone().unwrap_or_default(),
             Self::Dram => "dram".into(),
             Self::Waves => "wave".into(),
         }

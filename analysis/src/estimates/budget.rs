@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use warpwave_findings::{Cause, rounded};
 
 use super::bounds::{Bounds, Limit};
+use crate::index::StepId;
 use crate::simulation::{Program, Step};
 
 /// Cycles by [`Cause`].
 pub(super) type Budget = [f64; Cause::ALL.len()];
 
 /// For each step. The multiply-adds' own time is exact, and the rest is shared out as the simulation saw it.
-pub(super) struct Spent(Vec<Budget>);
+pub(super) struct StepBudgets(Vec<Budget>);
 
-impl Spent {
+impl StepBudgets {
     pub fn new(program: &Program, bounds: &Bounds, cycles: f64, mut lost: Vec<Budget>) -> Self {
         let (in_all, multiplying) = (|lost: &[Budget]| lost.as_flattened().iter().sum::<f64>(), program.main_cycles());
         let rest = (cycles - multiplying).max(0.0);
@@ -39,7 +40,7 @@ impl Spent {
         sum(self.0.iter())
     }
 
-    pub fn on(&self, steps: &[usize]) -> Budget {
+    pub fn on(&self, steps: &[StepId]) -> Budget {
         sum(steps.iter().map(|&step| &self.0[step]))
     }
 }

@@ -7,19 +7,20 @@ use warpwave_findings::Chain;
 use warpwave_ir::{InstructionId, Kernel, Register, RegisterFile};
 use warpwave_models::Model;
 
+use crate::index::StepId;
 use crate::passes::dependence::{Dependence, Through, Use};
 use crate::simulation::Program;
 
 /// A chain of steps and its length in cycles: per iteration for a recurrence.
 #[derive(Default)]
-pub(super) struct Path {
+pub(super) struct LatencyChain {
     pub cycles: f64,
     /// In order.
-    pub steps: Vec<usize>,
+    pub steps: Vec<StepId>,
     link: Option<Through>,
 }
 
-impl Path {
+impl LatencyChain {
     pub fn describe(&self, kernel: &Kernel, trace: &[InstructionId]) -> Option<Chain> {
         let ids = || self.steps.iter().map(|&step| trace[step]);
         let mut counts = BTreeMap::new();
@@ -50,7 +51,7 @@ pub(super) struct Chains<'a> {
 }
 
 impl<'a> Chains<'a> {
-    pub fn critical_path(&self) -> Path {
+    pub fn critical_path(&self) -> LatencyChain {
         let mut starts = vec![Start::default(); self.program.steps.len()];
         self.relax(&mut starts, f64::INFINITY);
         let as_operand = Through::Register(Register::new(RegisterFile::Vector, 0), Use::Operand);
@@ -58,16 +59,18 @@ impl<'a> Chains<'a> {
             .iter()
             .zip(&self.program.steps)
             .map(|(start, step)| start.time as u64 + u64::from(step.delay(as_operand, self.model)));
-        let Some((last, cycles)) = ends.enumerate().max_by_key(|(_, end)| *end) else { return Path::default() };
+        let Some((last, cycles)) = StepId::all(starts.len()).zip(ends).max_by_key(|(_, end)| *end) else {
+            return LatencyChain::default();
+        };
         let mut steps = Vec::from_iter(std::iter::successors(Some(last), |&step| Some(starts[step].after?.producer)));
         steps.reverse();
-        Path { cycles: cycles as f64, steps, link: starts[last].after.map(|edge| edge.through) }
+        LatencyChain { cycles: cycles as f64, steps, link: starts[last].after.map(|edge| edge.through) }
     }
 
     /// The cycle with the most latency per iteration. Each round looks for a cycle that beats the best so far: with
     /// that pace taken off every carried edge, such a cycle gains time on each lap and shows up among the best edges.
-    pub fn recurrence(&self) -> Path {
-        let mut best = Path::default();
+    pub fn recurrence(&self) -> LatencyChain {
+        let mut best = LatencyChain::default();
         let mut starts = vec![Start::default(); self.program.steps.len()];
         while self.relax(&mut starts, best.cycles) {
             if let Some(slower) = self.slowest_cycle(&starts).filter(|cycle| cycle.cycles > best.cycles) {
@@ -96,14 +99,14 @@ impl<'a> Chains<'a> {
     }
 
     /// Each step has one chosen edge at most, so following them finds every cycle among them.
-    fn slowest_cycle(&self, chosen: &[Start]) -> Option<Path> {
+    fn slowest_cycle(&self, chosen: &[Start]) -> Option<LatencyChain> {
         let mut is_seen = FixedBitSet::with_capacity(chosen.len());
-        let mut slowest: Option<Path> = None;
+        let mut slowest: Option<LatencyChain> = None;
         // Every cycle has a carried edge.
-        for first in (0..chosen.len()).filter(|&step| chosen[step].after.is_some_and(Dependence::is_carried)) {
+        for first in StepId::all(chosen.len()).filter(|&step| chosen[step].after.is_some_and(Dependence::is_carried)) {
             let walk = || std::iter::successors(Some(first), |&step| Some(chosen[step].after?.producer));
             // A walk that comes to a step of its own, and not of an earlier walk, has gone round.
-            let met = walk().enumerate().find(|&(_, step)| is_seen.put(step));
+            let met = walk().enumerate().find(|&(_, step)| is_seen.put(step.0));
             let Some((_, start)) = met.filter(|&(length, met)| walk().take(length).any(|it| it == met)) else {
                 continue;
             };
@@ -117,7 +120,7 @@ impl<'a> Chains<'a> {
             if slowest.as_ref().is_none_or(|known| cycles > known.cycles) {
                 let mut steps = Vec::from_iter(cycle().map(|edge| edge.consumer));
                 steps.sort_unstable();
-                slowest = Some(Path { cycles, steps, link: carried().next().map(|edge| edge.through) });
+                slowest = Some(LatencyChain { cycles, steps, link: carried().next().map(|edge| edge.through) });
             }
         }
         slowest

@@ -4,7 +4,7 @@ use warpwave_findings::{Limiter, Occupancy};
 use warpwave_ir::{Class, Code, Diagnostic, Instruction, InstructionId, Kernel, Severity};
 use warpwave_models::Model;
 
-use super::study::Study;
+use super::priced_region::PricedRegion;
 use crate::passes::Region;
 use crate::settings::Settings;
 
@@ -36,10 +36,10 @@ pub(super) fn waves_to_simulate(
 }
 
 /// Says so where addresses were worked out for a one-dimensional block, and the code expects more.
-pub(super) fn shape_caveat(study: &Study) -> Option<Diagnostic> {
-    let (&id, _) = study.touches.0.iter().find(|(_, touch)| touch.assumes_shape)?;
+pub(super) fn shape_caveat(priced: &PricedRegion) -> Option<Diagnostic> {
+    let (&id, _) = priced.touches.0.iter().find(|(_, touch)| touch.assumes_shape)?;
     let message = "this address uses more than one thread index, but is worked out for a one-dimensional block; give a shape, such as --block-size 16x16";
-    Some(Diagnostic::new(Code::AssumedBlockShape, study.context.kernel[id].line, message))
+    Some(Diagnostic::new(Code::AssumedBlockShape, priced.context.kernel[id].line, message))
 }
 
 /// Reports what in the hot region the estimate does not cover.
@@ -47,7 +47,7 @@ pub(super) fn diagnose_region(
     kernel: &Kernel,
     region: &Region,
     model: &Model,
-    study: &Study,
+    priced: &PricedRegion,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
     let first = |test: &dyn Fn(&Instruction) -> bool| region.trace.iter().copied().find(|&id| test(&kernel[id]));
@@ -55,7 +55,7 @@ pub(super) fn diagnose_region(
         let message = format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id]));
         diagnostics.push(Diagnostic::new(code, kernel[id].line, message));
     };
-    if let Some((&foreign, _)) = region.trace.iter().zip(&study.program.steps).find(|(_, step)| step.is_foreign) {
+    if let Some((&foreign, _)) = region.trace.iter().zip(&priced.program.steps).find(|(_, step)| step.is_foreign) {
         report(
             Code::NotOnTarget,
             foreign,

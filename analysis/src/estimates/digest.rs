@@ -9,12 +9,12 @@ use warpwave_ir::{Class, Code, Diagnostic, Kernel, Space};
 use warpwave_findings::Cause;
 use warpwave_findings::evidence::{Digest, Loss, Stretch};
 
-use super::budget::Spent;
+use super::budget::StepBudgets;
 use super::memory::Accesses;
 use super::reuse::BankOutcome;
 use crate::passes::{Region, mix};
 
-fn costliest(kernel: &Kernel, region: &Region, budget: &Spent) -> Vec<Loss> {
+fn costliest(kernel: &Kernel, region: &Region, budget: &StepBudgets) -> Vec<Loss> {
     let mut costliest = [(0.0, region.trace[0]); Cause::ALL.len()];
     region.for_each_instruction(|id, steps| {
         for (most, own) in costliest.iter_mut().zip(budget.on(steps)).filter(|(most, own)| *own > most.0) {
@@ -28,7 +28,7 @@ fn costliest(kernel: &Kernel, region: &Region, budget: &Spent) -> Vec<Loss> {
     Cause::ALL.iter().zip(costliest).filter_map(loss).collect()
 }
 
-pub(super) fn digest(accesses: Accesses, banks: &[BankOutcome], budget: &Spent) -> Digest {
+pub(super) fn digest(accesses: Accesses, banks: &[BankOutcome], budget: &StepBudgets) -> Digest {
     let Accesses { kernel, region, .. } = accesses;
     let mut opcodes = IndexSet::<_, FxBuildHasher>::default();
     let mut stretches: Vec<Stretch> = Vec::new();

@@ -4,14 +4,15 @@ use warpwave_models::Machine;
 
 use super::bounds::{Bounds, Limit};
 use super::pace::{Pace, Progress};
+use crate::index::WaveId;
 use crate::random::fraction;
-use crate::simulation::{Layout, Listener, Program, Time, Unit};
+use crate::simulation::{ComputeUnit, Listener, Program, Residents, Time};
 
 #[derive(Clone, Copy)]
 pub(super) struct Experiment<'a> {
     pub program: &'a Program,
     pub machine: &'a Machine,
-    pub layout: Layout,
+    pub residents: Residents,
 }
 
 /// Runs are added until the standard error of their mean is this share of it.
@@ -50,13 +51,13 @@ impl Meter for () {}
 
 impl<'a> Experiment<'a> {
     pub fn bounds(self) -> Bounds {
-        Bounds::new(self.program, self.machine, self.layout)
+        Bounds::new(self.program, self.machine, self.residents)
     }
 
     /// SIMD time per iteration per wave.
     pub fn cycles(self, precision: Precision, meter: &mut impl Meter) -> f64 {
-        let (round, tightest) = (self.layout.waves * self.program.steps.len(), self.bounds().tightest());
-        let (warm_up, simds) = (WARM_UP_STEPS.div_ceil(round), self.layout.simds as f64);
+        let (round, tightest) = (self.residents.waves * self.program.steps.len(), self.bounds().tightest());
+        let (warm_up, simds) = (WARM_UP_STEPS.div_ceil(round), self.residents.simds as f64);
         let mut runs = Vec::new();
         loop {
             runs.push(self.run(runs.len() as u64, tightest, warm_up, meter));
@@ -73,7 +74,7 @@ impl<'a> Experiment<'a> {
         meter.set_counting(false);
         let mut unit = self.start(seed, meter);
         let [start, end] = [warm_up, 3 * warm_up].map(|rounds| {
-            while pace.iterations < rounds * self.layout.waves {
+            while pace.iterations < rounds * self.residents.waves {
                 unit.step(&mut (&mut pace, &mut *meter));
             }
             meter.set_counting(true);
@@ -83,18 +84,18 @@ impl<'a> Experiment<'a> {
     }
 
     /// Each block starts somewhere within the time that a round takes at best.
-    pub fn start(self, seed: u64, listener: &mut impl Listener) -> Unit<'a> {
-        let round = self.bounds().tightest().1 * self.layout.waves_per_simd();
-        let start = |wave: usize| (round * fraction(&[seed, (wave / self.layout.block_waves) as u64])) as Time;
-        Unit::new(self.machine, self.layout, seed, |wave| (self.program, start(wave)), listener)
+    pub fn start(self, seed: u64, listener: &mut impl Listener) -> ComputeUnit<'a> {
+        let round = self.bounds().tightest().1 * self.residents.waves_per_simd();
+        let start = |WaveId(wave)| (round * fraction(&[seed, (wave / self.residents.block_waves) as u64])) as Time;
+        ComputeUnit::new(self.machine, self.residents, seed, |wave| (self.program, start(wave)), listener)
     }
 
     /// How much of a limit's own time one SIMD has for itself in a cycle.
     fn work_in_a_simd_cycle(self, limit: Limit) -> f64 {
         match limit {
-            Limit::Pipe(pipe) => 1.0 / f64::from(self.program.pipes[pipe.0].shared_by),
-            Limit::Dram => 1.0 / self.layout.simds as f64,
-            Limit::Waves => self.layout.waves_per_simd(),
+            Limit::Pipe(pipe) => 1.0 / f64::from(self.program.pipes[pipe].shared_by),
+            Limit::Dram => 1.0 / self.residents.simds as f64,
+            Limit::Waves => self.residents.waves_per_simd(),
         }
     }
 }

@@ -8,8 +8,8 @@ use warpwave_models::{Machine, Residency};
 use warpwave_findings::evidence::{Fact, Guess, Value};
 use warpwave_findings::{BlockSize, BlockSizeSource, KernelReport};
 
-use super::study::{Context, Study};
-use crate::execution::{Structure, with_shared_pointers_followed};
+use super::priced_region::{Context, PricedRegion};
+use crate::execution::{RegionFinder, with_shared_pointers_followed};
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::{Usage, static_shared_bytes};
 use crate::settings::{Settings, model_hash};
@@ -25,22 +25,22 @@ pub fn add_guesses(report: &mut KernelReport, kernels: &[&Kernel], machines: &[&
     for &kernel in kernels {
         let followed = with_shared_pointers_followed(kernel);
         let kernel = followed.as_ref().unwrap_or(kernel);
-        let structure = Structure::new(kernel, settings);
-        let usage = Usage::of(kernel, structure.shared_reach(&machines[0].model.residency));
+        let finder = RegionFinder::new(kernel, settings);
+        let usage = Usage::of(kernel, finder.shared_reach(&machines[0].model.residency));
         let launches = launches(report, kernel, &machines[0].model.residency, settings);
         if kernels.len() * machines.len() * launches.len() == 1 {
             return;
         }
         for &machine in machines {
-            guesses.extend(estimate(kernel, &structure, &usage, machine, &launches));
+            guesses.extend(estimate(kernel, &finder, &usage, machine, &launches));
         }
     }
     report.evidence.digest.iter_mut().for_each(|digest| digest.guesses = std::mem::take(&mut guesses));
 }
 
-type Launch = (Settings, BTreeMap<Fact, Value>);
+type Variant = (Settings, BTreeMap<Fact, Value>);
 
-fn launches(report: &KernelReport, kernel: &Kernel, limits: &Residency, settings: &Settings) -> Vec<Launch> {
+fn launches(report: &KernelReport, kernel: &Kernel, limits: &Residency, settings: &Settings) -> Vec<Variant> {
     let mut launches = vec![(settings.clone(), BTreeMap::new())];
     let sizes = block_sizes(report, settings).into_iter().map(|size| (size.to_string(), size));
     vary(&mut launches, Fact::BlockSize, sizes.collect(), |settings, size| settings.block_size = Some(size));
@@ -84,12 +84,12 @@ fn least_and_most(ends: [u32; 2]) -> Vec<(String, u32)> {
 
 /// Combines each launch with each value, which comes with its key.
 fn vary<T: Copy + ToString>(
-    launches: &mut Vec<Launch>,
+    launches: &mut Vec<Variant>,
     fact: Fact,
     values: Vec<(String, T)>,
     set: fn(&mut Settings, T),
 ) {
-    let with = |launch: &Launch, (key, value): &(String, T)| {
+    let with = |launch: &Variant, (key, value): &(String, T)| {
         let (mut settings, mut values) = launch.clone();
         set(&mut settings, *value);
         values.insert(fact, Value { text: value.to_string(), key: key.clone() });
@@ -103,12 +103,12 @@ fn vary<T: Copy + ToString>(
 /// Leaves out the launches that do not fit.
 fn estimate(
     kernel: &Kernel,
-    structure: &Structure,
+    finder: &RegionFinder,
     usage: &Usage,
     machine: &Machine,
-    launches: &[Launch],
+    launches: &[Variant],
 ) -> Vec<Guess> {
-    let Some(region) = structure.region(&launches[0].0.selection, &mut Vec::new()) else { return Vec::new() };
+    let Some(region) = finder.region(&launches[0].0.selection, &mut Vec::new()) else { return Vec::new() };
     let lanes = kernel.wave_size.to_string();
     let of_machine = [
         (Fact::WaveSize, Value { text: lanes.clone(), key: lanes }),
@@ -123,16 +123,17 @@ fn estimate(
             continue;
         }
         let waves = settings.waves_to_simulate(waves_per_simd);
-        let study = Study::new(Context { kernel, machine, settings, structure, region: &region, footprint, waves });
-        let known = addresses.iter().position(|touches| *touches == study.touches);
-        addresses.extend(known.is_none().then(|| study.touches.clone()));
-        let simulation = (known.unwrap_or(addresses.len() - 1), study.layout);
+        let priced =
+            PricedRegion::new(Context { kernel, machine, settings, finder, region: &region, footprint, waves });
+        let known = addresses.iter().position(|touches| *touches == priced.touches);
+        addresses.extend(known.is_none().then(|| priced.touches.clone()));
+        let simulation = (known.unwrap_or(addresses.len() - 1), priced.residents);
         guesses.push(Guess {
             values: values.clone().into_iter().chain(of_machine.clone()).collect(),
-            speed: *speeds.entry(simulation).or_insert_with(|| study.speed()),
+            speed: *speeds.entry(simulation).or_insert_with(|| priced.speed()),
             waves_per_simd,
             vector_registers: footprint.used_registers,
-            shared_conflict: study.accesses().shared().worst_conflict,
+            shared_conflict: priced.accesses().shared().worst_conflict,
         });
     }
     guesses

@@ -3,46 +3,46 @@
 use warpwave_findings::evidence::Digest;
 use warpwave_findings::{self as findings, Bound, ByMemoryLevel, Detail, HotRegion, MemoryLevel, rounded};
 
-use super::annotation::{self, Evidence};
+use super::annotation::{self, LineFacts};
 use super::bottleneck::bottleneck;
-use super::budget::{self, Spent};
-use super::chains::{Chains, Path};
+use super::budget::{self, StepBudgets};
+use super::chains::{Chains, LatencyChain};
 use super::experiment::{Experiment, Precision};
 use super::ledger::Ledger;
 use super::needs::Needs;
-use super::study::{Context, Study};
+use super::priced_region::{Context, PricedRegion};
 use super::{digest, reuse, timeline, waits};
 use crate::passes::dependence::Dependence;
 use crate::passes::{code, mix};
 
 /// `live` has the live registers at each instruction of the kernel.
 pub(super) fn findings(
-    study: &Study,
+    priced: &PricedRegion,
     live: &[u32],
     needs: Needs,
 ) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
-    let Study { context: Context { kernel, machine, settings, region, waves, .. }, work, program, .. } = study;
+    let PricedRegion { context: Context { kernel, machine, settings, region, waves, .. }, work, program, .. } = priced;
     let (model, instructions) = (&machine.model, || region.instructions(kernel));
-    let mut ledger = Ledger::new(program, study.layout);
-    let exact = study.experiment().cycles(Precision::FINE, &mut ledger);
-    let (estimate, bounds) = (study.estimate(exact), study.experiment().bounds());
-    let spent = Spent::new(program, &bounds, estimate.cycles, ledger.losses());
-    let [l1, l2, dram] = MemoryLevel::ALL.map(|level| study.estimate(study.cycles_at(level, exact)));
-    let chains = Chains { dependences: &study.dependences, program, model };
+    let mut ledger = Ledger::new(program, priced.residents);
+    let exact = priced.experiment().cycles(Precision::FINE, &mut ledger);
+    let (estimate, bounds) = (priced.estimate(exact), priced.experiment().bounds());
+    let spent = StepBudgets::new(program, &bounds, estimate.cycles, ledger.losses());
+    let [l1, l2, dram] = MemoryLevel::ALL.map(|level| priced.estimate(priced.cycles_at(level, exact)));
+    let chains = Chains { dependences: &priced.dependences, program, model };
     let (recurrence, critical_path) = (chains.recurrence(), chains.critical_path());
-    let waits = waits::deciding(&waits::visible(kernel, region, &study.dependences));
+    let waits = waits::deciding(&waits::visible(kernel, region, &priced.dependences));
     let (reuse, banks) = reuse::reuse(kernel, region, program, model);
 
-    let evidence = Evidence {
-        accesses: study.accesses(),
+    let facts = LineFacts {
+        accesses: priced.accesses(),
         budget: &spent,
         banks: &banks,
         live,
         recurrence: &recurrence,
         critical_path: &critical_path,
     };
-    let detail = settings.detail.then(|| Box::new(detail(study, &evidence, &waits)));
-    let mut digest = needs.for_gate.then(|| Box::new(digest::digest(study.accesses(), &banks, &spent)));
+    let detail = settings.detail.then(|| Box::new(detail(priced, &facts, &waits)));
+    let mut digest = needs.for_gate.then(|| Box::new(digest::digest(priced.accesses(), &banks, &spent)));
     if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
         digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
         digest.fingerprint = code::fingerprint(kernel);
@@ -54,7 +54,7 @@ pub(super) fn findings(
     let mut named = Vec::from_iter(named.map(|(name, cycles)| Bound { name, cycles: rounded(cycles, 2) }));
     named.sort_by(|a, b| b.cycles.total_cmp(&a.cycles));
     let fma_instructions = work.iter().map(|it| it.instructions).sum();
-    let peak_cycles = study.peak_cycles().filter(|&cycles| cycles > 0.0);
+    let peak_cycles = priced.peak_cycles().filter(|&cycles| cycles > 0.0);
     let tflops = |cycles: f64| Some(rounded(model.tflops(&machine.device, work.first()?.flops as f64 / cycles), 3));
     let hot_region = HotRegion {
         kind: region.kind,
@@ -64,16 +64,16 @@ pub(super) fn findings(
         source: kernel.sources.most_common(region.trace.iter().copied()),
         instructions: region.trace.len() as u64,
         fma_instructions,
-        flops: study.flops(),
+        flops: priced.flops(),
         fma_density: rounded(fma_instructions as f64 / region.trace.len() as f64, 6),
         skipped_instructions: region.skipped,
         mix: mix::by_category(instructions()),
         work: work.clone(),
-        shared_memory: study.accesses().shared(),
-        global_memory: study.accesses().global(program),
+        shared_memory: priced.accesses().shared(),
+        global_memory: priced.accesses().global(program),
         spills: mix::spills(instructions()),
         reuse,
-        chains: describe_chains(study, estimate.cycles, [&recurrence, &critical_path], &waits),
+        chains: describe_chains(priced, estimate.cycles, [&recurrence, &critical_path], &waits),
         cycles: estimate.cycles,
         waves: *waves,
         memory: settings.memory,
@@ -89,37 +89,37 @@ pub(super) fn findings(
 }
 
 fn describe_chains(
-    study: &Study,
+    priced: &PricedRegion,
     cycles: f64,
-    [recurrence, critical_path]: [&Path; 2],
+    [recurrence, critical_path]: [&LatencyChain; 2],
     waits: &[Dependence],
 ) -> findings::Chains {
-    let (Context { kernel, machine, region, .. }, experiment) = (study.context, study.experiment());
-    let alone = Experiment { layout: study.layout.with_waves_per_simd(1.0), ..experiment };
+    let (Context { kernel, machine, region, .. }, experiment) = (priced.context, priced.experiment());
+    let alone = Experiment { residents: priced.residents.with_waves_per_simd(1.0), ..experiment };
     let lone_wave_cycles =
-        if alone.layout == study.layout { cycles } else { rounded(alone.cycles(Precision::ROUGH, &mut ()), 2) };
+        if alone.residents == priced.residents { cycles } else { rounded(alone.cycles(Precision::ROUGH, &mut ()), 2) };
     let busiest = experiment.bounds().busiest().map_or(1.0, |(_, cycles)| cycles.max(1.0));
     findings::Chains {
         recurrence_cycles: rounded(recurrence.cycles, 2),
         recurrence: recurrence.describe(kernel, &region.trace),
         critical_path_cycles: critical_path.cycles as u64,
         critical_path: critical_path.describe(kernel, &region.trace),
-        waits: waits::cover(kernel, &region.trace, &study.program, waits, &machine.model),
+        waits: waits::cover(kernel, &region.trace, &priced.program, waits, &machine.model),
         lone_wave_cycles,
         // Within 2% of the pipe's pace counts as hidden.
         waves_to_hide_latency: (0.98 * lone_wave_cycles / busiest).ceil().max(1.0) as u32,
     }
 }
 
-fn detail(study: &Study, evidence: &Evidence, waits: &[Dependence]) -> Detail {
-    let Context { kernel, settings, structure, region, footprint, .. } = study.context;
+fn detail(priced: &PricedRegion, facts: &LineFacts, waits: &[Dependence]) -> Detail {
+    let Context { kernel, settings, finder, region, footprint, .. } = priced.context;
     let in_brief = |instruction| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(instruction)).into();
     Detail {
-        lines: annotation::lines(evidence, waits),
-        blocks: structure.flow.graph.describe(kernel),
+        lines: annotation::lines(facts, waits),
+        blocks: finder.flow.graph.describe(kernel),
         schedule: region.instructions(kernel).map(in_brief).collect(),
-        live_registers: kernel.ids().map(|id| kernel[id].line).zip(evidence.live.iter().copied()).collect(),
+        live_registers: kernel.ids().map(|id| kernel[id].line).zip(facts.live.iter().copied()).collect(),
         staircase: footprint.staircase(),
-        timeline: settings.timeline.then(|| timeline::record(study.experiment(), waits)),
+        timeline: settings.timeline.then(|| timeline::record(priced.experiment(), waits)),
     }
 }

@@ -7,11 +7,12 @@ use warpwave_findings::Cause;
 
 use super::budget::Budget;
 use super::experiment::Meter;
-use crate::simulation::{Issue, Layout, Listener, Program, Stall, Step, Time};
+use crate::index::{SimdId, WaveId};
+use crate::simulation::{Issue, Listener, Program, Residents, Stall, Step, Time};
 
 pub(super) struct Ledger<'a> {
     program: &'a Program,
-    layout: Layout,
+    residents: Residents,
     /// For each step: how long it keeps the main work from issuing, and what it has lost.
     blocks_main: Vec<u32>,
     lost: Vec<Budget>,
@@ -23,22 +24,22 @@ pub(super) struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(program: &'a Program, layout: Layout) -> Self {
+    pub fn new(program: &'a Program, residents: Residents) -> Self {
         let mut is_needed = vec![false; program.pipes.len()];
         for claim in program.steps.iter().filter(|step| step.is_main).flat_map(|step| &step.claims) {
-            is_needed[claim.pipe.0] |= claim.waits && program.pipes[claim.pipe.0].queue == 0;
+            is_needed[claim.pipe] |= claim.waits && program.pipes[claim.pipe].queue == 0;
         }
         let blocks_main = |step: &Step| {
-            let claims = step.claims.iter().filter(|claim| is_needed[claim.pipe.0]);
+            let claims = step.claims.iter().filter(|claim| is_needed[claim.pipe]);
             claims.map(|claim| program.demand(step, claim.pipe)).max().unwrap_or(0)
         };
         Self {
             program,
-            layout,
+            residents,
             blocks_main: program.steps.iter().map(blocks_main).collect(),
             lost: vec![Budget::default(); program.steps.len()],
-            stalls: vec![Stall::default(); layout.waves],
-            accounted_until: vec![0; layout.simds],
+            stalls: vec![Stall::default(); residents.waves],
+            accounted_until: vec![0; residents.simds],
             counted_issues: 0,
             is_counting: false,
         }
@@ -52,12 +53,12 @@ impl<'a> Ledger<'a> {
     }
 
     /// For a wave at a barrier the cause is with those that it waits for, unless they are all on other SIMDs.
-    fn share_idle_time(&mut self, simd: usize, until: Time) {
-        let (steps, waves) = (&self.program.steps, self.layout.waves_on(simd).map(|wave| &self.stalls[wave]));
+    fn share_idle_time(&mut self, simd: SimdId, until: Time) {
+        let (steps, waves) = (&self.program.steps, self.residents.waves_on(simd).map(|wave| &self.stalls[wave]));
         let running = waves.clone().filter(|stall| stall.parked_until < until);
         let share = 1.0 / running.clone().count() as f64;
         for stall in running {
-            let previous = stall.next.checked_sub(1).unwrap_or(steps.len() - 1);
+            let previous = stall.previous(steps.len());
             let mut from = self.accounted_until[simd];
             for (end, step, cause) in [
                 (stall.held_until, previous, steps[previous].hold_cause),
@@ -104,7 +105,7 @@ impl Listener for Ledger<'_> {
         *until = (issue.started + Time::from(issue.step.interval)).max(*until);
     }
 
-    fn stalled(&mut self, wave: usize, stall: Stall) {
+    fn stalled(&mut self, wave: WaveId, stall: Stall) {
         self.stalls[wave] = stall;
     }
 }

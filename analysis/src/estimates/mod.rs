@@ -15,9 +15,9 @@ mod ledger;
 mod memory;
 mod needs;
 mod pace;
+mod priced_region;
 mod report;
 mod reuse;
-mod study;
 mod timeline;
 mod waits;
 

@@ -45,7 +45,7 @@ impl Pace {
 impl Listener for Pace {
     fn issued(&mut self, issue: &Issue) {
         self.now = issue.selected;
-        self.iterations += usize::from(issue.index + 1 == self.demands.len());
+        self.iterations += usize::from(issue.index.0 + 1 == self.demands.len());
         let span = |start: Time| start as f64..start as f64 + f64::from(self.demands[issue.index]);
         let work = match self.limit {
             Limit::Pipe(pipe) => {

@@ -8,9 +8,9 @@ use warpwave_findings::{DeviceFacts, KernelReport, RegionKind, Resources};
 
 use super::diagnostics::{diagnose_region, shape_caveat, waves_to_simulate};
 use super::needs::Needs;
-use super::study::{Context, Study};
+use super::priced_region::{Context, PricedRegion};
 use super::{advice, digest, hot_region};
-use crate::execution::{Structure, with_shared_pointers_followed};
+use crate::execution::{RegionFinder, with_shared_pointers_followed};
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::Usage;
 use crate::passes::{code, hazards, liveness, mix};
@@ -28,17 +28,17 @@ pub fn analyze(
     let (model, as_written, followed) = (&machine.model, kernel, with_shared_pointers_followed(kernel));
     let kernel = followed.as_ref().unwrap_or(kernel);
     let mut diagnostics = kernel.diagnostics.clone();
-    let structure = Structure::new(kernel, settings);
-    let region = structure.region(&settings.selection, &mut diagnostics)?;
-    let usage = Usage::of(kernel, structure.shared_reach(&model.residency));
+    let finder = RegionFinder::new(kernel, settings);
+    let region = finder.region(&settings.selection, &mut diagnostics)?;
+    let usage = Usage::of(kernel, finder.shared_reach(&model.residency));
     diagnostics.extend(usage.excesses(kernel, &model.residency, settings));
     let footprint = Footprint::new(kernel, &usage, &model.residency, settings);
     let occupancy = footprint.occupancy();
     let after_cut = if region.kind == RegionKind::Truncated { &region.trace[..] } else { &[] };
-    let live = liveness::live_registers(kernel, &structure.flow.graph, after_cut);
+    let live = liveness::live_registers(kernel, &finder.flow.graph, after_cut);
     let (peak, &peak_live_registers) = live.iter().enumerate().rev().max_by_key(|(_, count)| **count)?;
     let waves = waves_to_simulate(kernel, &occupancy, settings, &mut diagnostics);
-    let mut wait_check = hazards::check(as_written, &structure.flow.graph, model, region.lines, &mut diagnostics);
+    let mut wait_check = hazards::check(as_written, &finder.flow.graph, model, region.lines, &mut diagnostics);
     if let Some(relative) = &model.borrowed_from {
         let target = &model.target;
         let message = format!(
@@ -49,18 +49,18 @@ pub fn analyze(
         // Its counters may count more than the relative's do.
         wait_check.iter_mut().for_each(hazards::drop_advice);
     }
-    let study = Study::new(Context {
+    let priced = PricedRegion::new(Context {
         kernel,
         machine,
         settings,
-        structure: &structure,
+        finder: &finder,
         region: &region,
         footprint: &footprint,
         waves,
     });
-    let (hot_region, detail, mut digest) = hot_region::findings(&study, &live, needs);
-    diagnostics.extend(shape_caveat(&study));
-    diagnose_region(kernel, &region, model, &study, &mut diagnostics);
+    let (hot_region, detail, mut digest) = hot_region::findings(&priced, &live, needs);
+    diagnostics.extend(shape_caveat(&priced));
+    diagnose_region(kernel, &region, model, &priced, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
     diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
     digest.iter_mut().for_each(|digest| digest::name_instructions(digest, kernel, &diagnostics));
@@ -92,7 +92,7 @@ pub fn analyze(
             spills: mix::spills(kernel.code.iter()),
         },
         occupancy,
-        loops: structure.loops(),
+        loops: finder.loops(),
         hot_region,
         wait_check,
         advice: None,
@@ -107,14 +107,14 @@ pub fn analyze(
                 })
             }),
             code_hash: needs.code_hash.then(|| code::hash_code(kernel, kernel.own_code())),
-            used_trips: settings.trips.iter().map(|(place, _)| structure.has_loop(place)).collect(),
+            used_trips: settings.trips.iter().map(|(place, _)| finder.has_loop(place)).collect(),
         },
     };
     // A price that rests on doubtful figures would mislead.
     let is_sound =
         report.doubts().all(|doubt| matches!(doubt.code, Code::GuessedTarget | Code::Truncated | Code::Dialect));
     if is_sound && (needs.advice)(&report) {
-        report.advice = Some(advice::advise(&study, &report));
+        report.advice = Some(advice::advise(&priced, &report));
     }
     Some(report)
 }

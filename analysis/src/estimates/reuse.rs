@@ -4,6 +4,7 @@ use warpwave_findings::{Reuse, rounded};
 use warpwave_ir::{Instruction, Kernel, Register, Role};
 use warpwave_models::{Banks, Model};
 
+use crate::index::WaveSlot;
 use crate::passes::Region;
 use crate::passes::banks::OperandCache;
 use crate::simulation::{Program, Step};
@@ -22,9 +23,9 @@ pub(super) fn reuse(kernel: &Kernel, region: &Region, program: &Program, model: 
     let flagged = banks.filter(|banks| banks.cache.as_ref().is_some_and(|cache| !cache.automatic));
     let through = |banks: &Banks, mut cache: OperandCache| {
         // The iteration before warms the cache.
-        program.steps.iter().filter(|_| region.repeats()).for_each(|step| _ = cache.serve(0, &step.reads));
+        program.steps.iter().filter(|_| region.repeats()).for_each(|step| _ = cache.serve(WaveSlot(0), &step.reads));
         let outcome = |(step, instruction): (&Step, &Instruction)| {
-            let demand = cache.serve(0, &step.reads);
+            let demand = cache.serve(WaveSlot(0), &step.reads);
             // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
             let is_wide = instruction.sources.iter().any(|it| it.slot.is_some() && it.count() > 1);
             let most = banks.reads_without_conflict.max(if is_wide { step.interval.max(banks.window) } else { 0 });

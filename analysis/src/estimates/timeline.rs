@@ -3,23 +3,25 @@
 use warpwave_findings::{Activity, Cause, Lane, Link, Timeline};
 
 use super::experiment::Experiment;
+use crate::index::{SimdId, StepId, WaveId};
 use crate::passes::dependence::Dependence;
 use crate::simulation::{Issue, Listener, Stall, Step, Time};
 
 /// A longer iteration is cut short. So is that of a wave which the scheduler starves.
 const MOST_ISSUES: usize = 800_000;
 const WARM_UP_ISSUES: usize = 20_000;
+const SHOWN: SimdId = SimdId(0);
 
 type Spans = Vec<(Time, Time, Activity)>;
 
 /// Follows the next wave that starts an iteration until it starts another, with a link for each of the waits.
 pub(super) fn record(experiment: Experiment, waits: &[Dependence]) -> Timeline {
-    let Experiment { program, layout, .. } = experiment;
+    let Experiment { program, residents, .. } = experiment;
     let mut recorder = Recorder {
         experiment,
-        warm_up: (2 * layout.waves * program.steps.len()).clamp(WARM_UP_ISSUES, MOST_ISSUES),
-        stalls: vec![Stall::default(); layout.waves],
-        waves: vec![Spans::new(); layout.waves],
+        warm_up: (2 * residents.waves * program.steps.len()).clamp(WARM_UP_ISSUES, MOST_ISSUES),
+        stalls: vec![Stall::default(); residents.waves],
+        waves: vec![Spans::new(); residents.waves],
         pipes: vec![Spans::new(); program.pipes.len()],
         followed: None,
         issued_at: Vec::new(),
@@ -42,7 +44,7 @@ struct Recorder<'a> {
     stalls: Vec<Stall>,
     waves: Vec<Spans>,
     pipes: Vec<Spans>,
-    followed: Option<usize>,
+    followed: Option<WaveId>,
     /// When each of its steps issued, and how many issues there have been since the first.
     issued_at: Vec<Time>,
     issues: usize,
@@ -54,22 +56,22 @@ impl Listener for Recorder<'_> {
         let (Experiment { program, machine, .. }, &Issue { wave, step, selected, .. }) = (self.experiment, issue);
         self.warm_up = self.warm_up.saturating_sub(1);
         self.issues += usize::from(self.followed.is_some());
-        if self.followed == Some(wave) && issue.index == 0 || self.issues > MOST_ISSUES {
+        if self.followed == Some(wave) && issue.index == StepId(0) || self.issues > MOST_ISSUES {
             return self.end = Some(selected);
         }
         for &(claim, start) in issue.pipes.iter().filter(|(claim, _)| program.demand(step, claim.pipe) > 0) {
-            let pipe = &program.pipes[claim.pipe.0];
-            if issue.simd < pipe.shared_by as usize {
+            let pipe = &program.pipes[claim.pipe];
+            if issue.simd.0 < pipe.shared_by as usize {
                 push(
-                    &mut self.pipes[claim.pipe.0],
+                    &mut self.pipes[claim.pipe],
                     start,
                     start + Time::from(claim.cycles),
                     in_pipe(step, pipe.queue > 0),
                 );
             }
         }
-        if issue.simd == 0 {
-            self.followed = self.followed.or((issue.index == 0 && self.warm_up == 0).then_some(wave));
+        if issue.simd == SHOWN {
+            self.followed = self.followed.or((issue.index == StepId(0) && self.warm_up == 0).then_some(wave));
             self.issued_at.extend((self.followed == Some(wave)).then_some(selected));
             self.push_stalls(wave, selected);
             let turn = Time::from(step.hold.min(step.interval.max(machine.model.issue.turn.get())));
@@ -80,7 +82,7 @@ impl Listener for Recorder<'_> {
         }
     }
 
-    fn stalled(&mut self, wave: usize, stall: Stall) {
+    fn stalled(&mut self, wave: WaveId, stall: Stall) {
         if self.end.is_none() {
             self.stalls[wave] = stall;
         }
@@ -88,9 +90,9 @@ impl Listener for Recorder<'_> {
 }
 
 impl Recorder<'_> {
-    fn push_stalls(&mut self, wave: usize, until: Time) {
+    fn push_stalls(&mut self, wave: WaveId, until: Time) {
         let (steps, stall) = (&self.experiment.program.steps, self.stalls[wave]);
-        let held = steps[stall.next.checked_sub(1).unwrap_or(steps.len() - 1)].hold_cause;
+        let held = steps[stall.previous(steps.len())].hold_cause;
         // An accumulator is ready when the matrix pipe is free, so that is no stall of its own.
         let waits_for_pipe = stall.cause == Cause::Dependences && steps[stall.next].class.is_matrix();
         for (end, activity) in [
@@ -103,9 +105,9 @@ impl Recorder<'_> {
         }
     }
 
-    fn finish(mut self, followed: usize, end: Time, waits: &[Dependence]) -> Timeline {
-        let (Experiment { program, layout, .. }, start) = (self.experiment, self.issued_at[0]);
-        layout.waves_on(0).for_each(|wave| self.push_stalls(wave, end));
+    fn finish(mut self, followed: WaveId, end: Time, waits: &[Dependence]) -> Timeline {
+        let (Experiment { program, residents, .. }, start) = (self.experiment, self.issued_at[0]);
+        residents.waves_on(SHOWN).for_each(|wave| self.push_stalls(wave, end));
         let lane = |name: String, spans: &Spans| {
             let within = |time: Time| time.clamp(start, end) - start;
             let spans = spans.iter().map(|&(from, to, activity)| (within(from), within(to), activity));
@@ -113,13 +115,13 @@ impl Recorder<'_> {
         };
         let pipes =
             program.pipes.iter().zip(&self.pipes).filter_map(|(pipe, spans)| Some(lane(pipe.name.clone()?, spans)));
-        let mut waves = Vec::from_iter(layout.waves_on(0));
-        waves.rotate_left(followed / layout.simds);
+        let mut waves = Vec::from_iter(residents.waves_on(SHOWN));
+        waves.rotate_left(residents.home_of(followed).1.0);
         let link = |wait: &Dependence| {
-            let load = if wait.is_carried() { None } else { Some(self.issued_at.get(wait.producer)? - start) };
+            let load = if wait.is_carried() { None } else { Some(self.issued_at.get(wait.producer.0)? - start) };
             Some(Link {
                 load,
-                wait: self.issued_at.get(wait.consumer)? - start,
+                wait: self.issued_at.get(wait.consumer.0)? - start,
                 cause: program.steps[wait.producer].wait_cause(),
             })
         };

@@ -6,6 +6,7 @@ use warpwave_findings::WaitFacts;
 use warpwave_ir::{Class, InstructionId, Kernel};
 use warpwave_models::Model;
 
+use crate::index::StepId;
 use crate::passes::Region;
 use crate::passes::dependence::{self, Dependence, Through};
 use crate::simulation::Program;
@@ -16,7 +17,7 @@ const MOST_WAITS: usize = 10_000;
 /// The dependences that a reader would call waits: those written in the code, or, where the listing does not show
 /// them, the first use of each load.
 pub(super) fn visible(kernel: &Kernel, region: &Region, through_registers: &[Dependence]) -> Vec<Dependence> {
-    let mut first_uses: BTreeMap<usize, Dependence> = BTreeMap::new();
+    let mut first_uses: BTreeMap<StepId, Dependence> = BTreeMap::new();
     for &own in through_registers
         .iter()
         .filter(|it| !kernel.shows_scheduling && kernel[region.trace[it.producer]].class.is_memory())

@@ -6,7 +6,7 @@ use warpwave_ir::{
 };
 
 use super::arithmetic::{apply, open_and_varying};
-use super::launch::{Inputs, Launch, Position, segment_at};
+use super::launch::{Launch, LaunchValues, Position};
 use super::masks::MaskChange;
 use super::shared_memory::SharedMemory;
 use super::state::State;
@@ -17,7 +17,7 @@ const MOST_GUARDED: usize = 32;
 
 pub(super) struct Interpreter<'k> {
     pub kernel: &'k Kernel,
-    pub inputs: Inputs<'k>,
+    pub inputs: LaunchValues<'k>,
     pub ids: Ids,
     /// The instructions that it has run.
     pub steps: usize,
@@ -66,7 +66,7 @@ impl<'k> Interpreter<'k> {
         let halves =
             |low: Register| (0..kernel.wave_size as u8 / 32).map(move |half| Register::new(low.file, low.index + half));
         let mask = kernel.vocabulary.lane_mask.into_iter().flat_map(halves).collect();
-        Self { kernel, inputs: Inputs::new(kernel, launch, position), ids: Ids::default(), steps: 0, mask }
+        Self { kernel, inputs: LaunchValues::new(kernel, launch, position), ids: Ids::default(), steps: 0, mask }
     }
 
     /// With all lanes active, and nothing else known.
@@ -309,7 +309,7 @@ impl<'k> Interpreter<'k> {
     fn load(&mut self, access: Access, [low, high]: &[Value; 2], word: u32) -> Option<Value> {
         let offset = low.witness(0).wrapping_add_signed(access.offset).wrapping_add(4 * word);
         let of_launch = |segment| self.inputs.load(segment, offset, u32::from(access.bytes).clamp(1, 4), &mut self.ids);
-        let witness = match segment_at(high).filter(|_| low.is_uniform()).and_then(of_launch) {
+        let witness = match high.segment().filter(|_| low.is_uniform()).and_then(of_launch) {
             Some(value) if low.is_exact() => return Some(value),
             Some(value) => value.witness(0),
             None => stand_in(scrambled(u64::from(high.witness(0)) << 32 | u64::from(offset))),

@@ -26,26 +26,26 @@ pub(super) struct Iteration {
 impl Body<'_> {
     /// `None` where it takes too long.
     pub fn iterate(&self, interpreter: &mut Interpreter, state: State, visits: impl FnMut(Visit)) -> Option<Iteration> {
-        let mut confinement = Confinement { body: self, visits, ended: Vec::new(), exits: Vec::new() };
+        let mut observer = OneIteration { body: self, visits, ended: Vec::new(), exits: Vec::new() };
         let wave = Wave::new(self.flow, self.start, state, self.inner_loops, ample_steps(interpreter));
-        wave.finish(interpreter, &mut confinement).then_some(())?;
-        let next = confinement.ended.into_iter().reduce(|earlier, mut later| {
+        wave.finish(interpreter, &mut observer).then_some(())?;
+        let next = observer.ended.into_iter().reduce(|earlier, mut later| {
             later.join(earlier, interpreter.can_diverge(), &interpreter.inputs, &mut interpreter.ids);
             later
         });
-        Some(Iteration { next, exits: confinement.exits })
+        Some(Iteration { next, exits: observer.exits })
     }
 }
 
 /// Keeps the wave to one iteration.
-struct Confinement<'a, F> {
+struct OneIteration<'a, F> {
     body: &'a Body<'a>,
     visits: F,
     ended: Vec<State>,
     exits: Vec<InstructionId>,
 }
 
-impl<F: FnMut(Visit)> Observer for Confinement<'_, F> {
+impl<F: FnMut(Visit)> Observer for OneIteration<'_, F> {
     fn arrives(&mut self, id: InstructionId, call: Option<InstructionId>, state: &State) -> bool {
         let is_past = call.is_none() && self.body.last.is_some_and(|last| last.0 + 1 == id.0);
         self.ended.extend(is_past.then(|| state.clone()));

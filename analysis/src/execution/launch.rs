@@ -3,6 +3,7 @@
 use warpwave_ir::{Axis, BlockShape, Kernel, Operator, Segment, Term};
 
 use super::arithmetic::apply;
+use super::segments::upper_half_of;
 use super::value::{Ids, MOST_LANES, Value, stand_in};
 use crate::random::scrambled;
 
@@ -10,9 +11,6 @@ use crate::random::scrambled;
 pub(super) const USUAL_BLOCK: BlockShape = BlockShape([256, 1, 1]);
 /// The stand-in for each side of a grid. It is small, so that an argument divided by it is still a plausible size.
 const USUAL_GRID: u32 = 4;
-/// The upper halves of the segments' addresses, which no stand-in comes near.
-const SEGMENTS: [(Segment, u32); 3] =
-    [(Segment::Arguments, 0x7e00_0000), (Segment::Dispatch, 0x7e00_0001), (Segment::Shared, 0x7e00_0002)];
 
 /// What is known of a launch. The default is nothing.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +32,7 @@ pub(super) struct Position {
     pub origin: [u32; 3],
 }
 
-pub(super) struct Inputs<'k> {
+pub(super) struct LaunchValues<'k> {
     kernel: &'k Kernel,
     pub launch: &'k Launch,
     block: [u32; 3],
@@ -43,7 +41,7 @@ pub(super) struct Inputs<'k> {
     pub lanes: usize,
 }
 
-impl<'k> Inputs<'k> {
+impl<'k> LaunchValues<'k> {
     /// With no position, the threads' indices are not known, so that what follows holds for every wave.
     pub fn new(kernel: &'k Kernel, launch: &'k Launch, position: Option<Position>) -> Self {
         let Position { block, wave, origin } = position.unwrap_or_default();
@@ -97,7 +95,7 @@ impl<'k> Inputs<'k> {
                 stand_in((3 + offset / 4).into()),
             ),
             Term::Parameter(number) => named(None, [5, number], u32::MAX, stand_in(scrambled(number.into()))),
-            Term::Segment(segment) => Value::constant(SEGMENTS[segment as usize].1),
+            Term::Segment(segment) => Value::constant(upper_half_of(segment)),
             _ => Value::UNKNOWN,
         }
     }
@@ -120,9 +118,4 @@ impl<'k> Inputs<'k> {
         let whole = packed.or_else(|| (segment == Segment::Arguments).then(argument))?;
         Some(apply(Operator::AND, [&whole, &Value::constant(u32::MAX >> (32 - 8 * bytes)), &Value::ZERO], ids))
     }
-}
-
-/// The segment that an address with this upper half lies in.
-pub(super) fn segment_at(upper: &Value) -> Option<Segment> {
-    SEGMENTS.into_iter().find(|&(_, own)| !upper.is_unknown() && upper.witness(0) == own).map(|(segment, _)| segment)
 }

@@ -3,7 +3,7 @@
 use warpwave_ir::{Effect, InstructionId, Register};
 
 use super::arithmetic::open_and_varying;
-use super::launch::Inputs;
+use super::launch::LaunchValues;
 use super::state::{Registers, Scope, State};
 use super::value::Ids;
 
@@ -20,7 +20,7 @@ pub(super) struct MaskChange<'a> {
 
 impl MaskChange<'_> {
     /// A mask that is known says all. Of another, the instruction tells whether it opens or closes an `if`.
-    pub fn follow(mut self, state: &mut State, inputs: &Inputs, ids: &mut Ids) {
+    pub fn follow(mut self, state: &mut State, inputs: &LaunchValues, ids: &mut Ids) {
         let values = Vec::from_iter(self.halves.iter().map(|&half| state.registers.get(half)));
         let may_be_set =
             values.iter().rev().fold(0, |upper, half| upper << 32 | u64::from(half.offset | open_and_varying(half).0));

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use warpwave_ir::{Guard, InstructionId, Operator, Register};
 
 use super::arithmetic::apply;
-use super::launch::Inputs;
+use super::launch::LaunchValues;
 use super::value::{Ids, Rest, Value, stand_in};
 use crate::random::scrambled;
 
@@ -119,7 +119,7 @@ impl State {
     }
 
     /// Takes in a path that came to the same place earlier. `can_diverge` where lanes follow branches of their own.
-    pub fn join(&mut self, mut other: Self, can_diverge: bool, inputs: &Inputs, ids: &mut Ids) {
+    pub fn join(&mut self, mut other: Self, can_diverge: bool, inputs: &LaunchValues, ids: &mut Ids) {
         let shared_scopes =
             self.scopes.iter().zip(&other.scopes).take_while(|(own, theirs)| own.at == theirs.at).count();
         self.close_scopes(shared_scopes, inputs, ids);
@@ -155,7 +155,7 @@ impl State {
     }
 
     /// Switches lanes back on until only so many scopes are left.
-    pub fn close_scopes(&mut self, left: usize, inputs: &Inputs, ids: &mut Ids) {
+    pub fn close_scopes(&mut self, left: usize, inputs: &LaunchValues, ids: &mut Ids) {
         for scope in self.scopes.split_off(left).into_iter().rev() {
             let lanes = if scope.is_exact { inputs.truth_of(self.active) } else { Value::UNKNOWN };
             self.registers.combine(&scope.outer_registers, |register, inner, outer| {

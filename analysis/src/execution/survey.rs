@@ -6,9 +6,9 @@ use warpwave_ir::{BlockShape, InstructionId, Kernel, Segment, Space};
 use warpwave_models::Residency;
 
 use super::interpreter::{Interpreter, Outcome, Visit};
-use super::launch::{Launch, Position, segment_at};
+use super::launch::{Launch, Position};
 use super::shared_memory::is_placed;
-use super::value::{MOST_LANES, Value};
+use super::value::MOST_LANES;
 use super::wave::{Loops, Observer, Wave, ample_steps};
 use crate::passes::{ControlFlow, Reach};
 
@@ -28,7 +28,7 @@ impl<'k> Survey<'k> {
         let launch = Launch { block, ..Launch::default() };
         let (mut survey, mut interpreter) = (empty(), Interpreter::new(kernel, &launch, Some(Position::default())));
         let wave =
-            Wave::new(flow, InstructionId(0), interpreter.entry_state(), Loops::Summed, ample_steps(&interpreter));
+            Wave::new(flow, InstructionId(0), interpreter.entry_state(), Loops::Fixpoint, ample_steps(&interpreter));
         if wave.finish(&mut interpreter, &mut survey) { survey } else { empty() }
     }
 
@@ -61,11 +61,7 @@ impl Observer for Survey<'_> {
             return;
         };
         if access.is_generic {
-            // The known part must say so, and not only the stand-ins.
-            let is_shared = !high.is_unknown()
-                && high.pattern.is_none()
-                && segment_at(&Value::constant(high.offset)) == Some(Segment::Shared);
-            *self.is_shared.entry(id).or_insert(true) &= is_shared;
+            *self.is_shared.entry(id).or_insert(true) &= high.segment() == Some(Segment::Shared);
         }
         if access.space == Space::Shared && is_placed(&low) {
             // Only the lowest lane counts, since others may be switched off.

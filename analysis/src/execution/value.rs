@@ -2,6 +2,10 @@
 
 use std::rc::Rc;
 
+use warpwave_ir::Segment;
+
+use super::segments::segment_at;
+
 pub(super) const MOST_LANES: usize = 64;
 
 pub(super) type Lanes = [u32; MOST_LANES];
@@ -93,6 +97,11 @@ impl Value {
         }
     }
 
+    /// Where a pointer leads, if this is its upper half.
+    pub fn segment(&self) -> Option<Segment> {
+        segment_at(self.witness(0)).filter(|_| !self.is_unknown() && self.pattern.is_none())
+    }
+
     /// Without the rest.
     pub fn known(&self, lane: usize) -> u32 {
         self.pattern.as_ref().map_or(0, |pattern| pattern[lane]).wrapping_add(self.offset)
@@ -141,6 +150,7 @@ impl Value {
     pub fn or(&self, other: &Self, id: u64) -> Self {
         match (self.symbol(), other.symbol()) {
             _ if self == other => self.clone(),
+            _ if self.segment() != other.segment() => Self::UNKNOWN,
             (Some(own), Some(theirs)) if self.pattern == other.pattern => {
                 let offset = self.offset & other.offset;
                 let open =

@@ -9,7 +9,8 @@ use warpwave_ir::{Class, Flow, InstructionId};
 use super::interpreter::{Interpreter, Outcome, Visit};
 use super::shared_memory::SharedMemory;
 use super::state::State;
-use crate::passes::{BlockId, ControlFlow, LoopId, MOST_LEVELS};
+use crate::index::LoopId;
+use crate::passes::{BlockId, ControlFlow, MOST_LEVELS};
 
 const DEEPEST_CALLS: usize = 16;
 
@@ -31,7 +32,7 @@ pub(super) trait Observer {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Loops {
     /// Each runs until its state covers all its trips, which takes a few.
-    Summed,
+    Fixpoint,
     /// Trip by trip, for as long as the trips are known and half of the steps are left.
     Unrolled,
 }

@@ -3,6 +3,8 @@
 use warpwave_ir::Instruction;
 use warpwave_models::Banks;
 
+use crate::index::WaveSlot;
+
 const SLOTS: usize = 3;
 
 /// One register that an ALU instruction reads.
@@ -74,10 +76,10 @@ impl OperandCache {
         }
     }
 
-    pub fn serve(&mut self, wave: usize, reads: &[Read]) -> Demand {
+    pub fn serve(&mut self, wave: WaveSlot, reads: &[Read]) -> Demand {
         let (mut demand, mut is_fetched) = (Demand::default(), [false; 256]);
         for read in reads {
-            if self.look_up((wave as u16, read.register), read) {
+            if self.look_up((wave.0 as u16, read.register), read) {
                 demand.hits += u32::from(read.starts_operand);
             // A register in two slots is read once.
             } else if !std::mem::replace(&mut is_fetched[usize::from(read.register)], true) {

@@ -3,7 +3,8 @@
 use warpwave_ir::{InstructionId, Kernel};
 
 use super::graph::{BlockId, Graph};
-use super::loops::{Forest, LoopId};
+use super::loops::Forest;
+use crate::index::LoopId;
 
 pub(crate) struct ControlFlow {
     pub graph: Graph,

@@ -6,9 +6,7 @@ use warpwave_ir::Kernel;
 
 use super::graph::{BlockId, Graph};
 use super::remainder;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct LoopId(pub usize);
+use crate::index::LoopId;
 
 /// A loop with more levels of loops inside it is only listed. That keeps every pass linear in the depth of a nest.
 pub(crate) const MOST_LEVELS: u32 = 16;

@@ -16,6 +16,6 @@ pub(crate) mod usage;
 
 pub(crate) use flow::ControlFlow;
 pub(crate) use graph::{BlockId, Graph};
-pub(crate) use loops::{Forest, LoopId, MOST_LEVELS};
+pub(crate) use loops::{Forest, MOST_LEVELS};
 pub(crate) use region::{Region, line_range};
 pub(crate) use usage::Reach;

@@ -5,6 +5,8 @@ use rustc_hash::FxHashMap;
 use warpwave_findings::RegionKind;
 use warpwave_ir::{Instruction, InstructionId, Kernel};
 
+use crate::index::StepId;
+
 /// The instructions of one iteration, in the order they run. There is at least one.
 #[derive(Clone)]
 pub(crate) struct Region {
@@ -27,21 +29,25 @@ impl Region {
         self.kind != RegionKind::StraightLine
     }
 
+    pub fn steps(&self) -> impl Iterator<Item = StepId> + use<> {
+        StepId::all(self.trace.len())
+    }
+
     pub fn instructions<'k>(&self, kernel: &'k Kernel) -> impl Iterator<Item = &'k Instruction> + Clone {
         self.trace.iter().map(|&id| &kernel[id])
     }
 
     /// Visits each instruction with its steps, in the order in which they first run.
-    pub fn for_each_instruction(&self, mut visit: impl FnMut(InstructionId, &[usize])) {
+    pub fn for_each_instruction(&self, mut visit: impl FnMut(InstructionId, &[StepId])) {
         // Only the instructions of inner loops run again.
-        let (mut is_seen, mut repeats) = (FixedBitSet::new(), FxHashMap::<_, Vec<usize>>::default());
-        for (step, id) in self.trace.iter().enumerate() {
+        let (mut is_seen, mut repeats) = (FixedBitSet::new(), FxHashMap::<_, Vec<StepId>>::default());
+        for (step, id) in self.steps().zip(&self.trace) {
             if is_seen.contains(id.index()) {
                 repeats.entry(id).or_default().push(step);
             }
             is_seen.grow_and_insert(id.index());
         }
-        for (step, id) in self.trace.iter().enumerate() {
+        for (step, id) in self.steps().zip(&self.trace) {
             match repeats.get(id) {
                 None => visit(*id, &[step]),
                 Some(later) if step < later[0] => visit(*id, &[&[step], &later[..]].concat()),

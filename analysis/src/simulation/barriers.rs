@@ -4,10 +4,11 @@ use warpwave_models::Model;
 
 use super::events::Time;
 use super::program::Meeting;
+use crate::index::WaveId;
 
 pub(super) trait Barrier {
     /// `None` where the meeting is not of its kind.
-    fn arrive(&mut self, meeting: Meeting, wave: usize, time: Time) -> Option<Arrival>;
+    fn arrive(&mut self, meeting: Meeting, wave: WaveId, time: Time) -> Option<Arrival>;
 }
 
 #[derive(Default)]
@@ -18,7 +19,7 @@ pub(super) struct Arrival {
 }
 
 pub(super) struct Opening {
-    pub waves: Vec<usize>,
+    pub waves: Vec<WaveId>,
     /// When the last of them came, and when they go on.
     pub complete_at: Time,
     pub open_at: Time,
@@ -36,12 +37,12 @@ struct BlockBarriers {
     block_waves: usize,
     latency: Time,
     /// For each block, the waves that have come, and when.
-    waiting: Vec<Vec<(usize, Time)>>,
+    waiting: Vec<Vec<(WaveId, Time)>>,
 }
 
 impl Barrier for BlockBarriers {
-    fn arrive(&mut self, Meeting::Block: Meeting, wave: usize, time: Time) -> Option<Arrival> {
-        let block = wave / self.block_waves;
+    fn arrive(&mut self, Meeting::Block: Meeting, wave: WaveId, time: Time) -> Option<Arrival> {
+        let block = wave.0 / self.block_waves;
         let (waiting, size) = (&mut self.waiting[block], self.block_waves.min(self.waves - block * self.block_waves));
         waiting.push((wave, time));
         let opening = (waiting.len() == size).then(|| {

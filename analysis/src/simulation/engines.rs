@@ -7,6 +7,7 @@ use warpwave_models::Machine;
 
 use super::events::Time;
 use super::program::Job;
+use crate::index::WaveId;
 use crate::random::fraction;
 
 pub(super) trait Engine {
@@ -16,7 +17,7 @@ pub(super) trait Engine {
 
 /// A step on its way through the engines.
 pub(super) struct Request {
-    pub wave: usize,
+    pub wave: WaveId,
     pub iteration: u64,
     pub issued: Time,
     /// When its wave can go on, and what to blame until then.
@@ -28,7 +29,7 @@ pub(super) struct Request {
 
 impl Request {
     /// `finished` is when the step is done if it has no jobs.
-    pub fn new(wave: usize, iteration: u64, issued: Time, finished: Time) -> Self {
+    pub fn new(wave: WaveId, iteration: u64, issued: Time, finished: Time) -> Self {
         Self { wave, iteration, issued, accepted: (0, Cause::OtherWork), finished, transfer: 0.0..0.0 }
     }
 }
@@ -63,10 +64,10 @@ impl Engine for MemoryPort {
                 request.accepted.max(((start as Time).saturating_sub(self.longest_queue), Cause::GlobalMemory));
             request.finished += start as Time - request.issued;
         }
-        let misses_by = |iteration: u64| ((iteration + request.wave as u64) as f64 * access.miss_share) as u64;
+        let misses_by = |iteration: u64| ((iteration + request.wave.0 as u64) as f64 * access.miss_share) as u64;
         let is_miss = misses_by(request.iteration + 1) > misses_by(request.iteration);
         // Uneven latencies keep waves from locking into one order. Each second iteration makes up for the one before.
-        let draw = 2.0 * fraction(&[self.seed, request.wave as u64, request.iteration / 2]) - 1.0;
+        let draw = 2.0 * fraction(&[self.seed, request.wave.0 as u64, request.iteration / 2]) - 1.0;
         let luck = 1.0 + self.spread * if request.iteration.is_multiple_of(2) { draw } else { -draw };
         request.finished +=
             (luck * f64::from(if is_miss { access.miss_latency } else { access.hit_latency })).round() as Time;
@@ -79,7 +80,7 @@ struct CopyGroups(Vec<Time>);
 
 impl Engine for CopyGroups {
     fn serve(&mut self, job: Job, request: &mut Request) {
-        self.0.resize(self.0.len().max(request.wave + 1), 0);
+        self.0.resize(self.0.len().max(request.wave.0 + 1), 0);
         let done_at = &mut self.0[request.wave];
         match job {
             Job::Copy => *done_at = request.finished.max(*done_at),

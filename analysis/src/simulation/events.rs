@@ -5,6 +5,7 @@ use std::ops::Range;
 use warpwave_findings::Cause;
 
 use super::program::{Claim, Step};
+use crate::index::{SimdId, StepId, WaveId};
 
 /// In cycles.
 pub(crate) type Time = u64;
@@ -16,7 +17,7 @@ pub(crate) trait Listener {
     fn issued(&mut self, _issue: &Issue) {}
 
     /// Comes when a wave starts, after each of its issues, and when a barrier lets it go.
-    fn stalled(&mut self, _wave: usize, _stall: Stall) {}
+    fn stalled(&mut self, _wave: WaveId, _stall: Stall) {}
 }
 
 impl Listener for () {}
@@ -27,7 +28,7 @@ impl<A: Listener, B: Listener> Listener for (&mut A, &mut B) {
         self.1.issued(issue);
     }
 
-    fn stalled(&mut self, wave: usize, stall: Stall) {
+    fn stalled(&mut self, wave: WaveId, stall: Stall) {
         self.0.stalled(wave, stall);
         self.1.stalled(wave, stall);
     }
@@ -35,10 +36,10 @@ impl<A: Listener, B: Listener> Listener for (&mut A, &mut B) {
 
 /// The times come in the order of their fields.
 pub(crate) struct Issue<'a> {
-    pub wave: usize,
-    pub simd: usize,
+    pub wave: WaveId,
+    pub simd: SimdId,
     /// In its wave's program.
-    pub index: usize,
+    pub index: StepId,
     pub step: &'a Step,
     /// Its wave was chosen.
     pub selected: Time,
@@ -58,7 +59,7 @@ pub(crate) struct Issue<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Stall {
     /// The index of that step.
-    pub next: usize,
+    pub next: StepId,
     /// By the step before.
     pub held_until: Time,
     /// At a barrier, for the last wave to come.
@@ -70,13 +71,18 @@ pub(crate) struct Stall {
 
 impl Default for Stall {
     fn default() -> Self {
-        Self { next: 0, held_until: 0, parked_until: 0, ready_at: 0, cause: Cause::Dependences }
+        Self { next: StepId(0), held_until: 0, parked_until: 0, ready_at: 0, cause: Cause::Dependences }
     }
 }
 
 impl Stall {
     pub fn end(&self) -> Time {
         self.held_until.max(self.parked_until).max(self.ready_at)
+    }
+
+    /// The step before, in a program of this length.
+    pub fn previous(&self, length: usize) -> StepId {
+        StepId(self.next.0.checked_sub(1).unwrap_or(length - 1))
     }
 
     pub(super) fn wait_until(&mut self, time: Time, cause: Cause) {

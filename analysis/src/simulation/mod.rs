@@ -1,6 +1,7 @@
 //! Simulates one compute unit, issue by issue: its SIMDs, and the pipes, barriers and engines that they share.
 
 mod barriers;
+mod compute_unit;
 mod engines;
 mod events;
 mod placement;
@@ -10,10 +11,9 @@ mod register_file;
 mod simd;
 #[cfg(test)]
 mod twin;
-mod unit;
 mod wave;
 
+pub(crate) use compute_unit::{ComputeUnit, Residents};
 pub(crate) use events::{Issue, Listener, Stall, Time};
 pub(crate) use pricing::Pricer;
-pub(crate) use program::{PipeId, Program, Step};
-pub(crate) use unit::{Layout, Unit};
+pub(crate) use program::{Program, Step};

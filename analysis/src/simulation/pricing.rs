@@ -6,8 +6,9 @@ use warpwave_ir::{Class, Effect, Flow, Instruction, InstructionId, Kernel, Role,
 use warpwave_models::{Cost, Model, Shadow};
 
 use super::placement::Placement;
-use super::program::{Claim, Job, Pipe, PipeId, Program, Step};
+use super::program::{Claim, Job, Pipe, Program, Step};
 use crate::execution::{Touch, Touches};
+use crate::index::PipeId;
 use crate::passes::{Region, banks};
 
 pub(crate) struct Pricer<'a> {
@@ -101,9 +102,9 @@ impl<'a> Pricer<'a> {
         let mut claims = Vec::from_iter(self.slot().map(|pipe| Claim { pipe, cycles: turn, waits: true }));
         let latency = self.claim_pipes(instruction, cost, touch, peak_cycles, &mut claims);
         let matrix_cycles = instruction.class.is_matrix().then(|| self.claim_matrix(instruction, &mut claims));
-        let in_turns = claims.iter().map(|claim| claim.cycles.saturating_mul(self.pipes[claim.pipe.0].shared_by));
+        let in_turns = claims.iter().map(|claim| claim.cycles.saturating_mul(self.pipes[claim.pipe].shared_by));
         let interval = matrix_cycles.or(in_turns.max()).unwrap_or(0);
-        let busy = claims.iter().filter(|claim| self.pipes[claim.pipe.0].holds_wave).map(|claim| claim.cycles).max();
+        let busy = claims.iter().filter(|claim| self.pipes[claim.pipe].holds_wave).map(|claim| claim.cycles).max();
         self.claim_beside_matrix(instruction, cost, interval, &mut claims);
         let accumulate_latency = matrix_cycles.map_or(latency, |cycles| cycles.max(model.matrix.accumulate_latency));
         let is_main = |(work, main): (Work, &WorkShare)| (main.unit, main.data_type) == (work.unit(), work.data_type);
@@ -161,7 +162,7 @@ impl<'a> Pricer<'a> {
         let mut extra = 0;
         for (name, cycles) in &cost.uses {
             let (pipe, own) = (pipe_named(model, name), cycles.at(bytes));
-            let busy = if self.pipes[pipe.0].per_wave { own } else { own * passes };
+            let busy = if self.pipes[pipe].per_wave { own } else { own * passes };
             let cycles = if scattered_in == Some(pipe) { busy.max(touch.cycles) } else { busy };
             claims.push(Claim { pipe, cycles, waits: true });
             extra = extra.max(cycles - own);

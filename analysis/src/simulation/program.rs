@@ -4,6 +4,7 @@ use warpwave_findings::Cause;
 use warpwave_ir::{Category, Class, Kernel, Release, Signal, Wait};
 use warpwave_models::Model;
 
+use crate::index::PipeId;
 use crate::passes::banks::Read;
 use crate::passes::dependence::{Dependence, Through, Use};
 
@@ -21,9 +22,6 @@ pub(crate) struct Program {
     /// Whether an iteration's results reach the next. If not, each is a new wave.
     pub repeats: bool,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct PipeId(pub usize);
 
 /// A pipe of the model, or the shadow of a matrix instruction.
 #[derive(Clone)]
@@ -202,7 +200,7 @@ impl Program {
                 kernel.shows_scheduling && (producer.class.is_memory() || kernel.vocabulary.has_control_codes);
             let needs_finish = !producer.jobs.is_empty() || producer.is_prefetched;
             let delay = if needs_finish { 0 } else { producer.delay(through, model) };
-            let may_be_late = needs_finish || producer.claims.iter().any(|claim| self.pipes[claim.pipe.0].queue > 0);
+            let may_be_late = needs_finish || producer.claims.iter().any(|claim| self.pipes[claim.pipe].queue > 0);
             if !is_left_to_code && distance < LONGEST_DISTANCE && (may_be_late || holds(&dependence) < delay.into()) {
                 let stalls_in_pipe =
                     model.issue.needs_delay_hints && is_vector_alu(producer) && is_vector_alu(&self.steps[consumer]);
@@ -217,7 +215,7 @@ impl Program {
         let (mut sums, length) = (vec![0], self.steps.len());
         self.steps.iter().for_each(|step| sums.push(sums[sums.len() - 1] + u64::from(figure(step))));
         let before = move |position: usize| (position / length) as u64 * sums[length] + sums[position % length];
-        move |dependence| before(dependence.producer + dependence.distance) - before(dependence.producer)
+        move |dependence| before(dependence.producer.0 + dependence.distance) - before(dependence.producer.0)
     }
 
     /// The cycles for which a step must have a pipe to itself. The second half of a pair needs no issue slot.

@@ -3,6 +3,7 @@
 use warpwave_models::Banks;
 
 use super::events::Time;
+use crate::index::WaveSlot;
 use crate::passes::banks::{OperandCache, Read};
 
 pub(super) struct RegisterFile {
@@ -27,7 +28,7 @@ impl RegisterFile {
     }
 
     /// Returns when the instruction can go ahead.
-    pub fn read(&mut self, wave: usize, reads: &[Read], now: Time) -> Time {
+    pub fn read(&mut self, wave: WaveSlot, reads: &[Read], now: Time) -> Time {
         let demand = self.cache.serve(wave, reads);
         let mut time = now.max(self.latest).max(self.collectors_free_at.first().copied().unwrap_or(0));
         for (&free_at, reads) in self.banks_free_at.iter().zip(demand.per_bank).filter(|(_, reads)| *reads > 0) {

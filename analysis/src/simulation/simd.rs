@@ -8,12 +8,13 @@ use super::events::{NEVER, Time};
 use super::program::{Claim, Pipe};
 use super::register_file::RegisterFile;
 use super::wave::Wave;
+use crate::index::WaveSlot;
 
 /// Which of a SIMD's waves goes next.
 #[derive(Clone, Copy)]
 pub(super) struct Choice {
     pub time: Time,
-    pub place: usize,
+    pub place: WaveSlot,
 }
 
 pub(super) struct Simd<'p> {
@@ -29,7 +30,7 @@ pub(super) struct Simd<'p> {
     stall_counters: Vec<Time>,
     now: Time,
     /// The place of the wave that issued last, and whether it yielded.
-    current: (usize, bool),
+    current: (WaveSlot, bool),
 }
 
 impl<'p> Simd<'p> {
@@ -44,7 +45,7 @@ impl<'p> Simd<'p> {
             registers: model.banks.as_ref().map(RegisterFile::new),
             stall_counters: vec![0; counters.unwrap_or(0)],
             now: 0,
-            current: (0, false),
+            current: (WaveSlot(0), false),
         }
     }
 
@@ -52,8 +53,8 @@ impl<'p> Simd<'p> {
     pub fn choose(&self) -> Choice {
         let soonest = self.now.max(self.stall_counters.iter().copied().min().unwrap_or(0));
         let (last_in_turn, (current, has_yielded)) = (Time::from(self.policy.turn.get()) - 1, self.current);
-        let (mut best, mut best_rank) = (Choice { time: NEVER, place: 0 }, 0);
-        for (place, wave) in self.waves.iter().enumerate() {
+        let (mut best, mut best_rank) = (Choice { time: NEVER, place: WaveSlot(0) }, 0);
+        for (place, wave) in (0..).map(WaveSlot).zip(&self.waves) {
             let ready = wave.stall.end().max(soonest);
             if ready > best.time {
                 continue;
@@ -64,7 +65,7 @@ impl<'p> Simd<'p> {
             };
             let shares_slot = self.policy.slot.is_some() && place == current && wave.step.is_paired;
             let needed = wave.step.claims[shares_slot.into()..].iter().filter(|claim| claim.waits);
-            let accepted = needed.fold(ready, |time, claim| time.max(self.accepts_at[claim.pipe.0]));
+            let accepted = needed.fold(ready, |time, claim| time.max(self.accepts_at[claim.pipe]));
             // A turn is a power of two cycles.
             let time = (accepted + last_in_turn) & !last_in_turn;
             if time < best.time || time == best.time && rank > best_rank {
@@ -99,7 +100,7 @@ impl<'p> Simd<'p> {
 
     /// Returns when the instruction starts in the pipe. `free_at` is when the pipe is done with all that is in line.
     pub fn occupy(&mut self, claim: Claim, issued: Time, free_at: &mut Time) -> Time {
-        let (queue, accepts_at) = (&mut self.queues[claim.pipe.0], &mut self.accepts_at[claim.pipe.0]);
+        let (queue, accepts_at) = (&mut self.queues[claim.pipe], &mut self.accepts_at[claim.pipe]);
         if queue.pop_front().is_none() {
             *accepts_at = (issued + Time::from(claim.cycles)).max(*accepts_at);
             return issued;

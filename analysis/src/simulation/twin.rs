@@ -6,11 +6,12 @@ use warpwave_findings::Cause;
 use warpwave_ir::{Class, Counter, Release, Signal, Wait};
 use warpwave_models::{Catalog, Machine};
 
+use super::compute_unit::{ComputeUnit, Residents};
 use super::engines::{Engine, Request, engines};
 use super::events::{Issue, Listener, Time};
-use super::program::{Claim, Input, Job, Meeting, MemoryAccess, Pipe, PipeId, Program, Step};
+use super::program::{Claim, Input, Job, Meeting, MemoryAccess, Pipe, Program, Step};
 use super::register_file::RegisterFile;
-use super::unit::{Layout, Unit};
+use crate::index::{PipeId, SimdId, WaveId, WaveSlot};
 use crate::passes::banks::Read;
 
 const ISSUES: usize = 300;
@@ -28,7 +29,7 @@ struct Record {
 
 impl Listener for Vec<Record> {
     fn issued(&mut self, &Issue { wave, index, selected, issued, started, .. }: &Issue) {
-        self.push(Record { wave, index, selected, issued, started });
+        self.push(Record { wave: wave.0, index: index.0, selected, issued, started });
     }
 }
 
@@ -94,7 +95,7 @@ struct Stay {
 
 struct Twin<'p> {
     machine: &'p Machine,
-    layout: Layout,
+    residents: Residents,
     waves: Vec<PlainWave<'p>>,
     simds: Vec<PlainSimd>,
     stays: Vec<Stay>,
@@ -105,7 +106,7 @@ impl Twin<'_> {
     fn run(mut self) -> Vec<Record> {
         let mut records = Vec::new();
         for now in (0..).step_by(self.machine.model.issue.turn.get() as usize) {
-            while let Some(wave) = (0..self.layout.simds).find_map(|simd| self.pick(simd, now)) {
+            while let Some(wave) = (0..self.residents.simds).find_map(|simd| self.pick(simd, now)) {
                 records.push(self.issue(wave, now));
                 if records.len() == ISSUES {
                     return records;
@@ -119,8 +120,11 @@ impl Twin<'_> {
         let (own, policy) = (&self.simds[simd], &self.machine.model.issue);
         let counting = own.stall_ends.iter().filter(|&&end| end > now).count();
         let has_counter = policy.stall_counters.is_none_or(|most| counting < most.get() as usize);
-        let ready =
-            self.layout.waves_on(simd).filter(|&wave| now >= own.busy_until && has_counter && self.can_go(wave, now));
+        let ready = self
+            .residents
+            .waves_on(SimdId(simd))
+            .map(|wave| wave.0)
+            .filter(|&wave| now >= own.busy_until && has_counter && self.can_go(wave, now));
         ready.max_by_key(|&wave| {
             let is_current = policy.greedy && wave == own.current;
             (!(is_current && own.has_yielded), self.waves[wave].priority, is_current, std::cmp::Reverse(wave))
@@ -128,10 +132,10 @@ impl Twin<'_> {
     }
 
     fn can_go(&self, id: usize, now: Time) -> bool {
-        let (wave, simd) = (&self.waves[id], id % self.layout.simds);
+        let (wave, simd) = (&self.waves[id], id % self.residents.simds);
         let has_room = |claim: &Claim| {
             let mut own = self.stays.iter().filter(|stay| (stay.pipe, stay.simd) == (claim.pipe, simd));
-            match wave.program.pipes[claim.pipe.0].queue {
+            match wave.program.pipes[claim.pipe].queue {
                 0 => own.all(|stay| stay.end <= now),
                 places => own.filter(|stay| stay.start > now).count() < places,
             }
@@ -143,25 +147,26 @@ impl Twin<'_> {
     }
 
     fn follows_partner(&self, id: usize) -> bool {
-        let is_current = self.simds[id % self.layout.simds].current == id;
+        let is_current = self.simds[id % self.residents.simds].current == id;
         is_current && self.waves[id].next().is_paired && self.machine.model.issue.slot.is_some()
     }
 
     fn is_past_barrier(&self, id: usize, now: Time) -> bool {
         let Some(latest) = self.waves[id].arrivals.len().checked_sub(1) else { return true };
-        let mut block = self.waves.chunks(self.layout.block_waves).nth(id / self.layout.block_waves).unwrap().iter();
+        let mut block =
+            self.waves.chunks(self.residents.block_waves).nth(id / self.residents.block_waves).unwrap().iter();
         let latency = Time::from(self.machine.model.issue.barrier);
         block.all(|other| other.arrivals.get(latest).is_some_and(|came| came + latency <= now))
     }
 
     fn issue(&mut self, id: usize, now: Time) -> Record {
         let (simd, step, has_slot) =
-            (id % self.layout.simds, self.waves[id].next(), self.machine.model.issue.slot.is_some());
+            (id % self.residents.simds, self.waves[id].next(), self.machine.model.issue.slot.is_some());
         let shares_slot = self.follows_partner(id) && now == self.simds[simd].busy_until;
         let own = &mut self.simds[simd];
         let registers = own.registers.as_mut().filter(|_| !step.reads.is_empty());
-        let read = registers.map_or(now, |it| it.read(id / self.layout.simds, &step.reads, now));
-        let holds = self.waves.iter_mut().skip(simd).step_by(self.layout.simds).map(|wave| &mut wave.held_until);
+        let read = registers.map_or(now, |it| it.read(WaveSlot(id / self.residents.simds), &step.reads, now));
+        let holds = self.waves.iter_mut().skip(simd).step_by(self.residents.simds).map(|wave| &mut wave.held_until);
         holds.chain(&mut own.stall_ends).filter(|end| has_slot && **end > now).for_each(|end| *end += read - now);
         let issued = read.max(self.waves[id].inputs_at(true));
         own.stall_ends.push(issued + Time::from(step.stall));
@@ -169,7 +174,7 @@ impl Twin<'_> {
 
         let mut started = issued;
         for claim in &step.claims[shares_slot.into()..] {
-            let pipe = &self.waves[id].program.pipes[claim.pipe.0];
+            let pipe = &self.waves[id].program.pipes[claim.pipe];
             let group = |simd: usize| simd / pipe.shared_by as usize;
             let ahead =
                 self.stays.iter().filter(|it| pipe.queue > 0 && it.pipe == claim.pipe && group(it.simd) == group(simd));
@@ -182,7 +187,7 @@ impl Twin<'_> {
         let (iteration, index) =
             (wave.past.len() / wave.program.steps.len(), wave.past.len() % wave.program.steps.len());
         let finished = started + Time::from(step.latency);
-        let mut request = Request::new(id, iteration as u64, issued, finished);
+        let mut request = Request::new(WaveId(id), iteration as u64, issued, finished);
         for &job in &step.jobs {
             self.engines.iter_mut().for_each(|engine| engine.serve(job, &mut request));
         }
@@ -254,10 +259,10 @@ proptest! {
             steps[0].meeting = has_barrier.then_some(Meeting::Block);
             Program { steps, pipes: pipes(), slot: None, counters: 2, repeats }
         });
-        let (layout, launch) = (Layout { simds, waves, block_waves }, |wave: usize| (&programs[wave % 2], wave as Time * 5 % 13));
+        let (residents, launch) = (Residents { simds, waves, block_waves }, |WaveId(wave)| (&programs[wave % 2], wave as Time * 5 % 13));
 
         let mut records = Vec::new();
-        let mut unit = Unit::new(machine, layout, SEED, launch, &mut records);
+        let mut unit = ComputeUnit::new(machine, residents, SEED, launch, &mut records);
         (0..ISSUES).for_each(|_| unit.step(&mut records));
 
         let wave = |(program, accepted_at)| PlainWave { program, past: Vec::new(), held_until: 0, accepted_at, arrivals: Vec::new(), priority: 0 };
@@ -265,8 +270,8 @@ proptest! {
         let simd = |current| PlainSimd { registers: registers(), stall_ends: Vec::new(), busy_until: 0, current, has_yielded: false };
         let twin = Twin {
             machine,
-            layout,
-            waves: (0..waves).map(launch).map(wave).collect(),
+            residents,
+            waves: (0..waves).map(WaveId).map(launch).map(wave).collect(),
             simds: (0..simds).map(simd).collect(),
             stays: Vec::new(),
             engines: engines(machine, simds, SEED),

@@ -7,13 +7,14 @@ use warpwave_ir::Release;
 
 use super::events::{Stall, Time};
 use super::program::{Program, Step};
+use crate::index::{StepId, WaveId};
 
 /// More than any wait leaves in a counter.
 const DEEPEST_COUNTER: usize = 80;
 
 pub(super) struct Wave<'p> {
     /// Among those of the unit.
-    pub id: usize,
+    pub id: WaveId,
     program: &'p Program,
     pub step: &'p Step,
     pub iteration: u64,
@@ -29,7 +30,7 @@ pub(super) struct Wave<'p> {
 }
 
 impl<'p> Wave<'p> {
-    pub fn new(id: usize, program: &'p Program, start: Time) -> Self {
+    pub fn new(id: WaveId, program: &'p Program, start: Time) -> Self {
         let reach = program.steps.iter().flat_map(|step| &step.inputs).map(|input| input.distance).max().unwrap_or(0);
         Self {
             id,
@@ -62,9 +63,9 @@ impl<'p> Wave<'p> {
         self.history[self.steps_issued & mask] = (started, finished);
         self.steps_issued += 1;
         self.priority = step.priority.unwrap_or(self.priority);
-        let mut next = self.stall.next + 1;
-        if next == self.program.steps.len() {
-            (next, self.iteration) = (0, self.iteration + 1);
+        let mut next = StepId(self.stall.next.0 + 1);
+        if next.0 == self.program.steps.len() {
+            (next, self.iteration) = (StepId(0), self.iteration + 1);
             self.counters.iter_mut().filter(|_| !self.program.repeats).for_each(VecDeque::clear);
         }
         (self.step, self.operands_at) = (&self.program.steps[next], 0);

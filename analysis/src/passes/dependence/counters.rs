@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use warpwave_ir::{Class, Effect, Kernel, Release};
 
 use super::edge::{Dependence, Through};
+use crate::index::StepId;
 use crate::passes::region::Region;
 
 /// More than any counter can hold; older entries have long finished.
@@ -47,11 +48,11 @@ fn play(
         for &wait in instruction.waits.iter().filter(|wait| !counters[wait.counter.index()].is_hint) {
             let (queue, mut seen) = (&mut queues[wait.counter.index()], Vec::new());
             for (position, release) in queue.drain(..queue.len().saturating_sub(wait.at_most.into())).rev() {
-                let (producer, distance) = (position % length, base + consumer - position);
+                let (producer, distance) = (StepId(position % length), base + consumer - position);
                 let kind = (kernel[region.trace[producer]].class, release);
                 let through = Through::Counter { wait, release, is_last: !seen.contains(&kind) };
                 seen.push(kind);
-                found.push(Dependence { consumer, producer, distance, through });
+                found.push(Dependence { consumer: StepId(consumer), producer, distance, through });
             }
         }
         *last_copy = if instruction.class == Class::AsyncCopy { Some(base + consumer) } else { *last_copy };

@@ -2,10 +2,12 @@
 
 use warpwave_ir::{Register, Release, Wait};
 
+use crate::index::StepId;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Dependence {
-    pub consumer: usize,
-    pub producer: usize,
+    pub consumer: StepId,
+    pub producer: StepId,
     /// Steps from the producer to the consumer.
     pub distance: usize,
     pub through: Through,
@@ -32,6 +34,6 @@ pub(crate) enum Use {
 
 impl Dependence {
     pub fn is_carried(&self) -> bool {
-        self.distance > self.consumer
+        self.distance > self.consumer.0
     }
 }

@@ -3,6 +3,7 @@
 use warpwave_ir::{Guard, Instruction, Kernel, Register, Role};
 
 use super::edge::{Dependence, Through, Use};
+use crate::index::StepId;
 use crate::passes::region::Region;
 
 /// For each register, the positions whose results a read may see, with their guards. A guarded write adds to them;
@@ -22,7 +23,7 @@ pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Depende
         for (role, register) in instruction.sources.iter().flat_map(|it| it.registers().map(move |own| (it.role, own)))
         {
             for &(_, position) in &writes.0[register.dense()] {
-                let (producer, distance) = (position % length, length + consumer - position);
+                let (producer, distance) = (StepId(position % length), length + consumer - position);
                 let is_chain = role == Role::Addend && kernel[region.trace[producer]].class.is_matrix();
                 let used_as = match instruction.guard {
                     Some(guard) if guard.register == register => Use::Condition,
@@ -32,7 +33,7 @@ pub(crate) fn through_registers(kernel: &Kernel, region: &Region) -> Vec<Depende
                 match found[first..].iter_mut().find(|known| known.distance == distance) {
                     Some(Dependence { through: Through::Register(_, known), .. }) => *known = used_as.max(*known),
                     _ => found.push(Dependence {
-                        consumer,
+                        consumer: StepId(consumer),
                         producer,
                         distance,
                         through: Through::Register(register, used_as),

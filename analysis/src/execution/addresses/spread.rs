@@ -3,7 +3,7 @@
 use warpwave_ir::{Access, Layout};
 use warpwave_models::{Banking, Memory};
 
-use super::value::{Lanes, MOST_LANES};
+use crate::execution::value::{Lanes, MOST_LANES};
 
 const WORD: u32 = 4;
 const ROW_BYTES: u32 = 16;

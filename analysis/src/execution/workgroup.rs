@@ -1,4 +1,6 @@
 //! Runs all the waves of one block, from barrier to barrier, with the memory that they share.
+//!
+//! The estimates of a loop do not use it: they sample single waves, for which all that is loaded is unknown.
 
 use warpwave_ir::{BlockShape, InstructionId, Kernel};
 

@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 use warpwave_ir::{Access, Axis, BlockShape, InstructionId, Kernel, Layout, Space, Term};
 use warpwave_models::Model;
 
-use super::interpreter::Visit;
-use super::launch::{Launch, Position, USUAL_BLOCK};
 use super::samples::{Sampler, Samples};
 use super::sectors::Sectors;
 use super::sharing::Sharing;
 use super::spread::{self, Spread};
 use super::streams::{Stream, streams};
-use super::value::{Lanes, MOST_LANES, Rest, Value};
+use crate::execution::interpreter::Visit;
+use crate::execution::launch::{Launch, Position, USUAL_BLOCK};
+use crate::execution::value::{Lanes, MOST_LANES, Rest, Value};
 use crate::passes::{ControlFlow, Region};
 
 /// The first, and then enough for a swizzle or a ring of buffers to come round.
@@ -105,7 +105,7 @@ fn moved(own: &Samples, other: &Samples) -> impl Iterator<Item = InstructionId> 
 
 /// All that an execution's cost depends on. A multiple of the word size that is added in every lane changes nothing.
 #[derive(PartialEq, Eq, Hash)]
-struct Case {
+struct AccessPattern {
     pattern: Option<Rc<Lanes>>,
     low_bits: u32,
     open_low_bits: u32,
@@ -120,7 +120,7 @@ fn tally<'v>(
 ) -> BTreeMap<InstructionId, Touch> {
     let (mut known, mut spreads) = (FxHashMap::default(), BTreeMap::<_, (Vec<_>, bool)>::new());
     for (visit, access) in visits.filter_map(|visit| Some((visit, kernel[visit.id].access?))) {
-        let spread = Case::of(visit, access)
+        let spread = AccessPattern::of(visit, access)
             .and_then(|case| *known.entry(case).or_insert_with_key(|case| case.spread(access, model)));
         let (all, assumes_stride) = spreads.entry(visit.id).or_default();
         all.push(spread);
@@ -139,7 +139,7 @@ fn tally<'v>(
     spreads.into_iter().map(|(id, all)| (id, touch(all))).collect()
 }
 
-impl Case {
+impl AccessPattern {
     /// A conflict is never guessed. Lanes in global memory are taken to lie as the stand-ins put them.
     fn of(visit: &Visit, access: Access) -> Option<Self> {
         let [address, _] = visit.address.as_ref().filter(|[low, _]| !low.is_unknown())?;

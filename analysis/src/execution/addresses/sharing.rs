@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpwave_ir::{Axis, InstructionId, Kernel, Term};
 
-use super::launch::Position;
 use super::samples::{Sampler, Samples, first_addresses};
 use super::sectors::{Bytes, Sector, Sectors};
+use crate::execution::launch::Position;
 
 /// Past the blocks that any stand-in puts in one row of tiles.
 const FAR_BLOCK: u32 = 1_000_003;

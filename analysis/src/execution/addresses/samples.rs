@@ -6,11 +6,11 @@ use fixedbitset::FixedBitSet;
 use warpwave_findings::RegionKind;
 use warpwave_ir::{InstructionId, Kernel};
 
-use super::interpreter::{Interpreter, Visit};
-use super::iteration::Body;
-use super::launch::{Launch, Position};
-use super::state::State;
-use super::wave::{Loops, Observer, Wave, ample_steps};
+use crate::execution::interpreter::{Interpreter, Visit};
+use crate::execution::iteration::Body;
+use crate::execution::launch::{Launch, Position};
+use crate::execution::state::State;
+use crate::execution::wave::{Loops, Observer, Wave, ample_steps};
 use crate::passes::{BlockId, ControlFlow, Region};
 
 /// A long region is followed for fewer iterations, down to two.
@@ -68,7 +68,7 @@ impl<'a> Sampler<'a> {
         let is_taken_for_loop = matches!(self.region.kind, RegionKind::Lines | RegionKind::Truncated);
         let last =
             trace.iter().rev().copied().find(|&id| is_taken_for_loop && self.kernel[id].line <= self.region.lines.1);
-        let inner_loops = if self.region.repeats() { Loops::Unrolled } else { Loops::Summed };
+        let inner_loops = if self.region.repeats() { Loops::Unrolled } else { Loops::Fixpoint };
         let body = Body { flow: self.flow, start: trace[0], last, contains: &contains, inner_loops };
         for iteration in 0..most_iterations {
             let keep = |visit: Visit| {
@@ -91,9 +91,9 @@ impl<'a> Sampler<'a> {
         // A loop with no code before it was cut out of its kernel.
         let is_launched = self.region.trace[0].0 > 0 || !self.region.repeats();
         let state = if is_launched { interpreter.entry_state() } else { interpreter.blank_state() };
-        let mut approach = Approach { sampler: self, arrivals: BTreeMap::new() };
-        let wave = Wave::new(self.flow, InstructionId(0), state, Loops::Summed, ample_steps(interpreter));
-        if wave.finish(interpreter, &mut approach) { approach.arrivals.into_values().collect() } else { Vec::new() }
+        let mut way = WayToRegion { sampler: self, arrivals: BTreeMap::new() };
+        let wave = Wave::new(self.flow, InstructionId(0), state, Loops::Fixpoint, ample_steps(interpreter));
+        if wave.finish(interpreter, &mut way) { way.arrivals.into_values().collect() } else { Vec::new() }
     }
 }
 
@@ -104,13 +104,13 @@ pub(super) fn first_addresses<'s>(
     samples.rev().filter_map(|(_, visit)| Some((visit.id, visit.address.as_ref()?[0].witness(0)))).collect()
 }
 
-struct Approach<'a> {
+struct WayToRegion<'a> {
     sampler: &'a Sampler<'a>,
     /// By call. The latest covers those before.
     arrivals: BTreeMap<Option<InstructionId>, State>,
 }
 
-impl Observer for Approach<'_> {
+impl Observer for WayToRegion<'_> {
     fn arrives(&mut self, id: InstructionId, call: Option<InstructionId>, state: &State) -> bool {
         let Sampler { region, flow, is_on_the_way, .. } = self.sampler;
         if id != region.trace[0] {

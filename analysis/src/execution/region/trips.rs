@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use warpwave_ir::{InstructionId, Kernel};
 
-use super::interpreter::{Interpreter, Visit};
-use super::iteration::Body;
-use super::launch::Launch;
 use super::path::{KnownTrips, Paths, Trips};
-use super::state::State;
-use super::wave::{Loops, Observer, Wave, ample_steps};
-use crate::passes::{BlockId, ControlFlow, LoopId};
+use crate::execution::interpreter::{Interpreter, Visit};
+use crate::execution::iteration::Body;
+use crate::execution::launch::Launch;
+use crate::execution::state::State;
+use crate::execution::wave::{Loops, Observer, Wave, ample_steps};
+use crate::index::LoopId;
+use crate::passes::{BlockId, ControlFlow};
 
 /// A loop that has not ended after this many instructions counts as one of unknown length.
 const MOST_STEPS: usize = 1_000_000;
@@ -33,7 +34,7 @@ pub(super) fn derive(
     let launch = Launch::default();
     let mut interpreter = Interpreter::new(kernel, &launch, None);
     let mut entries = Entries(counted.iter().map(|(header, _)| (*header, BTreeMap::new())).collect());
-    let wave = Wave::new(flow, InstructionId(0), interpreter.blank_state(), Loops::Summed, ample_steps(&interpreter));
+    let wave = Wave::new(flow, InstructionId(0), interpreter.blank_state(), Loops::Fixpoint, ample_steps(&interpreter));
     if counted.is_empty() || !wave.finish(&mut interpreter, &mut entries) {
         return KnownTrips::new();
     }
@@ -71,7 +72,7 @@ fn count(
     let (graph, own, last_step) = (&flow.graph, &flow.forest[id], interpreter.steps + most_steps);
     let contains = |at| own.contains(graph, graph.block_of(at));
     let body =
-        Body { flow, start: graph[own.header].first(), last: None, contains: &contains, inner_loops: Loops::Summed };
+        Body { flow, start: graph[own.header].first(), last: None, contains: &contains, inner_loops: Loops::Fixpoint };
     let kernel = interpreter.kernel;
     // The blocks that each trip can reach and those it can end in, with how often in a row that is so.
     let mut reach: Vec<([Vec<BlockId>; 2], u32)> = Vec::new();

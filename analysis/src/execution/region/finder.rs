@@ -10,15 +10,16 @@ use warpwave_models::Residency;
 use super::arms::Arms;
 use super::calls::{Calls, Inlined};
 use super::path::{Counts, KnownTrips, Paths, Trips};
-use super::survey::Survey;
-use super::{outside, trips};
-use crate::passes::{BlockId, ControlFlow, LoopId, MOST_LEVELS, Reach, Region, line_range};
+use super::{trips, work_outside_loops};
+use crate::execution::survey::Survey;
+use crate::index::LoopId;
+use crate::passes::{BlockId, ControlFlow, MOST_LEVELS, Reach, Region, line_range};
 use crate::settings::{Place, Selection, Settings};
 
 /// A nest is not widened past this many instructions per iteration.
 const LONGEST_NEST: u64 = 500_000;
 
-pub(crate) struct Structure<'k> {
+pub(crate) struct RegionFinder<'k> {
     kernel: &'k Kernel,
     pub flow: ControlFlow,
     survey: Survey<'k>,
@@ -28,7 +29,7 @@ pub(crate) struct Structure<'k> {
     lines: Vec<(u32, u32)>,
 }
 
-impl<'k> Structure<'k> {
+impl<'k> RegionFinder<'k> {
     pub fn new(kernel: &'k Kernel, settings: &Settings) -> Self {
         let flow = ControlFlow::new(kernel);
         // A first wave is the same in every block of one dimension.
@@ -38,25 +39,25 @@ impl<'k> Structure<'k> {
         let mut lines: Vec<(u32, u32)> = Vec::new();
         for own in forest.ids().map(|id| &forest[id]) {
             let ends = own.blocks.iter().flat_map(|&block| [graph[block].first(), graph[block].last()]);
-            let inner = own.children.iter().map(|inner| lines[inner.0]);
+            let inner = own.children.iter().map(|inner| lines[*inner]);
             lines.push(inner.fold(line_range(kernel, ends), |all, own| (all.0.min(own.0), all.1.max(own.1))));
         }
-        let mut structure = Self { kernel, flow, survey, paths, trips: BTreeMap::new(), lines };
+        let mut finder = Self { kernel, flow, survey, paths, trips: BTreeMap::new(), lines };
         let first_callee =
             kernel.code.iter().filter_map(|it| if let Flow::Call(callee) = it.flow { callee } else { None }).min();
         let is_called = |id: LoopId| {
-            first_callee.is_some_and(|first| structure.flow.graph[structure.flow.forest[id].header].first() >= first)
+            first_callee.is_some_and(|first| finder.flow.graph[finder.flow.forest[id].header].first() >= first)
         };
-        let is_inner = |id: LoopId| structure.flow.forest[id].parent.is_some() || is_called(id);
-        if structure.flow.forest.ids().any(is_inner) {
-            structure.trips = trips::derive(kernel, &structure.flow, &structure.paths, is_inner);
+        let is_inner = |id: LoopId| finder.flow.forest[id].parent.is_some() || is_called(id);
+        if finder.flow.forest.ids().any(is_inner) {
+            finder.trips = trips::derive(kernel, &finder.flow, &finder.paths, is_inner);
         }
         for (place, count) in &settings.trips {
-            if let Some(id) = structure.find(place) {
-                structure.trips.insert(id, Trips { count: *count, paths: Vec::new() });
+            if let Some(id) = finder.find(place) {
+                finder.trips.insert(id, Trips { count: *count, paths: Vec::new() });
             }
         }
-        structure
+        finder
     }
 
     pub fn has_loop(&self, place: &Place) -> bool {
@@ -72,7 +73,7 @@ impl<'k> Structure<'k> {
         let describe = |id: LoopId| {
             let depth = self.flow.forest[id].parent.map_or(1, |parent| depths[&parent] + 1);
             depths.insert(id, depth);
-            let (first_line, last_line) = self.lines[id.0];
+            let (first_line, last_line) = self.lines[id];
             let Counts { instructions, fma_instructions, flops, .. } = self.paths.pass(id).counts;
             let trips = self.trips.get(&id).map(|trips| trips.count);
             LoopFacts {
@@ -127,8 +128,7 @@ impl<'k> Structure<'k> {
         for id in self.flow.forest.ids() {
             let ends = self.paths.pass(id).blocks.iter().map(|&block| self.flow.graph[block].last());
             for call in ends.filter(|&end| matches!(self.kernel[end].flow, Flow::Call(Some(_)))) {
-                weighted[id.0] =
-                    weighted[id.0] + Counts::of(self.kernel, calls.inline(&[call]).trace.into_iter().skip(1));
+                weighted[id] = weighted[id] + Counts::of(self.kernel, calls.inline(&[call]).trace.into_iter().skip(1));
             }
         }
         weighted
@@ -151,7 +151,7 @@ impl<'k> Structure<'k> {
         };
         if let Some(tail) = tail {
             let tail_fmas = Counts::of(self.kernel, tail.trace.iter().copied()).fma_instructions;
-            let loop_fmas = chosen.map(|id| weighted[id.0].fma_instructions);
+            let loop_fmas = chosen.map(|id| weighted[id].fma_instructions);
             let uses_tail = loop_fmas.is_none_or(|fmas| fmas == 0 && tail_fmas > 0);
             let (severity, message) = match loop_fmas {
                 _ if uses_tail => (
@@ -173,7 +173,7 @@ impl<'k> Structure<'k> {
         let body = LazyCell::new(|| self.straight_line());
         let in_body = || Counts::of(self.kernel, body.trace.iter().copied()).fma_instructions;
         if matches!(selection, Selection::Hottest)
-            && outside::is_main_work(self.kernel, &self.flow, &self.paths, in_body)
+            && work_outside_loops::is_main_work(self.kernel, &self.flow, &self.paths, in_body)
         {
             return Some(body.clone());
         }
@@ -181,14 +181,14 @@ impl<'k> Structure<'k> {
     }
 
     fn hottest(&self, weighted: &[Counts], diagnostics: &mut Vec<Diagnostic>) -> Option<LoopId> {
-        let has_work = |id: &LoopId| weighted[id.0].fma_instructions > 0;
+        let has_work = |id: &LoopId| weighted[*id].fma_instructions > 0;
         // Whether all the work inside each loop is counted by known trips.
         let mut is_counted: Vec<bool> = Vec::new();
         for id in self.flow.forest.ids() {
             let mut working = self.flow.forest[id].children.iter().copied().filter(has_work).peekable();
             let is_nest = working.peek().is_some();
-            let is_known = working.all(|inner| is_counted[inner.0] && self.trips.contains_key(&inner));
-            let is_too_long = is_nest && is_known && weighted[id.0].instructions > LONGEST_NEST;
+            let is_known = working.all(|inner| is_counted[inner] && self.trips.contains_key(&inner));
+            let is_too_long = is_nest && is_known && weighted[id].instructions > LONGEST_NEST;
             if is_too_long {
                 diagnostics.push(self.too_long(id, "only its inner loops are candidates for the hot region"));
             }
@@ -198,27 +198,27 @@ impl<'k> Structure<'k> {
             let message = format!(
                 "this nest is more than {MOST_LEVELS} loops deep, so only the inner {MOST_LEVELS} levels are candidates for the hot region"
             );
-            diagnostics.push(Diagnostic::new(Code::NestTooLong, self.lines[id.0].0, message));
+            diagnostics.push(Diagnostic::new(Code::NestTooLong, self.lines[id].0, message));
         }
         let is_widest =
-            |id: &LoopId| is_counted[id.0] && self.flow.forest[*id].parent.is_none_or(|parent| !is_counted[parent.0]);
+            |id: &LoopId| is_counted[*id] && self.flow.forest[*id].parent.is_none_or(|parent| !is_counted[parent]);
         // Of two equals the earlier wins: a remainder loop follows its main loop.
         let earlier = |id: LoopId| std::cmp::Reverse(self.flow.forest[id].header);
         let working = self.flow.forest.ids().filter(has_work).filter(is_widest);
-        working.max_by_key(|&id| (weighted[id.0].flops, weighted[id.0].fma_instructions, earlier(id))).or_else(|| {
+        working.max_by_key(|&id| (weighted[id].flops, weighted[id].fma_instructions, earlier(id))).or_else(|| {
             let innermost = self.flow.forest.ids().filter(|&id| self.flow.forest[id].children.is_empty());
-            innermost.max_by_key(|&id| (weighted[id.0].instructions, earlier(id)))
+            innermost.max_by_key(|&id| (weighted[id].instructions, earlier(id)))
         })
     }
 
     fn loop_region(&self, id: LoopId, weighted: &[Counts], diagnostics: &mut Vec<Diagnostic>) -> Region {
-        let fits = weighted[id.0].instructions <= LONGEST_NEST.max(self.paths.pass(id).counts.instructions);
+        let fits = weighted[id].instructions <= LONGEST_NEST.max(self.paths.pass(id).counts.instructions);
         if !fits {
             diagnostics.push(self.too_long(id, "its inner loops count once").with_severity(Severity::Doubt));
         }
         if self.flow.forest[id].has_second_entry {
             let message = "the hot loop can be entered in more than one place; it is read from the first entry";
-            diagnostics.push(Diagnostic::new(Code::IrregularLoop, self.lines[id.0].0, message));
+            diagnostics.push(Diagnostic::new(Code::IrregularLoop, self.lines[id].0, message));
         }
         let trace = self.paths.unroll_path(
             &self.flow.graph,
@@ -243,7 +243,7 @@ impl<'k> Structure<'k> {
     fn too_long(&self, id: LoopId, consequence: &str) -> Diagnostic {
         let message =
             format!("one iteration of this nest runs more than {LONGEST_NEST} instructions, so {consequence}");
-        Diagnostic::new(Code::NestTooLong, self.lines[id.0].0, message)
+        Diagnostic::new(Code::NestTooLong, self.lines[id].0, message)
     }
 
     fn straight_line(&self) -> Region {
@@ -283,7 +283,7 @@ impl<'k> Structure<'k> {
                 self.flow.forest.innermost(self.flow.graph.block_of(label.target))
             }
             Place::Line(line) => {
-                self.flow.forest.ids().find(|&id| (self.lines[id.0].0..=self.lines[id.0].1).contains(line))
+                self.flow.forest.ids().find(|&id| (self.lines[id].0..=self.lines[id].1).contains(line))
             }
         };
         found.filter(|&id| !self.flow.forest[id].is_too_deep())

@@ -8,10 +8,11 @@ use std::ops::Add;
 
 use warpwave_ir::{Flow, Guard, InstructionId, Kernel, Register};
 
-use super::interpreter::{Interpreter, Outcome};
-use super::launch::Launch;
-use super::value::Value;
-use crate::passes::{BlockId, Forest, Graph, LoopId};
+use crate::execution::interpreter::{Interpreter, Outcome};
+use crate::execution::launch::Launch;
+use crate::execution::value::Value;
+use crate::index::LoopId;
+use crate::passes::{BlockId, Forest, Graph};
 
 /// Ways into a block that are kept apart because they set different constants.
 const MOST_ARRIVALS: usize = 24;
@@ -140,7 +141,7 @@ impl Paths {
     }
 
     pub fn pass(&self, id: LoopId) -> &Pass {
-        &self.passes[id.0]
+        &self.passes[id]
     }
 
     /// The best path from the first of `blocks`, which are in the graph's order, to one that `is_end` accepts.
@@ -220,13 +221,13 @@ impl Paths {
     /// The instructions along a path, with its loops counted by their trips.
     pub fn length(&self, graph: &Graph, forest: &Forest, path: &[BlockId], trips: &KnownTrips) -> u64 {
         let loops = LazyCell::new(|| self.pass_and_all_trips(graph, forest, trips));
-        self.total(&pieces(graph, forest, path, trips), |inner| loops[inner.0]).instructions
+        self.total(&pieces(graph, forest, path, trips), |inner| loops[inner]).instructions
     }
 
     fn pass_and_all_trips(&self, graph: &Graph, forest: &Forest, trips: &KnownTrips) -> Vec<[Counts; 2]> {
         let mut known: Vec<[Counts; 2]> = Vec::new();
         for id in forest.ids() {
-            let along = |path: &[BlockId]| self.total(&pieces(graph, forest, path, trips), |inner| known[inner.0]);
+            let along = |path: &[BlockId]| self.total(&pieces(graph, forest, path, trips), |inner| known[inner]);
             let own_paths = trips.get(&id).into_iter().flat_map(|trips| &trips.paths);
             let all_trips = own_paths.fold(Counts::default(), |sum, (path, times)| sum.plus(along(path), *times));
             let pass = if forest[id].is_too_deep() { self.pass(id).counts } else { along(&self.pass(id).blocks) };

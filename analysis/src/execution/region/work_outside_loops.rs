@@ -4,7 +4,8 @@ use warpwave_ir::{Class, Flow, Kernel};
 
 use super::path::Paths;
 use super::trips;
-use crate::passes::{ControlFlow, Forest, Graph, LoopId};
+use crate::index::LoopId;
+use crate::passes::{ControlFlow, Forest, Graph};
 
 /// Where the code does not show a loop's trips.
 const ASSUMED_TRIPS: u64 = 4;
@@ -54,9 +55,9 @@ pub(super) fn is_main_work(
     let weighted = paths.weighted(graph, forest, &trips);
     jobs.into_iter().all(|(id, job)| {
         let each = match job {
-            Job::Fills => (2 * weighted[id.0].fma_instructions).max(1),
-            Job::Stores => weighted[id.0].instructions.min(INCIDENTAL_FMAS),
-            _ => weighted[id.0].instructions,
+            Job::Fills => (2 * weighted[id].fma_instructions).max(1),
+            Job::Stores => weighted[id].instructions.min(INCIDENTAL_FMAS),
+            _ => weighted[id].instructions,
         };
         each.saturating_mul(trips.get(&id).map_or(ASSUMED_TRIPS, |trips| trips.count.into())) < fmas
     })

@@ -2,8 +2,8 @@
 
 use warpwave_ir::{Kernel, Space};
 
-use super::interpreter::Visit;
-use super::value::{MOST_LANES, Rest};
+use crate::execution::interpreter::Visit;
+use crate::execution::value::{MOST_LANES, Rest};
 
 /// Loads and stores of one place each cross the bus, so they count apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

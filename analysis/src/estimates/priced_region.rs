@@ -7,47 +7,47 @@ use warpwave_models::Machine;
 
 use super::experiment::{Experiment, Precision};
 use super::memory::Accesses;
-use crate::execution::{Structure, Touches};
+use crate::execution::{RegionFinder, Touches};
 use crate::passes::dependence::{self, Dependence};
 use crate::passes::occupancy::Footprint;
 use crate::passes::{Region, mix};
 use crate::settings::Settings;
-use crate::simulation::{Layout, Pricer, Program};
+use crate::simulation::{Pricer, Program, Residents};
 
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
     pub kernel: &'a Kernel,
     pub machine: &'a Machine,
     pub settings: &'a Settings,
-    pub structure: &'a Structure<'a>,
+    pub finder: &'a RegionFinder<'a>,
     pub region: &'a Region,
     pub footprint: &'a Footprint<'a>,
     /// Per SIMD.
     pub waves: f64,
 }
 
-pub(super) struct Study<'a> {
+pub(super) struct PricedRegion<'a> {
     pub context: Context<'a>,
     pub work: Vec<WorkShare>,
     pub touches: Touches,
     /// Through registers.
     pub dependences: Vec<Dependence>,
     pub program: Program,
-    pub layout: Layout,
+    pub residents: Residents,
 }
 
-impl<'a> Study<'a> {
+impl<'a> PricedRegion<'a> {
     pub fn new(context: Context<'a>) -> Self {
-        let Context { kernel, machine, settings, structure, region, footprint, waves } = context;
-        let touches = Touches::new(kernel, &structure.flow, region, &machine.model, settings.block_shape(kernel));
+        let Context { kernel, machine, settings, finder, region, footprint, waves } = context;
+        let touches = Touches::new(kernel, &finder.flow, region, &machine.model, settings.block_shape(kernel));
         let (work, dependences) =
             (mix::work(region.instructions(kernel)), dependence::through_registers(kernel, region));
         let mut program = Pricer::new(kernel, region, &machine.model, work.first(), footprint.simds())
             .program(&touches, settings.memory);
         program.link(kernel, dependences.iter().copied(), &machine.model);
-        let layout =
-            Layout { simds: footprint.simds() as usize, waves: 1, block_waves: footprint.group_waves() as usize };
-        Self { context, work, touches, dependences, program, layout: layout.with_waves_per_simd(waves) }
+        let residents =
+            Residents { simds: footprint.simds() as usize, waves: 1, block_waves: footprint.group_waves() as usize };
+        Self { context, work, touches, dependences, program, residents: residents.with_waves_per_simd(waves) }
     }
 
     pub fn pricer(&self) -> Pricer<'_> {
@@ -60,10 +60,10 @@ impl<'a> Study<'a> {
     }
 
     pub fn experiment(&self) -> Experiment<'_> {
-        Experiment { program: &self.program, machine: self.context.machine, layout: self.layout }
+        Experiment { program: &self.program, machine: self.context.machine, residents: self.residents }
     }
 
-    /// The cycles with all global data at one level, given those of the study's own.
+    /// The cycles with all global data at one level, given the region's own.
     pub fn cycles_at(&self, level: MemoryLevel, own_cycles: f64) -> f64 {
         let mut program = self.program.clone();
         if !self.pricer().place(&mut program, &self.touches, level) {

@@ -9,16 +9,17 @@ use super::events::{Issue, Listener, NEVER, Time};
 use super::program::{Claim, Pipe, Program};
 use super::simd::{Choice, Simd};
 use super::wave::Wave;
+use crate::index::{SimdId, WaveId, WaveSlot};
 
 /// Wave `n` belongs to block `n / block_waves`, and lives on SIMD `n % simds`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Layout {
+pub(crate) struct Residents {
     pub simds: usize,
     pub waves: usize,
     pub block_waves: usize,
 }
 
-impl Layout {
+impl Residents {
     pub fn waves_per_simd(self) -> f64 {
         self.waves as f64 / self.simds as f64
     }
@@ -27,13 +28,21 @@ impl Layout {
         Self { waves: ((waves * self.simds as f64).round() as usize).max(1), ..self }
     }
 
-    pub fn waves_on(self, simd: usize) -> impl Iterator<Item = usize> + Clone {
-        (simd..self.waves).step_by(self.simds)
+    pub fn waves_on(self, simd: SimdId) -> impl Iterator<Item = WaveId> + Clone {
+        (simd.0..self.waves).step_by(self.simds).map(WaveId)
+    }
+
+    pub fn simd_ids(self) -> impl Iterator<Item = SimdId> {
+        (0..self.simds).map(SimdId)
+    }
+
+    pub fn home_of(self, wave: WaveId) -> (SimdId, WaveSlot) {
+        (SimdId(wave.0 % self.simds), WaveSlot(wave.0 / self.simds))
     }
 }
 
-pub(crate) struct Unit<'p> {
-    layout: Layout,
+pub(crate) struct ComputeUnit<'p> {
+    residents: Residents,
     simds: Vec<Simd<'p>>,
     /// For each SIMD. What another does cannot change it, other than through a barrier.
     choices: Vec<Choice>,
@@ -46,48 +55,48 @@ pub(crate) struct Unit<'p> {
     taken: Vec<(Claim, Time)>,
 }
 
-impl<'p> Unit<'p> {
+impl<'p> ComputeUnit<'p> {
     /// `launch` gives each wave its program, which it runs over and over, and its start. All have the same pipes.
     pub fn new(
         machine: &'p Machine,
-        layout: Layout,
+        residents: Residents,
         seed: u64,
-        launch: impl Fn(usize) -> (&'p Program, Time),
+        launch: impl Fn(WaveId) -> (&'p Program, Time),
         listener: &mut impl Listener,
     ) -> Self {
-        let (model, pipes) = (&machine.model, &launch(0).0.pipes);
-        let mut wave = |id: usize| {
+        let (model, pipes) = (&machine.model, &launch(WaveId(0)).0.pipes);
+        let mut wave = |id: WaveId| {
             let (program, start) = launch(id);
             let wave = Wave::new(id, program, start);
             listener.stalled(id, wave.stall);
             wave
         };
         let simds = Vec::from_iter(
-            (0..layout.simds).map(|simd| Simd::new(layout.waves_on(simd).map(&mut wave).collect(), pipes, model)),
+            residents.simd_ids().map(|simd| Simd::new(residents.waves_on(simd).map(&mut wave).collect(), pipes, model)),
         );
         Self {
-            layout,
+            residents,
             choices: simds.iter().map(Simd::choose).collect(),
             simds,
             pipes,
-            free_at: vec![vec![0; layout.simds]; pipes.len()],
-            barriers: barriers(model, layout.waves, layout.block_waves),
-            engines: engines(machine, layout.simds, seed),
+            free_at: vec![vec![0; residents.simds]; pipes.len()],
+            barriers: barriers(model, residents.waves, residents.block_waves),
+            engines: engines(machine, residents.simds, seed),
             taken: Vec::new(),
         }
     }
 
     /// Issues the one instruction that comes next in the whole unit.
     pub fn step(&mut self, listener: &mut impl Listener) {
-        let home = (0..self.layout.simds).min_by_key(|&simd| self.choices[simd].time).unwrap_or_default();
+        let home = self.residents.simd_ids().min_by_key(|&simd| self.choices[simd].time).unwrap_or_default();
         let (simd, choice) = (&mut self.simds[home], self.choices[home]);
         let (read, issued, claims) = simd.dispatch(choice);
 
         self.taken.clear();
         for &claim in claims {
-            let sharers = self.pipes[claim.pipe.0].shared_by as usize;
-            let owner = if sharers > 1 { home - home % sharers } else { home };
-            self.taken.push((claim, simd.occupy(claim, issued, &mut self.free_at[claim.pipe.0][owner])));
+            let sharers = self.pipes[claim.pipe].shared_by as usize;
+            let owner = if sharers > 1 { SimdId(home.0 - home.0 % sharers) } else { home };
+            self.taken.push((claim, simd.occupy(claim, issued, &mut self.free_at[claim.pipe][owner])));
         }
         let started = self.taken.iter().fold(issued, |latest, &(_, start)| latest.max(start));
 
@@ -114,7 +123,8 @@ impl<'p> Unit<'p> {
 
     fn open(&mut self, opening: Opening, listener: &mut impl Listener) {
         for id in opening.waves {
-            let stall = &mut self.simds[id % self.layout.simds].waves[id / self.layout.simds].stall;
+            let (simd, slot) = self.residents.home_of(id);
+            let stall = &mut self.simds[simd].waves[slot].stall;
             stall.parked_until = opening.complete_at;
             stall.wait_until(opening.open_at, Cause::Barriers);
             listener.stalled(id, *stall);
