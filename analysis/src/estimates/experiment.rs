@@ -15,23 +15,27 @@ pub(super) struct Experiment<'a> {
     pub residents: Residents,
 }
 
-/// Runs are added until the standard error of their mean is this share of it.
 #[derive(Clone, Copy)]
-pub(super) struct Precision(f64);
+pub(super) struct Precision {
+    /// Runs are added until the standard error of their mean is this share of it.
+    error: f64,
+    /// A run warms up for whole rounds of at least so many steps, and is then measured for twice as long.
+    warm_up_steps: usize,
+}
 
 impl Precision {
     /// For the figure that is compared and gated on.
-    pub const FINE: Self = Self(0.0035);
+    pub const FINE: Self = Self { error: 0.0035, warm_up_steps: 2000 };
     /// For the figures beside it.
-    pub const ROUGH: Self = Self(0.015);
+    pub const ROUGH: Self = Self { error: 0.015, warm_up_steps: 700 };
 
     pub fn tells_apart(self, one: f64, other: f64) -> bool {
-        (one / other - 1.0).abs() > self.0
+        (one / other - 1.0).abs() > self.error
     }
 
     /// An error falls with the root of the work.
     fn most_issues(self) -> usize {
-        (MOST_ISSUES_FOR_ONE_PERCENT * (0.01 / self.0).powi(2)) as usize
+        (MOST_ISSUES_FOR_ONE_PERCENT * (0.01 / self.error).powi(2)) as usize
     }
 }
 
@@ -39,8 +43,8 @@ impl Precision {
 const MOST_ISSUES_FOR_ONE_PERCENT: f64 = 250_000.0;
 /// A few runs can agree by chance. So one more is assumed that differs by this share, as runs of GEMMs often do.
 const UNSEEN_DEVIATION: f64 = 0.025;
-/// A run warms up for whole rounds of at least so many steps, and is then measured for twice as long.
-const WARM_UP_STEPS: usize = 2000;
+/// The shares of a budget need fewer runs than the pace does.
+const METERED_RUNS: u64 = 4;
 
 /// Is told when a run's start has worn off, and when the run ends.
 pub(super) trait Meter: Listener {
@@ -57,12 +61,15 @@ impl<'a> Experiment<'a> {
     /// SIMD time per iteration per wave.
     pub fn cycles(self, precision: Precision, meter: &mut impl Meter) -> f64 {
         let (round, tightest) = (self.residents.waves * self.program.steps.len(), self.bounds().tightest());
-        let (warm_up, simds) = (WARM_UP_STEPS.div_ceil(round), self.residents.simds as f64);
+        let (warm_up, simds) = (precision.warm_up_steps.div_ceil(round), self.residents.simds as f64);
         let mut runs = Vec::new();
         loop {
-            runs.push(self.run(runs.len() as u64, tightest, warm_up, meter));
+            runs.push(match runs.len() as u64 {
+                seed @ ..METERED_RUNS => self.run(seed, tightest, warm_up, meter),
+                seed => self.run(seed, tightest, warm_up, &mut ()),
+            });
             let (pace, error) = mean_and_error(&runs, tightest.1 / simds);
-            if error <= precision.0 || runs.len() * 3 * warm_up * round >= precision.most_issues() {
+            if error <= precision.error || runs.len() * 3 * warm_up * round >= precision.most_issues() {
                 return pace * simds;
             }
         }

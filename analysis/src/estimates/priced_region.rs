@@ -70,7 +70,12 @@ impl<'a> PricedRegion<'a> {
             return own_cycles;
         }
         program.link(self.context.kernel, self.dependences.iter().copied(), &self.context.machine.model);
-        let cycles = Experiment { program: &program, ..self.experiment() }.cycles(Precision::ROUGH, &mut ());
+        let other = Experiment { program: &program, ..self.experiment() };
+        // The nearest level has nothing to give a loop that is at its bound.
+        if level == MemoryLevel::L1 && !Precision::ROUGH.tells_apart(other.bounds().tightest().1, own_cycles) {
+            return own_cycles;
+        }
+        let cycles = other.cycles(Precision::ROUGH, &mut ());
         if Precision::ROUGH.tells_apart(cycles, own_cycles) { cycles } else { own_cycles }
     }
 

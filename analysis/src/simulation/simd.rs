@@ -55,20 +55,21 @@ impl<'p> Simd<'p> {
         let (last_in_turn, (current, has_yielded)) = (Time::from(self.policy.turn.get()) - 1, self.current);
         let (mut best, mut best_rank) = (Choice { time: NEVER, place: WaveSlot(0) }, 0);
         for (place, wave) in (0..).map(WaveSlot).zip(&self.waves) {
-            let ready = wave.stall.end().max(soonest);
-            if ready > best.time {
-                continue;
-            }
             let rank = match (self.policy.greedy && place == current, has_yielded) {
                 (true, true) => 0,
                 (stays, _) => 1 + 2 * u32::from(wave.priority) + u32::from(stays),
             };
+            let ready = wave.stall.end().max(soonest);
+            let beats_best = |time: Time| time < best.time || time == best.time && rank > best_rank;
+            if !beats_best(ready) {
+                continue;
+            }
             let shares_slot = self.policy.slot.is_some() && place == current && wave.step.is_paired;
             let needed = wave.step.claims[shares_slot.into()..].iter().filter(|claim| claim.waits);
             let accepted = needed.fold(ready, |time, claim| time.max(self.accepts_at[claim.pipe]));
             // A turn is a power of two cycles.
             let time = (accepted + last_in_turn) & !last_in_turn;
-            if time < best.time || time == best.time && rank > best_rank {
+            if beats_best(time) {
                 (best, best_rank) = (Choice { time, place }, rank);
             }
         }
@@ -76,7 +77,7 @@ impl<'p> Simd<'p> {
     }
 
     /// Reads the chosen step's operands. Returns when that is done, when it issues, and the pipes that it then needs.
-    #[inline]
+    #[inline(always)]
     pub fn dispatch(&mut self, Choice { time, place }: Choice) -> (Time, Time, &'p [Claim]) {
         let (&Wave { step, operands_at, .. }, has_slot) = (&self.waves[place], self.policy.slot.is_some());
         let shares_slot = has_slot && step.is_paired && place == self.current.0 && time == self.now;

@@ -47,7 +47,7 @@ impl<'p> Wave<'p> {
     }
 
     /// Goes on to the next step, and works out when that can issue.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, issued: Time, started: Time, finished: Time) {
         let (step, mask) = (self.step, self.history.len() - 1);
         for signal in &step.signals {
