@@ -25,7 +25,7 @@ fn main() -> Result<()> {
     };
     let assemble = |target| ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-filetype=null", "-mcpu", target];
     let simulate = ["llvm-mca-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx906"];
-    let gate = [env!("CARGO_BIN_EXE_warpwave"), "check", "--min-fma-utilization", "1"];
+    let gate = [env!("CARGO_BIN_EXE_warpwave"), "check", "--min-fma-utilization", "1", "--block-size", "256"];
 
     println!("| Input | Peer | warpwave | Peer's time | Times faster |\n|---|---|--:|--:|--:|");
     race("One loop", &save("loop.s", listings::one_loop())?, &ANALYZE, &simulate)?;

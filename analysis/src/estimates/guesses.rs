@@ -1,11 +1,11 @@
 //! Estimates a kernel again for each plausible value of the facts that its listing and the settings leave open.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use warpwave_ir::{Code, Flow, Kernel};
 use warpwave_models::{Machine, Residency};
 
-use warpwave_findings::evidence::{Fact, Guess, Value};
+use warpwave_findings::evidence::{Fact, Guess, Speed, Value};
 use warpwave_findings::{BlockSize, BlockSizeSource, KernelReport};
 
 use super::priced_region::{Context, PricedRegion};
@@ -31,8 +31,9 @@ pub fn add_guesses(report: &mut KernelReport, kernels: &[&Kernel], machines: &[&
         if kernels.len() * machines.len() * launches.len() == 1 {
             return;
         }
+        let mut outcomes = Vec::new();
         for &machine in machines {
-            guesses.extend(estimate(kernel, &finder, &usage, machine, &launches));
+            guesses.extend(estimate(kernel, &finder, &usage, machine, &launches, &mut outcomes));
         }
     }
     report.evidence.digest.iter_mut().for_each(|digest| digest.guesses = std::mem::take(&mut guesses));
@@ -100,6 +101,17 @@ fn vary<T: Copy + ToString>(
     }
 }
 
+/// Many launches and devices come to the same simulation.
+#[derive(Clone, Copy)]
+struct Outcome {
+    /// The model's fingerprint, the block, and the waves per SIMD.
+    inputs: (u64, Option<BlockSize>, f64),
+    /// Only where the loop uses DRAM.
+    bandwidth: Option<f64>,
+    speed: Speed,
+    shared_conflict: Option<u32>,
+}
+
 /// Leaves out the launches that do not fit.
 fn estimate(
     kernel: &Kernel,
@@ -107,6 +119,7 @@ fn estimate(
     usage: &Usage,
     machine: &Machine,
     launches: &[Variant],
+    outcomes: &mut Vec<Outcome>,
 ) -> Vec<Guess> {
     let Some(region) = finder.region(&launches[0].0.selection, &mut Vec::new()) else { return Vec::new() };
     let lanes = kernel.wave_size.to_string();
@@ -114,8 +127,7 @@ fn estimate(
         (Fact::WaveSize, Value { text: lanes.clone(), key: lanes }),
         (Fact::Device, Value { text: machine.device.id.clone(), key: model_hash(machine) }),
     ];
-    // Many launches come to the same simulation.
-    let (mut guesses, mut addresses, mut speeds) = (Vec::new(), Vec::new(), HashMap::new());
+    let mut guesses = Vec::new();
     for (settings, values) in launches {
         let footprint = &Footprint::new(kernel, usage, &machine.model.residency, settings);
         let waves_per_simd = footprint.waves().0;
@@ -123,17 +135,26 @@ fn estimate(
             continue;
         }
         let waves = settings.waves_to_simulate(waves_per_simd);
-        let priced =
-            PricedRegion::new(Context { kernel, machine, settings, finder, region: &region, footprint, waves });
-        let known = addresses.iter().position(|touches| *touches == priced.touches);
-        addresses.extend(known.is_none().then(|| priced.touches.clone()));
-        let simulation = (known.unwrap_or(addresses.len() - 1), priced.residents);
+        let (inputs, bandwidth) =
+            ((machine.fingerprint, settings.block_size, waves), machine.dram_bytes_per_simd_cycle());
+        let known = outcomes.iter().find(|it| it.inputs == inputs && it.bandwidth.is_none_or(|own| own == bandwidth));
+        let Outcome { speed, shared_conflict, .. } = known.copied().unwrap_or_else(|| {
+            let priced =
+                PricedRegion::new(Context { kernel, machine, settings, finder, region: &region, footprint, waves });
+            outcomes.push(Outcome {
+                inputs,
+                bandwidth: (priced.program.dram_bytes() > 0.0).then_some(bandwidth),
+                speed: priced.speed(),
+                shared_conflict: priced.accesses().shared().worst_conflict,
+            });
+            outcomes[outcomes.len() - 1]
+        });
         guesses.push(Guess {
             values: values.clone().into_iter().chain(of_machine.clone()).collect(),
-            speed: *speeds.entry(simulation).or_insert_with(|| priced.speed()),
+            speed,
             waves_per_simd,
             vector_registers: footprint.used_registers,
-            shared_conflict: priced.accesses().shared().worst_conflict,
+            shared_conflict,
         });
     }
     guesses
