@@ -85,7 +85,7 @@ impl Adviser<'_> {
             &self.priced.context.machine.model,
         );
         let cycles =
-            Experiment { program: &program, residents, ..self.priced.experiment() }.cycles(Precision::ROUGH, &mut ());
+            Experiment { program: &program, residents, ..self.priced.experiment() }.cycles(Precision::SETTLED, &mut ());
         let ids = || steps.iter().map(|&step| self.id(step));
         let lines = BTreeSet::from_iter(ids().map(|id| self.kernel[id].line));
         let utilization = self.hot.fma_utilization.filter(|_| self.hot.flops > 0);

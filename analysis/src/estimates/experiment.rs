@@ -28,6 +28,8 @@ impl Precision {
     pub const FINE: Self = Self { error: 0.0035, warm_up_steps: 2000 };
     /// For the figures beside it.
     pub const ROUGH: Self = Self { error: 0.015, warm_up_steps: 700 };
+    /// For the price of advice. After a short warm-up, a loop with long queues still looks slower than it is.
+    pub const SETTLED: Self = Self { warm_up_steps: Self::FINE.warm_up_steps, ..Self::ROUGH };
 
     pub fn tells_apart(self, one: f64, other: f64) -> bool {
         (one / other - 1.0).abs() > self.error
