@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use warpwave_analysis::{Needs, Settings};
+use warpwave_analysis::{LaunchSettings, Needs, Plan, Settings};
 use warpwave_frontends::{InstructionSet, Listing, Surroundings, Vendor};
 use warpwave_models::{Catalog, Machine};
 
@@ -45,6 +45,11 @@ pub fn analyze_on<'m>(text: &str, chip_for: impl Fn(Vendor) -> Option<(Instructi
         if let Some(report) = warpwave_analysis::analyze(&kernel, "fuzz", machine, &settings, needs) {
             assert!(report.hot_region.cycles.is_finite());
             assert!(report.diagnostics.iter().all(|it| !it.message.contains(char::is_control)));
+        }
+        let launch = LaunchSettings::new("3x2".parse().expect("a grid"), "ptr,ptr,ptr,64".parse().expect("arguments"));
+        settings.block_size = "64".parse().ok();
+        if let Ok(plan) = Plan::new(&kernel, machine, &settings, &launch) {
+            assert!(plan.report("fuzz", machine, true).microseconds.is_finite());
         }
     }
 }

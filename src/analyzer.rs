@@ -2,18 +2,19 @@
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use warpwave_analysis::{Needs, Selection, Settings, add_guesses};
 use warpwave_findings::{BlockSize, KernelReport};
 use warpwave_frontends::{Listing, Surroundings};
 use warpwave_gate::{Entries, Launch, Pattern, Spellings, first_few};
-use warpwave_ir::{Code, Diagnostic, Severity, printable};
+use warpwave_ir::{Code, Diagnostic, Kernel, Severity, printable};
 
 use crate::error::{Error, OptionsError};
 use crate::includes;
 use crate::options::Options;
-use crate::targets::{Assignment, Job, Targets};
+use crate::targets::{Assignment, Job, Target, Targets};
 
 /// What to do with one listing.
 pub(crate) struct Request<'a> {
@@ -30,6 +31,12 @@ pub(crate) struct Analyzed {
     pub reports: Vec<KernelReport>,
     /// Kernels that are absent, or for a target that is not known: a line and a message.
     pub left_out: Vec<(u32, String)>,
+}
+
+pub(crate) struct Decoded {
+    pub kernel: Kernel,
+    pub target: Arc<Target>,
+    pub settings: Settings,
 }
 
 pub(crate) enum Progress {
@@ -78,25 +85,48 @@ impl Analyzer {
         Ok(reports)
     }
 
-    pub(crate) fn run(&self, request: &Request, text: &str) -> Result<Analyzed, Error> {
-        let &Request { file, progress, .. } = request;
-        let fault = |line, message| Error::Listing { file: file.into(), line, message };
+    fn read<'t>(&self, Request { file, included, .. }: &Request, text: &'t str) -> Result<Listing<'t>, Error> {
         let include = |name: &str| {
             let (path, text) = includes::read(name, Path::new(file), self.include_folders.as_deref())
                 .map_err(|error| error.to_string())?;
-            (request.included)(&path);
+            included(&path);
             Ok(text)
         };
-        let listing = Listing::read(
-            text,
-            &Surroundings { symbols: &self.symbols, target: self.targets.asked(), include: &include },
-        )
-        .map_err(|error| fault(error.line, error.message))?;
+        Listing::read(text, &Surroundings { symbols: &self.symbols, target: self.targets.asked(), include: &include })
+            .map_err(|error| Error::Listing { file: (*file).into(), line: error.line, message: error.message })
+    }
+
+    fn assign<'l>(&self, file: &str, listing: &'l Listing) -> Result<Assignment<'l>, Error> {
         let wanted = listing.sections().iter().filter(|section| self.wants(&section.name));
-        let Assignment { jobs, mut left_out } = self
-            .targets
-            .assign(&listing, wanted.collect())
-            .map_err(|(line, error)| fault(Some(line), error.to_string()))?;
+        let fault = |(line, error): (u32, OptionsError)| Error::Listing {
+            file: file.into(),
+            line: Some(line),
+            message: error.to_string(),
+        };
+        self.targets.assign(listing, wanted.collect()).map_err(fault)
+    }
+
+    /// The selected kernels themselves. Fails on one whose target is not known.
+    pub(crate) fn decode(&self, request: &Request, text: &str) -> Result<Vec<Decoded>, Error> {
+        let listing = self.read(request, text)?;
+        let Assignment { jobs, left_out } = self.assign(request.file, &listing)?;
+        if let Some((line, message)) = left_out.into_iter().next() {
+            return Err(Error::Listing { file: request.file.into(), line: Some(line), message });
+        }
+        let decode = |Job { section, target, caveat }: Job| {
+            let settings = self.settings_for(&section.name, &target.machine.model.target, request.launch);
+            let section = section.clone().for_target(&target.machine.model.target).with_wave_size(settings.wave_size);
+            let mut kernel = listing.decode(&section, target.instruction_set);
+            kernel.diagnostics.extend(caveat);
+            Decoded { kernel, target, settings }
+        };
+        Ok(jobs.into_iter().map(decode).collect())
+    }
+
+    pub(crate) fn run(&self, request: &Request, text: &str) -> Result<Analyzed, Error> {
+        let &Request { file, progress, .. } = request;
+        let listing = self.read(request, text)?;
+        let Assignment { jobs, mut left_out } = self.assign(file, &listing)?;
         progress(Progress::Found { kernels: jobs.len() });
         let analyze = |Job { section, target, caveat }: Job| {
             let settings = self.settings_for(&section.name, &target.machine.model.target, request.launch);
@@ -145,7 +175,9 @@ impl Analyzer {
             _ if !reports.is_empty() => warpwave_analysis::unused_trips(&self.settings, reports)
                 .map(|place| OptionsError::UnusedTrips { place: place.to_string() })
                 .or_else(|| self.unused_pattern(reports))
-                .or_else(|| self.targets.unused(reports))
+                .or_else(|| {
+                    self.targets.unused(&Vec::from_iter(reports.iter().map(|it| (&*it.target, &*it.device.id))))
+                })
                 .or_else(|| self.unused_wave_size(reports)),
             Selection::Loop(place) => Some(OptionsError::NoLoop(place.clone())),
             Selection::Lines(lines) => Some(OptionsError::NoLines { first: *lines.start(), last: *lines.end() }),
@@ -160,7 +192,7 @@ impl Analyzer {
         &self,
         reports: impl IntoIterator<Item = &'r KernelReport>,
     ) -> Result<(), OptionsError> {
-        self.targets.unused_model(reports).map_or(Ok(()), Err)
+        self.targets.unused_model(reports.into_iter().map(|report| report.target.as_str())).map_or(Ok(()), Err)
     }
 
     pub(crate) fn selection(&self) -> &Selection {

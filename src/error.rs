@@ -58,6 +58,10 @@ pub(crate) enum OptionsError {
         patterns.join("` or `")
     )]
     NoMatch { patterns: Vec<String> },
+    #[error("{file} has several kernels, and a launch is for one; choose with --kernel: {names}")]
+    SeveralKernels { file: String, names: String },
+    #[error("--keep: `{name}` is not fitted; expected one of {numbers}, perhaps after a device's id and a colon")]
+    UnknownNumber { name: String, numbers: String },
     #[error("--loop: no selected kernel has a loop at `{0}`; --format json lists the loops")]
     NoLoop(Place),
     #[error("--lines: no selected kernel has code in lines {first}-{last}")]

@@ -25,6 +25,8 @@ pub enum FileError {
     InUse { file: String },
     #[error("{file} is not written, since what it holds cannot be read: {cause}")]
     Unrecognized { file: String, cause: io::Error },
+    #[error("{file} is not written, since it exists; give --force to replace it")]
+    Exists { file: String },
     /// It is no earlier output, but such as a listing or a baseline.
     #[error("{file} is not written, since it is {kind}; name another file, or delete it first")]
     Protected { file: String, kind: &'static str },

@@ -1,5 +1,5 @@
 //! Reads NVIDIA SASS and AMD GPU listings and reports, with no GPU, how much of the chip's multiply-add peak a
-//! kernel's hot loop can use.
+//! kernel's hot loop can use, and how long a whole launch takes.
 //!
 //! ```
 //! use warpwave::{Analyzer, Options};
@@ -26,6 +26,17 @@
 //! assert_eq!(verdict.outcome, Outcome::Pass);
 //! ```
 //!
+//! ```
+//! use warpwave::{LaunchSettings, Options, Session};
+//!
+//! let mut options = Options::default();
+//! (options.kernels, options.settings.block_size) = (vec!["sgemm_8x8".into()], "256".parse().ok());
+//! let launch = LaunchSettings::new("8x8".parse()?, "ptr,ptr,ptr,1024".parse()?);
+//! let launches = Session::new().predict(&["examples/sgemm.sm_86.sass".into()], options, &launch)?;
+//! assert_eq!(launches[0].flops, 2.0 * 1024f64.powi(3));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! This crate is the interface. The `warpwave-*` crates behind it change without notice.
 
 mod analyzer;
@@ -41,6 +52,7 @@ mod inputs;
 mod options;
 mod order;
 mod plot;
+mod predict;
 mod protected;
 pub mod render;
 mod session;
@@ -56,10 +68,11 @@ pub use files::FileError;
 pub use inputs::Batch;
 pub use options::Options;
 pub use order::Order;
+pub use predict::LaunchDefaults;
 pub use session::Session;
-pub use warpwave_analysis::{Place, Selection, Settings};
+pub use warpwave_analysis::{LaunchSettings, Place, Selection, Settings};
 pub use warpwave_findings as findings;
-pub use warpwave_findings::{BlockSize, MemoryLevel};
+pub use warpwave_findings::{Arguments, BlockSize, CacheState, Grid, MemoryLevel};
 pub use warpwave_ir::{Category, Code, DataType, Diagnostic, Severity, Source, Unit};
 
 /// Has the results of `check` and `diff`, which are their JSON.
@@ -70,5 +83,5 @@ pub mod gate {
 
 /// Has what [`Session::plot`] and [`Session::report`] take and give.
 pub mod charts {
-    pub use warpwave_reports::charts::{Chart, ChartError, ChartOptions, Drawing, Theme, png};
+    pub use warpwave_reports::charts::{Chart, ChartError, ChartOptions, Drawing, Theme, calibration, png};
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use warpwave_frontends::{Listing, Surroundings};
+use warpwave_models::Catalog;
 
 use crate::binaries;
 use crate::files::{self, FileError, LISTING_EXTENSIONS};
@@ -12,6 +13,7 @@ const POLICY_KEYS: [&str; 8] =
     ["inputs", "baseline", "launch", "rules", "waivers", "devices", "models", "max_utilization_drop"];
 const SOURCE_EXTENSIONS: [&str; 12] = ["cu", "cuh", "hip", "cl", "c", "cc", "cpp", "h", "hpp", "py", "ptx", "ll"];
 const MODEL_KEYS: [&str; 2] = ["parent", "instruction_set"];
+const LAUNCHES_KEY: &str = "launches";
 
 /// The files that a run has read or written, or is to read.
 #[derive(Default)]
@@ -33,6 +35,16 @@ impl FilesInUse {
         let bytes = files::read(&own).map_err(|cause| FileError::Unrecognized { file: file.clone(), cause })?;
         kind(&own, &bytes, &files::decoded(&bytes)).map_or(Ok(()), |kind| Err(FileError::Protected { file, kind }))
     }
+
+    /// `force` lets a model file take the place of another, or of an earlier output, but of none that this run uses.
+    pub fn ensure_free_for_model(&self, output: &Path, force: bool) -> Result<(), FileError> {
+        let is_model = || files::read_text(output).is_ok_and(|text| Catalog::default().add("", &text).is_ok());
+        match self.ensure_replaceable(output) {
+            Err(FileError::Protected { .. }) if is_model() => Ok(()),
+            other => other,
+        }?;
+        if output.is_file() && !force { Err(FileError::Exists { file: files::name_of(output) }) } else { Ok(()) }
+    }
 }
 
 /// What the file is, in words. `None` for anything else, such as an earlier report or chart.
@@ -53,7 +65,12 @@ fn kind(path: &Path, bytes: &[u8], text: &str) -> Option<&'static str> {
         _ if has_extension(&LISTING_EXTENSIONS) || has_extension(&["inc"]) => "a listing",
         _ if has_extension(&SOURCE_EXTENSIONS) => "source code",
         _ if is_baseline(text) => "a baseline",
-        _ if has_extension(&["yaml", "yml"]) || has_key(&POLICY_KEYS) || has_key(&MODEL_KEYS) || has_json_key(text) => {
+        _ if has_key(&[LAUNCHES_KEY]) || has_json_key(text, &[LAUNCHES_KEY]) => "a list of launches",
+        _ if has_extension(&["yaml", "yml"])
+            || has_key(&POLICY_KEYS)
+            || has_key(&MODEL_KEYS)
+            || has_json_key(text, &[&POLICY_KEYS[..], &MODEL_KEYS].concat()) =>
+        {
             "a policy or a model file"
         }
         _ if is_listing(text) => "a listing",
@@ -67,9 +84,9 @@ fn is_baseline(text: &str) -> bool {
 }
 
 /// JSON is YAML too. Our own output has a `schema_version`.
-fn has_json_key(text: &str) -> bool {
+fn has_json_key(text: &str, any: &[&str]) -> bool {
     let object: serde_json::Map<_, _> = serde_json::from_str(text).unwrap_or_default();
-    !object.contains_key("schema_version") && POLICY_KEYS.iter().chain(&MODEL_KEYS).any(|key| object.contains_key(*key))
+    !object.contains_key("schema_version") && any.iter().any(|key| object.contains_key(*key))
 }
 
 /// A fault at a line shows that the text was taken for code.

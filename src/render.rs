@@ -1,9 +1,9 @@
 //! Turns results into the text that the commands print.
 
-use warpwave_findings::KernelReport;
+use warpwave_findings::{Calibration, KernelReport, LaunchReport};
 use warpwave_gate::Verdict;
 use warpwave_gate::diff::Diff;
-use warpwave_reports::{self as reports, Markup, annotate, data, without_commands};
+use warpwave_reports::{self as reports, Markup, annotate, data, launch, without_commands};
 
 /// The form of kernels' reports and of a diff.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,6 +50,27 @@ pub fn compare(kernels: &[KernelReport], format: Format) -> String {
 /// Each hot region line by line. The reports need [`Settings::detail`](crate::Settings::detail).
 pub fn annotate(kernels: &[KernelReport], format: Format) -> String {
     choose(kernels, format, annotate::render, annotate::csv, annotate::json)
+}
+
+/// The output of `predict`: a screen for one launch, and a row each for several.
+pub fn launches(launches: &[LaunchReport], format: Format) -> String {
+    choose(launches, format, launch::render, launch::csv, launch::json)
+}
+
+/// Each launch's kernel line by line. The reports need [`Settings::detail`](crate::Settings::detail).
+pub fn annotate_launches(launches: &[LaunchReport], format: Format) -> String {
+    choose(launches, format, launch::annotate, launch::lines_csv, launch::json)
+}
+
+/// The output of `calibrate`.
+pub fn calibration(calibration: &Calibration, format: Format) -> String {
+    use reports::calibration::{csv, json, render};
+    choose(calibration, format, render, csv, json)
+}
+
+/// The model file that holds a calibration's numbers.
+pub fn model_overlay(calibration: &Calibration) -> String {
+    reports::calibration::overlay(calibration)
 }
 
 /// The output of `diff`.

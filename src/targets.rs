@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use warpwave_findings::KernelReport;
 use warpwave_frontends::{InstructionSet, Listing, Section, Vendor};
 use warpwave_gate::first_few;
 use warpwave_ir::{Code, Diagnostic, printable};
@@ -168,19 +167,25 @@ impl Targets {
             && !spelling.split(':').any(contradicts)
     }
 
+    /// True too where no device was asked for.
+    pub fn is_on_asked_device(&self, target: &Target) -> bool {
+        self.devices.iter().all(|device| device.id == target.machine.device.id)
+    }
+
     /// A target or device that was asked for and fits none of the kernels.
-    pub fn unused(&self, reports: &[KernelReport]) -> Option<OptionsError> {
-        if let Some(target) = self.asked().filter(|target| reports.iter().all(|report| report.target != *target)) {
+    /// `used` has each kernel's target and device.
+    pub fn unused(&self, used: &[(&str, &str)]) -> Option<OptionsError> {
+        if let Some(target) = self.asked().filter(|target| used.iter().all(|(own, _)| own != target)) {
             return Some(OptionsError::UnusedTarget { target: target.into() });
         }
         let mut devices = self.devices.iter().filter(|_| !self.is_for_some_kernels);
-        let device = devices.find(|device| reports.iter().all(|report| report.device.id != device.id))?;
+        let device = devices.find(|device| used.iter().all(|(_, own)| *own != device.id))?;
         Some(OptionsError::UnusedDevice { id: device.id.clone(), target: device.target.clone() })
     }
 
     /// A model file that has an effect on none of the kernels. One with a device for their targets counts as used.
-    pub fn unused_model<'r>(&self, reports: impl IntoIterator<Item = &'r KernelReport>) -> Option<OptionsError> {
-        let targets = BTreeSet::from_iter(reports.into_iter().map(|report| report.target.as_str()));
+    pub fn unused_model<'t>(&self, targets: impl IntoIterator<Item = &'t str>) -> Option<OptionsError> {
+        let targets = BTreeSet::from_iter(targets);
         let mut used_files = BTreeSet::new();
         for target in targets.iter().flat_map(|name| self.load(name)) {
             let Machine { model, device, files, .. } = &target.machine;

@@ -32,6 +32,8 @@ indices! {
     /// A place in the hot region's trace, and so in its program.
     StepId;
     PipeId;
+    /// One way in which the lanes of an access can lie.
+    ShapeId;
     /// A SIMD of the compute unit.
     SimdId;
     /// A wave of the compute unit.

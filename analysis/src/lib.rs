@@ -11,6 +11,7 @@ mod settings;
 mod simulation;
 pub mod waves;
 
+pub use estimates::launch::{LaunchError, LaunchSettings, Plan, Timed, fit, fitted_numbers};
 pub use estimates::{Needs, add_guesses, analyze, unused_trips};
 pub use execution::{Executed, Launch, run_block};
 pub use passes::code::lines as comparable_lines;

@@ -34,6 +34,8 @@ fn main() -> Result<()> {
         race(&format!("648 varied, {target}"), &library, &ANALYZE, &assemble(target))?;
     }
 
+    launches(&simulate, &save("loop.s", listings::one_loop())?)?;
+
     println!("\n| Input | File | Time | Over a tenth of it | Memory | Over a tenth of it |\n|---|--:|--:|--:|--:|--:|");
     let grow = |name: &str, command: &[&str], make: &dyn Fn(usize) -> String| {
         growth(name, command, [&save("small", make(1))?, &save("large", make(10))?])
@@ -68,6 +70,27 @@ fn race(name: &str, file: &Path, ours: &[&str], theirs: &[&str]) -> Result<()> {
     let ([own, peer], ratio) = alternate([(ours, file), (theirs, file)])?;
     let [own, peer] = [own, peer].map(|cost| 1000.0 * cost.seconds);
     println!("| {name} | {} | {own:.0} ms | {peer:.0} ms | {ratio:.1} |", theirs[0]);
+    Ok(())
+}
+
+/// Each against llvm-mca's time for one loop.
+fn launches(simulate: &[&str], one_loop: &Path) -> Result<()> {
+    println!("\n| Launch | Time | Over llvm-mca's | Memory |\n|---|--:|--:|--:|");
+    let (nvidia, amd, small) =
+        ("examples/sgemm.sm_86.sass", "examples/sgemm.gfx1100.s", "tests/corpus/launches/gfx942.s");
+    for (name, file, kernel, grid, block, args) in [
+        ("A transpose of 16,384², gfx942", small, "transposed", "128x16384", "128", "ptr,ptr,16384"),
+        ("A triangular nest, gfx942", small, "triangle", "4096", "128", "ptr,ptr,100000"),
+        ("Naive SGEMM of 4,096³, sm_86", nvidia, "sgemm_naive", "128x512", "256", "ptr,ptr,ptr,4096"),
+        ("Tiled SGEMM of 4,096³, sm_86", nvidia, "sgemm_tiled", "256x256", "256", "ptr,ptr,ptr,4096"),
+        ("8x8 SGEMM of 4,096³, sm_86", nvidia, "sgemm_8x8", "32x32", "256", "ptr,ptr,ptr,4096"),
+        ("The same with 512 times the work", nvidia, "sgemm_8x8", "256x256", "256", "ptr,ptr,ptr,32768"),
+        ("8x8 SGEMM of 4,096³, gfx1100", amd, "sgemm_8x8", "32x32", "256", "ptr,ptr,ptr,4096"),
+    ] {
+        let ours = [ANALYZE[0], "predict", "--kernel", kernel, "--grid", grid, "--block-size", block, "--args", args];
+        let ([_, own], ratio) = alternate([(simulate, one_loop), (&ours, Path::new(file))])?;
+        println!("| {name} | {:.0} ms | {ratio:.1} | {:.0} MB |", 1000.0 * own.seconds, own.peak_bytes / 1e6);
+    }
     Ok(())
 }
 

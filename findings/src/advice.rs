@@ -33,19 +33,17 @@ words! {
         FewerGlobalLoads,
         LessOverhead,
         Coalesce,
+        /// This and the later ones are given only for a launch.
+        FillTheDevice,
+        MoreWaves,
+        FewerBlocks,
     }
 }
 
 impl Advice {
     /// The action with its place: `pair or pack the 256 v_fmac that issue singly (lines 120-380)`.
     pub fn describe(&self) -> String {
-        let lines = match self.lines[..] {
-            [] => return self.action.clone(),
-            [line] => format!("line {line}"),
-            [first, last] if last > first + 2 => format!("lines {first} and {last}"),
-            [first, .., last] => format!("lines {first}-{last}"),
-        };
-        format!("{} ({lines}{})", self.action, self.source.as_ref().map(|it| format!(", {it}")).unwrap_or_default())
+        with_place(&self.action, &self.lines, &self.source)
     }
 
     /// `~50% -> up to ~97%`
@@ -58,4 +56,14 @@ impl Advice {
             None => format!("~{:.0} -> down to ~{:.0} cycles", now.cycles, self.cycles),
         }
     }
+}
+
+pub(crate) fn with_place(action: &str, lines: &[u32], source: &Option<Source>) -> String {
+    let lines = match *lines {
+        [] => return action.into(),
+        [line] => format!("line {line}"),
+        [first, last] if last > first + 2 => format!("lines {first} and {last}"),
+        [first, .., last] => format!("lines {first}-{last}"),
+    };
+    format!("{action} ({lines}{})", source.as_ref().map(|it| format!(", {it}")).unwrap_or_default())
 }

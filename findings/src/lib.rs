@@ -19,21 +19,27 @@ macro_rules! words {
 }
 
 mod advice;
+mod arguments;
+mod calibration;
 mod detail;
 #[doc(hidden)]
 pub mod evidence;
 mod figures;
 mod kernel;
+mod launch;
 mod names;
 mod region;
 mod timing;
 mod waves;
 
 pub use advice::*;
+pub use arguments::{Argument, Arguments, fits};
+pub use calibration::*;
 pub use detail::*;
-pub use figures::{BlockSize, Percent};
+pub use figures::{BlockSize, Grid, Percent};
 pub use kernel::*;
-pub use names::demangled;
+pub use launch::*;
+pub use names::{demangled, parameter_types};
 pub use region::*;
 pub use timing::*;
 pub use waves::*;

@@ -94,6 +94,14 @@ words! {
         ConstantMemory,
         Barriers,
         Branches,
+        /// This and the later ones bound only a launch.
+        L2Bandwidth,
+        LastLevelBandwidth,
+        Atomics,
+        /// Too few blocks for the device, or a last round that leaves most of it idle.
+        Grid,
+        BlockStarts,
+        LaunchCost,
     }
 }
 
@@ -143,6 +151,12 @@ impl std::fmt::Display for Bottleneck {
             Self::SharedLatency => "shared latency",
             Self::L1Bandwidth => "L1 bandwidth",
             Self::DramBandwidth => "DRAM bandwidth",
+            Self::L2Bandwidth => "L2 bandwidth",
+            Self::LastLevelBandwidth => "last-level bandwidth",
+            Self::Atomics => "atomics",
+            Self::Grid => "too few blocks",
+            Self::BlockStarts => "block starts",
+            Self::LaunchCost => "launch cost",
             Self::GlobalLatency => "global latency",
             Self::ConstantMemory => "scalar loads",
             Self::Barriers => "barriers",

@@ -5,6 +5,7 @@ mod baseline;
 mod comparison;
 pub mod diff;
 mod judge;
+mod launches;
 mod opcodes;
 mod pattern;
 mod policy;
@@ -19,6 +20,7 @@ mod waivers;
 mod wording;
 
 pub use baseline::{Baseline, Update};
+pub use launches::{Launches, ListedLaunch};
 pub use pattern::{Pattern, Spellings};
 pub use policy::{Launch, Policy};
 pub use scope::Entries;

@@ -281,7 +281,7 @@ impl Policy {
 }
 
 /// serde words a typo as "unknown field `a`, expected one of `b`, `c`".
-fn explain(file: &str, error: &serde_yaml::Error) -> Problem {
+pub(crate) fn explain(file: &str, error: &serde_yaml::Error) -> Problem {
     let full = error.to_string();
     let message =
         full.rsplit_once(" at line ").filter(|(_, place)| !place.contains(',')).map_or(&*full, |(message, _)| message);

@@ -31,6 +31,8 @@ pub enum Term {
     BlockSize(Axis),
     /// In blocks.
     GridSize(Axis),
+    /// The grid's size in threads.
+    GridThreads(Axis),
     /// The lane's index in its wave.
     Lane,
     /// The lower or upper 32 lanes that may be active, a bit for each.

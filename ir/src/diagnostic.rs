@@ -72,6 +72,7 @@ pub enum Code {
     IllegalInstruction,
     UndeclaredRegister,
     SharedOverrun,
+    DataDependent,
 }
 
 impl Code {
@@ -85,6 +86,7 @@ impl Code {
             | Self::AssumedBlockShape
             | Self::StrictWait
             | Self::IdleWait
+            | Self::DataDependent
             | Self::UnfinishedStore => Severity::Note,
             Self::GuessedTarget
             | Self::NeedsPreprocessor

@@ -157,6 +157,8 @@ pub struct Access {
     pub offset: i32,
     /// The rest of it, low half first. Its steps are among the instruction's computations.
     pub address: Option<[Term; 2]>,
+    /// Zero in the lanes that go to no memory: they read zeros, and their stores are dropped.
+    pub in_range: Term,
     /// What a store to shared memory writes.
     pub data: Option<Operand>,
     /// The address decides whether this reaches global or shared memory.
@@ -167,7 +169,17 @@ pub struct Access {
 impl Access {
     /// A load or store of `bytes` for each lane, at an address that is not known.
     pub fn new(space: Space, is_store: bool, bytes: u16) -> Self {
-        Self { space, is_store, bytes, offset: 0, address: None, data: None, is_generic: false, layout: Layout::Lanes }
+        Self {
+            space,
+            is_store,
+            bytes,
+            offset: 0,
+            address: None,
+            in_range: Term::ONES,
+            data: None,
+            is_generic: false,
+            layout: Layout::Lanes,
+        }
     }
 }
 
@@ -193,6 +205,8 @@ pub enum Effect {
     Commit,
     /// Orders memory or signals to others, or reaches registers that it does not name, so no wait may move past it.
     Fence,
+    /// Works on a barrier in memory, which counts arrivals and bytes.
+    Handshake,
     /// Switches some lanes off. The register gets the mask as it was.
     NarrowLanes(Option<Register>),
     /// Switches lanes back on, from a saved mask.

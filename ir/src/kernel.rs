@@ -4,7 +4,8 @@ use std::ops::{Index, IndexMut};
 
 use crate::register::RegisterFile;
 use crate::{
-    Computation, CounterInfo, Diagnostic, Instruction, InstructionId, LaunchField, Register, Source, SourceMap,
+    Computation, CounterInfo, Diagnostic, Instruction, InstructionId, LaunchField, Register, Signature, Source,
+    SourceMap,
 };
 
 #[derive(Clone, Debug)]
@@ -135,6 +136,7 @@ pub struct Declared {
     pub wave_size: Option<u32>,
     /// A workgroup keeps to one half of the compute unit.
     pub half_unit: bool,
+    pub signature: Signature,
 }
 
 /// Threads along each axis of a block.

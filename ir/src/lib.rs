@@ -10,6 +10,7 @@ mod instruction;
 mod kernel;
 mod operator;
 mod register;
+mod signature;
 mod source;
 mod wave;
 mod work;
@@ -22,6 +23,7 @@ pub use instruction::{Access, Control, Effect, Flow, Guard, Instruction, Instruc
 pub use kernel::{BlockShape, Declared, Kernel, Label, Vocabulary};
 pub use operator::{Comparison, Exchange, Operator, logic, truth};
 pub use register::{Operand, Register, RegisterFile, Role};
+pub use signature::{Parameter, Signature};
 pub use source::{Source, SourceMap};
 pub use wave::HaltedWave;
 pub use work::{DataType, MatrixShape, Unit, Work};

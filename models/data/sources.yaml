@@ -22,6 +22,9 @@ SJ: sjfeng1999/gpu-arch-microbenchmark (RTX 2070).
 WP: NVIDIA, the A100 and H100 architecture whitepapers, peak tables.
 DS: NVIDIA's Blackwell data sheets, as tabulated in Verda's article on the GB300 NVL72.
 QR: ademeure/QuickRunCUDA, b300_clean (a B300).
+CP: krrishnarraj/clpeak, results.
+CC: 'Chips and Cheese, "Blackwell: Nvidia''s Massive GPU" (read second-hand).'
+SA: SemiAnalysisAI/microbench-blackwell (a B200).
 FX: ProjectPhysX/FluidX3D, device table.
 MESA: Mesa, src/amd/common/ac_gpu_info.c.
 TRAP: llvm/llvm-project pull request 201342 and ROCm/rocm-systems pull request 10618 (under HSA).

@@ -10,6 +10,7 @@ use serde_yaml::{Mapping, Value};
 use crate::consistency;
 use crate::device::{self, Device, DeviceEntry};
 use crate::error::{Fault, ModelError, VERSION};
+use crate::launch;
 use crate::layers::{Fact, Layers};
 use crate::migration;
 use crate::model::Model;
@@ -43,7 +44,7 @@ pub struct Machine {
     pub model: Model,
     pub device: Device,
     pub facts: Vec<Fact>,
-    /// A hash of the numbers, the same on every machine: baselines store it.
+    /// A hash of the numbers that a loop's estimate depends on, the same on every machine: baselines store it.
     pub fingerprint: u64,
     /// The user's model files that it is made from.
     pub files: Vec<String>,
@@ -179,7 +180,7 @@ impl Catalog {
         }
         let mut kinds = vec![vec![&default.device]];
         for device in self.devices.iter().filter(|device| device.target == default.device.target) {
-            match kinds.iter_mut().find(|kind| kind[0].differences == device.differences) {
+            match kinds.iter_mut().find(|kind| kind[0].loop_differences() == device.loop_differences()) {
                 Some(kind) => kind.push(device),
                 None => kinds.push(vec![device]),
             }
@@ -279,7 +280,9 @@ fn parse(text: &str) -> Result<ModelFile, Fault> {
 
 /// A stock device's numbers are left out, since baselines store its id.
 fn fingerprint(facts: &[Fact], device: &Device) -> u64 {
-    let mut numbers: Vec<_> = facts.iter().map(|fact| format!("{}={}", fact.path, fact.value)).collect();
+    let is_for_loops = |fact: &&Fact| launch::SECTIONS.iter().all(|section| !fact.path.starts_with(section));
+    let mut numbers: Vec<_> =
+        facts.iter().filter(is_for_loops).map(|fact| format!("{}={}", fact.path, fact.value)).collect();
     if !device.is_stock() {
         numbers.extend(device.numbers().map(|(field, number)| format!("device.{field}={number}")));
     }

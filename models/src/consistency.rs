@@ -2,6 +2,7 @@
 
 use warpwave_ir::Class;
 
+use crate::launch;
 use crate::model::{Banking, Banks, Memory, Model, Residency};
 
 /// How a model's entries, each well formed, fail to fit together.
@@ -19,6 +20,8 @@ pub enum Inconsistency {
     TooManySharedBanks,
     #[error("memory.spread goes from 0 to 0.9, dram_efficiency from 0.01 to 1, and lines_per_cycle from 0.01")]
     MemoryOutOfRange,
+    #[error("{name} goes from {} to {}", range[0], range[1])]
+    OutOfRange { name: &'static str, range: [f64; 2] },
     #[error("issue.turn must be a power of two")]
     TurnNotPowerOfTwo,
     #[error("there are at most {} pipes and shadows", Model::MOST_RESOURCES)]
@@ -54,6 +57,9 @@ pub(crate) fn check(model: &Model) -> Result<(), Inconsistency> {
     let Memory { spread, dram_efficiency, lookup, .. } = &model.memory;
     if !((0.0..=0.9).contains(spread) && (0.01..=1.0).contains(dram_efficiency) && lookup.lines_per_cycle >= 0.01) {
         return Err(Inconsistency::MemoryOutOfRange);
+    }
+    if let Some((name, range)) = launch::out_of_range(&model.caches, &model.launch) {
+        return Err(Inconsistency::OutOfRange { name, range });
     }
     if !model.issue.turn.is_power_of_two() {
         return Err(Inconsistency::TurnNotPowerOfTwo);

@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_yaml::Mapping;
+use serde_yaml::{Mapping, Value};
 use warpwave_ir::printable;
 
 use crate::error::{Fault, LARGEST_NUMBER};
+use crate::launch;
 
 pub(crate) static BUILT_IN: LazyLock<Vec<Device>> = LazyLock::new(|| {
     let entries: Vec<DeviceEntry> =
@@ -38,6 +39,12 @@ impl Device {
     /// DRAM's bandwidth as one SM or CU sees it, when all stream at once.
     pub fn dram_bytes_per_core_cycle(&self) -> f64 {
         1000.0 * self.memory_gb_per_s / (f64::from(self.cores) * self.boost_mhz)
+    }
+
+    /// The sections of its differences that a loop's estimate can depend on.
+    pub(crate) fn loop_differences(&self) -> Vec<(&Value, &Value)> {
+        let is_for_loops = |name: &Value| launch::SECTIONS.iter().all(|section| name != section);
+        self.differences.iter().flatten().filter(|(name, _)| is_for_loops(name)).collect()
     }
 
     /// Case, spaces and hyphens do not matter: `RTX 4090` is `rtx-4090`.

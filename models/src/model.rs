@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use warpwave_ir::{Class, DataType, Unit, Work};
 
+use crate::launch::{Caches, LaunchCosts};
+
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
@@ -24,6 +26,8 @@ pub struct Model {
     pub pipes: BTreeMap<String, Pipe>,
     pub classes: BTreeMap<Class, Cost>,
     pub memory: Memory,
+    pub caches: Caches,
+    pub launch: LaunchCosts,
     /// Data-sheet FLOPs per SIMD per cycle.
     pub vector_peak: BTreeMap<DataType, NonZeroU32>,
     #[serde(default)]
@@ -233,7 +237,7 @@ pub struct Memory {
     /// How far a latency strays from its mean, either way, as a share of it.
     #[serde(default = "Memory::usual_spread")]
     pub spread: f64,
-    /// The share of the data sheet's bandwidth that a stream reaches.
+    /// The share of the data sheet's bandwidth that a stream of reads and writes reaches.
     #[serde(default = "Memory::usual_efficiency")]
     pub dram_efficiency: f64,
     /// Of the first-level cache.

@@ -32,6 +32,21 @@ impl Markup {
         trimmed(&table.to_string())
     }
 
+    /// Each row has a topic, a figure and a detail, which is wrapped to the page.
+    pub(crate) fn metrics(self, rows: Vec<(&str, String, String)>) -> String {
+        let taken = 24 + rows.iter().map(|row| row.1.chars().count()).max().unwrap_or(0);
+        let wrap = |detail: String| words::wrapped(&detail, "", PAGE_WIDTH.saturating_sub(taken).max(40));
+        match self {
+            Self::Text => columns(
+                rows.into_iter().map(|(topic, figure, detail)| vec![topic.into(), figure, wrap(detail)]).collect(),
+            ),
+            Self::Markdown => {
+                let rows = [("Metric", "Value".into(), "Detail".into())].into_iter().chain(rows);
+                self.table(rows.map(|(topic, figure, detail)| vec![topic.into(), figure, detail]).collect(), None)
+            }
+        }
+    }
+
     pub(crate) fn heading(self, text: &str) -> String {
         match self {
             Self::Text => format!("{text}\n"),

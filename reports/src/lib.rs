@@ -1,6 +1,7 @@
 //! Turns findings into tables, data formats, charts and pages. Nothing here touches a file or the terminal.
 
 pub mod annotate;
+pub mod calibration;
 pub mod charts;
 pub mod compare;
 pub mod data;
@@ -8,6 +9,7 @@ pub mod diff;
 pub mod gate;
 mod grid;
 pub mod html;
+pub mod launch;
 pub mod models;
 mod names;
 pub mod schemas;

@@ -4,19 +4,23 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, schema_for};
 use warpwave_gate::diff::Diff;
-use warpwave_gate::{Baseline, Policy, Verdict};
+use warpwave_gate::{Baseline, Launches, Policy, Verdict};
 
 use crate::annotate::Annotations;
 use crate::data::{self, Kernels, Versioned};
+use crate::launch::Predictions;
 use crate::models::Overview;
 
 type Named = (&'static str, fn() -> Schema);
 
-const SCHEMAS: [Named; 9] = [
+const SCHEMAS: [Named; 12] = [
     ("policy", || schema_for!(Policy)),
     ("baseline", || schema_for!(Baseline)),
     ("model", warpwave_models::file_schema),
+    ("launches", || schema_for!(Launches)),
     ("analyze", output::<Kernels>),
+    ("predict", output::<Predictions>),
+    ("calibrate", output::<warpwave_findings::Calibration>),
     ("annotate", output::<Annotations>),
     ("check", output::<Verdict>),
     ("diff", output::<Diff>),

@@ -18,6 +18,40 @@ pub fn cycles(value: f64) -> String {
     if value < 9.95 { number((value * 10.0).round() / 10.0) } else { format!("{value:.0}") }
 }
 
+/// Three digits, in the largest of the units that leaves at least 1. Each is a thousand times the one before.
+fn in_units(value: f64, units: &[&str]) -> String {
+    let steps = (1..units.len() as i32).take_while(|&step| value >= 0.9995 * 1000f64.powi(step)).count();
+    format!("{} {}", number(value / 1000f64.powi(steps as i32)), units[steps])
+}
+
+pub fn time(microseconds: f64) -> String {
+    in_units(microseconds, &["µs", "ms", "s"])
+}
+
+pub fn bytes(bytes: f64) -> String {
+    in_units(bytes, &["B", "kB", "MB", "GB", "TB", "PB"])
+}
+
+/// `12.5 M`
+pub fn amount(amount: f64) -> String {
+    in_units(amount, &["", "k", "M", "G", "T", "P"]).trim_end().into()
+}
+
+/// `32x32`
+pub fn sizes(sizes: [u32; 3]) -> String {
+    let axes = sizes.iter().rposition(|&size| size > 1).map_or(1, |last| last + 1);
+    Vec::from_iter(sizes[..axes].iter().map(u32::to_string)).join("x")
+}
+
+/// `+4.2%`
+pub fn error(predicted: f64, measured: f64) -> String {
+    format!("{:+.1}%", 100.0 * (predicted / measured - 1.0))
+}
+
+pub fn whole_percent(fraction: f64) -> String {
+    format!("{:.0}%", 100.0 * fraction)
+}
+
 pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)
 }

@@ -177,12 +177,12 @@ impl Metadata {
     }
 }
 
-/// Starts a kernel's entry. Of its arguments, the reader needs only the one where the sizes of the launch begin.
+/// Starts a kernel's entry.
 fn arguments_of(kernel: &BTreeMap<String, Value>) -> String {
-    const KIND: &str = "hidden_block_count_x";
-    let mut arguments = kernel.get(".args").and_then(Value::as_array).into_iter().flatten();
-    match arguments.find(|argument| argument[".value_kind"] == KIND).and_then(|it| it[".offset"].as_u64()) {
-        Some(offset) => format!("- .args:\n  - .offset: {offset}\n    .value_kind: {KIND}\n"),
-        None => "- .args:\n".into(),
-    }
+    let arguments = kernel.get(".args").and_then(Value::as_array).into_iter().flatten();
+    let entry = |argument: &Value| {
+        let kind = argument[".value_kind"].as_str().unwrap_or_default().escape_debug();
+        format!("  - .offset: {}\n    .size: {}\n    .value_kind: {kind}\n", argument[".offset"], argument[".size"])
+    };
+    arguments.map(entry).fold("- .args:\n".into(), |text, entry| text + &entry)
 }

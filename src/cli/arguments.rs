@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use warpwave_findings::{BlockSize, Percent};
+use clap::{Arg, ArgGroup, Args, Parser, Subcommand, ValueEnum, value_parser};
+use warpwave_findings::{Arguments, BlockSize, Grid, Percent};
 use warpwave_reports::charts::Chart;
 
 use super::values::{format_and_file, line_range, size, symbol, trip_count};
@@ -15,12 +15,13 @@ use crate::{Order, Place};
 const EXAMPLES: &str = "Examples:
   warpwave analyze gemm.s
   cuobjdump -sass -res-usage a.out | warpwave analyze - --kernel 'sgemm*' --block-size 256
+  warpwave predict gemm.s --kernel sgemm_8x8 --grid 8x8 --block-size 256 --args ptr,ptr,ptr,1024
   warpwave compare gemm.sass gemm.s
   warpwave check gemm.s --kernel sgemm_8x8 --block-size 256 --min-fma-utilization 70
 
 Exit status: 0 fine, 1 a gate failed, 2 cannot tell or bad input.";
 
-/// How much of a GPU's multiply-add peak can a kernel's hot loop use? Reads NVIDIA SASS and AMD listings; needs no GPU.
+/// How much of a GPU's multiply-add peak can a kernel's hot loop use, and how long does a launch take? Reads NVIDIA SASS and AMD listings; needs no GPU.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 pub struct Cli {
@@ -33,12 +34,18 @@ pub enum Command {
     /// The verdict on each kernel, on one screen; for many kernels, one row each
     #[command(after_help = examples(&["analyze gemm.s", "analyze gemm.sass --kernel sgemm_8x8 --block-size 256 --memory dram", "analyze build --summary --sort utilization", "analyze gemm.s --format json --advice"]))]
     Analyze(Analyze),
+    /// The time of a whole launch, what bounds it, and where it goes
+    #[command(after_help = examples(&["predict gemm.s --kernel sgemm_8x8 --grid 8x8 --block-size 256 --args ptr,ptr,ptr,1024", "predict --launches launches.yaml --format csv"]))]
+    Predict(Predict),
+    /// Predicted against measured times, and a model file that fits them
+    #[command(after_help = examples(&["calibrate --launches launches.yaml -o my-card.yaml --plot fit.svg"]))]
+    Calibrate(Calibrate),
     /// One column for each kernel, across vendors
     #[command(after_help = examples(&["compare gemm.sass gemm.s --kernel sgemm_8x8", "compare build --format markdown --sort utilization --reverse"]))]
     Compare(Compare),
-    /// The hot region line by line: lost cycles and their causes, live registers, chains and waits
+    /// The hot region line by line: lost cycles and their causes, live registers, chains and waits. With a launch, the whole kernel
     #[command(after_help = examples(&["annotate gemm.s --kernel sgemm_tiled", "annotate gemm.sass --kernel sgemm_8x8 --format csv"]))]
-    Annotate(Show),
+    Annotate(Annotate),
     /// The gate: exit 1 where a kernel falls short, 2 where that cannot be told
     #[command(after_help = examples(&["check gemm.s --kernel sgemm_8x8 --min-fma-utilization 70", "check build --baseline baseline.json --update-baseline", "check build --baseline baseline.json -o sarif=gate.sarif"]))]
     Check(Check),
@@ -57,7 +64,7 @@ pub enum Command {
     /// List the targets and devices, or one model's numbers with their sources
     #[command(after_help = examples(&["models", "models gfx942"]))]
     Models(Models),
-    /// Print the JSON Schema of the policy, the baseline, a model file, or a command's JSON output
+    /// Print the JSON Schema of the policy, the baseline, a model or launches file, or a command's JSON output
     #[command(after_help = examples(&["schema policy"]))]
     Schema {
         #[arg(value_parser = warpwave_reports::schemas::names())]
@@ -94,6 +101,98 @@ pub struct Analyze {
     pub sorting: Sorting,
     #[command(flatten)]
     pub show: Show,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("launched").args(["grid", "launches"]).required(true))]
+#[command(mut_args = for_launches)]
+pub struct Predict {
+    /// Listings or binaries; `-` is standard input
+    #[arg(value_name = "PATH", required_unless_present = "launches", conflicts_with = "launches")]
+    pub paths: Vec<PathBuf>,
+    /// Many launches at once; see docs/predict.md
+    #[arg(long, value_name = "FILE", conflicts_with = "args")]
+    pub launches: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    #[command(flatten)]
+    pub launch: Launch,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+#[command(mut_args = for_launches)]
+pub struct Calibrate {
+    /// Launches with their `measured_microseconds`; see docs/predict.md
+    #[arg(long, value_name = "FILE")]
+    pub launches: PathBuf,
+    /// The model file to write, for --model
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Replace a model file that exists
+    #[arg(long, requires = "output")]
+    pub force: bool,
+    /// Leave a number as it is, such as launch.light_clock or h100:memory.dram; may be repeated
+    #[arg(long, value_name = "NUMBER")]
+    pub keep: Vec<String>,
+    /// Also draw predicted against measured times, in an .svg or .png file
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    #[command(flatten)]
+    pub conditions: Conditions,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+/// A launch runs the whole kernel and works out where its data is, so the options on one loop do not apply.
+fn for_launches(argument: Arg) -> Arg {
+    match argument.get_id().as_str() {
+        "chosen_loop" | "lines" | "waves" | "memory" => argument.hide(true),
+        "device" => argument.help("Such as h100 or mi300x, in place of the target's default device; may be repeated"),
+        "trips" => argument.help("The trips of a loop that data ends, named by label or line number; may be repeated"),
+        _ => argument,
+    }
+}
+
+#[derive(Args)]
+pub struct Annotate {
+    #[command(flatten)]
+    pub show: Show,
+    #[command(flatten)]
+    pub launch: Launch,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The launch")]
+pub struct Launch {
+    /// Blocks, such as 1024 or 32x32
+    #[arg(long, value_name = "BLOCKS")]
+    pub grid: Option<Grid>,
+    /// The kernel's arguments in order, such as ptr,ptr,4096,0.5,i64:1
+    #[arg(long, value_name = "LIST", requires = "grid", allow_hyphen_values = true)]
+    pub args: Option<Arguments>,
+    #[command(flatten)]
+    pub conditions: Conditions,
+}
+
+#[derive(Args)]
+pub struct Conditions {
+    /// In place of the clock that the device sustains on such work
+    #[arg(long, value_name = "MHZ")]
+    pub clock: Option<f64>,
+    /// What the caches hold at the start [default: cold]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub cache: Option<Cache>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Cache {
+    Cold,
+    /// The launch's data, if it all fits
+    Warm,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ mod check;
 mod manual;
 mod options;
 mod plot;
+mod predict;
 mod progress;
 mod show;
 mod terminal;
@@ -22,7 +23,9 @@ pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Analyze(arguments) => show::analyze(session, arguments),
         Command::Compare(arguments) => show::compare(session, arguments),
-        Command::Annotate(arguments) => show::annotate(session, arguments),
+        Command::Annotate(arguments) => predict::annotate(session, arguments),
+        Command::Predict(arguments) => predict::predict(session, arguments),
+        Command::Calibrate(arguments) => predict::calibrate(session, arguments),
         Command::Check(arguments) => check::run(session, arguments),
         Command::Diff(arguments) => show::diff(session, arguments),
         Command::Plot(arguments) => plot::plot(session, arguments),

@@ -1,8 +1,8 @@
 //! Turns arguments into the library's options.
 
-use super::arguments::{Captions, Memory, Shared, ThemeName};
+use super::arguments::{Cache, Captions, Conditions, Memory, Shared, ThemeName};
 use crate::charts::{ChartOptions, Theme};
-use crate::{MemoryLevel, Options, Selection};
+use crate::{CacheState, LaunchDefaults, MemoryLevel, Options, Selection};
 
 impl From<Shared> for Options {
     fn from(shared: Shared) -> Self {
@@ -45,5 +45,15 @@ impl From<ThemeName> for Theme {
             ThemeName::Light => Self::Light,
             ThemeName::Dark => Self::Dark,
         }
+    }
+}
+
+impl From<Conditions> for LaunchDefaults {
+    fn from(Conditions { clock, cache }: Conditions) -> Self {
+        let cache = match cache {
+            Some(Cache::Warm) => CacheState::Warm,
+            Some(Cache::Cold) | None => CacheState::Cold,
+        };
+        Self { clock_mhz: clock, cache }
     }
 }

@@ -1,5 +1,7 @@
 //! Runs `plot` and `report`, and writes their files.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
 use super::arguments::{Plot, Report};
@@ -10,17 +12,23 @@ use crate::files::has_extension;
 
 pub fn plot(session: &mut Session, arguments: Plot) -> Result<Status> {
     let Plot { paths, chart, output, data, size, theme, captions, shared } = arguments;
-    let is_png = has_extension(&output, "png");
-    ensure!(is_png || has_extension(&output, "svg"), "the output's name must end in .svg or .png");
+    let encode = encoder(&output)?;
     let mut style = ChartOptions::from(captions);
     (style.width, style.height) = (size.map(|(width, _)| width), size.and_then(|(_, height)| height));
     style.theme = theme.into();
     let drawing = session.plot(&paths, shared.into(), chart, &style)?;
-    let picture = if is_png { charts::png(&drawing.svg)? } else { drawing.svg.into_bytes() };
+    let picture = encode(drawing.svg)?;
     data.as_deref().map(|path| session.ensure_replaceable(path)).transpose()?;
     session.write(&output, &picture)?;
     data.map(|path| terminal::write(session, &path, drawing.csv.as_bytes())).transpose()?;
     Ok(Status::Fine)
+}
+
+/// What turns an SVG into the bytes of a file of this name.
+pub fn encoder(output: &Path) -> Result<impl Fn(String) -> Result<Vec<u8>> + use<>> {
+    let is_png = has_extension(output, "png");
+    ensure!(is_png || has_extension(output, "svg"), "the output's name must end in .svg or .png");
+    Ok(move |svg: String| Ok(if is_png { charts::png(&svg)? } else { svg.into_bytes() }))
 }
 
 pub fn report(session: &mut Session, Report { paths, output, captions, shared }: Report) -> Result<Status> {

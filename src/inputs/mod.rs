@@ -4,7 +4,7 @@ mod batch;
 mod duplicates;
 mod paths;
 mod progress;
-mod triton;
+pub mod triton;
 
 pub use batch::{Batch, Reader};
 pub use paths::{Input, Omissions, listings, matching};

@@ -23,6 +23,7 @@ fn users_folder() -> Scratch {
     for name in ["gemm.sass", "build/sgemm.sass", "examples/sgemm.sass", "a.out"] {
         scratch.write(name, &sass);
     }
+    scratch.write("launches.yaml", blocks(&read("docs/predict.md"), "yaml")[0]);
     scratch.write("new.s", amd.replace("vmcnt(1)", "vmcnt(0)")).write("dump.txt", read("fuzz/seeds/waves/table"));
     scratch
 }
@@ -38,13 +39,14 @@ fn assert_runs(scratch: &Scratch, line: &str) {
 }
 
 #[test]
-fn the_readme_shows_what_its_first_command_prints() {
+fn the_readme_shows_what_its_first_commands_print() {
     let readme = read("README.md");
-    let arguments = readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
-    let run = run_in(root(), arguments);
-    assert_eq!(run.status, 0, "{}", run.err);
-    for line in blocks(&readme, "text")[0].lines() {
-        assert!(run.out.lines().any(|own| own == line), "the README has `{line}`, but the output is\n{}", run.out);
+    let commands = Vec::from_iter(readme.lines().filter_map(|line| line.strip_prefix("cargo run --release -- ")));
+    assert_eq!(commands.len(), 2);
+    for (arguments, shown) in commands.into_iter().zip(blocks(&readme, "text")) {
+        let run = run_in(root(), arguments);
+        let is_printed = |line: &str| run.out.lines().any(|own| own == line);
+        assert!(shown.lines().all(is_printed), "the README has\n{shown}but the output is\n{}{}", run.out, run.err);
     }
 }
 

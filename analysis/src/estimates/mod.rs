@@ -11,6 +11,7 @@ mod digest;
 mod experiment;
 mod guesses;
 mod hot_region;
+pub(crate) mod launch;
 mod ledger;
 mod memory;
 mod needs;

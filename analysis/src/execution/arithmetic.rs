@@ -28,11 +28,7 @@ pub(super) fn apply(operator: Operator, inputs: Inputs, ids: &mut Ids) -> Value 
 }
 
 fn witnesses(operator: Operator, inputs: Inputs) -> Value {
-    in_each_lane(inputs, |lane| operator.apply(inputs.map(|input| input.witness(lane))).unwrap_or_default())
-}
-
-fn in_each_lane<const N: usize>(inputs: [&Value; N], value: impl Fn(usize) -> u32) -> Value {
-    if distinct_lanes(inputs) == 1 { Value::constant(value(0)) } else { Value::by_lane(value) }
+    Value::each_lane(inputs, |lane| operator.apply(inputs.map(|input| input.witness(lane))).unwrap_or_default())
 }
 
 fn distinct_lanes<const N: usize>(inputs: [&Value; N]) -> usize {
@@ -81,7 +77,7 @@ fn scale(value: &Value, factor: u32) -> Value {
         0 => return Value::ZERO,
         1 => return value.clone(),
         _ if value.is_unknown() => return Value::UNKNOWN,
-        _ => in_each_lane([value], |lane| value.known(lane).wrapping_mul(factor)),
+        _ => Value::each_lane([value], |lane| value.known(lane).wrapping_mul(factor)),
     };
     let Some(Symbol { id, open, stand_in, .. }) = value.symbol() else { return known.strided() };
     let open = match factor.is_power_of_two() {
@@ -125,7 +121,7 @@ fn by_parts(operator: Operator, inputs @ [a, b, _]: Inputs, ids: &mut Ids) -> Op
         // Two offsets from one number, which is taken not to wrap around.
         Operator::Compare { comparison, .. } if a.symbol()?.id == b.symbol()?.id => {
             let order = |lane| (a.known(lane).wrapping_sub(b.known(lane)) as i32).cmp(&0);
-            return Some(in_each_lane([a, b], |lane| truth(comparison.holds(order(lane)))));
+            return Some(Value::each_lane([a, b], |lane| truth(comparison.holds(order(lane)))));
         }
         Operator::Carry => (carry(inputs)?, 0),
         Operator::ShiftRight { signed } => shift_right(a, b.as_constant()?, signed)?,
@@ -143,7 +139,8 @@ fn by_parts(operator: Operator, inputs @ [a, b, _]: Inputs, ids: &mut Ids) -> Op
 /// It is known where the least and the greatest sum agree on it.
 fn carry(inputs: Inputs) -> Option<Value> {
     let opens = [inputs[0].symbol()?.open, inputs[1].symbol()?.open, inputs[2].symbol()?.open];
-    let least = in_each_lane(inputs, |lane| Operator::Carry.apply(inputs.map(|it| it.known(lane))).unwrap_or_default());
+    let least =
+        Value::each_lane(inputs, |lane| Operator::Carry.apply(inputs.map(|it| it.known(lane))).unwrap_or_default());
     let agrees = |lane: usize| {
         let [a, b, c] = [0, 1, 2].map(|input| inputs[input].known(lane).checked_add(opens[input]));
         Some(Operator::Carry.apply([a?, b?, c?])? == least.known(lane))
@@ -157,7 +154,7 @@ fn shift_right(value: &Value, shift: u32, signed: bool) -> Option<(Value, u32)> 
     let is_apart = (0..distinct_lanes([value])).all(|lane| value.known(lane) & open == 0);
     // Otherwise the sum is an index, which does not wrap around. Its known part may be negative.
     let is_aligned = open.trailing_zeros() >= shift && value.pattern.is_some();
-    let known = || in_each_lane([value], |lane| shifted(value.known(lane), signed || !is_apart));
+    let known = || Value::each_lane([value], |lane| shifted(value.known(lane), signed || !is_apart));
     (is_apart || is_aligned).then(|| (known(), shifted(open, signed)))
 }
 
@@ -192,7 +189,7 @@ fn bitwise(table: u8, inputs: Inputs) -> Option<(Value, u32)> {
     let undecided = |lane| (1..8).fold(0, |all, fills| all | (with(lane, fills) ^ with(lane, 0)));
     let open = (0..distinct_lanes(inputs)).fold(0, |all, lane| all | undecided(lane));
     let is_same_in_all_lanes = bits.iter().all(|(_, varying)| open & varying == 0);
-    is_same_in_all_lanes.then(|| (in_each_lane(inputs, |lane| with(lane, 0) & !open), open))
+    is_same_in_all_lanes.then(|| (Value::each_lane(inputs, |lane| with(lane, 0) & !open), open))
 }
 
 #[cfg(test)]

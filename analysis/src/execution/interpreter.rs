@@ -1,11 +1,12 @@
 //! Runs one instruction for all lanes of a wave. Every trip count, path and address comes from here.
 
 use warpwave_ir::{
-    Access, Axis, Class, Computation, Exchange, Flow, Guard, Instruction, InstructionId, Kernel, Layout, Operator,
-    Register, Role, Space, Term,
+    Access, Axis, Class, Comparison, Computation, Exchange, Flow, Guard, Instruction, InstructionId, Kernel, Layout,
+    Operator, Register, Role, Space, Term, truth,
 };
 
 use super::arithmetic::{apply, open_and_varying};
+use super::compared::Compared;
 use super::launch::{Launch, LaunchValues, Position};
 use super::masks::MaskChange;
 use super::shared_memory::SharedMemory;
@@ -21,6 +22,9 @@ pub(super) struct Interpreter<'k> {
     pub ids: Ids,
     /// The instructions that it has run.
     pub steps: usize,
+    /// For a whole launch, each visit lists its comparisons, data is taken to hold no NaN, and no upper halves are
+    /// taken to be equal.
+    pub is_in_launch: bool,
     /// The halves of the mask of active lanes, on chips that have one.
     mask: Vec<Register>,
 }
@@ -34,6 +38,9 @@ pub(super) struct Visit {
     pub address: Option<[Value; 2]>,
     /// Of its guard.
     pub outcome: Outcome,
+    /// The lanes whose access is not known to be out of range.
+    pub in_range: u64,
+    pub comparisons: Vec<Compared>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +73,14 @@ impl<'k> Interpreter<'k> {
         let halves =
             |low: Register| (0..kernel.wave_size as u8 / 32).map(move |half| Register::new(low.file, low.index + half));
         let mask = kernel.vocabulary.lane_mask.into_iter().flat_map(halves).collect();
-        Self { kernel, inputs: LaunchValues::new(kernel, launch, position), ids: Ids::default(), steps: 0, mask }
+        Self {
+            kernel,
+            inputs: LaunchValues::new(kernel, launch, position),
+            ids: Ids::default(),
+            steps: 0,
+            is_in_launch: false,
+            mask,
+        }
     }
 
     /// With all lanes active, and nothing else known.
@@ -116,7 +130,7 @@ impl<'k> Interpreter<'k> {
             _ => state.active,
         };
         self.steps += 1;
-        let mut visit = Visit { id, lanes, address: None, outcome };
+        let mut visit = Visit { id, lanes, address: None, outcome, in_range: u64::MAX, comparisons: Vec::new() };
         if outcome == Outcome::Fails {
             return visit;
         }
@@ -133,6 +147,16 @@ impl<'k> Interpreter<'k> {
         let values = self.evaluate(state, instruction.guard, &instruction.computations);
         let address = instruction.access.and_then(|access| access.address);
         visit.address = address.map(|halves| halves.map(|half| self.term(state, instruction.guard, &values, half)));
+        if let Some(access) = instruction.access.filter(|access| access.in_range != Term::ONES) {
+            let in_range = self.term(state, instruction.guard, &values, access.in_range);
+            visit.in_range = if in_range.is_exact() { self.inputs.mask_of(&in_range) } else { u64::MAX };
+        }
+        for (step, computation) in instruction.computations.iter().enumerate() {
+            if self.is_in_launch && Compared::is_made_by(computation.operator) {
+                let inputs = computation.terms.map(|term| self.term(state, instruction.guard, &values, term));
+                visit.comparisons.extend(Compared::new(step, computation.operator, &inputs));
+            }
+        }
         let mut memory = memory.zip(instruction.access).filter(|(_, access)| access.space == Space::Shared);
         if let Some((memory, access)) = memory.as_mut().filter(|_| instruction.class == Class::SharedStore) {
             let is_certain = state.is_certain() && matches!(outcome, Outcome::Holds | Outcome::Splits(_));
@@ -141,7 +165,7 @@ impl<'k> Interpreter<'k> {
                 *access,
                 visit.address.as_ref(),
                 lanes,
-                &Vec::from_iter(data.map(|it| state.registers.get(it))),
+                &Vec::from_iter(data.map(|it| state.registers.get(it).within(lanes))),
             );
         }
         let mut results = Vec::new();
@@ -217,6 +241,16 @@ impl<'k> Interpreter<'k> {
             let inputs = computation.terms.map(|term| self.term(state, guard, &values, term));
             values.push(match computation.operator {
                 Operator::Across(exchange) => self.exchange(exchange, &inputs[0], &inputs[1], state.active),
+                Operator::CompareFloats(orders)
+                    if self.is_in_launch && !inputs.iter().all(Value::is_exact) && matches!(orders & 7, 0 | 7) =>
+                {
+                    Value::constant(truth(orders & 7 == 7))
+                }
+                Operator::SameUpperHalf if self.is_in_launch => apply(
+                    Operator::Compare { comparison: Comparison::Equal, signed: false },
+                    inputs.each_ref(),
+                    &mut self.ids,
+                ),
                 operator @ (Operator::ShiftLeftAdd | Operator::ShiftRight { .. }) => {
                     apply(operator, [&inputs[0], &inputs[1].as_shift_count(), &inputs[2]], &mut self.ids)
                 }
@@ -229,7 +263,7 @@ impl<'k> Interpreter<'k> {
     fn term(&mut self, state: &State, guard: Option<Guard>, steps: &[Value], term: Term) -> Value {
         let read = |register: Register| match state.guarded.iter().find(|it| (Some(it.0), it.1) == (guard, register)) {
             Some((.., value)) => value.clone(),
-            None => state.registers.get(register),
+            None => state.registers.get(register).within(state.active),
         };
         match term {
             Term::Constant(number) => Value::constant(number),

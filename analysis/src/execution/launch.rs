@@ -88,6 +88,10 @@ impl<'k> LaunchValues<'k> {
                 named(block.map(|it| it.0[axis as usize]), [2, axis as u32], 0x7ff, USUAL_BLOCK.0[axis as usize])
             }
             Term::GridSize(axis) => named(grid.map(|it| it[axis as usize]), [3, axis as u32], u32::MAX, USUAL_GRID),
+            Term::GridThreads(axis) => {
+                let threads = grid.zip(*block).map(|(grid, it)| grid[axis as usize].wrapping_mul(it.0[axis as usize]));
+                named(threads, [6, axis as u32], u32::MAX, USUAL_GRID * USUAL_BLOCK.0[axis as usize])
+            }
             Term::Argument(offset) => named(
                 arguments.get(offset as usize / 4).copied(),
                 [4, offset],

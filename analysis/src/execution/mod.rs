@@ -1,8 +1,12 @@
-//! Runs a kernel's integer and control code, lane by lane. `region` and `addresses` draw their findings from that.
+//! Runs a kernel's integer and control code, lane by lane. `region` and `addresses` draw a loop's findings
+//! from that, and `blocks`, `grid` and `traffic` those of a whole launch.
 
 mod addresses;
 mod arithmetic;
+mod blocks;
+mod compared;
 mod generic_pointers;
+mod grid;
 mod interpreter;
 mod iteration;
 mod launch;
@@ -12,12 +16,17 @@ mod segments;
 mod shared_memory;
 mod state;
 mod survey;
+mod traffic;
 mod value;
 mod wave;
 mod workgroup;
 
 pub(crate) use addresses::{Spread, Stream, Touch, Touches};
+pub(crate) use blocks::{BlockTrace, Executor, Fault, Guess, Shape, Tally, TraceStep};
 pub(crate) use generic_pointers::with_shared_pointers_followed;
+pub(crate) use grid::GridSample;
 pub use launch::Launch;
 pub(crate) use region::RegionFinder;
+pub(crate) use segments::{MOST_BUFFERS, buffer_address};
+pub(crate) use traffic::{Journey, Neighbourhood, journeys};
 pub use workgroup::{Executed, run_block};

@@ -17,6 +17,9 @@ pub(super) struct SharedMemory {
 impl SharedMemory {
     /// `data` has a value for each word of a lane, as far as they are sure to be stored.
     pub fn store(&mut self, access: Access, address: Option<&[Value; 2]>, lanes: u64, data: &[Value]) {
+        if self.words.is_empty() && !data.iter().any(Value::is_exact) {
+            return;
+        }
         let is_plain =
             |address: &&[Value; 2]| is_placed(&address[0]) && matches!(access.layout, Layout::Lanes | Layout::Atomic);
         let Some([address, _]) = address.filter(is_plain) else { return self.words.clear() };

@@ -69,6 +69,10 @@ impl Registers {
         }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (Register, &Value)> {
+        self.values.iter().map(|(&register, value)| (register, value))
+    }
+
     pub fn lose_all(&mut self) {
         *self = Self { is_lost: true, ..Self::default() };
     }

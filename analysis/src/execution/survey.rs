@@ -53,7 +53,7 @@ impl<'k> Survey<'k> {
 }
 
 impl Observer for Survey<'_> {
-    fn visits(&mut self, Visit { id, lanes, address, outcome }: Visit) {
+    fn visits(&mut self, Visit { id, lanes, address, outcome, .. }: Visit) {
         if matches!(outcome, Outcome::Splits(_) | Outcome::EachLane { may_diverge: true }) {
             self.divergent.insert(id);
         }

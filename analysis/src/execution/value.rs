@@ -75,6 +75,11 @@ impl Value {
         Self { pattern: (pattern != [0; MOST_LANES]).then(|| Rc::new(pattern)), offset, rest: Rest::Nothing }
     }
 
+    /// The same for a value that follows from others, and so is worked out once if they are alike in all lanes.
+    pub fn each_lane<const N: usize>(inputs: [&Self; N], value: impl Fn(usize) -> u32) -> Self {
+        if inputs.iter().all(|input| input.pattern.is_none()) { Self::constant(value(0)) } else { Self::by_lane(value) }
+    }
+
     pub fn uniform(id: u64, open: u32, stand_in: u32) -> Self {
         Self::ZERO.plus_symbol(Symbol { id, open, stand_in, is_truth: false })
     }
@@ -135,6 +140,17 @@ impl Value {
 
     pub fn is_exact_in(&self, lane: usize) -> bool {
         self.is_exact() || matches!(self.rest, Rest::OnlyIn(lanes) if lanes >> lane & 1 == 1)
+    }
+
+    /// As the given lanes see it: exact, if it is in all of them.
+    pub fn within(self, lanes: u64) -> Self {
+        match self.rest {
+            Rest::OnlyIn(exact) if lanes != 0 && lanes & !exact == 0 => {
+                let first = lanes.trailing_zeros() as usize;
+                Self::by_lane(|lane| self.known(if exact >> lane & 1 == 1 { lane } else { first }))
+            }
+            _ => self,
+        }
     }
 
     pub fn is_uniform(&self) -> bool {

@@ -21,12 +21,29 @@ pub(super) trait Observer {
         true
     }
 
+    /// Before a block, however the wave came there.
+    fn enters(&mut self, _entry: Entry, _state: &mut State) -> bool {
+        true
+    }
+
     fn visits(&mut self, _visit: Visit) {}
+
+    /// Can settle a branch whose outcome is not known.
+    fn steers(&mut self, _at: InstructionId, outcome: Outcome) -> Outcome {
+        outcome
+    }
 
     /// At the end of a block, other than inside a call. With no `to`, the path ends.
     fn leaves(&mut self, _from: InstructionId, _to: Option<InstructionId>, _state: &State) -> bool {
         true
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub block: BlockId,
+    /// 1 in the kernel itself, and one more in each call.
+    pub depth: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +52,8 @@ pub(super) enum Loops {
     Fixpoint,
     /// Trip by trip, for as long as the trips are known and half of the steps are left.
     Unrolled,
+    /// Trip by trip, and the observer settles each exit that is not known. A jump table takes its first case.
+    Steered,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,7 +125,11 @@ impl<'f> Wave<'f> {
             if !path.is_repeating && !observer.arrives(first, call, &path.state) {
                 continue;
             }
+            let entry = Entry { block, depth: self.frames.len() };
             let Some(mut state) = self.enter(block, first, path) else { continue };
+            if first == self.flow.graph[block].first() && !observer.enters(entry, &mut state) {
+                continue;
+            }
             let last = self.flow.graph[block].last();
             for id in (first.0..=last.0).map(InstructionId) {
                 if id != first && !observer.arrives(id, call, &state) {
@@ -148,7 +171,7 @@ impl<'f> Wave<'f> {
 
     /// The state to run a block with. `None` where it could bring nothing new.
     fn enter(&mut self, block: BlockId, first: InstructionId, Path { mut state, is_repeating }: Path) -> Option<State> {
-        if !self.flow.is_repeated(block) || first != self.flow.graph[block].first() {
+        if self.loops == Loops::Steered || !self.flow.is_repeated(block) || first != self.flow.graph[block].first() {
             return Some(state);
         }
         if let Some(own) = self.flow.forest.headed_by(block).filter(|_| self.loops == Loops::Unrolled) {
@@ -175,6 +198,7 @@ impl<'f> Wave<'f> {
         state: State,
     ) {
         let (flow, next) = (interpreter.kernel[at].flow, Some(InstructionId(at.0 + 1)));
+        let outcome = if flow == Flow::Next { outcome } else { observer.steers(at, outcome) };
         if flow == Flow::Next || flow == Flow::Call(None) || outcome == Outcome::Fails {
             return self.go(interpreter, observer, at, next, state);
         }
@@ -199,7 +223,8 @@ impl<'f> Wave<'f> {
         match flow {
             Flow::Jump(target) => self.go(interpreter, observer, at, Some(target), taken),
             Flow::Indirect => {
-                for &case in &graph[graph.block_of(at)].successors {
+                let most = if self.loops == Loops::Steered { 1 } else { usize::MAX };
+                for &case in graph[graph.block_of(at)].successors.iter().take(most) {
                     let mut own = taken.clone();
                     own.fork(interpreter.can_diverge(), &mut interpreter.ids);
                     self.go(interpreter, observer, at, Some(graph[case].first()), own);

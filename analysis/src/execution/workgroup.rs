@@ -1,6 +1,6 @@
 //! Runs all the waves of one block, from barrier to barrier, with the memory that they share.
-//!
-//! The estimates of a loop do not use it: they sample single waves, for which all that is loaded is unknown.
+
+use std::ops::Range;
 
 use warpwave_ir::{BlockShape, InstructionId, Kernel};
 
@@ -24,21 +24,47 @@ pub struct Executed {
 pub fn run_block(kernel: &Kernel, launch: &Launch, block: [u32; 3], most_steps: usize) -> Option<Vec<Vec<Executed>>> {
     kernel.code.first()?;
     let flow = ControlFlow::new(kernel);
-    let start = |wave: u32| {
-        let mut interpreter = Interpreter::new(kernel, launch, Some(Position { block, wave, origin: [0; 3] }));
-        let wave = Wave::new(&flow, InstructionId(0), interpreter.entry_state(), Loops::Unrolled, most_steps);
-        (interpreter, wave, Recorder { kernel, trace: Vec::new() })
-    };
-    let threads = BlockShape::threads(launch.block.unwrap_or(USUAL_BLOCK));
-    let (mut waves, mut memory) =
-        (Vec::from_iter((0..threads.div_ceil(kernel.wave_size)).map(start)), SharedMemory::default());
-    loop {
-        let stops =
-            waves.iter_mut().map(|(interpreter, wave, recorder)| wave.run(interpreter, Some(&mut memory), recorder));
-        match Vec::from_iter(stops) {
-            stops if stops.contains(&Stop::OutOfSteps) => return None,
-            stops if stops.contains(&Stop::Barrier) => {}
-            _ => return Some(waves.into_iter().map(|(.., recorder)| recorder.trace).collect()),
+    let run = BlockRun { kernel, flow: &flow, launch, block, loops: Loops::Unrolled, most_steps };
+    let mut recorders = Vec::from_iter(run.waves().map(|_| Recorder { kernel, trace: Vec::new() }));
+    run.all(&mut recorders).then(|| recorders.into_iter().map(|recorder| recorder.trace).collect())
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct BlockRun<'a> {
+    pub kernel: &'a Kernel,
+    pub flow: &'a ControlFlow,
+    pub launch: &'a Launch,
+    pub block: [u32; 3],
+    pub loops: Loops,
+    /// For each wave.
+    pub most_steps: usize,
+}
+
+impl<'a> BlockRun<'a> {
+    pub fn waves(self) -> Range<u32> {
+        0..BlockShape::threads(self.launch.block.unwrap_or(USUAL_BLOCK)).div_ceil(self.kernel.wave_size)
+    }
+
+    pub fn start(self, wave: u32) -> (Interpreter<'a>, Wave<'a>) {
+        let position = Position { block: self.block, wave, origin: [0; 3] };
+        let mut interpreter = Interpreter::new(self.kernel, self.launch, Some(position));
+        interpreter.is_in_launch = self.loops == Loops::Steered;
+        let wave = Wave::new(self.flow, InstructionId(0), interpreter.entry_state(), self.loops, self.most_steps);
+        (interpreter, wave)
+    }
+
+    /// With an observer for each wave. Returns whether the steps were enough.
+    pub fn all(self, observers: &mut [impl Observer]) -> bool {
+        let (mut waves, mut memory) = (Vec::from_iter(self.waves().map(|it| self.start(it))), SharedMemory::default());
+        loop {
+            let observed = waves.iter_mut().zip(&mut *observers);
+            let stops =
+                observed.map(|((interpreter, wave), observer)| wave.run(interpreter, Some(&mut memory), observer));
+            match Vec::from_iter(stops) {
+                stops if stops.contains(&Stop::OutOfSteps) => return false,
+                stops if stops.contains(&Stop::Barrier) => {}
+                _ => return true,
+            }
         }
     }
 }

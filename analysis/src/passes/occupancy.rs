@@ -150,6 +150,11 @@ impl<'m> Footprint<'m> {
         })
     }
 
+    /// The workgroups that fit, and what limits them.
+    pub fn resident_groups(&self) -> (u32, Limiter) {
+        self.groups(self.group_waves())
+    }
+
     pub fn waves(&self) -> (f64, Limiter) {
         let size = self.group_waves();
         let (groups, limiter) = self.groups(size);

@@ -4,6 +4,7 @@ use warpwave_models::Model;
 
 use super::events::Time;
 use super::program::Meeting;
+use super::residents::Residents;
 use crate::index::WaveId;
 
 pub(super) trait Barrier {
@@ -25,30 +26,44 @@ pub(super) struct Opening {
     pub open_at: Time,
 }
 
-/// The barriers of a compute unit with so many waves, in all and in each block.
-pub(super) fn barriers(model: &Model, waves: usize, block_waves: usize) -> Vec<Box<dyn Barrier>> {
-    let waiting = vec![Vec::new(); waves.div_ceil(block_waves)];
-    vec![Box::new(BlockBarriers { waves, block_waves, latency: model.issue.barrier.into(), waiting })]
+/// The barriers of a compute unit. `turnover` is the time from a block's end to the start of the next.
+pub(super) fn barriers(model: &Model, residents: Residents, turnover: Time) -> Vec<Box<dyn Barrier>> {
+    let Residents { waves, block_waves, .. } = residents;
+    let block = |first: usize| Block { size: block_waves.min(waves - first), waiting: Vec::new(), ended: Vec::new() };
+    let blocks = (0..waves).step_by(block_waves).map(block).collect();
+    vec![Box::new(BlockBarriers { block_waves, latency: model.issue.barrier.into(), turnover, blocks })]
 }
 
 /// Each waits for all the waves of its block.
 struct BlockBarriers {
-    waves: usize,
     block_waves: usize,
     latency: Time,
-    /// For each block, the waves that have come, and when.
-    waiting: Vec<Vec<(WaveId, Time)>>,
+    turnover: Time,
+    blocks: Vec<Block>,
+}
+
+struct Block {
+    size: usize,
+    /// The waves that have come to a barrier, and those that have ended, each with its time.
+    waiting: Vec<(WaveId, Time)>,
+    ended: Vec<(WaveId, Time)>,
 }
 
 impl Barrier for BlockBarriers {
-    fn arrive(&mut self, Meeting::Block: Meeting, wave: WaveId, time: Time) -> Option<Arrival> {
-        let block = wave.0 / self.block_waves;
-        let (waiting, size) = (&mut self.waiting[block], self.block_waves.min(self.waves - block * self.block_waves));
-        waiting.push((wave, time));
-        let opening = (waiting.len() == size).then(|| {
-            let complete_at = waiting.iter().fold(0, |latest, &(_, came)| latest.max(came));
-            let waves = waiting.drain(..).map(|(wave, _)| wave).collect();
-            Opening { waves, complete_at, open_at: complete_at + self.latency }
+    fn arrive(&mut self, meeting: Meeting, wave: WaveId, time: Time) -> Option<Arrival> {
+        let Block { size, waiting, ended } = &mut self.blocks[wave.0 / self.block_waves];
+        match meeting {
+            Meeting::Block => waiting.push((wave, time)),
+            Meeting::End => ended.push((wave, time)),
+        }
+        let opening = (waiting.len() + ended.len() == *size).then(|| {
+            let (group, delay) = if waiting.is_empty() { (ended, self.turnover) } else { (waiting, self.latency) };
+            let complete_at = group.iter().fold(time, |latest, &(_, came)| latest.max(came));
+            Opening {
+                waves: group.drain(..).map(|(wave, _)| wave).collect(),
+                complete_at,
+                open_at: complete_at + delay,
+            }
         });
         Some(Arrival { waits: true, opening })
     }

@@ -1,45 +1,17 @@
 //! Runs a compute unit: its SIMDs in the order of time, and all that they share.
 
 use warpwave_findings::Cause;
-use warpwave_models::Machine;
+use warpwave_models::{Machine, Model};
 
 use super::barriers::{Barrier, Opening, barriers};
-use super::engines::{Engine, Request, engines};
+use super::engines::{CopyGroups, Engine, Request, engines};
 use super::events::{Issue, Listener, NEVER, Time};
+use super::hierarchy::{Hierarchy, Supply};
 use super::program::{Claim, Pipe, Program};
+use super::residents::Residents;
 use super::simd::{Choice, Simd};
 use super::wave::Wave;
-use crate::index::{SimdId, WaveId, WaveSlot};
-
-/// Wave `n` belongs to block `n / block_waves`, and lives on SIMD `n % simds`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Residents {
-    pub simds: usize,
-    pub waves: usize,
-    pub block_waves: usize,
-}
-
-impl Residents {
-    pub fn waves_per_simd(self) -> f64 {
-        self.waves as f64 / self.simds as f64
-    }
-
-    pub fn with_waves_per_simd(self, waves: f64) -> Self {
-        Self { waves: ((waves * self.simds as f64).round() as usize).max(1), ..self }
-    }
-
-    pub fn waves_on(self, simd: SimdId) -> impl Iterator<Item = WaveId> + Clone {
-        (simd.0..self.waves).step_by(self.simds).map(WaveId)
-    }
-
-    pub fn simd_ids(self) -> impl Iterator<Item = SimdId> {
-        (0..self.simds).map(SimdId)
-    }
-
-    pub fn home_of(self, wave: WaveId) -> (SimdId, WaveSlot) {
-        (SimdId(wave.0 % self.simds), WaveSlot(wave.0 / self.simds))
-    }
-}
+use crate::index::{SimdId, WaveId};
 
 pub(crate) struct ComputeUnit<'p> {
     residents: Residents,
@@ -80,10 +52,17 @@ impl<'p> ComputeUnit<'p> {
             simds,
             pipes,
             free_at: vec![vec![0; residents.simds]; pipes.len()],
-            barriers: barriers(model, residents.waves, residents.block_waves),
+            barriers: barriers(model, residents, 0),
             engines: engines(machine, residents.simds, seed),
             taken: Vec::new(),
         }
+    }
+
+    /// For the programs of a launch, whose accesses are transfers and whose blocks end.
+    pub fn in_launch(self, model: &Model, supply: Supply, turnover: Time, seed: u64) -> Self {
+        let engines: Vec<Box<dyn Engine>> =
+            vec![Box::new(Hierarchy::new(supply, seed)), Box::new(CopyGroups::default())];
+        Self { barriers: barriers(model, self.residents, turnover), engines, ..self }
     }
 
     /// Issues the one instruction that comes next in the whole unit.

@@ -32,6 +32,13 @@ impl Request {
     pub fn new(wave: WaveId, iteration: u64, issued: Time, finished: Time) -> Self {
         Self { wave, iteration, issued, accepted: (0, Cause::OtherWork), finished, transfer: 0.0..0.0 }
     }
+
+    /// A factor on its latency. Uneven latencies keep waves from locking into one order. Each second iteration makes up
+    /// for the one before.
+    pub fn luck(&self, seed: u64, spread: f64) -> f64 {
+        let draw = 2.0 * fraction(&[seed, self.wave.0 as u64, self.iteration / 2]) - 1.0;
+        1.0 + spread * if self.iteration.is_multiple_of(2) { draw } else { -draw }
+    }
 }
 
 /// The engines of one compute unit with so many SIMDs.
@@ -66,9 +73,7 @@ impl Engine for MemoryPort {
         }
         let misses_by = |iteration: u64| ((iteration + request.wave.0 as u64) as f64 * access.miss_share) as u64;
         let is_miss = misses_by(request.iteration + 1) > misses_by(request.iteration);
-        // Uneven latencies keep waves from locking into one order. Each second iteration makes up for the one before.
-        let draw = 2.0 * fraction(&[self.seed, request.wave.0 as u64, request.iteration / 2]) - 1.0;
-        let luck = 1.0 + self.spread * if request.iteration.is_multiple_of(2) { draw } else { -draw };
+        let luck = request.luck(self.seed, self.spread);
         request.finished +=
             (luck * f64::from(if is_miss { access.miss_latency } else { access.hit_latency })).round() as Time;
     }
@@ -76,7 +81,7 @@ impl Engine for MemoryPort {
 
 /// For each wave, when its copies so far are done.
 #[derive(Default)]
-struct CopyGroups(Vec<Time>);
+pub(super) struct CopyGroups(Vec<Time>);
 
 impl Engine for CopyGroups {
     fn serve(&mut self, job: Job, request: &mut Request) {
@@ -85,7 +90,7 @@ impl Engine for CopyGroups {
         match job {
             Job::Copy => *done_at = request.finished.max(*done_at),
             Job::Commit => request.finished = request.finished.max(*done_at),
-            Job::Access(_) => {}
+            Job::Access(_) | Job::Transfer(_) => {}
         }
     }
 }

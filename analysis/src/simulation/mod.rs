@@ -4,16 +4,20 @@ mod barriers;
 mod compute_unit;
 mod engines;
 mod events;
+mod hierarchy;
 mod placement;
 mod pricing;
 mod program;
 mod register_file;
+mod residents;
 mod simd;
 #[cfg(test)]
 mod twin;
 mod wave;
 
-pub(crate) use compute_unit::{ComputeUnit, Residents};
+pub(crate) use compute_unit::ComputeUnit;
 pub(crate) use events::{Issue, Listener, Stall, Time};
+pub(crate) use hierarchy::Supply;
 pub(crate) use pricing::Pricer;
-pub(crate) use program::{Program, Step};
+pub(crate) use program::{Job, Meeting, Program, Step, Transfer};
+pub(crate) use residents::Residents;

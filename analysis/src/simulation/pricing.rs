@@ -11,6 +11,7 @@ use crate::execution::{Touch, Touches};
 use crate::index::PipeId;
 use crate::passes::{Region, banks};
 
+#[derive(Clone)]
 pub(crate) struct Pricer<'a> {
     kernel: &'a Kernel,
     region: &'a Region,
@@ -48,6 +49,11 @@ impl<'a> Pricer<'a> {
             model.matrix.pipe.as_ref().filter(|_| region.instructions(kernel).any(|it| it.class.is_matrix()));
         let busy_matrix_pipe = matrix_pipe.map(|name| pipe_named(model, name));
         Self { kernel, region, model, main, pipes, shadows, busy_matrix_pipe }
+    }
+
+    /// For a part of the region, with the same pipes.
+    pub fn for_part(&self, region: &'a Region) -> Self {
+        Self { region, ..self.clone() }
     }
 
     /// Its steps are yet to be linked.

@@ -85,14 +85,17 @@ pub(crate) struct Step {
 /// What a step asks of a barrier.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Meeting {
-    /// With all the waves of its block.
+    /// With all the waves of its block that have not ended.
     Block,
+    /// The wave ends. When all of its block have, another block starts in their place.
+    End,
 }
 
 /// What a step asks of an engine.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) enum Job {
     Access(MemoryAccess),
+    Transfer(Transfer),
     /// Counts the step among its wave's asynchronous copies.
     Copy,
     /// Finishes when those have.
@@ -105,6 +108,17 @@ pub(crate) struct MemoryAccess {
     pub miss_latency: u32,
     pub miss_share: f64,
     pub dram_bytes: f64,
+}
+
+/// An access of a launch, in the mean over its executions. Each list is for L2, the last-level cache and DRAM.
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub(crate) struct Transfer {
+    /// A hit in L1 takes L1's latency. One in the scalar cache takes only that of its class.
+    pub is_vector: bool,
+    pub is_store: bool,
+    /// The shares that wait for this level or a later one.
+    pub waits: [f64; 3],
+    pub bytes: [f64; 3],
 }
 
 /// A result in a register that the hardware itself waits for.

@@ -6,11 +6,12 @@ use warpwave_findings::Cause;
 use warpwave_ir::{Class, Counter, Release, Signal, Wait};
 use warpwave_models::{Catalog, Machine};
 
-use super::compute_unit::{ComputeUnit, Residents};
+use super::compute_unit::ComputeUnit;
 use super::engines::{Engine, Request, engines};
 use super::events::{Issue, Listener, Time};
 use super::program::{Claim, Input, Job, Meeting, MemoryAccess, Pipe, Program, Step};
 use super::register_file::RegisterFile;
+use super::residents::Residents;
 use crate::index::{PipeId, SimdId, WaveId, WaveSlot};
 use crate::passes::banks::Read;
 

@@ -22,6 +22,13 @@ impl Setup {
             })
         };
         kernel.launch_fields = field(Segment::Dispatch, 4, 2, Term::BlockSize).into();
+        kernel.launch_fields.extend(field(Segment::Dispatch, 12, 4, Term::GridThreads));
+        kernel.declared.signature.lacks_header = self.has_block_index[0].is_none() && !self.has_pointer.contains(&true);
+        if let Some(first) = self.global_offsets.filter(|&offset| offset < 1 << 20) {
+            kernel
+                .launch_fields
+                .extend([first, first + 12].map(|half| field(Segment::Arguments, half, 4, |_| ZERO)).concat());
+        }
         if let Some(hidden) = self.hidden_arguments.filter(|&offset| offset < 1 << 20) {
             kernel.launch_fields.extend(field(Segment::Arguments, hidden, 4, Term::GridSize));
             kernel.launch_fields.extend(field(Segment::Arguments, hidden + 12, 2, Term::BlockSize));

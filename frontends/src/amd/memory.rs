@@ -1,6 +1,8 @@
 //! Describes LDS, buffer, global, flat, scratch and image instructions.
 
-use warpwave_ir::{Access, Class, Effect, Exchange, Layout, RegisterFile, Role, Signal, Space};
+use warpwave_ir::{
+    Access, Class, Comparison, Effect, Exchange, Layout, Register, RegisterFile, Role, Signal, Space, Term,
+};
 
 use super::context::Context;
 use super::counters::Path;
@@ -149,6 +151,7 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
     }
     let data_bytes = || operands.fields[0].registers.map_or(4, |data| 4 * data.count() as u16);
     let address = global_address(&mut builder.meaning(), operation, results);
+    let in_range = address.and_then(|_| range_check(&mut builder.meaning(), operation)).unwrap_or(Term::ONES);
     builder.current().class = class;
     builder.current().access = Some(Access {
         space: if family == Family::Scratch || is_spill_through_buffer(operation, line) {
@@ -160,6 +163,7 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
         bytes: type_bytes(name).unwrap_or_else(data_bytes),
         offset: operands.modifier("offset").unwrap_or(0) as i32,
         address,
+        in_range,
         data: None,
         is_generic: family == Family::Flat,
         layout: if name.starts_with("atomic") { Layout::Atomic } else { Layout::Lanes },
@@ -210,6 +214,20 @@ fn global_address(meaning: &mut Meaning, Operation { mnemonic, operands }: &Oper
         _ => return None,
     };
     Some(meaning.add_pairs(base, offset, ZERO))
+}
+
+/// A buffer's descriptor has its size in the third word. The scalar offset does not count against that.
+fn range_check(meaning: &mut Meaning, Operation { mnemonic, operands }: &Operation) -> Option<Term> {
+    let fields = (mnemonic.family == Family::Buffer).then_some(&operands.fields)?;
+    let scalar = |field: &Field| terms::register(field).filter(|it| !it.file.is_per_lane());
+    let (at, descriptor) = fields.iter().enumerate().find_map(|(at, field)| Some((at, scalar(field)?)))?;
+    let size = Register::new(
+        descriptor.file,
+        descriptor.index.checked_add(2).filter(|&it| u16::from(it) < descriptor.file.size())?,
+    );
+    let own = if operands.has("offen") { per_lane(fields[..at].last())?[0] } else { ZERO };
+    let offset = meaning.add(own, Term::Constant(operands.modifier("offset").unwrap_or(0) as u32));
+    Some(meaning.compare(Comparison::Less, false, offset, Term::Register(size)))
 }
 
 /// Before scratch instructions, spills went through the buffer descriptor in `s[0:3]`, with no lane offset.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use warpwave_ir::{BlockShape, Declared};
+use warpwave_ir::{BlockShape, Declared, Parameter};
 
 use super::expression;
 use super::setup::Setup;
@@ -85,9 +85,12 @@ pub(super) struct Metadata {
     /// The block shape, while its items are being read.
     shape: Option<Vec<u32>>,
     block_shape: Option<BlockShape>,
-    /// That of the latest argument.
+    /// Those of the latest argument.
     offset: Option<u32>,
+    size: Option<u32>,
+    parameters: Vec<Parameter>,
     hidden_arguments: Option<u32>,
+    global_offsets: Option<u32>,
 }
 
 const KERNEL_KEYS: [&str; 11] = [
@@ -115,7 +118,14 @@ impl Metadata {
         }
         match item.split_once(':').map(|(key, value)| (key, value.trim_ascii())) {
             Some((".offset", offset)) => self.offset = number(offset),
+            Some((".size", size)) => self.size = number(size),
             Some((".value_kind", "hidden_block_count_x")) => self.hidden_arguments = self.offset,
+            Some((".value_kind", "hidden_global_offset_x")) => self.global_offsets = self.offset,
+            Some((".value_kind", kind)) if !kind.starts_with("hidden_") => {
+                let is_pointer = Some(kind == "global_buffer");
+                let place = self.offset.zip(self.size);
+                self.parameters.extend(place.map(|(offset, bytes)| Parameter { offset, bytes, is_pointer }));
+            }
             _ => {}
         }
         let Some((key, value)) = item.split_once(':').filter(|(key, _)| KERNEL_KEYS.contains(key)) else { return };
@@ -135,7 +145,8 @@ impl Metadata {
     pub fn finish(&mut self, kernels: &mut HashMap<String, Headers>) {
         self.close_shape();
         let (fields, block_shape) = (std::mem::take(&mut self.fields), self.block_shape.take());
-        let hidden_arguments = self.hidden_arguments.take();
+        let (hidden_arguments, global_offsets) = (self.hidden_arguments.take(), self.global_offsets.take());
+        let parameters = std::mem::take(&mut self.parameters);
         let Some(symbol) = fields.get(".symbol") else { return };
         let Headers { declared, setup } =
             kernels.entry(symbol.strip_suffix(".kd").unwrap_or(symbol).into()).or_default();
@@ -148,7 +159,8 @@ impl Metadata {
         declared.half_unit |= field(".workgroup_processor_mode") == Some(0);
         declared.max_block_size = field(".max_flat_workgroup_size");
         declared.block_shape = block_shape;
-        setup.hidden_arguments = hidden_arguments;
+        declared.signature.parameters = parameters;
+        (setup.hidden_arguments, setup.global_offsets) = (hidden_arguments, global_offsets);
     }
 }
 

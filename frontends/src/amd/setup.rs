@@ -14,6 +14,8 @@ pub(crate) struct Setup {
     pub has_block_index: [Option<bool>; 3],
     /// Where the sizes of the launch follow the kernel's own arguments.
     pub hidden_arguments: Option<u32>,
+    /// Where the indices of the grid's first thread are among them.
+    pub global_offsets: Option<u32>,
 }
 
 impl Setup {

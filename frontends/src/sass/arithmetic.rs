@@ -246,18 +246,23 @@ impl Describer<'_, '_> {
 
     /// Maxwell multiplies 16 bits by 16, and makes a full product of up to three such instructions.
     fn half_product(&mut self) -> Option<Term> {
-        let [a, b, c] = self.first().filter(|_| !self.mnemonic.has_any(&["S16", "CSFU"]))?;
+        let ([a, b, c], mut types) = (self.first()?, self.mnemonic.modifiers().filter(|it| it.ends_with("16")));
         let [a_half, b_half] = [(a, 0), (b, 1)].map(|(whole, index)| {
-            let is_upper = self.sources.fields[index].text.contains(".H1");
-            self.meaning.unary(
-                if is_upper { Operator::UpperFactor } else { Operator::Factor { bits: 16, signed: false } },
-                whole,
-            )
+            match (self.sources.fields[index].text.contains(".H1"), types.next() == Some("S16")) {
+                (true, true) => self.meaning.shift_right(whole, SIXTEEN, true),
+                (true, false) => self.meaning.unary(Operator::UpperFactor, whole),
+                (false, signed) => self.meaning.unary(Operator::Factor { bits: 16, signed }, whole),
+            }
         });
         let product = self.meaning.binary(Operator::MultiplyAdd, a_half, b_half);
         let product = if self.has("PSL") { self.meaning.shift_left(product, SIXTEEN) } else { product };
         let addend = match () {
             _ if self.has("CBCC") => self.meaning.step(Operator::ShiftLeftAdd, [b, SIXTEEN, c]),
+            // This takes back what a negative factor has added to the sum of the middle products.
+            _ if self.has("CSFU") => [a_half, b_half].into_iter().fold(c, |sum, half| {
+                let sign = self.meaning.shift_right(half, number(31), true);
+                self.meaning.step(Operator::ShiftLeftAdd, [sign, SIXTEEN, sum])
+            }),
             _ if self.has("CLO") => self.meaning.bits(c, 0, 16),
             _ if self.has("CHI") => self.meaning.bits(c, 16, 16),
             _ => c,

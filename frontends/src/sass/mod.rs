@@ -122,6 +122,9 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
         builder.diagnose(Code::NoControlCodes, line, message);
     }
     let mut kernel = builder.finish();
+    // A dump gives the size of the whole bank that the arguments end.
+    let bytes = &mut kernel.declared.signature.bytes;
+    *bytes = bytes.and_then(|bank| bank.checked_sub(terms::first_argument(set)));
     document.mapped.into_iter().for_each(|mapped| mapped.finish(&mut kernel));
     kernel
 }

@@ -3,7 +3,7 @@
 use warpwave_ir::{Comparison, Exchange, Operator, Register, RegisterFile, Term};
 
 use super::opcodes::Mnemonic;
-use super::operand::{Field, register_of};
+use super::operand::{CARRY, Field, register_of};
 use super::terms::Sources;
 use crate::meaning::{Meaning, ZERO};
 
@@ -16,7 +16,7 @@ pub(super) fn describe(meaning: &mut Meaning, mnemonic: Mnemonic, results: &[Fie
     if base == "R2P" {
         add_bits(meaning, sources);
     } else if let Some(result) = results.iter().find(|it| it.is_predicate()).and_then(register_of)
-        && !mnemonic.has("X")
+        && (!mnemonic.has("X") || base == "ISETP")
         && let Some(truth) = truth(meaning, base, mnemonic, sources)
     {
         meaning.set(result, truth);
@@ -31,6 +31,16 @@ fn truth(meaning: &mut Meaning, base: &str, mnemonic: Mnemonic, sources: Sources
         "ISETP" if mnemonic.has_any(&["U64", "S64"]) => {
             let (a, b) = (sources.pair(meaning, 0)?, sources.pair(meaning, 1)?);
             meaning.compare_pairs(comparison(mnemonic)?, signed, a, b)
+        }
+        // Maxwell has subtracted the lower halves before. Of the flags that this set, only the carry is followed.
+        "ISETP" if mnemonic.has("X") => {
+            let (a, b, kind) = (at(meaning, 0)?, at(meaning, 1)?, comparison(mnemonic)?);
+            let of_lows = match kind {
+                Comparison::GreaterOrEqual => Term::Register(CARRY),
+                Comparison::Less => meaning.invert(Term::Register(CARRY)),
+                _ => return None,
+            };
+            meaning.compare_uppers(kind, signed, [a, b], of_lows)
         }
         "ISETP" => {
             let (a, b) = (at(meaning, 0)?, at(meaning, 1)?);

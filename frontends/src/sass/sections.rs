@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use warpwave_ir::{BlockShape, Declared};
+use warpwave_ir::{BlockShape, Declared, Parameter};
 
 use super::line::Line;
 use crate::document::Row;
@@ -56,6 +56,8 @@ enum Attribute {
     RequiredThreads(usize),
     Barriers,
     SharedSize,
+    /// With the latest half word, which is its offset by the time that its size comes.
+    Parameter(u32),
 }
 
 #[derive(Default)]
@@ -94,6 +96,7 @@ impl<'d> Scan<'d> {
                 "MAX_THREADS" => Attribute::MaxThreads,
                 "REQNTID" => Attribute::RequiredThreads(0),
                 "NUM_BARRIERS" => Attribute::Barriers,
+                "KPARAM_INFO" => Attribute::Parameter(0),
                 _ => Attribute::Other,
             };
             return Some(());
@@ -130,7 +133,8 @@ impl<'d> Scan<'d> {
             (".section", rest) => self.section(rest.split(',').next()?.trim(), row),
             (".sectioninfo", rest) => self.facts().vector_registers = Some(number_after(rest, "SHI_REGISTERS=")?),
             (".sectionflags", rest) => self.facts().barriers = Some(number_after(rest, "SHF_BARRIERS=")?),
-            (directive @ (".word" | ".byte" | ".zero"), rest) => self.data(directive, rest)?,
+            (".byte", rest) if matches!(self.attribute, Attribute::Parameter(_)) => self.parameter(rest)?,
+            (directive @ (".word" | ".short" | ".byte" | ".zero"), rest) => self.data(directive, rest)?,
             (word, _) => {
                 let name = word.strip_prefix(".text.")?.strip_suffix(':')?;
                 if self.sections.last().is_none_or(|open| open.name != name) {
@@ -161,6 +165,7 @@ impl<'d> Scan<'d> {
         let facts = self.facts();
         facts.vector_registers = number_after(text, "REG:");
         facts.shared_bytes = number_after(text, "SHARED:");
+        facts.signature.bytes = number_after(text, "CONSTANT[0]:");
         facts.scratch_bytes =
             number_after(text, "STACK:").map(|stack| stack.saturating_add(number_after(text, "LOCAL:").unwrap_or(0)));
     }
@@ -195,12 +200,22 @@ impl<'d> Scan<'d> {
                 facts.block_shape.get_or_insert(BlockShape([1; 3])).0[axis] = value;
                 self.attribute = Attribute::RequiredThreads(axis + 1);
             }
+            (Attribute::Parameter(_), ".short") => self.attribute = Attribute::Parameter(value),
             (Attribute::Barriers, ".byte") => facts.barriers = Some(value),
             (Attribute::SharedSize, ".zero") => {
                 facts.shared_bytes = Some(facts.shared_bytes.unwrap_or(0).saturating_add(value))
             }
             _ => {}
         }
+        Some(())
+    }
+
+    /// A record ends with four bytes, of which the top 14 bits are the size.
+    fn parameter(&mut self, text: &str) -> Option<()> {
+        let Attribute::Parameter(offset) = self.attribute else { return None };
+        let bytes = text.split(',').map(|byte| u8::from_str_radix(byte.trim().strip_prefix("0x")?, 16).ok());
+        let word = u32::from_le_bytes(bytes.collect::<Option<Vec<_>>>()?.try_into().ok()?);
+        self.facts().signature.parameters.push(Parameter { offset, bytes: word >> 18, is_pointer: None });
         Some(())
     }
 
@@ -245,6 +260,7 @@ impl<'d> Scan<'d> {
         for section in &mut self.sections[self.module_start..] {
             let name = if section.name == Section::UNNAMED && self.subject.is_empty() { "" } else { &section.name };
             section.declared = self.declared.get(name).cloned().unwrap_or_default();
+            section.declared.signature.parameters.sort_by_key(|parameter| parameter.offset);
             // Without its register count the dump has no data sections, or is cut short.
             if self.shows_sections && section.declared.scratch_bytes.is_some() {
                 section.declared.shared_bytes.get_or_insert(0);

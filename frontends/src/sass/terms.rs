@@ -79,11 +79,10 @@ impl Sources<'_> {
     }
 
     fn in_first_bank(self, offset: u32) -> Term {
-        let (block_size, grid_size, arguments) = match self.set {
-            Maxwell => (0x8, 0x14, 0x140),
-            Hopper => (0x0, 0xc, 0x210),
-            Blackwell => (0x360, 0x370, 0x380),
-            _ => (0x0, 0xc, 0x160),
+        let (block_size, grid_size) = match self.set {
+            Maxwell => (0x8, 0x14),
+            Blackwell => (0x360, 0x370),
+            _ => (0x0, 0xc),
         };
         let axis_from = |first: u32| Axis::ALL.get(offset.checked_sub(first)? as usize / 4).copied();
         match (offset, axis_from(block_size), axis_from(grid_size)) {
@@ -91,8 +90,18 @@ impl Sources<'_> {
             (_, _, Some(axis)) => Term::GridSize(axis),
             (0x18, ..) if (Volta..Hopper).contains(&self.set) => ZERO,
             (0x1c, ..) if (Volta..Hopper).contains(&self.set) => Term::Segment(Segment::Shared),
-            _ => offset.checked_sub(arguments).map_or(Term::Parameter(offset), Term::Argument),
+            _ => offset.checked_sub(first_argument(self.set)).map_or(Term::Parameter(offset), Term::Argument),
         }
+    }
+}
+
+/// Its offset in the first constant bank.
+pub(super) fn first_argument(set: InstructionSet) -> u32 {
+    match set {
+        Maxwell => 0x140,
+        Hopper => 0x210,
+        Blackwell => 0x380,
+        _ => 0x160,
     }
 }
 

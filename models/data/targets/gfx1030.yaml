@@ -8,3 +8,11 @@ residency: {max_waves: 16, register_granule: 16, shared_granule: {value: 1024, s
 classes:
   dot: {uses: {valu: 1}, latency: 5, source: "LLVM, ACO"}
 vector_peak: {int8: 256, int4: 512, source: "derived, ACO"}
+
+caches:
+  l2_rate: 25
+  last_level_mib: {value: 128, source: SPEC}
+  last_level_rate: 11
+  last_level_latency: 420
+  source: "derived, GB"
+launch: {read_efficiency: 0.99, source: GB}

@@ -8,3 +8,6 @@ issue: {single_pass_classes: [fp32, fp16, dot, move, min_max, compare], source: 
 
 pipes:
   lds: {shared_by: 4, queue: 8, source: "HALO; queue assumed"}
+
+caches: {l2_mib: {value: 2, source: recalled}, last_level_mib: 32, source: HALO}
+launch: {microseconds: 3.6, read_efficiency: 0.94, source: HALO}

@@ -14,3 +14,5 @@ matrix:
 
 shared_memory:
   loads: {banks: 32, lanes: [32, 16, 8], source: SHARK}
+
+caches: {l2_mib: 8, last_level_mib: 64, source: recalled}

@@ -8,3 +8,5 @@ classes:
   swap: {uses: {valu: 8}, latency: 8, source: CLRX}
 memory: {l1: 115, l2: 285, dram: 610, source: VEGA}
 vector_peak: {fp16: 64, source: CLRX}
+
+caches: {l2_mib: 4, source: recalled}

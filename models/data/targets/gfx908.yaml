@@ -31,3 +31,6 @@ hazards:
     - {uses: [factor], cycles: 20}
     - {uses: [overlapping_sum], cycles: 12}
     - {uses: [write], cycles: 0, from_end: true}
+
+caches: {l2_mib: {value: 8, source: SPEC}, l2_rate: 14, source: "derived, GB"}
+launch: {read_efficiency: 0.8, source: GB}

@@ -17,7 +17,12 @@ classes:
   transcendental64: {uses: {valu: 16}, latency: 16}
   matrix: {uses: {valu: 4}, latency: 12}
 
-memory: {l1: 124, l2: 302, dram: 741, source: MT4G}
+memory:
+  source: MT4G
+  l1: 124
+  l2: 302
+  dram: {value: 676, source: "fitted, GB"}
+  dram_efficiency: {value: 0.823, source: "fitted, GB"}
 
 vector_peak: {fp32: 64, fp64: 32, source: SPEC}
 matrix_peak: {fp64: 64, bf16: 256, source: CALC}
@@ -37,3 +42,12 @@ hazards:
     - {uses: [factor, read, write], data_type: fp64, rows: 4, cycles: 28}
     - {uses: [same_sum, overlapping_sum], data_type: fp64, rows: 4, cycles: 20}
     - {uses: [overlapping_sum], cycles: 4, from_end: true}
+
+caches: {l2_rate: 25, source: "derived, GB"}
+launch:
+  source: "derived, GB"
+  microseconds: 2.1
+  read_efficiency: 0.85
+  write_efficiency: {value: 0.91, source: "fitted, GB"}
+  block_cycles: {value: 509, source: "fitted, GB"}
+  wave_cycles: {value: 30.2, source: "fitted, GB"}

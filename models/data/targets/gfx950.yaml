@@ -31,3 +31,5 @@ hazards:
     - {uses: [overlapping_sum], data_type: fp32, cycles: 4, from_end: true}
     - {uses: [factor, read, write, memory], in_pipe: 8, cycles: 24}
     - {uses: [overlapping_sum], cycles: 12, from_end: true}
+
+caches: {last_level_rate: 14, source: "assumed, to keep up with its DRAM"}

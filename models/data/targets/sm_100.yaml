@@ -11,3 +11,8 @@ classes:
 vector_peak: {fp16: 64, bf16: 64, source: "derived, ptxas"}
 matrix_peak: {fp64: 32, tf32: 1024, fp16: 2048, bf16: 2048, fp8: 4096, fp6: 4096, fp4: 8192, int8: 4096, source: recalled}
 matrix: {overhead: 0, floors: [{cycles: 8}], accumulate_latency: 20, source: "derived, ptxas"}
+
+caches: {l2_mib: 126, l2_rate: 66, port_rate: 120, source: "derived, QR"}
+launch: {microseconds: 1.85, dispatch_nanoseconds: 0.54, read_efficiency: 0.95, source: QR}
+memory:
+  dram: {value: 950, source: "derived, SA"}

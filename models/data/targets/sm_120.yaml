@@ -10,3 +10,9 @@ residency:
 
 matrix_peak: {fp6: 512, fp4: 1024, int4: null, source: recalled}
 matrix: {accumulate_latency: 29, source: ptxas}
+
+caches: {l2_mib: 96, l2_rate: {value: 18, source: "derived, CC"}, source: recalled}
+memory:
+  dram_efficiency: {value: 0.88, source: assumed}
+launch:
+  write_efficiency: {value: 0.9, source: assumed}

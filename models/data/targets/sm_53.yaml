@@ -7,3 +7,5 @@ residency: {max_group_registers: 1024, source: OC}
 classes:
   fp16: {uses: {core: 1}, latency: 6, source: "PG; latency assumed"}
 vector_peak: {fp16: 128, source: PG}
+
+caches: {l2_mib: 0.25, source: recalled}

@@ -15,3 +15,5 @@ classes:
   convert64: {uses: {special: 4}, latency: 14, release: 10}
 memory: {l1: 82, l2: 234, source: JV}
 vector_peak: {fp64: 32, fp16: 128, source: PG}
+
+caches: {l2_mib: 4, l2_rate: 19, source: recalled}

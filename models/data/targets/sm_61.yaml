@@ -9,3 +9,6 @@ classes:
 vector_peak:
   fp16: {value: 1, source: PG}
   int8: {value: 256, source: recalled}
+
+caches: {l2_mib: 2.75, l2_rate: {value: 17, source: "derived, MT4G"}, source: recalled}
+launch: {light_clock: 1.05, vector_clock: 1.0, source: "assumed, as on later GeForce cards"}

@@ -22,10 +22,23 @@ classes:
   global_load: {uses: {memory_port: 4, shared_and_l1: [2, 4, 8]}, latency: [0, 2, 6], release: 11}
   global_store: {uses: {memory_port: 4, shared_and_l1: [2, 4, 8]}, release: 16}
 
-memory: {l1: 32, l2: 236, dram: 472, source: SJ}
+memory:
+  source: SJ
+  l1: 32
+  l2: 236
+  dram: 472
+  dram_efficiency: {value: 0.88, source: assumed}
 
 vector_peak: {fp64: 1, source: recalled}
 matrix_peak: {int8: 512, int4: 1024, source: recalled}
 matrix: {accumulate_latency: 14, source: ptxas}
 
 instruction_cache: {bytes: 16384, source: GAS}
+
+caches: {l1_kib: 96, l2_mib: 4, l2_rate: {value: 16, source: "assumed, above MT4G's 12"}, source: recalled}
+launch:
+  read_efficiency: {value: 0.82, source: CP}
+  vector_clock: 0.75
+  matrix_clock: 0.65
+  source: "assumed, for a T4 at 70 W"
+  write_efficiency: {value: 0.9, source: assumed}

@@ -28,9 +28,31 @@ classes:
   global_store: {uses: {memory_port: 4, shared_and_l1: [2, 4, 8]}, release: 16}
   async_copy: {uses: {memory_port: 4, shared_and_l1: [2, 4, 8]}, latency: 7, release: 13}
 
-memory: {l1: 33, l2: 250, dram: 557, source: GB}
+memory:
+  source: GB
+  l1: 33
+  l2: 250
+  dram: {value: 511, source: "fitted, GB"}
+  dram_efficiency: {value: 0.935, source: "fitted, GB"}
 
 vector_peak: {fp32: 64, fp64: 1, fp16: {value: 64, source: recalled}, bf16: {value: 64, source: recalled}, source: PG}
 matrix_peak: {fp64: 1, tf32: 128, fp16: 256, bf16: 256, int8: 512, int4: 1024, source: recalled}
 
 banks: {reads_without_conflict: 1, source: HU}
+
+caches:
+  l1_kib: 128
+  l2_mib: {value: 6, source: recalled}
+  l2_usable: {value: 0.9, source: assumed}
+  l2_rate: 17
+  source: "derived, GB"
+launch:
+  microseconds: 2.0
+  read_efficiency: 0.98
+  vector_clock: {value: 0.9, source: assumed}
+  matrix_clock: {value: 0.85, source: assumed}
+  source: "derived, GB"
+  write_efficiency: {value: 0.977, source: "fitted, GB"}
+  queue_cycles: {value: 103, source: "fitted, GB"}
+  block_cycles: {value: 283, source: "fitted, GB"}
+  wave_cycles: {value: 8, source: assumed}

@@ -1,6 +1,7 @@
 //! Draws the charts: plotters makes the SVG, and resvg a PNG of that.
 
 mod bars;
+mod calibration;
 mod canvas;
 mod chart;
 mod error;
@@ -13,6 +14,7 @@ mod subjects;
 mod theme;
 mod timeline;
 
+pub use calibration::calibration;
 pub use chart::Chart;
 pub use error::ChartError;
 pub use options::ChartOptions;

@@ -6,7 +6,7 @@ pub(crate) use rows::{advice, rows};
 use warpwave_findings::{BlockSizeSource, Estimate, KernelReport};
 use warpwave_ir::Source;
 
-use crate::grid::{self, Markup, PAGE_WIDTH};
+use crate::grid::Markup;
 use crate::words::{self, count, cycles};
 
 pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
@@ -25,20 +25,7 @@ pub(crate) fn title(kernel: &KernelReport) -> String {
 }
 
 fn screen(kernel: &KernelReport, markup: Markup) -> String {
-    let table = match markup {
-        Markup::Text => {
-            let rows = rows(kernel);
-            let taken = 24 + rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
-            let wrap = |detail: &str| words::wrapped(detail, "", PAGE_WIDTH.saturating_sub(taken).max(40));
-            grid::columns(
-                rows.into_iter().map(|(topic, figure, detail)| vec![topic.into(), figure, wrap(&detail)]).collect(),
-            )
-        }
-        Markup::Markdown => {
-            let rows = [("Metric", "Value".into(), "Detail".into())].into_iter().chain(rows(kernel));
-            markup.table(rows.map(|(topic, figure, detail)| vec![topic.into(), figure, detail]).collect(), None)
-        }
-    };
+    let table = markup.metrics(rows(kernel));
     let notes: String = kernel.diagnostics.iter().map(|it| markup.item(&words::diagnostic(&kernel.file, it))).collect();
     let parts = [markup.heading(&title(kernel)), table, markup.paragraph(&assumptions(kernel)), notes];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")

@@ -6,6 +6,7 @@ mod amd;
 mod binaries;
 mod conflicts;
 mod execution;
+mod launches;
 mod legality;
 mod nvidia;
 mod programs;

@@ -3,7 +3,7 @@
 mod samples;
 mod sectors;
 mod sharing;
-mod spread;
+pub(super) mod spread;
 mod streams;
 mod touches;
 

@@ -22,7 +22,12 @@ pub(crate) struct Spread {
 }
 
 /// `None` where the addresses cannot be those of such an access.
-pub(super) fn over_banks(access: Access, addresses: &Lanes, mut active: u64, banking: &Banking) -> Option<Spread> {
+pub(in crate::execution) fn over_banks(
+    access: Access,
+    addresses: &Lanes,
+    mut active: u64,
+    banking: &Banking,
+) -> Option<Spread> {
     let (bytes, repeats) = match access.layout {
         Layout::Atomic => return None,
         Layout::Lanes => (u32::from(access.bytes), 1),
@@ -80,7 +85,12 @@ fn passes_of_group(addresses: &Lanes, mut group: u64, words_per_lane: u32, banks
 }
 
 /// The base of an array is not known, so the lowest address is taken to start a line.
-pub(super) fn over_lines(access: Access, pattern: &Lanes, active: u64, memory: &Memory) -> Option<Spread> {
+pub(in crate::execution) fn over_lines(
+    access: Access,
+    pattern: &Lanes,
+    active: u64,
+    memory: &Memory,
+) -> Option<Spread> {
     let (bytes, line_bytes) = (u32::from(access.bytes), memory.line_bytes?.get());
     let lanes = |group: u64| (0..MOST_LANES).filter(move |lane| group >> lane & 1 == 1);
     let lowest = lanes(active).map(|lane| pattern[lane] as i32).min()?;

@@ -4,7 +4,7 @@ mod flow;
 mod parsed;
 mod registers;
 
-use warpwave_ir::Class;
+use warpwave_ir::{Access, Class, Effect};
 
 use crate::builder::{Builder, Fault};
 use crate::instruction_set::InstructionSet;
@@ -49,6 +49,16 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
         _ => None,
     };
     builder.kernel.trades_registers |= mnemonic.base == "USETMAXREG";
+    if matches!(mnemonic.base, "SYNCS" | "ARRIVES") {
+        builder.current().effect = Effect::Handshake;
+    }
+    // A copy fills in zeros where its last operand is false.
+    if mnemonic.base == "LDGSTS"
+        && parsed.fields.get(2).is_some_and(Field::is_predicate)
+        && let Some(in_range) = (Sources { fields: &parsed.fields, set }).integer(&mut builder.meaning(), 2)
+    {
+        builder.current().access = builder.current().access.map(|access| Access { in_range, ..access });
+    }
     match opcode.class {
         Class::Branch => parsed.add_flow(builder, original),
         Class::Wait => parsed.add_waits(builder),

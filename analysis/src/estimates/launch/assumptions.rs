@@ -1,0 +1,73 @@
+//! Tells the reader what was assumed about a launch's data, and what in its code is in doubt.
+
+use std::collections::BTreeMap;
+
+use warpwave_ir::{Code, Diagnostic, InstructionId, Severity};
+use warpwave_models::Model;
+
+use super::plan::Plan;
+use crate::execution::Guess;
+
+/// Of the lines that share an assumption, so many are named.
+const MOST_LINES: usize = 4;
+
+pub(super) fn diagnostics(plan: &Plan, model: &Model) -> Vec<Diagnostic> {
+    let kernel = &plan.kernel;
+    let mut lines = BTreeMap::<String, Vec<u32>>::new();
+    for (&id, &guess) in BTreeMap::from_iter(plan.sample.kinds.iter().flat_map(|kind| &kind.trace.guesses)) {
+        lines.entry(wording(guess)).or_default().push(kernel[id].line);
+    }
+    let assumed = lines.into_iter().map(|(message, lines)| {
+        let others = Vec::from_iter(lines[1..].iter().take(MOST_LINES).map(u32::to_string)).join(", ");
+        let also = match lines.len() - 1 {
+            0 => String::new(),
+            1 => format!("; so too at line {others}"),
+            2..=MOST_LINES => format!("; so too at lines {others}"),
+            more => format!("; so too at lines {others} and {} more", more - MOST_LINES),
+        };
+        Diagnostic::new(Code::DataDependent, lines[0], message + &also)
+    });
+    let has_cost = |id: &InstructionId| {
+        model.classes.contains_key(&kernel[*id].class) && kernel[*id].work.is_none_or(|work| model.peak(work).is_some())
+    };
+    let foreign = kernel.ids().find(|id| plan.tallies[id.index()].executions > 0.0 && !has_cost(id)).map(|id| {
+        let message = format!("`{}` has no cost in the model of {}", kernel.mnemonic_of(&kernel[id]), model.target);
+        Diagnostic::new(Code::NotOnTarget, kernel[id].line, message)
+    });
+    let borrowed = model.borrowed_from.as_ref().map(|relative| {
+        let message = format!("{} has no model of its own, so the time is that of {relative}", model.target);
+        Diagnostic::new(Code::BorrowedModel, kernel.line, message)
+    });
+    let uncounted = kernel.declared.vector_registers.is_none().then(|| {
+        let message = "the listing declares no registers or shared memory, so the blocks that fit go by the registers that it names; `cuobjdump -res-usage` adds them";
+        Diagnostic::new(Code::UndeclaredRegister, kernel.line, message).with_severity(Severity::Note)
+    });
+    let mut all = Vec::from_iter(
+        kernel.diagnostics.iter().cloned().chain(assumed).chain(foreign).chain(borrowed).chain(uncounted),
+    );
+    all.sort_by_key(|diagnostic| diagnostic.line);
+    all.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
+    all
+}
+
+fn wording(guess: Guess) -> String {
+    match guess {
+        Guess::Taken => "this branch depends on data, and is assumed to be taken".into(),
+        Guess::NotTaken => "this branch depends on data, and is assumed not to be taken".into(),
+        Guess::BothWays => "this branch depends on data, and some lanes are assumed to go each way".into(),
+        Guess::FirstCase => "this jump goes through a table, and is assumed to take its first case".into(),
+        Guess::Trips(1) => {
+            "data decides when this loop ends, which is assumed to be after 1 trip; --trips LINE=N gives more".into()
+        }
+        Guess::Trips(trips) => format!("data decides when this loop ends, which is assumed to be after {trips} trips"),
+        Guess::NoEarlyExit => "data may end this loop early, and is assumed not to".into(),
+        Guess::Address => {
+            "this address depends on data: the lanes are assumed to lie side by side, in data that is in no cache; \
+             the range reaches to a sector for each lane"
+                .into()
+        }
+        Guess::Base => "where this access starts depends on data: it is assumed to be aligned".into(),
+        Guess::Banks => "this shared address depends on data, and is assumed to have no bank conflicts".into(),
+        Guess::GuardHolds => "data decides which lanes make this access, and all are assumed to".into(),
+    }
+}

@@ -1,0 +1,53 @@
+//! Names the reasons for which a launch gets no time.
+
+use warpwave_ir::{InstructionId, Kernel};
+
+use crate::execution::{Executor, Fault};
+use crate::passes::ControlFlow;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct LaunchError {
+    pub line: u32,
+    pub message: String,
+}
+
+impl LaunchError {
+    pub(super) fn of(kernel: &Kernel, message: impl Into<String>) -> Self {
+        Self { line: kernel.line, message: message.into() }
+    }
+
+    pub(super) fn at(kernel: &Kernel, id: InstructionId, problem: &str) -> Self {
+        Self { line: kernel[id].line, message: format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id])) }
+    }
+
+    pub(super) fn of_fault(kernel: &Kernel, flow: &ControlFlow, fault: Fault) -> Self {
+        let here = |id: InstructionId, message: String| Self { line: kernel[id].line, message };
+        match fault {
+            Fault::Endless(id) => {
+                here(id, format!("this loop does not end within {} trips; check --args", Executor::MOST_TRIPS))
+            }
+            Fault::TooLong(id) => {
+                let most = Executor::MOST_STEPS;
+                here(
+                    id,
+                    format!(
+                        "a block runs past the limit of {most} instructions here, in trips that cannot be extrapolated"
+                    ),
+                )
+            }
+            Fault::Mispredicted(own) => {
+                Self::of_fault(kernel, flow, Fault::TooLong(flow.graph[flow.forest[own].header].first()))
+            }
+            Fault::UnknownInstruction(id) => {
+                Self::at(kernel, id, "is not understood, so the launch cannot be followed past it")
+            }
+            Fault::UnseenCallee(id) => {
+                Self::at(kernel, id, "calls code that the listing lacks; inline it, or list it in the same file")
+            }
+            Fault::OutsideBuffers(id) => {
+                Self::at(kernel, id, "goes to an address in no buffer: some argument that should be `ptr` is a number")
+            }
+        }
+    }
+}

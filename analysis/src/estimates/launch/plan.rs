@@ -1,0 +1,274 @@
+//! Checks that a launch can start, runs a sample of its blocks, and follows their data. Nothing here depends on time.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use warpwave_findings::{Argument, Arguments, CacheState, Grid, LaunchFacts, Limiter, Rounds, WorkShare, rounded};
+use warpwave_ir::{BlockShape, Code, Effect, Instruction, InstructionId, Kernel, Layout, Space};
+use warpwave_models::{Machine, Model};
+
+use super::arguments::lay_out;
+use super::error::LaunchError;
+use crate::execution::{
+    Executor, GridSample, Guess, Journey, Launch, Neighbourhood, Shape, Tally, journeys, with_shared_pointers_followed,
+};
+use crate::index::LoopId;
+use crate::passes::occupancy::Footprint;
+use crate::passes::usage::Usage;
+use crate::passes::{ControlFlow, Reach};
+use crate::settings::{Place, Settings};
+
+/// L1 keeps at least this share of an array that it has in common with shared memory.
+const LEAST_L1: f64 = 0.1;
+const CLOCKS: RangeInclusive<f64> = 50.0..=20_000.0;
+
+/// What a launch is, beyond the block size and shared bytes of the [`Settings`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LaunchSettings {
+    pub grid: Grid,
+    pub args: Arguments,
+    /// In place of the clock that the device sustains.
+    pub clock_mhz: Option<f64>,
+    pub cache: CacheState,
+    /// These two are only passed on to the report.
+    pub label: Option<String>,
+    pub measured_microseconds: Option<f64>,
+    /// Runs every trip of every block, to check the sampling.
+    #[doc(hidden)]
+    pub is_exhaustive: bool,
+}
+
+impl LaunchSettings {
+    pub fn new(grid: Grid, args: Arguments) -> Self {
+        let cache = CacheState::Cold;
+        Self { grid, args, clock_mhz: None, cache, label: None, measured_microseconds: None, is_exhaustive: false }
+    }
+}
+
+/// A launch that is ready to be timed.
+pub struct Plan {
+    pub(super) kernel: Kernel,
+    pub(super) flow: ControlFlow,
+    pub(super) facts: LaunchFacts,
+    pub(super) clock_mhz: Option<f64>,
+    pub(super) is_exhaustive: bool,
+    pub(super) rounds: Rounds,
+    /// Of a unit.
+    pub(super) simds: usize,
+    pub(super) l1_bytes: f64,
+    sector_bytes: f64,
+    pub(super) sample: GridSample,
+    pub(super) shapes: Vec<Shape>,
+    /// For each instruction.
+    pub(super) tallies: Vec<Tally>,
+    pub(super) journeys: Vec<Journey>,
+}
+
+impl Plan {
+    pub fn new(
+        kernel: &Kernel,
+        machine: &Machine,
+        settings: &Settings,
+        launch: &LaunchSettings,
+    ) -> Result<Self, LaunchError> {
+        let (model, refuse) = (&machine.model, |message: String| LaunchError::of(kernel, message));
+        check_listing(kernel, &launch.args)?;
+        if launch.clock_mhz.is_some_and(|clock| !CLOCKS.contains(&clock)) {
+            return Err(refuse(format!("the clock is in MHz, from {} to {}", CLOCKS.start(), CLOCKS.end())));
+        }
+        let block = settings.block_shape(kernel).ok_or_else(|| refuse("give --block-size".into()))?;
+        let usage = Usage::of(kernel, Reach::default());
+        let footprint = Footprint::new(kernel, &usage, &model.residency, settings);
+        let excesses = usage.excesses(kernel, &model.residency, settings);
+        if let Some(excess) = excesses.into_iter().find(|it| it.code == Code::BlockExceedsBound) {
+            return Err(refuse(format!("the launch cannot start: {}", excess.message)));
+        }
+        let rounds = rounds(machine, &footprint, launch.grid).map_err(refuse)?;
+        let arguments = lay_out(kernel, &launch.args).map_err(refuse)?;
+
+        let kernel = with_shared_pointers_followed(kernel).unwrap_or_else(|| kernel.clone());
+        let flow = ControlFlow::new(&kernel);
+        let values = Launch { block: Some(block), grid: Some(launch.grid.sizes()), arguments };
+        let trips = given_trips(&kernel, &flow, settings)?;
+        let executor = Executor::new((&kernel, &flow), model, &values, trips, !launch.is_exhaustive);
+        let failed = |fault| LaunchError::of_fault(&kernel, &flow, fault);
+        let mut sample = GridSample::new(&executor, launch.grid.sizes()).map_err(failed)?;
+        let shared_bytes = footprint.occupancy().shared_bytes_counted;
+        check_shared_memory(&kernel, &executor, model, settings, shared_bytes)?;
+        let l1_bytes = l1_bytes(
+            model,
+            &footprint,
+            rounds.resident_blocks * u64::from(shared_bytes + model.residency.shared_reserved),
+        );
+        let (resident, is_warm) = (rounds.on_busiest_unit(), launch.cache == CacheState::Warm);
+        let around = Neighbourhood { resident, l1_bytes, units: rounds.units, is_warm };
+        let journeys = journeys(&executor, model, &mut sample, around).map_err(failed)?;
+        let (shapes, tallies) = (executor.shapes().clone(), sample.tallies());
+        let (facts, simds) = (facts(settings, launch, block), footprint.simds() as usize);
+        let sector_bytes = model.memory.sector().into();
+        let &LaunchSettings { clock_mhz, is_exhaustive, .. } = launch;
+        Ok(Self {
+            kernel,
+            flow,
+            facts,
+            clock_mhz,
+            is_exhaustive,
+            rounds,
+            simds,
+            l1_bytes,
+            sector_bytes,
+            sample,
+            shapes,
+            tallies,
+            journeys,
+        })
+    }
+
+    /// Whether it uses at most half of the sectors that it touches, though its lanes could fill them.
+    pub(super) fn is_wasteful(&self, id: InstructionId) -> bool {
+        let Tally { executions, sector_bytes, used_bytes, .. } = self.tallies[id.index()];
+        let is_plain = self.kernel[id].access.is_some_and(|it| it.space == Space::Global && it.layout == Layout::Lanes);
+        is_plain && used_bytes <= sector_bytes / 2.0 && sector_bytes > 2.0 * executions * self.sector_bytes
+    }
+
+    pub(super) fn has_guessed_address(&self, id: InstructionId) -> bool {
+        self.sample.kinds.iter().any(|kind| kind.trace.guesses.get(&id) == Some(&Guess::Address))
+    }
+
+    /// The kind of work with the most FLOPs, counted for whole waves.
+    pub(super) fn main_work(&self) -> Option<WorkShare> {
+        let mut shares = BTreeMap::new();
+        for (work, tally) in self.kernel.code.iter().zip(&self.tallies).filter_map(|(it, own)| Some((it.work?, own))) {
+            let (unit, data_type) = (work.unit(), work.data_type);
+            let share =
+                shares.entry((unit, data_type)).or_insert(WorkShare { unit, data_type, instructions: 0, flops: 0 });
+            share.instructions = share.instructions.saturating_add(tally.executions as u64);
+            share.flops = share.flops.saturating_add((tally.executions * f64::from(work.flops)) as u64);
+        }
+        shares.into_values().filter(|share| share.flops > 0).max_by_key(|share| share.flops)
+    }
+
+    /// Over all instructions: a figure for each byte of their sectors, times those bytes.
+    pub(super) fn bytes(&self, figure: impl Fn(&Instruction, &Journey) -> f64) -> f64 {
+        let all = self.kernel.code.iter().zip(&self.journeys).zip(&self.tallies);
+        all.map(|((instruction, journey), tally)| tally.sector_bytes * figure(instruction, journey)).sum()
+    }
+
+    pub(super) fn block_waves(&self) -> usize {
+        BlockShape(self.facts.block_size).threads().div_ceil(self.kernel.wave_size) as usize
+    }
+}
+
+fn facts(settings: &Settings, launch: &LaunchSettings, block: BlockShape) -> LaunchFacts {
+    LaunchFacts {
+        label: launch.label.as_deref().map(warpwave_ir::printable),
+        grid: launch.grid.sizes(),
+        block_size: block.0,
+        shared_bytes: settings.shared_bytes.unwrap_or(0),
+        args: launch.args.to_string(),
+        cache: launch.cache,
+        measured_microseconds: launch.measured_microseconds,
+    }
+}
+
+fn check_listing(kernel: &Kernel, arguments: &Arguments) -> Result<(), LaunchError> {
+    let unsupported = |it: &Instruction| match it.access {
+        Some(access) if access.bytes == 0 && access.space == Space::Global => Some("bulk copies (TMA)"),
+        _ if it.work.is_some_and(|work| work.flops == 0) => Some("tensor memory (tcgen05)"),
+        _ => (it.effect == Effect::Handshake).then_some("mbarriers"),
+    };
+    if let Some((id, what)) = kernel.ids().find_map(|id| Some((id, unsupported(&kernel[id])?))) {
+        return Err(LaunchError::at(kernel, id, &format!("uses {what}, which predict does not model yet")));
+    }
+    let is_loose = |code: Code| matches!(code, Code::UnresolvedBranch | Code::NeedsPreprocessor);
+    if let Some(fault) = kernel.diagnostics.iter().find(|it| is_loose(it.code)) {
+        return Err(LaunchError {
+            line: fault.line,
+            message: format!("the launch cannot be followed: {}", fault.message),
+        });
+    }
+    let problem = match () {
+        _ if arguments.list().contains(&Argument::TensorMap) => {
+            "tensor maps are for TMA, which predict does not model yet"
+        }
+        _ if kernel.code.is_empty() || kernel.truncated => {
+            "the listing is cut off, and a launch needs the whole kernel"
+        }
+        _ if kernel.entry.is_none() => "this is a function or a fragment, and a launch needs a whole kernel",
+        _ if kernel.declared.signature.lacks_header => {
+            "the listing lacks the kernel's header, which says where arguments and indices arrive; give the \
+             compiler's assembly or the code object"
+        }
+        _ => return Ok(()),
+    };
+    Err(LaunchError::of(kernel, problem))
+}
+
+/// A kernel that goes past its shared memory has been given too little, and would seem to fit more often than it does.
+fn check_shared_memory(
+    kernel: &Kernel,
+    executor: &Executor,
+    model: &Model,
+    settings: &Settings,
+    stated: u32,
+) -> Result<(), LaunchError> {
+    let (limits, reserved) = (&model.residency, model.residency.shared_reserved_in_listings());
+    let Some((needed, id)) = executor.shared_reach() else { return Ok(()) };
+    let (needed, given) = (needed.saturating_sub(reserved), settings.shared_bytes.unwrap_or(0));
+    let problem = format!(
+        "needs {needed} bytes of shared memory, and the launch has {stated}; give --shared-bytes, at least {}",
+        (needed + given).saturating_sub(stated)
+    );
+    if needed > stated.next_multiple_of(limits.shared_granule.get()) {
+        Err(LaunchError::at(kernel, id, &problem))
+    } else {
+        Ok(())
+    }
+}
+
+fn rounds(machine: &Machine, footprint: &Footprint, grid: Grid) -> Result<Rounds, String> {
+    let (resident, limiter) = footprint.resident_groups();
+    if resident == 0 {
+        let need = match limiter {
+            Limiter::Registers => "registers",
+            Limiter::SharedMemory => "shared memory",
+            Limiter::Barriers => "barriers",
+            _ => "threads",
+        };
+        return Err(format!(
+            "the launch cannot start: one block needs more {need} than {} allows",
+            machine.model.target
+        ));
+    }
+    let units = (f64::from(machine.device.cores) / cores_per_unit(&machine.model, footprint)).ceil() as u64;
+    let (blocks, resident_blocks) = (grid.sizes().map(u64::from).iter().product(), resident.into());
+    let count = rounded(blocks as f64 / (units * resident_blocks) as f64, 3);
+    let is_half = footprint.simds() < machine.model.residency.simds.get();
+    let unit_name =
+        format!("{}{}", if is_half { "half-" } else { "" }, warpwave_ir::printable(&machine.model.launch.unit_name));
+    Ok(Rounds { blocks, units, unit_name, resident_blocks, limiter, count })
+}
+
+fn cores_per_unit(model: &Model, footprint: &Footprint) -> f64 {
+    f64::from(footprint.simds()) / f64::from(model.residency.simds_per_core.unwrap_or(model.residency.simds).get())
+}
+
+fn l1_bytes(model: &Model, footprint: &Footprint, shared_bytes: u64) -> f64 {
+    let whole = 1024.0 * f64::from(model.caches.l1_kib) * cores_per_unit(model, footprint);
+    if model.caches.l1_holds_shared { (whole - shared_bytes as f64).max(LEAST_L1 * whole) } else { whole }
+}
+
+fn given_trips(kernel: &Kernel, flow: &ControlFlow, settings: &Settings) -> Result<BTreeMap<LoopId, u32>, LaunchError> {
+    let find = |(place, trips): &(Place, u32)| {
+        let first = match place {
+            Place::Label(name) => kernel.labels.iter().find(|label| label.name == *name).map(|label| label.target),
+            Place::Line(line) => kernel.ids().find(|&id| kernel[id].line >= *line),
+        };
+        let block = first.filter(|id| id.index() < kernel.code.len()).map(|id| flow.graph.block_of(id));
+        let own = block.and_then(|block| flow.forest.innermost(block));
+        own.map(|own| (own, *trips))
+            .ok_or_else(|| LaunchError::of(kernel, format!("--trips: there is no loop at `{place}`")))
+    };
+    settings.trips.iter().map(find).collect()
+}

@@ -1,0 +1,186 @@
+//! Turns the traces of one kind of block into programs for the simulator: the whole block with its loops cut short,
+//! and each loop on its own.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use warpwave_findings::{MemoryLevel, RegionKind, WorkShare};
+use warpwave_ir::{Class, InstructionId, Space};
+use warpwave_models::Model;
+
+use super::plan::Plan;
+use crate::execution::{BlockTrace, Tally, Touch, Touches, TraceStep};
+use crate::index::LoopId;
+use crate::passes::{Region, dependence};
+use crate::simulation::{Job, Meeting, Pricer, Program, Step, Transfer};
+
+/// A way in which the code or its data might be other than it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Change {
+    /// Each access of this kind moves only the bytes that it uses.
+    Coalesced {
+        stores: bool,
+    },
+    NoBankConflicts,
+    NoSpills,
+    /// Each lane of an access whose address is not known goes to a sector of its own.
+    Scattered,
+}
+
+/// One way through the code, and its program.
+pub(super) struct Route {
+    pub trace: Vec<InstructionId>,
+    pub program: Program,
+}
+
+/// Waves of one block that run together.
+pub(super) struct Team {
+    pub routes: Vec<Route>,
+    /// For each wave.
+    pub route_of: Vec<usize>,
+    /// How often a block runs it.
+    pub times: f64,
+}
+
+impl Team {
+    pub fn waves(&self) -> impl Iterator<Item = &Route> {
+        self.route_of.iter().map(|&route| &self.routes[route])
+    }
+
+    pub fn steps(&self) -> usize {
+        self.waves().map(|route| route.program.steps.len()).sum()
+    }
+}
+
+pub(super) struct BlockPrograms {
+    pub whole: Team,
+    /// The trips that `whole` leaves out.
+    pub loops: Vec<Team>,
+}
+
+impl BlockPrograms {
+    pub fn teams(&self) -> impl Iterator<Item = &Team> {
+        [&self.whole].into_iter().chain(&self.loops)
+    }
+}
+
+pub(super) struct Compiler<'a> {
+    pub plan: &'a Plan,
+    pub model: &'a Model,
+    pub main: Option<&'a WorkShare>,
+    pub change: Option<Change>,
+}
+
+impl Compiler<'_> {
+    pub fn block(&self, trace: &BlockTrace) -> BlockPrograms {
+        let kernel = &self.plan.kernel;
+        let all = kernel.ids().filter(|id| self.plan.tallies[id.index()].executions > 0.0).collect();
+        let all = Region::new(kernel, RegionKind::StraightLine, all);
+        let pricer = Pricer::new(kernel, &all, self.model, self.main, self.plan.simds as u32);
+        // For each loop and wave: half of the sample that stands for most, and the steps of all the loop's repeats.
+        let mut samples = BTreeMap::<LoopId, BTreeMap<usize, ((f64, &[TraceStep]), f64)>>::new();
+        for (index, wave) in trace.waves.iter().enumerate() {
+            for (number, repeat) in wave.repeats.iter().enumerate().filter(|(_, it)| it.steps.start < it.middle) {
+                let own =
+                    (wave.reruns(number) * repeat.steps.len() as f64, &wave.steps[repeat.steps.start..repeat.middle]);
+                let (best, steps) = samples.entry(repeat.of).or_default().entry(index).or_insert((own, 0.0));
+                (*best, *steps) = (if own.0 > best.0 { own } else { *best }, *steps + own.0);
+            }
+        }
+        let of_loop = |waves: &BTreeMap<usize, ((f64, &[TraceStep]), f64)>| {
+            let team = self.team(&pricer, RegionKind::Loop, waves.values().map(|((_, steps), _)| *steps));
+            Team { times: waves.values().map(|(_, steps)| steps).sum::<f64>() / team.steps() as f64, ..team }
+        };
+        BlockPrograms {
+            whole: self.team(&pricer, RegionKind::StraightLine, trace.waves.iter().map(|wave| &wave.steps[..])),
+            loops: samples.values().map(of_loop).filter(|team| team.times > 0.0).collect(),
+        }
+    }
+
+    /// Waves that go the same way share a program, in which each access has its mean cost.
+    fn team<'t>(&self, pricer: &Pricer, kind: RegionKind, waves: impl Iterator<Item = &'t [TraceStep]>) -> Team {
+        let (mut ways, mut route_of) =
+            (IndexMap::<Vec<InstructionId>, BTreeMap<InstructionId, Tally>>::new(), Vec::new());
+        for steps in waves {
+            let way = ways.entry(steps.iter().map(|step| step.id).collect());
+            route_of.push(way.index());
+            let tallies = way.or_default();
+            for step in steps.iter().filter(|step| self.plan.kernel[step.id].access.is_some()) {
+                let own = Tally { executions: 1.0, lanes: step.lanes.into(), ..self.plan.shapes[step.shape].tally };
+                tallies.entry(step.id).or_default().add(own, 1.0);
+            }
+        }
+        let routes = ways.into_iter().map(|(trace, tallies)| self.route(pricer, kind, trace, &tallies)).collect();
+        Team { routes, route_of, times: 1.0 }
+    }
+
+    fn route(
+        &self,
+        pricer: &Pricer,
+        kind: RegionKind,
+        mut trace: Vec<InstructionId>,
+        tallies: &BTreeMap<InstructionId, Tally>,
+    ) -> Route {
+        let kernel = &self.plan.kernel;
+        let is_spill = |id: InstructionId| kernel[id].access.is_some_and(|access| access.space == Space::Local);
+        if self.change == Some(Change::NoSpills) && !trace.iter().all(|&id| is_spill(id)) {
+            trace.retain(|&id| !is_spill(id));
+        }
+        let costs = BTreeMap::from_iter(tallies.iter().map(|(&id, tally)| (id, self.cost(id, tally))));
+        let touches = costs.iter().map(|(&id, &(cycles, _))| (id, Touch { cycles, ..Touch::default() }));
+        let region = Region::new(kernel, kind, trace);
+        let mut program = pricer.for_part(&region).program(&Touches(touches.collect()), MemoryLevel::L1);
+        for (step, id) in program.steps.iter_mut().zip(&region.trace) {
+            step.jobs.retain(|job| !matches!(job, Job::Access(_)));
+            step.jobs.splice(..0, costs.get(id).and_then(|(_, transfer)| *transfer).map(Job::Transfer));
+        }
+        program.link(kernel, dependence::through_registers(kernel, &region), self.model);
+        let mut trace = region.trace;
+        if kind == RegionKind::StraightLine {
+            program.steps.push(Step { meeting: Some(Meeting::End), ..Step::new(Class::Hint) });
+            trace.push(trace.last().copied().unwrap_or_default());
+        }
+        Route { trace, program }
+    }
+
+    /// Of one execution: its cycles in the banks or in L1, and what it asks of the levels beyond.
+    fn cost(&self, id: InstructionId, tally: &Tally) -> (u32, Option<Transfer>) {
+        let (instruction, journey) = (&self.plan.kernel[id], self.plan.journeys[id.index()]);
+        let mean = |sum: f64| sum / tally.executions;
+        let Some(access) = instruction.access else { return (0, None) };
+        let (mut cycles, bytes) = (mean(tally.cycles), mean(tally.sector_bytes));
+        let mut transfer = Transfer {
+            is_vector: access.space != Space::Constant,
+            is_store: access.is_store,
+            waits: journey.waits.map(|share| share * f64::from(bytes > 0.0)),
+            bytes: [journey.l2 + journey.merged, journey.past_l2, journey.dram_read + journey.dram_write]
+                .map(|it| it * bytes),
+        };
+        match (access.space, self.change) {
+            (Space::Shared, Some(Change::NoBankConflicts)) => cycles = mean(tally.least_cycles),
+            (Space::Local, _) => transfer = self.spill(access.is_store, mean(tally.lanes) * f64::from(access.bytes)),
+            (Space::Global, Some(Change::Coalesced { stores }))
+                if stores == access.is_store && self.plan.is_wasteful(id) =>
+            {
+                (cycles, transfer.bytes) = (0.0, transfer.bytes.map(|bytes| bytes.min(mean(tally.used_bytes))));
+            }
+            (Space::Global, Some(Change::Scattered)) if self.plan.has_guessed_address(id) => {
+                let (lanes, memory) = (mean(tally.lanes), &self.model.memory);
+                (cycles, transfer.bytes) =
+                    (lanes / memory.lookup.lines_per_cycle, [lanes * f64::from(memory.sector()); 3]);
+            }
+            _ => {}
+        }
+        let goes_out = access.space != Space::Shared && (transfer.is_vector || bytes > 0.0);
+        (cycles.round() as u32, goes_out.then_some(transfer))
+    }
+
+    /// Spills stay in L1 as far as those of all resident waves fit, and their stores pass through to L2.
+    fn spill(&self, is_store: bool, bytes: f64) -> Transfer {
+        let Plan { kernel, rounds, l1_bytes, .. } = self.plan;
+        let lanes = (rounds.on_busiest_unit() * self.plan.block_waves() as u64) as f64 * f64::from(kernel.wave_size);
+        let all = lanes * f64::from(kernel.declared.scratch_bytes.unwrap_or(0));
+        let missed = if is_store { 1.0 } else { 1.0 - (l1_bytes / all.max(1.0)).min(1.0) };
+        Transfer { is_vector: true, is_store, waits: [missed, 0.0, 0.0], bytes: [missed * bytes, 0.0, 0.0] }
+    }
+}

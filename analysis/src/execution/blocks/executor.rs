@@ -1,0 +1,127 @@
+//! Runs any block of one launch on request.
+
+use std::cell::{Cell, OnceCell, Ref, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+
+use warpwave_ir::{InstructionId, Kernel};
+use warpwave_models::Model;
+
+use super::loop_run::{self, LoopPlan};
+use super::recorder::{self, Common, Recorder};
+use super::shapes::{Shape, Shapes};
+use super::trace::{BlockTrace, Fault};
+use crate::execution::launch::Launch;
+use crate::execution::wave::Loops;
+use crate::execution::workgroup::BlockRun;
+use crate::index::LoopId;
+use crate::passes::ControlFlow;
+
+/// A sample of a loop has about so many steps, in 4 to 16 trips.
+const SAMPLE_STEPS: usize = 128;
+
+pub(crate) struct Executor<'a> {
+    common: Common<'a>,
+    launch: &'a Launch,
+    /// Whether blocks and trips are sampled. If not, all of them run.
+    pub samples: bool,
+    spent: Cell<usize>,
+}
+
+impl<'a> Executor<'a> {
+    pub const MOST_STEPS: usize = recorder::MOST_STEPS;
+    pub const MOST_TRIPS: u64 = loop_run::MOST_TRIPS;
+
+    /// `given_trips` are for loops whose exits depend on data.
+    pub fn new(
+        (kernel, flow): (&'a Kernel, &'a ControlFlow),
+        model: &'a Model,
+        launch: &'a Launch,
+        given_trips: BTreeMap<LoopId, u32>,
+        samples: bool,
+    ) -> Self {
+        let plan = |own: LoopId| {
+            let steps: usize = flow.forest[own].blocks.iter().map(|&block| flow.graph[block].ids().count()).sum();
+            let has_inner_loops = !flow.forest[own].children.is_empty();
+            let trips = if has_inner_loops { 4 } else { (SAMPLE_STEPS / steps).next_power_of_two().clamp(4, 16) };
+            (LoopPlan { sample_trips: samples.then_some(trips), has_inner_loops }, OnceCell::new())
+        };
+        let common = Common {
+            kernel,
+            flow,
+            model,
+            given_trips,
+            plans: flow.forest.ids().map(plan).collect(),
+            irregular: RefCell::default(),
+            shapes: RefCell::new(Shapes::new(model)),
+            shared_reach: Cell::new(None),
+            steps: Cell::new(0),
+            fault: Cell::new(None),
+        };
+        Self { common, launch, samples, spent: Cell::new(0) }
+    }
+
+    pub fn kernel(&self) -> &'a Kernel {
+        self.common.kernel
+    }
+
+    pub fn is_in_a_loop(&self, id: InstructionId) -> bool {
+        self.common.flow.forest.innermost(self.common.flow.graph.block_of(id)).is_some()
+    }
+
+    pub fn shapes(&self) -> Ref<'_, Vec<Shape>> {
+        Ref::map(self.common.shapes.borrow(), |shapes| &shapes.all)
+    }
+
+    /// The bytes of shared memory that the blocks so far need at least, and the store that shows it.
+    pub fn shared_reach(&self) -> Option<(u32, InstructionId)> {
+        self.common.shared_reach.get()
+    }
+
+    /// The steps that it has run so far.
+    pub fn spent(&self) -> usize {
+        self.spent.get()
+    }
+
+    pub fn block(&self, block: [u32; 3]) -> Result<BlockTrace, Fault> {
+        self.until_predicted(block, |run| {
+            let mut recorders = Vec::from_iter(run.waves().map(|wave| Recorder::new(&self.common, wave)));
+            run.all(&mut recorders);
+            recorders.iter_mut().for_each(|recorder| recorder.leave_loops(0));
+            let guesses = recorders.iter_mut().flat_map(|recorder| std::mem::take(&mut recorder.guesses)).collect();
+            BlockTrace { waves: recorders.into_iter().map(|recorder| recorder.trace).collect(), guesses }
+        })
+    }
+
+    /// Runs one wave alone, only until it has the first address of each of these instructions.
+    pub fn first_addresses(
+        &self,
+        block: [u32; 3],
+        wave: usize,
+        wanted: &BTreeSet<InstructionId>,
+    ) -> Result<BTreeMap<InstructionId, u64>, Fault> {
+        self.until_predicted(block, |run| {
+            let ((mut interpreter, running), mut recorder) =
+                (run.start(wave as u32), Recorder::new(&self.common, wave as u32));
+            recorder.awaited = Some(wanted.clone());
+            running.finish(&mut interpreter, &mut recorder);
+            let steps = recorder.trace.steps.iter().rev().filter(|step| step.address != 0 && wanted.contains(&step.id));
+            // Alone, it lacks what other waves hand it.
+            steps.filter(|step| !recorder.guesses.contains_key(&step.id)).map(|step| (step.id, step.address)).collect()
+        })
+    }
+
+    /// Starts again whenever a skip has gone wrong, and then skips nothing in that loop.
+    fn until_predicted<T>(&self, block: [u32; 3], attempt: impl Fn(BlockRun) -> T) -> Result<T, Fault> {
+        let Common { kernel, flow, .. } = self.common;
+        let run = BlockRun { kernel, flow, launch: self.launch, block, loops: Loops::Steered, most_steps: usize::MAX };
+        loop {
+            let result = attempt(run);
+            self.spent.set(self.spent.get() + self.common.steps.take());
+            match self.common.fault.take() {
+                None => return Ok(result),
+                Some(Fault::Mispredicted(own)) => _ = self.common.irregular.borrow_mut().insert(own),
+                Some(fault) => return Err(fault),
+            }
+        }
+    }
+}

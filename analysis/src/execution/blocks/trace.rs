@@ -1,0 +1,151 @@
+//! Holds what the waves of one block have run.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use warpwave_ir::InstructionId;
+
+use super::shapes::Shape;
+use crate::index::{LoopId, ShapeId};
+
+pub(crate) struct BlockTrace {
+    pub waves: Vec<WaveTrace>,
+    pub guesses: BTreeMap<InstructionId, Guess>,
+}
+
+#[derive(Default)]
+pub(crate) struct WaveTrace {
+    pub steps: Vec<TraceStep>,
+    /// Any two are apart, or the earlier lies inside the later.
+    pub repeats: Vec<Repeat>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TraceStep {
+    pub id: InstructionId,
+    /// How many take part.
+    pub lanes: u8,
+    pub shape: ShapeId,
+    /// That of the first lane, in global memory.
+    pub address: u64,
+}
+
+/// Some trips of a loop, which also stand for trips that are not in the trace.
+pub(crate) struct Repeat {
+    pub of: LoopId,
+    pub steps: Range<usize>,
+    /// Where the second half of the trips starts.
+    pub middle: usize,
+    /// How often they run again, each time that they run.
+    pub times: f64,
+    /// They stand for earlier trips, not later ones.
+    pub looks_back: bool,
+}
+
+/// What was taken to happen where the data decides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Guess {
+    Taken,
+    NotTaken,
+    BothWays,
+    FirstCase,
+    /// The loop ends after so many trips.
+    Trips(u32),
+    /// The loop goes on until one of its other exits.
+    NoEarlyExit,
+    /// The lanes lie side by side, in data that nothing else touches.
+    Address,
+    /// The lanes' distances are known, and their start is not.
+    Base,
+    /// The lanes have no bank conflicts.
+    Banks,
+    GuardHolds,
+}
+
+/// Why a block cannot be run, and where.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fault {
+    Endless(InstructionId),
+    TooLong(InstructionId),
+    UnknownInstruction(InstructionId),
+    UnseenCallee(InstructionId),
+    OutsideBuffers(InstructionId),
+    /// A loop did not go on as its first trips suggested. The executor then runs all its trips.
+    Mispredicted(LoopId),
+}
+
+/// The first execution of an instruction in a block that reaches global memory.
+#[derive(Clone, Copy)]
+pub(crate) struct FirstAccess {
+    pub wave: usize,
+    pub step: TraceStep,
+}
+
+/// Sums over the executions of one instruction.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    pub executions: f64,
+    pub lanes: f64,
+    /// In the sectors that its accesses touch, and of those the ones that they use.
+    pub sector_bytes: f64,
+    pub used_bytes: f64,
+    /// In the banks or the first-level cache, and what the best layout would take.
+    pub cycles: f64,
+    pub least_cycles: f64,
+    /// Atomic operations on the address that has most.
+    pub collisions: f64,
+}
+
+impl Tally {
+    pub fn add(&mut self, other: Self, times: f64) {
+        self.executions += times * other.executions;
+        self.lanes += times * other.lanes;
+        self.sector_bytes += times * other.sector_bytes;
+        self.used_bytes += times * other.used_bytes;
+        self.cycles += times * other.cycles;
+        self.least_cycles += times * other.least_cycles;
+        self.collisions += times * other.collisions;
+    }
+}
+
+impl WaveTrace {
+    /// How often each step runs.
+    pub fn weights(&self) -> Vec<f64> {
+        let mut weights = vec![1.0; self.steps.len()];
+        for repeat in &self.repeats {
+            weights[repeat.steps.clone()].iter_mut().for_each(|weight| *weight *= 1.0 + repeat.times);
+        }
+        weights
+    }
+
+    /// How often a repeat's steps run again in all, with the repeats around it.
+    pub fn reruns(&self, repeat: usize) -> f64 {
+        let (own, later) = (&self.repeats[repeat], &self.repeats[repeat + 1..]);
+        let around = later.iter().filter(|other| other.steps.start <= own.steps.start);
+        around.fold(own.times, |times, other| times * (1.0 + other.times))
+    }
+}
+
+impl BlockTrace {
+    /// For each of so many instructions.
+    pub fn tallies(&self, instructions: usize, shapes: &[Shape]) -> Vec<Tally> {
+        let mut tallies = vec![Tally::default(); instructions];
+        for wave in &self.waves {
+            for (step, weight) in wave.steps.iter().zip(wave.weights()) {
+                let own = Tally { executions: 1.0, lanes: step.lanes.into(), ..shapes[step.shape].tally };
+                tallies[step.id.index()].add(own, weight);
+            }
+        }
+        tallies
+    }
+
+    pub fn first_accesses(&self) -> BTreeMap<InstructionId, FirstAccess> {
+        let mut firsts = BTreeMap::new();
+        for (wave, trace) in self.waves.iter().enumerate() {
+            for &step in trace.steps.iter().filter(|step| step.address != 0) {
+                firsts.entry(step.id).or_insert(FirstAccess { wave, step });
+            }
+        }
+        firsts
+    }
+}

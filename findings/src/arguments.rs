@@ -1,0 +1,114 @@
+//! Reads a kernel's arguments as users write them: `ptr,ptr,4096,0.5,i64:1`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::figures::Written;
+
+/// More than the 4 KiB of a launch can hold.
+const MOST_ARGUMENTS: usize = 4096;
+
+/// A kernel's arguments in its own order, such as `ptr,ptr,4096,0.5`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "Written")]
+pub struct Arguments {
+    #[schemars(with = "String")]
+    list: Vec<Argument>,
+    text: String,
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Argument {
+    Buffer,
+    /// With no `bytes`, it has those of its parameter, or else 4.
+    Integer {
+        value: i128,
+        bytes: Option<u32>,
+    },
+    Float {
+        value: f64,
+        bytes: Option<u32>,
+    },
+    TensorMap,
+}
+
+impl Arguments {
+    #[doc(hidden)]
+    pub fn list(&self) -> &[Argument] {
+        &self.list
+    }
+}
+
+impl Argument {
+    fn parse(word: &str) -> Option<Self> {
+        let (kind, text) = word.split_once(':').map_or(("", word), |(kind, text)| (kind.trim(), text.trim()));
+        let integer = || match text.strip_prefix("0x") {
+            Some(hex) => u64::from_str_radix(hex, 16).ok().map(i128::from),
+            None => text.parse::<i128>().ok().filter(|&value| fits(value, 8)),
+        };
+        let float = |bytes| Some(Self::Float { value: text.parse().ok()?, bytes });
+        let bytes = match kind {
+            "" if text == "ptr" => return Some(Self::Buffer),
+            "" if text.bytes().all(|it| it.is_ascii_digit() || it == b'-') || text.starts_with("0x") => {
+                return Some(Self::Integer { value: integer()?, bytes: None });
+            }
+            "" => return float(None),
+            "tensor" => return Some(Self::TensorMap),
+            "f32" => return float(Some(4)),
+            "f64" => return float(Some(8)),
+            "i8" | "u8" => 1,
+            "i16" | "u16" => 2,
+            "i32" | "u32" => 4,
+            "i64" | "u64" => 8,
+            _ => return None,
+        };
+        integer().filter(|&value| fits(value, bytes)).map(|value| Self::Integer { value, bytes: Some(bytes) })
+    }
+}
+
+/// With a sign or without.
+#[doc(hidden)]
+pub fn fits(value: i128, bytes: u32) -> bool {
+    (-(1 << (8 * bytes - 1))..1 << (8 * bytes)).contains(&value)
+}
+
+impl FromStr for Arguments {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_lowercase();
+        let words = Vec::from_iter(text.split_terminator(',').map(str::trim));
+        if words.len() > MOST_ARGUMENTS {
+            return Err(format!("a launch has at most {MOST_ARGUMENTS} arguments"));
+        }
+        let parse = |(word, number): (&&str, usize)| {
+            Argument::parse(word).ok_or_else(|| {
+                format!(
+                    "argument {number} is `{}`; expected `ptr`, a number such as 4096 or 0.5, or one that fits its \
+                     type, such as i64:4096, u8:1 or f64:0.5",
+                    warpwave_ir::printable(&String::from_iter(word.chars().take(40)))
+                )
+            })
+        };
+        let list = words.iter().zip(1..).map(parse).collect::<Result<_, _>>()?;
+        Ok(Self { list, text: warpwave_ir::printable(&words.join(",")) })
+    }
+}
+
+impl fmt::Display for Arguments {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.text.fmt(out)
+    }
+}
+
+impl TryFrom<Written> for Arguments {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        written.parse()
+    }
+}
