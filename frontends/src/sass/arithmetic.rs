@@ -3,7 +3,7 @@
 use warpwave_ir::{Comparison, Exchange, Operator, Register, Term};
 
 use super::opcodes::Mnemonic;
-use super::operand::{CARRY, Field, register_of};
+use super::operand::{CARRY, Field, ZERO_FLAG, register_of};
 use super::predicates::{self, bitwise, comparison};
 use super::terms::{self, Sources};
 use crate::instruction_set::InstructionSet;
@@ -316,6 +316,10 @@ impl Describer<'_, '_> {
             }
         }
         self.set_carries(carry);
+        if !self.has("X") && self.carries_out().any(|register| register == CARRY) {
+            let is_zero = self.meaning.compare(Comparison::Equal, false, sum, ZERO);
+            self.meaning.set(ZERO_FLAG, is_zero);
+        }
         sum
     }
 

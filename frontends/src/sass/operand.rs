@@ -11,6 +11,8 @@ use warpwave_ir::{Operand, Register, RegisterFile, Role};
 pub(super) const CARRY: Register = Register::new(RegisterFile::Special, 0);
 /// Stands for what a branch tests that has no name, such as whether a warp has diverged. Nothing writes it.
 pub(super) const UNNAMED_STATE: Register = Register::new(RegisterFile::Special, 1);
+/// Maxwell sets it with the carry.
+pub(super) const ZERO_FLAG: Register = Register::new(RegisterFile::Special, 2);
 
 #[derive(Clone, Copy)]
 pub(super) struct Named<'a> {

@@ -3,7 +3,7 @@
 use warpwave_ir::{Comparison, Exchange, Operator, Register, RegisterFile, Term};
 
 use super::opcodes::Mnemonic;
-use super::operand::{CARRY, Field, register_of};
+use super::operand::{CARRY, Field, ZERO_FLAG, register_of};
 use super::terms::Sources;
 use crate::meaning::{Meaning, ZERO};
 
@@ -32,14 +32,19 @@ fn truth(meaning: &mut Meaning, base: &str, mnemonic: Mnemonic, sources: Sources
             let (a, b) = (sources.pair(meaning, 0)?, sources.pair(meaning, 1)?);
             meaning.compare_pairs(comparison(mnemonic)?, signed, a, b)
         }
-        // Maxwell has subtracted the lower halves before. Of the flags that this set, only the carry is followed.
+        // Maxwell has subtracted the lower halves before.
         "ISETP" if mnemonic.has("X") => {
             let (a, b, kind) = (at(meaning, 0)?, at(meaning, 1)?, comparison(mnemonic)?);
-            let of_lows = match kind {
-                Comparison::GreaterOrEqual => Term::Register(CARRY),
-                Comparison::Less => meaning.invert(Term::Register(CARRY)),
-                _ => return None,
+            let (carries, is_zero) = (0xf0, 0xcc);
+            let table = match kind {
+                Comparison::Equal => is_zero,
+                Comparison::NotEqual => !is_zero,
+                Comparison::Less => !carries,
+                Comparison::LessOrEqual => !carries | is_zero,
+                Comparison::Greater => carries & !is_zero,
+                Comparison::GreaterOrEqual => carries,
             };
+            let of_lows = meaning.binary(Operator::Logic(table), Term::Register(CARRY), Term::Register(ZERO_FLAG));
             meaning.compare_uppers(kind, signed, [a, b], of_lows)
         }
         "ISETP" => {

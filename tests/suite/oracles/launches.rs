@@ -10,8 +10,7 @@ fn loops_do_the_work_of_their_source_on_each_family() {
     for target in ["sm_52", "sm_70", "sm_90", "sm_120", "gfx803", "gfx906", "gfx1030", "gfx1100", "gfx1201"] {
         let scratch = Scratch::new();
         scratch.write("k.s", compiled(target, &read("tests/corpus/src/launches.cu"), "-O3").listing());
-        // Maxwell's test of 64 bits for equality takes a flag that is not followed.
-        for own in LOOPS.into_iter().filter(|own| (target, own.0) != ("sm_52", "down_to_zero")) {
+        for own in LOOPS {
             assert_does_its_work(&scratch.path("k.s"), own);
         }
     }

@@ -3,7 +3,7 @@
 use warpwave_ir::{Class, Operand, Register, RegisterFile, Role, Signal, Space};
 
 use crate::builder::{Builder, Fault};
-use crate::sass::operand::{self, CARRY, Field, Named};
+use crate::sass::operand::{self, CARRY, Field, Named, ZERO_FLAG};
 use crate::sass::vocabulary::MATRIX_GROUPS;
 use crate::sass::widths::{self, Widths};
 
@@ -45,6 +45,7 @@ impl Parsed<'_> {
             add_run(builder, *field, register, count, Role::Result, None)?;
             if register.has("CC") {
                 builder.writes(CARRY);
+                builder.writes(ZERO_FLAG);
             }
         }
         Ok(())
