@@ -113,6 +113,21 @@ impl Analyzer {
         if let Some((line, message)) = left_out.into_iter().next() {
             return Err(Error::Listing { file: request.file.into(), line: Some(line), message });
         }
+        // Each family has its own way to deliver arguments and indices.
+        let is_foreign = |job: &&Job| {
+            job.section
+                .target
+                .as_deref()
+                .and_then(|own| self.targets.instruction_set_of(own))
+                .is_some_and(|own| own != job.target.instruction_set)
+        };
+        if let Some(Job { section, target, .. }) = jobs.iter().find(is_foreign) {
+            let message = format!(
+                "this code is for another family than {}; compile it for that target",
+                target.machine.model.target
+            );
+            return Err(Error::Listing { file: request.file.into(), line: Some(section.line), message });
+        }
         let decode = |Job { section, target, caveat }: Job| {
             let settings = self.settings_for(&section.name, &target.machine.model.target, request.launch);
             let section = section.clone().for_target(&target.machine.model.target).with_wave_size(settings.wave_size);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use warpwave_analysis::{LaunchSettings, Needs, Plan, Timed, fit, fitted_numbers};
-use warpwave_findings::{CacheState, Calibration, LaunchReport, demangled};
+use warpwave_findings::{CacheState, Calibration, DeviceFit, LaunchReport, demangled};
 use warpwave_gate::{Launches, ListedLaunch, Problem, first_few};
 use warpwave_ir::printable;
 
@@ -18,6 +18,9 @@ use crate::options::Options;
 use crate::session::Session;
 use crate::targets::Target;
 use crate::{binaries, files};
+
+/// A fit with a larger mean error would make a model that misleads.
+const WORST_FIT: f64 = 0.5;
 
 /// For the launches of a file that do not give their own.
 #[derive(Clone, Copy, Debug, Default)]
@@ -102,7 +105,16 @@ impl Session {
         let fit = |(device, (target, timed)): (&&str, &(&Target, Vec<Timed>))| {
             fit(&target.machine, timed, |number| names(device, number).iter().any(|name| kept.contains(name)))
         };
-        Ok(Calibration { devices: by_device.iter().map(fit).collect() })
+        let devices: Vec<DeviceFit> = by_device.iter().map(fit).collect();
+        if let Some(device) = devices.iter().find(|device| device.fitted_error > WORST_FIT) {
+            let message = format!(
+                "no model of the {} comes near these timings, which stay {:.0}% off; are they in microseconds, and of these launches? `warpwave predict --launches` shows each",
+                device.name,
+                100.0 * device.fitted_error
+            );
+            return Err(Error::Listing { file: files::name_of(file), line: None, message }.into());
+        }
+        Ok(Calibration { devices })
     }
 
     /// Writes a model file, which replaces another file only where `force` says so.

@@ -153,6 +153,10 @@ impl Targets {
         Some(self.asked.as_ref()?.instruction_set)
     }
 
+    pub fn instruction_set_of(&self, target: &str) -> Option<InstructionSet> {
+        Some(self.load(target).ok()?.instruction_set)
+    }
+
     /// The name of the target that was asked for.
     pub fn asked(&self) -> Option<&str> {
         Some(&self.asked.as_ref()?.machine.model.target)

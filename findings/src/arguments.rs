@@ -8,7 +8,6 @@ use serde::Deserialize;
 
 use crate::figures::Written;
 
-/// More than the 4 KiB of a launch can hold.
 const MOST_ARGUMENTS: usize = 4096;
 
 /// A kernel's arguments in its own order, such as `ptr,ptr,4096,0.5`.
@@ -56,6 +55,11 @@ impl Argument {
             "" if text.bytes().all(|it| it.is_ascii_digit() || it == b'-') || text.starts_with("0x") => {
                 return Some(Self::Integer { value: integer()?, bytes: None });
             }
+            "" if matches!(text, "true" | "false") => {
+                return Some(Self::Integer { value: (text == "true").into(), bytes: None });
+            }
+            // A size such as 1e6 would reach the kernel as the bits of a float.
+            "" if text.contains('e') && !text.contains("e-") => return None,
             "" => return float(None),
             "tensor" => return Some(Self::TensorMap),
             "f32" => return float(Some(4)),
@@ -89,7 +93,7 @@ impl FromStr for Arguments {
             Argument::parse(word).ok_or_else(|| {
                 format!(
                     "argument {number} is `{}`; expected `ptr`, a number such as 4096 or 0.5, or one that fits its \
-                     type, such as i64:4096, u8:1 or f64:0.5",
+                     type, such as i64:4096, u8:1 or f32:1e6",
                     warpwave_ir::printable(&String::from_iter(word.chars().take(40)))
                 )
             })

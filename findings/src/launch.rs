@@ -51,7 +51,7 @@ findings! {
         pub dram_write_bytes: f64,
         pub dram_gb_per_s: f64,
         pub bottleneck: Bottleneck,
-        /// For how much of the time the bottleneck is busy, where it is a pipe or a level of memory.
+        /// For how much of the blocks' time the bottleneck is busy, where it is a pipe or a level of memory.
         pub bottleneck_load: Option<f64>,
         pub rounds: Rounds,
         /// They add up to `microseconds`.

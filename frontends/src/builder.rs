@@ -149,9 +149,11 @@ impl Builder {
         self.operand(Operand::single(register, Role::Result));
     }
 
+    /// An earlier guard of the instruction must hold too.
     pub fn guard(&mut self, register: Register, negated: bool) {
         self.reads(register);
-        self.current().guard = Some(Guard { register, negated, is_lane_mask: false, is_pair: false });
+        let guard = &mut self.current().guard;
+        *guard = Some(Guard { also: guard.map(|it| (it.register, it.negated)), ..Guard::new(register, negated) });
     }
 
     pub fn signal(&mut self, signal: Signal) {

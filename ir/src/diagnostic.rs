@@ -73,6 +73,7 @@ pub enum Code {
     UndeclaredRegister,
     SharedOverrun,
     DataDependent,
+    UnevenGrid,
 }
 
 impl Code {
@@ -87,6 +88,7 @@ impl Code {
             | Self::StrictWait
             | Self::IdleWait
             | Self::DataDependent
+            | Self::UnevenGrid
             | Self::UnfinishedStore => Severity::Note,
             Self::GuessedTarget
             | Self::NeedsPreprocessor

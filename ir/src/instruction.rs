@@ -117,9 +117,19 @@ pub struct Guard {
     pub is_lane_mask: bool,
     /// It is zero only if the next register is too.
     pub is_pair: bool,
+    /// A branch's second condition, which must hold too: its register, and whether that is negated.
+    pub also: Option<(Register, bool)>,
 }
 
 impl Guard {
+    pub fn new(register: Register, negated: bool) -> Self {
+        Self { register, negated, is_lane_mask: false, is_pair: false, also: None }
+    }
+
+    pub fn second(self) -> Option<Self> {
+        self.also.map(|(register, negated)| Self::new(register, negated))
+    }
+
     /// Whether the two cannot both hold.
     pub fn excludes(self, other: Self) -> bool {
         self.register == other.register && self.negated != other.negated

@@ -57,6 +57,8 @@ pub enum Operator {
     /// Hardware's is off by up to one place, which the steps of a division correct.
     Reciprocal,
     Truncate,
+    Floor,
+    Ceiling,
     ToFloat {
         signed: bool,
         rounds_up: bool,
@@ -137,6 +139,8 @@ impl Operator {
                 nearest.to_bits() - u32::from(f64::from(nearest).abs() > exact.abs())
             }
             Self::Reciprocal => float(a).recip().to_bits(),
+            Self::Floor => float(a).floor().to_bits(),
+            Self::Ceiling => float(a).ceil().to_bits(),
             Self::Truncate => float(a).trunc().to_bits(),
             Self::ToFloat { signed, rounds_up } => {
                 let (exact, nearest) = (widened(a, signed), widened(a, signed) as f32);

@@ -30,7 +30,7 @@ fn launch(listing: impl AsRef<Path>, which: (&str, &str, u64)) -> LaunchReport {
 /// A kernel, its blocks and its `n`, and the multiply-adds of a thread by block, thread and `n`.
 type Loop = (&'static str, u64, u64, fn(u64, u64, u64) -> u64);
 
-pub const LOOPS: [Loop; 12] = [
+pub const LOOPS: [Loop; 16] = [
     ("counted", 10, 100_000, |_, _, n| n),
     ("down_to_zero", 10, 100_001, |_, _, n| n),
     ("wide", 2, 100_000, |_, thread, n| (n * n - thread).div_ceil(128)),
@@ -43,6 +43,10 @@ pub const LOOPS: [Loop; 12] = [
     ("ring", 4, 30_000, |_, _, n| 2 * n),
     ("ragged", 1000, 77_777, |block, thread, n| 100 * u64::from(block * 128 + thread < n)),
     ("divided", 100, 97, |block, thread, n| (block * 128 + thread + 5000) / n),
+    ("periodic", 4, 6400, |_, _, n| n + n / 64 * 500),
+    ("capped", 4, 6400, |_, _, n| 64 * n - 64 * 65 / 2),
+    ("by_float", 4, 6400, |_, _, n| n),
+    ("by_depth", 4, 6400, |_, _, n| n),
 ];
 
 #[track_caller]
@@ -59,6 +63,24 @@ fn loops_do_the_work_of_their_source() {
     LISTINGS
         .into_iter()
         .for_each(|listing| LOOPS.into_iter().for_each(|own| assert_does_its_work(listing.as_ref(), own)));
+}
+
+#[test]
+fn blocks_that_differ_between_the_grids_corners_are_found() {
+    for listing in LISTINGS {
+        for (kernel, working_blocks) in [("interior", 800.0), ("odd_blocks", 2048.0)] {
+            assert_near(launch(listing, (kernel, "4096", 1000)).flops, working_blocks * 128.0 * 2000.0, 0.05);
+        }
+    }
+}
+
+#[test]
+fn a_counted_loop_that_data_may_end_runs_to_its_count() {
+    for listing in LISTINGS {
+        let report = launch(listing, ("counted_or_large", "4", 5000));
+        assert_near(report.flops, 4.0 * 128.0 * 2.0 * 5000.0, 0.01);
+        assert_eq!(Vec::from_iter(report.diagnostics.iter().map(|it| it.code)), [Code::DataDependent]);
+    }
 }
 
 #[test]

@@ -115,6 +115,11 @@ impl<'k> Interpreter<'k> {
         self.mask.is_empty()
     }
 
+    /// In a launch, data that may differ from block to block gets another stand-in in each.
+    fn salt(&self) -> u64 {
+        if self.is_in_launch { self.inputs.salt() } else { 0 }
+    }
+
     pub fn is_mask(&self, register: Register) -> bool {
         self.mask.contains(&register)
     }
@@ -207,6 +212,10 @@ impl<'k> Interpreter<'k> {
 
     /// Not zero in the lanes where the guard holds.
     fn condition(&mut self, state: &State, guard: Guard) -> Value {
+        if let Some(second) = guard.second() {
+            let [own, second] = [Guard { also: None, ..guard }, second].map(|guard| self.condition(state, guard));
+            return apply(Operator::AND, [&own, &second, &Value::ZERO], &mut self.ids);
+        }
         let upper =
             guard.is_pair.then(|| state.registers.get(Register::new(guard.register.file, guard.register.index + 1)));
         let bits = apply(
@@ -280,9 +289,10 @@ impl<'k> Interpreter<'k> {
     }
 
     fn exchange(&mut self, exchange: Exchange, a: &Value, b: &Value, active: u64) -> Value {
-        let lanes = self.inputs.lanes;
+        let (lanes, salt) = (self.inputs.lanes, self.salt());
         let in_lane = |lane: usize, ids: &mut Ids| match a.symbol() {
             Some(_) => Value { pattern: None, offset: a.known(lane % lanes), rest: a.rest },
+            None if salt != 0 => Value::uniform(ids.fresh(), u32::MAX, stand_in(salt)),
             None => Value::uniform(ids.fresh(), u32::MAX, a.witness(lane % lanes)),
         };
         match exchange {
@@ -333,7 +343,7 @@ impl<'k> Interpreter<'k> {
             _ => !instruction.class.is_memory() && sources.all(|register| state.registers.get(register).is_uniform()),
         };
         if is_uniform {
-            Value::uniform(self.ids.fresh(), u32::MAX, stand_in(visit.id.0.into()))
+            Value::uniform(self.ids.fresh(), u32::MAX, stand_in(self.salt() + u64::from(visit.id.0)))
         } else {
             Value::UNKNOWN
         }
@@ -346,6 +356,7 @@ impl<'k> Interpreter<'k> {
         let witness = match high.segment().filter(|_| low.is_uniform()).and_then(of_launch) {
             Some(value) if low.is_exact() => return Some(value),
             Some(value) => value.witness(0),
+            None if access.space == Space::Shared => stand_in(scrambled(self.salt() ^ u64::from(offset))),
             None => stand_in(scrambled(u64::from(high.witness(0)) << 32 | u64::from(offset))),
         };
         (low.is_uniform() && high.is_uniform()).then(|| Value::uniform(self.ids.fresh(), u32::MAX, witness))

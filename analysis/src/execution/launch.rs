@@ -56,6 +56,11 @@ impl<'k> LaunchValues<'k> {
         Self { kernel, launch, block, threads, lanes }
     }
 
+    /// Differs from block to block.
+    pub fn salt(&self) -> u64 {
+        self.block.iter().fold(0, |salt, &index| scrambled(salt ^ u64::from(index))) >> 1
+    }
+
     pub fn all_lanes(&self) -> u64 {
         u64::MAX >> (MOST_LANES - self.lanes)
     }
@@ -78,6 +83,7 @@ impl<'k> LaunchValues<'k> {
         };
         let Launch { block, grid, arguments } = self.launch;
         match term {
+            Term::Constant(value) => Value::constant(value),
             Term::Thread(axis) => self.threads[axis as usize].clone(),
             Term::Lane => Value::by_lane(|lane| (lane % self.lanes) as u32),
             Term::Block(axis) => {

@@ -21,10 +21,10 @@ mod value;
 mod wave;
 mod workgroup;
 
-pub(crate) use addresses::{Spread, Stream, Touch, Touches};
+pub(crate) use addresses::{Spread, Stream, Touch, Touches, reads_more_axes};
 pub(crate) use blocks::{BlockTrace, Executor, Fault, Guess, Shape, Tally, TraceStep};
 pub(crate) use generic_pointers::with_shared_pointers_followed;
-pub(crate) use grid::GridSample;
+pub(crate) use grid::{GridSample, Kind};
 pub use launch::Launch;
 pub(crate) use region::RegionFinder;
 pub(crate) use segments::{MOST_BUFFERS, buffer_address};

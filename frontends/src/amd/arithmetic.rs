@@ -29,6 +29,16 @@ pub(super) fn word(meaning: &mut Meaning, mnemonic: Mnemonic, [a, b, c]: [Term; 
             let first = meaning.extreme(takes_least, signed, a, b);
             meaning.extreme(takes_least, signed, first, c)
         }
+        "maxmin" | "minmax" => {
+            let [first, second] = if stem == "minmax" { [Term::ONES, ZERO] } else { [ZERO, Term::ONES] };
+            let inner = meaning.extreme(first, signed, a, b);
+            meaning.extreme(second, signed, inner, c)
+        }
+        "med3" => {
+            let [least, most] = [Term::ONES, ZERO].map(|takes_least| meaning.extreme(takes_least, signed, a, b));
+            let capped = meaning.extreme(Term::ONES, signed, most, c);
+            meaning.extreme(ZERO, signed, least, capped)
+        }
         "abs" => meaning.absolute(a),
         "xad" => {
             let mixed = meaning.binary(Operator::XOR, a, b);
@@ -117,16 +127,24 @@ pub(super) fn pair(meaning: &mut Meaning, mnemonic: Mnemonic, [a, b, c]: [Pair; 
     })
 }
 
-/// The float steps of a division. `own` is what the result's register holds before.
+/// The float steps of a division, an index or a counter. `own` is what the result's register holds before.
 pub(super) fn float(meaning: &mut Meaning, mnemonic: Mnemonic, [a, b, c]: [Term; 3], own: Term) -> Option<Term> {
     let (operator, terms) = match (mnemonic.stem, (mnemonic.first_type(), mnemonic.types().next_back()?)) {
         ("cvt", ("f32", from @ ("u32" | "i32"))) => {
             (Operator::ToFloat { signed: from == "i32", rounds_up: false }, [a, ZERO, ZERO])
         }
         ("cvt", (to @ ("u32" | "i32"), "f32")) => (Operator::ToInteger { signed: to == "i32" }, [a, ZERO, ZERO]),
+        ("cvt_flr" | "cvt_floor", ("i32", "f32")) => {
+            (Operator::ToInteger { signed: true }, [meaning.unary(Operator::Floor, a), ZERO, ZERO])
+        }
         (_, types) if types != ("f32", "f32") => return None,
         ("rcp" | "rcp_iflag" | "s_rcp", _) => (Operator::Reciprocal, [a, ZERO, ZERO]),
         ("trunc", _) => (Operator::Truncate, [a, ZERO, ZERO]),
+        ("floor", _) => (Operator::Floor, [a, ZERO, ZERO]),
+        ("ceil", _) => (Operator::Ceiling, [a, ZERO, ZERO]),
+        ("add", _) => (Operator::FloatMultiplyAdd, [a, number(1f32.to_bits()), b]),
+        ("sub", _) => (Operator::FloatMultiplyAdd, [b, number((-1f32).to_bits()), a]),
+        ("subrev", _) => (Operator::FloatMultiplyAdd, [a, number((-1f32).to_bits()), b]),
         ("mul", _) => (Operator::FloatMultiplyAdd, [a, b, number((-0f32).to_bits())]),
         ("fma" | "mad" | "fmamk" | "madmk" | "fmaak" | "madak", _) => (Operator::FloatMultiplyAdd, [a, b, c]),
         ("fmac" | "mac", _) => (Operator::FloatMultiplyAdd, [a, b, own]),
@@ -187,4 +205,10 @@ pub(super) fn comparison(kind: &str) -> Option<Comparison> {
         "ge" => Comparison::GreaterOrEqual,
         _ => return None,
     })
+}
+
+pub(super) fn float_comparison(kind: &str) -> Option<Operator> {
+    /// In the order of the sets of bits in [`Operator::CompareFloats`].
+    const KINDS: [&str; 14] = ["lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq", "nlt"];
+    Some(Operator::CompareFloats(KINDS.iter().position(|own| *own == kind)? as u8 + 1))
 }

@@ -138,10 +138,9 @@ fn add_flow(builder: &mut Builder, context: &Context, stem: &str, written: &str,
                 }
                 builder.reads(register);
                 builder.current().guard = Some(Guard {
-                    register,
-                    negated,
                     is_lane_mask: register == EXEC,
                     is_pair: register != SCC && context.wave_size > 32,
+                    ..Guard::new(register, negated)
                 });
             }
             None => builder.current().flow = Flow::Exit,

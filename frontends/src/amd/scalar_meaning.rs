@@ -12,9 +12,6 @@ const CONDITION: Term = Term::Register(SCC);
 pub(super) fn describe(meaning: &mut Meaning, operation: &Operation, writes_scc: bool) -> Option<()> {
     let Operation { mnemonic, operands } = operation;
     let (stem, signed) = (mnemonic.stem, mnemonic.first_type().starts_with('i'));
-    if mnemonic.is_float() && stem.starts_with("cmp") {
-        return None;
-    }
     if stem.starts_with("cmp") || stem.starts_with("bitcmp") {
         let outcome = test(meaning, operation)?;
         meaning.set(SCC, outcome);
@@ -99,6 +96,10 @@ fn test(meaning: &mut Meaning, operation: &Operation) -> Option<Term> {
         ));
     }
     let (form, kind) = mnemonic.stem.split_once('_')?;
+    if mnemonic.is_float() {
+        let operator = arithmetic::float_comparison(kind).filter(|_| mnemonic.has_type("f32"))?;
+        return Some(meaning.binary(operator, terms::word(a), terms::word(b)));
+    }
     let comparison = arithmetic::comparison(kind)?;
     Some(match form {
         "cmpk" => meaning.compare(comparison, signed, terms::word(a), short(operation)?),

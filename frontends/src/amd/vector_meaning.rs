@@ -7,10 +7,6 @@ use super::operation::Operation;
 use super::{arithmetic, terms};
 use crate::meaning::{Meaning, Pair, ZERO, number, upper_half};
 
-/// In the order of the sets of bits in [`Operator::CompareFloats`].
-const FLOAT_COMPARISONS: [&str; 14] =
-    ["lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq", "nlt"];
-
 struct Describer<'a, 'i> {
     meaning: &'a mut Meaning<'i>,
     operation: &'a Operation<'a>,
@@ -27,9 +23,9 @@ pub(super) fn describe(meaning: &mut Meaning, operation: &Operation, results: us
     }
 }
 
-/// Whether a multiply-add can be a step of a division, which a sum of products is not.
+/// Whether a multiply-add can be a step of a division or an index, which a sum of products is not.
 pub(super) fn may_divide(Operation { operands, .. }: &Operation) -> bool {
-    operands.fields.iter().skip(1).any(|field| field.text.starts_with('-') || field.text.starts_with("0x"))
+    operands.fields.iter().skip(1).any(|field| field.text.starts_with(['-', '0', '1']))
 }
 
 impl Describer<'_, '_> {
@@ -138,9 +134,8 @@ impl Describer<'_, '_> {
         let signed = data_type.starts_with('i');
         Some(match data_type {
             "f32" => {
-                let orders = FLOAT_COMPARISONS.iter().position(|own| *own == kind)? as u8 + 1;
                 let (a, b) = (self.float_source(0), self.float_source(1));
-                self.meaning.binary(Operator::CompareFloats(orders), a, b)
+                self.meaning.binary(arithmetic::float_comparison(kind)?, a, b)
             }
             "u64" | "i64" => {
                 self.meaning.compare_pairs(arithmetic::comparison(kind)?, signed, terms::pair(a), terms::pair(b))

@@ -107,6 +107,16 @@ impl Describer<'_, '_> {
                 };
                 self.meaning.extreme(takes_least, signed, first, c)
             }
+            "VMNMX" if self.mnemonic.modifiers().all(|it| matches!(it, "S32" | "U32" | "MX" | "MIN" | "MAX")) => {
+                let ([a, b, c], least_if) = (self.first()?, |holds: bool| number(warpwave_ir::truth(holds)));
+                let (first, second) = (least_if(!self.has("MX")), least_if(self.has("MIN")));
+                let inner = self.meaning.extreme(first, signed, a, b);
+                if self.mnemonic.has_any(&["MIN", "MAX"]) {
+                    self.meaning.extreme(second, signed, inner, c)
+                } else {
+                    inner
+                }
+            }
             "IABS" => self.at(0).map(|value| self.meaning.absolute(value))?,
             "SEL" => self.first().map(|[a, b, condition]| self.meaning.select(condition, a, b))?,
             "ICMP" => {
@@ -211,18 +221,37 @@ impl Describer<'_, '_> {
                     if self.has("RZ") { Operator::FloatMultiplyTowardsZero } else { Operator::FloatMultiplyAdd };
                 self.meaning.step(operator, [a, b, number((-0f32).to_bits())])
             }
+            "FADD" | "FADD32I" if self.mnemonic.modifiers().all(|it| it == "FTZ") => {
+                let [a, b] = self.floats()?;
+                self.meaning.step(Operator::FloatMultiplyAdd, [a, number(1f32.to_bits()), b])
+            }
+            // With a number among its sources it can be a step of an index, which a sum of products is not.
+            "FFMA"
+                if self.mnemonic.modifiers().all(|it| it == "FTZ")
+                    && self.sources.fields.iter().any(|it| it.text.parse::<f32>().is_ok()) =>
+            {
+                let ([a, b], c) = (self.floats()?, self.sources.float(self.meaning, 2)?);
+                self.meaning.step(Operator::FloatMultiplyAdd, [a, b, c])
+            }
+            "FRND" | "F2F" if is_of_words => self.whole_float()?,
             "FSEL" => {
                 let ([a, b], condition) = (self.floats()?, self.at(2)?);
                 self.meaning.select(condition, a, b)
             }
-            "F2I" if is_of_words && self.has("TRUNC") => {
-                self.sources.float(self.meaning, 0).map(|it| self.meaning.unary(Operator::ToInteger { signed }, it))?
+            "F2I" if is_of_words => {
+                self.whole_float().map(|it| self.meaning.unary(Operator::ToInteger { signed }, it))?
             }
             "MUFU" if is_of_words && self.has("RCP") => {
                 self.sources.float(self.meaning, 0).map(|it| self.meaning.unary(Operator::Reciprocal, it))?
             }
             _ => return None,
         })
+    }
+
+    fn whole_float(&mut self) -> Option<Term> {
+        let roundings = [("TRUNC", Operator::Truncate), ("FLOOR", Operator::Floor), ("CEIL", Operator::Ceiling)];
+        let (_, rounding) = roundings.into_iter().find(|(name, _)| self.has(name))?;
+        self.sources.float(self.meaning, 0).map(|value| self.meaning.unary(rounding, value))
     }
 
     fn constant_load(&mut self) -> Option<Vec<Term>> {

@@ -124,7 +124,7 @@ pub(super) fn special_register(name: &str) -> Term {
 }
 
 /// The sum of the registers in an address. With `is_far`, one that has no suffix is a pair.
-pub(super) fn address(meaning: &mut Meaning, field: &Field, is_far: bool) -> Pair {
+pub(super) fn address(meaning: &mut Meaning, field: &Field, is_far: bool, set: InstructionSet) -> Pair {
     let value = |meaning: &mut Meaning, named: Named| {
         let Some(index) = named.index else { return [ZERO; 2] };
         let low = Register::new(named.file, index.min(u32::from(named.file.size()) - 1) as u8);
@@ -134,10 +134,14 @@ pub(super) fn address(meaning: &mut Meaning, field: &Field, is_far: bool) -> Pai
             false => [meaning.shift_left(Term::Register(low), number(shift.map_or(0, |(_, shift)| shift))), ZERO],
         }
     };
-    let mut sum = [ZERO, bank(field).filter(|_| field.is_constant_bank()).map_or(ZERO, number)];
+    let (mut sum, bank) = ([ZERO; 2], bank(field).filter(|_| field.is_constant_bank()));
     for (_, named) in field.inner_registers().filter(|(word, _)| word.trim_ascii().is_empty()) {
         let own = value(meaning, named);
         sum = if sum[0] == ZERO { [own[0], meaning.add(sum[1], own[1])] } else { meaning.add_pairs(sum, own, ZERO) };
     }
-    sum
+    match bank {
+        Some(0) => [meaning.subtract(sum[0], number(first_argument(set))), Term::Segment(Segment::Arguments)],
+        Some(bank) => [sum[0], number(bank)],
+        None => sum,
+    }
 }

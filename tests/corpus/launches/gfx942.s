@@ -1468,6 +1468,844 @@ divided:                                ; @divided
 ; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 1
 ; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
 	.text
+	.protected	periodic                ; -- Begin function periodic
+	.globl	periodic
+	.p2align	8
+	.type	periodic,@function
+periodic:                               ; @periodic
+; %bb.0:
+	s_load_dwordx4 s[4:7], s[0:1], 0x0
+	s_load_dword s3, s[0:1], 0x10
+	v_lshl_or_b32 v0, s2, 7, v0
+	v_ashrrev_i32_e32 v1, 31, v0
+	s_waitcnt lgkmcnt(0)
+	v_lshl_add_u64 v[2:3], v[0:1], 2, s[4:5]
+	global_load_dword v2, v[2:3], off
+	s_cmp_lt_i32 s3, 1
+	s_cbranch_scc1 .LBB12_6
+; %bb.1:
+	s_load_dword s0, s[4:5], 0x0
+	s_mov_b32 s1, 0
+	s_branch .LBB12_3
+.LBB12_2:                               ;   in Loop: Header=BB12_3 Depth=1
+	s_add_i32 s1, s1, 1
+	s_cmp_eq_u32 s1, s3
+	s_cbranch_scc1 .LBB12_6
+.LBB12_3:                               ; =>This Loop Header: Depth=1
+                                        ;     Child Loop BB12_5 Depth 2
+	s_and_b32 s2, s1, 63
+	s_cmp_lg_u32 s2, 63
+	s_waitcnt vmcnt(0) lgkmcnt(0)
+	v_fma_f32 v2, v2, s0, 1.0
+	s_cbranch_scc1 .LBB12_2
+; %bb.4:                                ;   in Loop: Header=BB12_3 Depth=1
+	s_movk_i32 s2, 0x1f4
+.LBB12_5:                               ;   Parent Loop BB12_3 Depth=1
+                                        ; =>  This Inner Loop Header: Depth=2
+	s_add_i32 s2, s2, -1
+	s_cmp_lg_u32 s2, 0
+	v_fma_f32 v2, v2, s0, 1.0
+	s_cbranch_scc1 .LBB12_5
+	s_branch .LBB12_2
+.LBB12_6:
+	v_lshl_add_u64 v[0:1], v[0:1], 2, s[6:7]
+	s_waitcnt vmcnt(0)
+	global_store_dword v[0:1], v2, off
+	s_endpgm
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
+	.amdhsa_kernel periodic
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 20
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
+		.amdhsa_user_sgpr_private_segment_size 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 1
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_sgpr_workgroup_info 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 4
+		.amdhsa_next_free_sgpr 8
+		.amdhsa_accum_offset 4
+		.amdhsa_reserve_vcc 0
+		.amdhsa_float_round_mode_32 0
+		.amdhsa_float_round_mode_16_64 0
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+		.amdhsa_fp16_overflow 0
+		.amdhsa_tg_split 0
+		.amdhsa_exception_fp_ieee_invalid_op 0
+		.amdhsa_exception_fp_denorm_src 0
+		.amdhsa_exception_fp_ieee_div_zero 0
+		.amdhsa_exception_fp_ieee_overflow 0
+		.amdhsa_exception_fp_ieee_underflow 0
+		.amdhsa_exception_fp_ieee_inexact 0
+		.amdhsa_exception_int_div_zero 0
+	.end_amdhsa_kernel
+	.text
+.Lfunc_end12:
+	.size	periodic, .Lfunc_end12-periodic
+                                        ; -- End function
+	.set periodic.num_vgpr, 4
+	.set periodic.num_agpr, 0
+	.set periodic.numbered_sgpr, 8
+	.set periodic.num_named_barrier, 0
+	.set periodic.private_seg_size, 0
+	.set periodic.uses_vcc, 0
+	.set periodic.uses_flat_scratch, 0
+	.set periodic.has_dyn_sized_stack, 0
+	.set periodic.has_recursion, 0
+	.set periodic.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Kernel info:
+; codeLenInByte = 160
+; TotalNumSgprs: 14
+; NumVgprs: 4
+; NumAgprs: 0
+; TotalNumVgprs: 4
+; ScratchSize: 0
+; MemoryBound: 0
+; FloatMode: 240
+; IeeeMode: 1
+; LDSByteSize: 0 bytes/workgroup (compile time only)
+; SGPRBlocks: 1
+; VGPRBlocks: 0
+; NumSGPRsForWavesPerEU: 14
+; NumVGPRsForWavesPerEU: 4
+; AccumOffset: 4
+; Occupancy: 8
+; WaveLimiterHint : 0
+; COMPUTE_PGM_RSRC2:SCRATCH_EN: 0
+; COMPUTE_PGM_RSRC2:USER_SGPR: 2
+; COMPUTE_PGM_RSRC2:TRAP_HANDLER: 0
+; COMPUTE_PGM_RSRC2:TGID_X_EN: 1
+; COMPUTE_PGM_RSRC2:TGID_Y_EN: 0
+; COMPUTE_PGM_RSRC2:TGID_Z_EN: 0
+; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
+; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 0
+; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
+	.text
+	.protected	capped                  ; -- Begin function capped
+	.globl	capped
+	.p2align	8
+	.type	capped,@function
+capped:                                 ; @capped
+; %bb.0:
+	s_load_dwordx4 s[4:7], s[0:1], 0x0
+	s_load_dword s3, s[0:1], 0x10
+	v_lshl_or_b32 v0, s2, 7, v0
+	v_ashrrev_i32_e32 v1, 31, v0
+	s_waitcnt lgkmcnt(0)
+	v_lshl_add_u64 v[2:3], v[0:1], 2, s[4:5]
+	global_load_dword v2, v[2:3], off
+	s_cmp_lt_i32 s3, 1
+	s_cbranch_scc1 .LBB13_6
+; %bb.1:
+	s_load_dword s0, s[4:5], 0x0
+	s_mov_b32 s1, 0
+	s_branch .LBB13_3
+.LBB13_2:                               ;   in Loop: Header=BB13_3 Depth=1
+	s_add_i32 s1, s1, 1
+	s_cmp_eq_u32 s1, s3
+	s_cbranch_scc1 .LBB13_6
+.LBB13_3:                               ; =>This Loop Header: Depth=1
+                                        ;     Child Loop BB13_5 Depth 2
+	s_cmp_eq_u32 s1, 0
+	s_cbranch_scc1 .LBB13_2
+; %bb.4:                                ;   in Loop: Header=BB13_3 Depth=1
+	v_med3_u32 v3, s1, 1, 64
+.LBB13_5:                               ;   Parent Loop BB13_3 Depth=1
+                                        ; =>  This Inner Loop Header: Depth=2
+	v_add_u32_e32 v3, -1, v3
+	v_cmp_eq_u32_e32 vcc, 0, v3
+	s_waitcnt vmcnt(0) lgkmcnt(0)
+	v_fma_f32 v2, v2, s0, 1.0
+	s_cbranch_vccz .LBB13_5
+	s_branch .LBB13_2
+.LBB13_6:
+	v_lshl_add_u64 v[0:1], v[0:1], 2, s[6:7]
+	s_waitcnt vmcnt(0)
+	global_store_dword v[0:1], v2, off
+	s_endpgm
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
+	.amdhsa_kernel capped
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 20
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
+		.amdhsa_user_sgpr_private_segment_size 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 1
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_sgpr_workgroup_info 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 4
+		.amdhsa_next_free_sgpr 8
+		.amdhsa_accum_offset 4
+		.amdhsa_reserve_vcc 1
+		.amdhsa_float_round_mode_32 0
+		.amdhsa_float_round_mode_16_64 0
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+		.amdhsa_fp16_overflow 0
+		.amdhsa_tg_split 0
+		.amdhsa_exception_fp_ieee_invalid_op 0
+		.amdhsa_exception_fp_denorm_src 0
+		.amdhsa_exception_fp_ieee_div_zero 0
+		.amdhsa_exception_fp_ieee_overflow 0
+		.amdhsa_exception_fp_ieee_underflow 0
+		.amdhsa_exception_fp_ieee_inexact 0
+		.amdhsa_exception_int_div_zero 0
+	.end_amdhsa_kernel
+	.text
+.Lfunc_end13:
+	.size	capped, .Lfunc_end13-capped
+                                        ; -- End function
+	.set capped.num_vgpr, 4
+	.set capped.num_agpr, 0
+	.set capped.numbered_sgpr, 8
+	.set capped.num_named_barrier, 0
+	.set capped.private_seg_size, 0
+	.set capped.uses_vcc, 1
+	.set capped.uses_flat_scratch, 0
+	.set capped.has_dyn_sized_stack, 0
+	.set capped.has_recursion, 0
+	.set capped.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Kernel info:
+; codeLenInByte = 152
+; TotalNumSgprs: 14
+; NumVgprs: 4
+; NumAgprs: 0
+; TotalNumVgprs: 4
+; ScratchSize: 0
+; MemoryBound: 0
+; FloatMode: 240
+; IeeeMode: 1
+; LDSByteSize: 0 bytes/workgroup (compile time only)
+; SGPRBlocks: 1
+; VGPRBlocks: 0
+; NumSGPRsForWavesPerEU: 14
+; NumVGPRsForWavesPerEU: 4
+; AccumOffset: 4
+; Occupancy: 8
+; WaveLimiterHint : 0
+; COMPUTE_PGM_RSRC2:SCRATCH_EN: 0
+; COMPUTE_PGM_RSRC2:USER_SGPR: 2
+; COMPUTE_PGM_RSRC2:TRAP_HANDLER: 0
+; COMPUTE_PGM_RSRC2:TGID_X_EN: 1
+; COMPUTE_PGM_RSRC2:TGID_Y_EN: 0
+; COMPUTE_PGM_RSRC2:TGID_Z_EN: 0
+; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
+; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 0
+; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
+	.text
+	.protected	by_float                ; -- Begin function by_float
+	.globl	by_float
+	.p2align	8
+	.type	by_float,@function
+by_float:                               ; @by_float
+; %bb.0:
+	s_load_dwordx4 s[4:7], s[0:1], 0x0
+	s_load_dword s3, s[0:1], 0x10
+	v_lshl_or_b32 v0, s2, 7, v0
+	v_ashrrev_i32_e32 v1, 31, v0
+	s_waitcnt lgkmcnt(0)
+	v_lshl_add_u64 v[2:3], v[0:1], 2, s[4:5]
+	global_load_dword v2, v[2:3], off
+	s_cmp_lt_i32 s3, 1
+	s_cbranch_scc1 .LBB14_3
+; %bb.1:
+	s_load_dword s0, s[4:5], 0x0
+	v_cvt_f32_i32_e32 v3, s3
+	v_mov_b32_e32 v4, 0
+.LBB14_2:                               ; =>This Inner Loop Header: Depth=1
+	v_add_f32_e32 v4, 1.0, v4
+	v_cmp_nlt_f32_e32 vcc, v4, v3
+	s_waitcnt vmcnt(0) lgkmcnt(0)
+	v_fma_f32 v2, v2, s0, 1.0
+	s_cbranch_vccz .LBB14_2
+.LBB14_3:
+	v_lshl_add_u64 v[0:1], v[0:1], 2, s[6:7]
+	s_waitcnt vmcnt(0)
+	global_store_dword v[0:1], v2, off
+	s_endpgm
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
+	.amdhsa_kernel by_float
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 20
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
+		.amdhsa_user_sgpr_private_segment_size 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 1
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_sgpr_workgroup_info 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 5
+		.amdhsa_next_free_sgpr 8
+		.amdhsa_accum_offset 8
+		.amdhsa_reserve_vcc 1
+		.amdhsa_float_round_mode_32 0
+		.amdhsa_float_round_mode_16_64 0
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+		.amdhsa_fp16_overflow 0
+		.amdhsa_tg_split 0
+		.amdhsa_exception_fp_ieee_invalid_op 0
+		.amdhsa_exception_fp_denorm_src 0
+		.amdhsa_exception_fp_ieee_div_zero 0
+		.amdhsa_exception_fp_ieee_overflow 0
+		.amdhsa_exception_fp_ieee_underflow 0
+		.amdhsa_exception_fp_ieee_inexact 0
+		.amdhsa_exception_int_div_zero 0
+	.end_amdhsa_kernel
+	.text
+.Lfunc_end14:
+	.size	by_float, .Lfunc_end14-by_float
+                                        ; -- End function
+	.set by_float.num_vgpr, 5
+	.set by_float.num_agpr, 0
+	.set by_float.numbered_sgpr, 8
+	.set by_float.num_named_barrier, 0
+	.set by_float.private_seg_size, 0
+	.set by_float.uses_vcc, 1
+	.set by_float.uses_flat_scratch, 0
+	.set by_float.has_dyn_sized_stack, 0
+	.set by_float.has_recursion, 0
+	.set by_float.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Kernel info:
+; codeLenInByte = 120
+; TotalNumSgprs: 14
+; NumVgprs: 5
+; NumAgprs: 0
+; TotalNumVgprs: 5
+; ScratchSize: 0
+; MemoryBound: 0
+; FloatMode: 240
+; IeeeMode: 1
+; LDSByteSize: 0 bytes/workgroup (compile time only)
+; SGPRBlocks: 1
+; VGPRBlocks: 0
+; NumSGPRsForWavesPerEU: 14
+; NumVGPRsForWavesPerEU: 5
+; AccumOffset: 8
+; Occupancy: 8
+; WaveLimiterHint : 0
+; COMPUTE_PGM_RSRC2:SCRATCH_EN: 0
+; COMPUTE_PGM_RSRC2:USER_SGPR: 2
+; COMPUTE_PGM_RSRC2:TRAP_HANDLER: 0
+; COMPUTE_PGM_RSRC2:TGID_X_EN: 1
+; COMPUTE_PGM_RSRC2:TGID_Y_EN: 0
+; COMPUTE_PGM_RSRC2:TGID_Z_EN: 0
+; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
+; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 1
+; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
+	.text
+	.protected	interior                ; -- Begin function interior
+	.globl	interior
+	.p2align	8
+	.type	interior,@function
+interior:                               ; @interior
+; %bb.0:
+	s_add_i32 s3, s2, 0xfffff8f8
+	s_cmp_lt_u32 s3, 0xfffffce0
+	s_cbranch_scc1 .LBB15_5
+; %bb.1:
+	s_load_dwordx4 s[4:7], s[0:1], 0x0
+	s_load_dword s3, s[0:1], 0x10
+	v_lshl_or_b32 v0, s2, 7, v0
+	v_ashrrev_i32_e32 v1, 31, v0
+	s_waitcnt lgkmcnt(0)
+	v_lshl_add_u64 v[2:3], v[0:1], 2, s[4:5]
+	global_load_dword v2, v[2:3], off
+	s_cmp_lt_i32 s3, 1
+	s_cbranch_scc1 .LBB15_4
+; %bb.2:
+	s_load_dword s0, s[4:5], 0x0
+.LBB15_3:                               ; =>This Inner Loop Header: Depth=1
+	s_add_i32 s3, s3, -1
+	s_cmp_eq_u32 s3, 0
+	s_waitcnt vmcnt(0) lgkmcnt(0)
+	v_fma_f32 v2, v2, s0, 1.0
+	s_cbranch_scc0 .LBB15_3
+.LBB15_4:
+	v_lshl_add_u64 v[0:1], v[0:1], 2, s[6:7]
+	s_waitcnt vmcnt(0)
+	global_store_dword v[0:1], v2, off
+.LBB15_5:
+	s_endpgm
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
+	.amdhsa_kernel interior
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 20
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
+		.amdhsa_user_sgpr_private_segment_size 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 1
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_sgpr_workgroup_info 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 4
+		.amdhsa_next_free_sgpr 8
+		.amdhsa_accum_offset 4
+		.amdhsa_reserve_vcc 0
+		.amdhsa_float_round_mode_32 0
+		.amdhsa_float_round_mode_16_64 0
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+		.amdhsa_fp16_overflow 0
+		.amdhsa_tg_split 0
+		.amdhsa_exception_fp_ieee_invalid_op 0
+		.amdhsa_exception_fp_denorm_src 0
+		.amdhsa_exception_fp_ieee_div_zero 0
+		.amdhsa_exception_fp_ieee_overflow 0
+		.amdhsa_exception_fp_ieee_underflow 0
+		.amdhsa_exception_fp_ieee_inexact 0
+		.amdhsa_exception_int_div_zero 0
+	.end_amdhsa_kernel
+	.text
+.Lfunc_end15:
+	.size	interior, .Lfunc_end15-interior
+                                        ; -- End function
+	.set interior.num_vgpr, 4
+	.set interior.num_agpr, 0
+	.set interior.numbered_sgpr, 8
+	.set interior.num_named_barrier, 0
+	.set interior.private_seg_size, 0
+	.set interior.uses_vcc, 0
+	.set interior.uses_flat_scratch, 0
+	.set interior.has_dyn_sized_stack, 0
+	.set interior.has_recursion, 0
+	.set interior.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Kernel info:
+; codeLenInByte = 132
+; TotalNumSgprs: 14
+; NumVgprs: 4
+; NumAgprs: 0
+; TotalNumVgprs: 4
+; ScratchSize: 0
+; MemoryBound: 0
+; FloatMode: 240
+; IeeeMode: 1
+; LDSByteSize: 0 bytes/workgroup (compile time only)
+; SGPRBlocks: 1
+; VGPRBlocks: 0
+; NumSGPRsForWavesPerEU: 14
+; NumVGPRsForWavesPerEU: 4
+; AccumOffset: 4
+; Occupancy: 8
+; WaveLimiterHint : 0
+; COMPUTE_PGM_RSRC2:SCRATCH_EN: 0
+; COMPUTE_PGM_RSRC2:USER_SGPR: 2
+; COMPUTE_PGM_RSRC2:TRAP_HANDLER: 0
+; COMPUTE_PGM_RSRC2:TGID_X_EN: 1
+; COMPUTE_PGM_RSRC2:TGID_Y_EN: 0
+; COMPUTE_PGM_RSRC2:TGID_Z_EN: 0
+; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
+; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 0
+; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
+	.text
+	.protected	odd_blocks              ; -- Begin function odd_blocks
+	.globl	odd_blocks
+	.p2align	8
+	.type	odd_blocks,@function
+odd_blocks:                             ; @odd_blocks
+; %bb.0:
+	s_bitcmp0_b32 s2, 0
+	s_cbranch_scc1 .LBB16_5
+; %bb.1:
+	s_load_dwordx4 s[4:7], s[0:1], 0x0
+	s_load_dword s3, s[0:1], 0x10
+	v_lshl_or_b32 v0, s2, 7, v0
+	v_ashrrev_i32_e32 v1, 31, v0
+	s_waitcnt lgkmcnt(0)
+	v_lshl_add_u64 v[2:3], v[0:1], 2, s[4:5]
+	global_load_dword v2, v[2:3], off
+	s_cmp_lt_i32 s3, 1
+	s_cbranch_scc1 .LBB16_4
+; %bb.2:
+	s_load_dword s0, s[4:5], 0x0
+.LBB16_3:                               ; =>This Inner Loop Header: Depth=1
+	s_add_i32 s3, s3, -1
+	s_cmp_eq_u32 s3, 0
+	s_waitcnt vmcnt(0) lgkmcnt(0)
+	v_fma_f32 v2, v2, s0, 1.0
+	s_cbranch_scc0 .LBB16_3
+.LBB16_4:
+	v_lshl_add_u64 v[0:1], v[0:1], 2, s[6:7]
+	s_waitcnt vmcnt(0)
+	global_store_dword v[0:1], v2, off
+.LBB16_5:
+	s_endpgm
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
+	.amdhsa_kernel odd_blocks
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 20
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
+		.amdhsa_user_sgpr_private_segment_size 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 1
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_sgpr_workgroup_info 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 4
+		.amdhsa_next_free_sgpr 8
+		.amdhsa_accum_offset 4
+		.amdhsa_reserve_vcc 0
+		.amdhsa_float_round_mode_32 0
+		.amdhsa_float_round_mode_16_64 0
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+		.amdhsa_fp16_overflow 0
+		.amdhsa_tg_split 0
+		.amdhsa_exception_fp_ieee_invalid_op 0
+		.amdhsa_exception_fp_denorm_src 0
+		.amdhsa_exception_fp_ieee_div_zero 0
+		.amdhsa_exception_fp_ieee_overflow 0
+		.amdhsa_exception_fp_ieee_underflow 0
+		.amdhsa_exception_fp_ieee_inexact 0
+		.amdhsa_exception_int_div_zero 0
+	.end_amdhsa_kernel
+	.text
+.Lfunc_end16:
+	.size	odd_blocks, .Lfunc_end16-odd_blocks
+                                        ; -- End function
+	.set odd_blocks.num_vgpr, 4
+	.set odd_blocks.num_agpr, 0
+	.set odd_blocks.numbered_sgpr, 8
+	.set odd_blocks.num_named_barrier, 0
+	.set odd_blocks.private_seg_size, 0
+	.set odd_blocks.uses_vcc, 0
+	.set odd_blocks.uses_flat_scratch, 0
+	.set odd_blocks.has_dyn_sized_stack, 0
+	.set odd_blocks.has_recursion, 0
+	.set odd_blocks.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Kernel info:
+; codeLenInByte = 120
+; TotalNumSgprs: 14
+; NumVgprs: 4
+; NumAgprs: 0
+; TotalNumVgprs: 4
+; ScratchSize: 0
+; MemoryBound: 0
+; FloatMode: 240
+; IeeeMode: 1
+; LDSByteSize: 0 bytes/workgroup (compile time only)
+; SGPRBlocks: 1
+; VGPRBlocks: 0
+; NumSGPRsForWavesPerEU: 14
+; NumVGPRsForWavesPerEU: 4
+; AccumOffset: 4
+; Occupancy: 8
+; WaveLimiterHint : 0
+; COMPUTE_PGM_RSRC2:SCRATCH_EN: 0
+; COMPUTE_PGM_RSRC2:USER_SGPR: 2
+; COMPUTE_PGM_RSRC2:TRAP_HANDLER: 0
+; COMPUTE_PGM_RSRC2:TGID_X_EN: 1
+; COMPUTE_PGM_RSRC2:TGID_Y_EN: 0
+; COMPUTE_PGM_RSRC2:TGID_Z_EN: 0
+; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
+; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 0
+; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
+	.text
+	.protected	by_depth                ; -- Begin function by_depth
+	.globl	by_depth
+	.p2align	8
+	.type	by_depth,@function
+by_depth:                               ; @by_depth
+; %bb.0:
+	s_load_dwordx4 s[4:7], s[0:1], 0x0
+	s_load_dword s3, s[0:1], 0x10
+	s_load_dword s8, s[0:1], 0x28
+	v_lshl_or_b32 v0, s2, 7, v0
+	v_ashrrev_i32_e32 v1, 31, v0
+	s_waitcnt lgkmcnt(0)
+	v_lshl_add_u64 v[2:3], v[0:1], 2, s[4:5]
+	global_load_dword v2, v[2:3], off
+	s_and_b32 s0, s8, 0xffff
+	s_mul_i32 s0, s3, s0
+	s_cmp_lt_i32 s0, 1
+	s_cbranch_scc1 .LBB17_3
+; %bb.1:
+	s_load_dword s1, s[4:5], 0x0
+.LBB17_2:                               ; =>This Inner Loop Header: Depth=1
+	s_add_i32 s0, s0, -1
+	s_cmp_eq_u32 s0, 0
+	s_waitcnt vmcnt(0) lgkmcnt(0)
+	v_fma_f32 v2, v2, s1, 1.0
+	s_cbranch_scc0 .LBB17_2
+.LBB17_3:
+	v_lshl_add_u64 v[0:1], v[0:1], 2, s[6:7]
+	s_waitcnt vmcnt(0)
+	global_store_dword v[0:1], v2, off
+	s_endpgm
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
+	.amdhsa_kernel by_depth
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 280
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
+		.amdhsa_user_sgpr_private_segment_size 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 1
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_sgpr_workgroup_info 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 4
+		.amdhsa_next_free_sgpr 9
+		.amdhsa_accum_offset 4
+		.amdhsa_reserve_vcc 0
+		.amdhsa_float_round_mode_32 0
+		.amdhsa_float_round_mode_16_64 0
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+		.amdhsa_fp16_overflow 0
+		.amdhsa_tg_split 0
+		.amdhsa_exception_fp_ieee_invalid_op 0
+		.amdhsa_exception_fp_denorm_src 0
+		.amdhsa_exception_fp_ieee_div_zero 0
+		.amdhsa_exception_fp_ieee_overflow 0
+		.amdhsa_exception_fp_ieee_underflow 0
+		.amdhsa_exception_fp_ieee_inexact 0
+		.amdhsa_exception_int_div_zero 0
+	.end_amdhsa_kernel
+	.text
+.Lfunc_end17:
+	.size	by_depth, .Lfunc_end17-by_depth
+                                        ; -- End function
+	.set by_depth.num_vgpr, 4
+	.set by_depth.num_agpr, 0
+	.set by_depth.numbered_sgpr, 9
+	.set by_depth.num_named_barrier, 0
+	.set by_depth.private_seg_size, 0
+	.set by_depth.uses_vcc, 0
+	.set by_depth.uses_flat_scratch, 0
+	.set by_depth.has_dyn_sized_stack, 0
+	.set by_depth.has_recursion, 0
+	.set by_depth.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Kernel info:
+; codeLenInByte = 132
+; TotalNumSgprs: 15
+; NumVgprs: 4
+; NumAgprs: 0
+; TotalNumVgprs: 4
+; ScratchSize: 0
+; MemoryBound: 0
+; FloatMode: 240
+; IeeeMode: 1
+; LDSByteSize: 0 bytes/workgroup (compile time only)
+; SGPRBlocks: 1
+; VGPRBlocks: 0
+; NumSGPRsForWavesPerEU: 15
+; NumVGPRsForWavesPerEU: 4
+; AccumOffset: 4
+; Occupancy: 8
+; WaveLimiterHint : 0
+; COMPUTE_PGM_RSRC2:SCRATCH_EN: 0
+; COMPUTE_PGM_RSRC2:USER_SGPR: 2
+; COMPUTE_PGM_RSRC2:TRAP_HANDLER: 0
+; COMPUTE_PGM_RSRC2:TGID_X_EN: 1
+; COMPUTE_PGM_RSRC2:TGID_Y_EN: 0
+; COMPUTE_PGM_RSRC2:TGID_Z_EN: 0
+; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
+; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 0
+; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
+	.text
+	.protected	counted_or_large        ; -- Begin function counted_or_large
+	.globl	counted_or_large
+	.p2align	8
+	.type	counted_or_large,@function
+counted_or_large:                       ; @counted_or_large
+; %bb.0:
+	s_load_dwordx4 s[4:7], s[0:1], 0x0
+	s_load_dword s3, s[0:1], 0x10
+	v_lshl_or_b32 v0, s2, 7, v0
+	v_ashrrev_i32_e32 v1, 31, v0
+	s_waitcnt lgkmcnt(0)
+	v_lshl_add_u64 v[2:3], v[0:1], 2, s[4:5]
+	global_load_dword v2, v[2:3], off
+	s_cmp_lt_i32 s3, 1
+	s_cbranch_scc1 .LBB18_4
+; %bb.1:
+	s_load_dword s4, s[4:5], 0x0
+	s_add_i32 s0, s3, -1
+	s_mov_b64 s[2:3], 0
+	v_mov_b32_e32 v3, s0
+	s_mov_b32 s5, 0x42c80000
+.LBB18_2:                               ; =>This Inner Loop Header: Depth=1
+	s_waitcnt vmcnt(0) lgkmcnt(0)
+	v_fma_f32 v2, v2, s4, 1.0
+	v_cmp_lt_f32_e32 vcc, s5, v2
+	v_subrev_co_u32_e64 v3, s[0:1], 1, v3
+	s_or_b64 s[0:1], vcc, s[0:1]
+	s_and_b64 s[0:1], exec, s[0:1]
+	s_or_b64 s[2:3], s[0:1], s[2:3]
+	s_andn2_b64 exec, exec, s[2:3]
+	s_cbranch_execnz .LBB18_2
+; %bb.3:
+	s_or_b64 exec, exec, s[2:3]
+.LBB18_4:
+	v_lshl_add_u64 v[0:1], v[0:1], 2, s[6:7]
+	s_waitcnt vmcnt(0)
+	global_store_dword v[0:1], v2, off
+	s_endpgm
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
+	.amdhsa_kernel counted_or_large
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 20
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
+		.amdhsa_user_sgpr_private_segment_size 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 1
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_sgpr_workgroup_info 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 4
+		.amdhsa_next_free_sgpr 8
+		.amdhsa_accum_offset 4
+		.amdhsa_reserve_vcc 1
+		.amdhsa_float_round_mode_32 0
+		.amdhsa_float_round_mode_16_64 0
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+		.amdhsa_fp16_overflow 0
+		.amdhsa_tg_split 0
+		.amdhsa_exception_fp_ieee_invalid_op 0
+		.amdhsa_exception_fp_denorm_src 0
+		.amdhsa_exception_fp_ieee_div_zero 0
+		.amdhsa_exception_fp_ieee_overflow 0
+		.amdhsa_exception_fp_ieee_underflow 0
+		.amdhsa_exception_fp_ieee_inexact 0
+		.amdhsa_exception_int_div_zero 0
+	.end_amdhsa_kernel
+	.text
+.Lfunc_end18:
+	.size	counted_or_large, .Lfunc_end18-counted_or_large
+                                        ; -- End function
+	.set counted_or_large.num_vgpr, 4
+	.set counted_or_large.num_agpr, 0
+	.set counted_or_large.numbered_sgpr, 8
+	.set counted_or_large.num_named_barrier, 0
+	.set counted_or_large.private_seg_size, 0
+	.set counted_or_large.uses_vcc, 1
+	.set counted_or_large.uses_flat_scratch, 0
+	.set counted_or_large.has_dyn_sized_stack, 0
+	.set counted_or_large.has_recursion, 0
+	.set counted_or_large.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Kernel info:
+; codeLenInByte = 156
+; TotalNumSgprs: 14
+; NumVgprs: 4
+; NumAgprs: 0
+; TotalNumVgprs: 4
+; ScratchSize: 0
+; MemoryBound: 0
+; FloatMode: 240
+; IeeeMode: 1
+; LDSByteSize: 0 bytes/workgroup (compile time only)
+; SGPRBlocks: 1
+; VGPRBlocks: 0
+; NumSGPRsForWavesPerEU: 14
+; NumVGPRsForWavesPerEU: 4
+; AccumOffset: 4
+; Occupancy: 8
+; WaveLimiterHint : 0
+; COMPUTE_PGM_RSRC2:SCRATCH_EN: 0
+; COMPUTE_PGM_RSRC2:USER_SGPR: 2
+; COMPUTE_PGM_RSRC2:TRAP_HANDLER: 0
+; COMPUTE_PGM_RSRC2:TGID_X_EN: 1
+; COMPUTE_PGM_RSRC2:TGID_Y_EN: 0
+; COMPUTE_PGM_RSRC2:TGID_Z_EN: 0
+; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
+; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 0
+; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
+	.text
 	.protected	quotient                ; -- Begin function quotient
 	.globl	quotient
 	.p2align	8
@@ -1539,8 +2377,8 @@ quotient:                               ; @quotient
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end12:
-	.size	quotient, .Lfunc_end12-quotient
+.Lfunc_end19:
+	.size	quotient, .Lfunc_end19-quotient
                                         ; -- End function
 	.set quotient.num_vgpr, 8
 	.set quotient.num_agpr, 0
@@ -1596,20 +2434,20 @@ until_small:                            ; @until_small
 	s_waitcnt vmcnt(0)
 	v_cmp_lt_f32_e32 vcc, 1.0, v2
 	s_and_saveexec_b64 s[0:1], vcc
-	s_cbranch_execz .LBB13_4
+	s_cbranch_execz .LBB20_4
 ; %bb.1:
 	s_load_dword s4, s[4:5], 0x0
 	s_mov_b64 s[2:3], 0
-.LBB13_2:                               ; =>This Inner Loop Header: Depth=1
+.LBB20_2:                               ; =>This Inner Loop Header: Depth=1
 	s_waitcnt lgkmcnt(0)
 	v_fma_f32 v2, v2, s4, 1.0
 	v_cmp_nlt_f32_e32 vcc, 1.0, v2
 	s_or_b64 s[2:3], vcc, s[2:3]
 	s_andn2_b64 exec, exec, s[2:3]
-	s_cbranch_execnz .LBB13_2
+	s_cbranch_execnz .LBB20_2
 ; %bb.3:
 	s_or_b64 exec, exec, s[2:3]
-.LBB13_4:
+.LBB20_4:
 	s_or_b64 exec, exec, s[0:1]
 	v_lshl_add_u64 v[0:1], v[0:1], 2, s[6:7]
 	global_store_dword v[0:1], v2, off
@@ -1656,8 +2494,8 @@ until_small:                            ; @until_small
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end13:
-	.size	until_small, .Lfunc_end13-until_small
+.Lfunc_end20:
+	.size	until_small, .Lfunc_end20-until_small
                                         ; -- End function
 	.set until_small.num_vgpr, 4
 	.set until_small.num_agpr, 0
@@ -1712,16 +2550,16 @@ endless:                                ; @endless
 	v_lshl_add_u64 v[2:3], v[0:1], 2, s[4:5]
 	global_load_dword v2, v[2:3], off
 	s_cmp_eq_u32 s3, 0
-	s_cbranch_scc1 .LBB14_3
+	s_cbranch_scc1 .LBB21_3
 ; %bb.1:
 	s_load_dword s0, s[4:5], 0x0
-.LBB14_2:                               ; =>This Inner Loop Header: Depth=1
+.LBB21_2:                               ; =>This Inner Loop Header: Depth=1
 	s_add_i32 s3, s3, -2
 	s_cmp_eq_u32 s3, 0
 	s_waitcnt vmcnt(0) lgkmcnt(0)
 	v_fma_f32 v2, v2, s0, 1.0
-	s_cbranch_scc0 .LBB14_2
-.LBB14_3:
+	s_cbranch_scc0 .LBB21_2
+.LBB21_3:
 	v_lshl_add_u64 v[0:1], v[0:1], 2, s[6:7]
 	s_waitcnt vmcnt(0)
 	global_store_dword v[0:1], v2, off
@@ -1768,8 +2606,8 @@ endless:                                ; @endless
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end14:
-	.size	endless, .Lfunc_end14-endless
+.Lfunc_end21:
+	.size	endless, .Lfunc_end21-endless
                                         ; -- End function
 	.set endless.num_vgpr, 4
 	.set endless.num_agpr, 0
@@ -1869,8 +2707,8 @@ copy:                                   ; @copy
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end15:
-	.size	copy, .Lfunc_end15-copy
+.Lfunc_end22:
+	.size	copy, .Lfunc_end22-copy
                                         ; -- End function
 	.set copy.num_vgpr, 4
 	.set copy.num_agpr, 0
@@ -1972,8 +2810,8 @@ strided:                                ; @strided
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end16:
-	.size	strided, .Lfunc_end16-strided
+.Lfunc_end23:
+	.size	strided, .Lfunc_end23-strided
                                         ; -- End function
 	.set strided.num_vgpr, 4
 	.set strided.num_agpr, 0
@@ -2078,8 +2916,8 @@ transposed:                             ; @transposed
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end17:
-	.size	transposed, .Lfunc_end17-transposed
+.Lfunc_end24:
+	.size	transposed, .Lfunc_end24-transposed
                                         ; -- End function
 	.set transposed.num_vgpr, 4
 	.set transposed.num_agpr, 0
@@ -2192,8 +3030,8 @@ rows_above:                             ; @rows_above
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end18:
-	.size	rows_above, .Lfunc_end18-rows_above
+.Lfunc_end25:
+	.size	rows_above, .Lfunc_end25-rows_above
                                         ; -- End function
 	.set rows_above.num_vgpr, 11
 	.set rows_above.num_agpr, 0
@@ -2332,8 +3170,8 @@ shuffled:                               ; @shuffled
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end19:
-	.size	shuffled, .Lfunc_end19-shuffled
+.Lfunc_end26:
+	.size	shuffled, .Lfunc_end26-shuffled
                                         ; -- End function
 	.set shuffled.num_vgpr, 4
 	.set shuffled.num_agpr, 0
@@ -2384,7 +3222,7 @@ two_passes:                             ; @two_passes
 	s_waitcnt lgkmcnt(0)
 	v_cmp_gt_i32_e32 vcc, s14, v0
 	s_and_saveexec_b64 s[4:5], vcc
-	s_cbranch_execz .LBB20_12
+	s_cbranch_execz .LBB27_12
 ; %bb.1:
 	s_load_dwordx4 s[4:7], s[0:1], 0x0
 	s_mul_i32 s0, s14, s2
@@ -2399,7 +3237,7 @@ two_passes:                             ; @two_passes
 	v_mov_b32_e32 v2, 0
 	s_mov_b64 s[10:11], 0x200
 	v_mov_b32_e32 v1, v0
-.LBB20_2:                               ; =>This Inner Loop Header: Depth=1
+.LBB27_2:                               ; =>This Inner Loop Header: Depth=1
 	global_load_dword v3, v[6:7], off
 	v_add_u32_e32 v1, 0x80, v1
 	v_cmp_le_i32_e32 vcc, s14, v1
@@ -2408,7 +3246,7 @@ two_passes:                             ; @two_passes
 	s_waitcnt vmcnt(0)
 	v_add_f32_e32 v2, v2, v3
 	s_andn2_b64 exec, exec, s[8:9]
-	s_cbranch_execnz .LBB20_2
+	s_cbranch_execnz .LBB27_2
 ; %bb.3:
 	s_or_b64 exec, exec, s[8:9]
 	v_xad_u32 v1, v0, -1, s14
@@ -2416,7 +3254,7 @@ two_passes:                             ; @two_passes
 	v_cmp_ne_u32_e32 vcc, 0, v1
 	s_mov_b64 s[10:11], -1
 	s_and_saveexec_b64 s[8:9], vcc
-	s_cbranch_execz .LBB20_9
+	s_cbranch_execz .LBB27_9
 ; %bb.4:
 	v_add_u32_e32 v9, 1, v1
 	s_add_u32 s10, s4, s2
@@ -2430,7 +3268,7 @@ two_passes:                             ; @two_passes
 	v_mov_b32_e32 v5, 0
 	v_mov_b32_e32 v10, v8
 	v_mov_b64_e32 v[6:7], v[0:1]
-.LBB20_5:                               ; =>This Inner Loop Header: Depth=1
+.LBB27_5:                               ; =>This Inner Loop Header: Depth=1
 	v_mov_b32_e32 v4, v6
 	v_mov_b32_e32 v12, v7
 	v_mov_b32_e32 v13, v5
@@ -2454,7 +3292,7 @@ two_passes:                             ; @two_passes
 	global_store_dword v[12:13], v16, off
 	global_store_dword v[14:15], v17, off
 	s_andn2_b64 exec, exec, s[12:13]
-	s_cbranch_execnz .LBB20_5
+	s_cbranch_execnz .LBB27_5
 ; %bb.6:
 	s_or_b64 exec, exec, s[12:13]
 	v_cmp_ne_u32_e32 vcc, v9, v8
@@ -2469,10 +3307,10 @@ two_passes:                             ; @two_passes
 ; %bb.8:
 	s_or_b64 exec, exec, s[12:13]
 	s_orn2_b64 s[10:11], s[10:11], exec
-.LBB20_9:
+.LBB27_9:
 	s_or_b64 exec, exec, s[8:9]
 	s_and_b64 exec, exec, s[10:11]
-	s_cbranch_execz .LBB20_12
+	s_cbranch_execz .LBB27_12
 ; %bb.10:
 	v_ashrrev_i32_e32 v1, 31, v0
 	v_lshl_add_u64 v[6:7], v[0:1], 0, s[0:1]
@@ -2480,7 +3318,7 @@ two_passes:                             ; @two_passes
 	v_lshl_add_u64 v[4:5], s[4:5], 0, v[4:5]
 	s_mov_b64 s[0:1], 0
 	s_mov_b64 s[2:3], 0x200
-.LBB20_11:                              ; =>This Inner Loop Header: Depth=1
+.LBB27_11:                              ; =>This Inner Loop Header: Depth=1
 	global_load_dword v1, v[4:5], off
 	v_add_u32_e32 v0, 0x80, v0
 	v_cmp_le_i32_e32 vcc, s14, v0
@@ -2491,8 +3329,8 @@ two_passes:                             ; @two_passes
 	global_store_dword v[6:7], v1, off
 	v_lshl_add_u64 v[6:7], v[6:7], 0, s[2:3]
 	s_andn2_b64 exec, exec, s[0:1]
-	s_cbranch_execnz .LBB20_11
-.LBB20_12:
+	s_cbranch_execnz .LBB27_11
+.LBB27_12:
 	s_endpgm
 	.section	.rodata,"a",@progbits
 	.p2align	6, 0x0
@@ -2536,8 +3374,8 @@ two_passes:                             ; @two_passes
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end20:
-	.size	two_passes, .Lfunc_end20-two_passes
+.Lfunc_end27:
+	.size	two_passes, .Lfunc_end27-two_passes
                                         ; -- End function
 	.set two_passes.num_vgpr, 18
 	.set two_passes.num_agpr, 0
@@ -2641,8 +3479,8 @@ gathered:                               ; @gathered
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end21:
-	.size	gathered, .Lfunc_end21-gathered
+.Lfunc_end28:
+	.size	gathered, .Lfunc_end28-gathered
                                         ; -- End function
 	.set gathered.num_vgpr, 4
 	.set gathered.num_agpr, 0
@@ -2769,8 +3607,8 @@ one_counter:                            ; @one_counter
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end22:
-	.size	one_counter, .Lfunc_end22-one_counter
+.Lfunc_end29:
+	.size	one_counter, .Lfunc_end29-one_counter
                                         ; -- End function
 	.set one_counter.num_vgpr, 4
 	.set one_counter.num_agpr, 0
@@ -2820,7 +3658,7 @@ handed_on:                              ; @handed_on
 	s_load_dwordx4 s[4:7], s[0:1], 0x0
 	v_cmp_eq_u32_e32 vcc, 0, v0
 	s_and_saveexec_b64 s[8:9], vcc
-	s_cbranch_execz .LBB23_2
+	s_cbranch_execz .LBB30_2
 ; %bb.1:
 	s_load_dword s0, s[0:1], 0x10
 	v_mov_b32_e32 v1, 0
@@ -2828,7 +3666,7 @@ handed_on:                              ; @handed_on
 	s_mul_i32 s0, s0, s2
 	v_mov_b32_e32 v2, s0
 	ds_write_b32 v1, v2
-.LBB23_2:
+.LBB30_2:
 	s_or_b64 exec, exec, s[8:9]
 	v_mov_b32_e32 v1, 0
 	s_waitcnt lgkmcnt(0)
@@ -2887,8 +3725,8 @@ handed_on:                              ; @handed_on
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
 	.text
-.Lfunc_end23:
-	.size	handed_on, .Lfunc_end23-handed_on
+.Lfunc_end30:
+	.size	handed_on, .Lfunc_end30-handed_on
                                         ; -- End function
 	.set handed_on.num_vgpr, 4
 	.set handed_on.num_agpr, 0
@@ -2937,17 +3775,17 @@ handed_on:                              ; @handed_on
 	.set amdgpu.max_num_sgpr, 0
 	.set amdgpu.max_num_named_barrier, 0
 	.text
-	.type	__hip_cuid_e4da5edde5c11638,@object ; @__hip_cuid_e4da5edde5c11638
+	.type	__hip_cuid_2ab9d11854f4a05d,@object ; @__hip_cuid_2ab9d11854f4a05d
 	.section	.bss,"aw",@nobits
-	.globl	__hip_cuid_e4da5edde5c11638
-__hip_cuid_e4da5edde5c11638:
+	.globl	__hip_cuid_2ab9d11854f4a05d
+__hip_cuid_2ab9d11854f4a05d:
 	.byte	0                               ; 0x0
-	.size	__hip_cuid_e4da5edde5c11638, 1
+	.size	__hip_cuid_2ab9d11854f4a05d, 1
 
 	.ident	"Debian clang version 22.1.8 (1~deb12u1)"
 	.section	".note.GNU-stack","",@progbits
 	.addrsig
-	.addrsig_sym __hip_cuid_e4da5edde5c11638
+	.addrsig_sym __hip_cuid_2ab9d11854f4a05d
 	.amdgpu_metadata
 ---
 amdhsa.kernels:
@@ -3297,6 +4135,248 @@ amdhsa.kernels:
     .uniform_work_group_size: 1
     .uses_dynamic_stack: false
     .vgpr_count:     7
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+  - .agpr_count:     0
+    .args:
+      - .actual_access:  read_only
+        .address_space:  global
+        .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .actual_access:  write_only
+        .address_space:  global
+        .offset:         8
+        .size:           8
+        .value_kind:     global_buffer
+      - .offset:         16
+        .size:           4
+        .value_kind:     by_value
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 20
+    .max_flat_workgroup_size: 128
+    .name:           periodic
+    .private_segment_fixed_size: 0
+    .sgpr_count:     14
+    .sgpr_spill_count: 0
+    .symbol:         periodic.kd
+    .uniform_work_group_size: 1
+    .uses_dynamic_stack: false
+    .vgpr_count:     4
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+  - .agpr_count:     0
+    .args:
+      - .actual_access:  read_only
+        .address_space:  global
+        .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .actual_access:  write_only
+        .address_space:  global
+        .offset:         8
+        .size:           8
+        .value_kind:     global_buffer
+      - .offset:         16
+        .size:           4
+        .value_kind:     by_value
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 20
+    .max_flat_workgroup_size: 128
+    .name:           capped
+    .private_segment_fixed_size: 0
+    .sgpr_count:     14
+    .sgpr_spill_count: 0
+    .symbol:         capped.kd
+    .uniform_work_group_size: 1
+    .uses_dynamic_stack: false
+    .vgpr_count:     4
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+  - .agpr_count:     0
+    .args:
+      - .actual_access:  read_only
+        .address_space:  global
+        .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .actual_access:  write_only
+        .address_space:  global
+        .offset:         8
+        .size:           8
+        .value_kind:     global_buffer
+      - .offset:         16
+        .size:           4
+        .value_kind:     by_value
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 20
+    .max_flat_workgroup_size: 128
+    .name:           by_float
+    .private_segment_fixed_size: 0
+    .sgpr_count:     14
+    .sgpr_spill_count: 0
+    .symbol:         by_float.kd
+    .uniform_work_group_size: 1
+    .uses_dynamic_stack: false
+    .vgpr_count:     5
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+  - .agpr_count:     0
+    .args:
+      - .actual_access:  read_only
+        .address_space:  global
+        .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .actual_access:  write_only
+        .address_space:  global
+        .offset:         8
+        .size:           8
+        .value_kind:     global_buffer
+      - .offset:         16
+        .size:           4
+        .value_kind:     by_value
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 20
+    .max_flat_workgroup_size: 128
+    .name:           interior
+    .private_segment_fixed_size: 0
+    .sgpr_count:     14
+    .sgpr_spill_count: 0
+    .symbol:         interior.kd
+    .uniform_work_group_size: 1
+    .uses_dynamic_stack: false
+    .vgpr_count:     4
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+  - .agpr_count:     0
+    .args:
+      - .actual_access:  read_only
+        .address_space:  global
+        .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .actual_access:  write_only
+        .address_space:  global
+        .offset:         8
+        .size:           8
+        .value_kind:     global_buffer
+      - .offset:         16
+        .size:           4
+        .value_kind:     by_value
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 20
+    .max_flat_workgroup_size: 128
+    .name:           odd_blocks
+    .private_segment_fixed_size: 0
+    .sgpr_count:     14
+    .sgpr_spill_count: 0
+    .symbol:         odd_blocks.kd
+    .uniform_work_group_size: 1
+    .uses_dynamic_stack: false
+    .vgpr_count:     4
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+  - .agpr_count:     0
+    .args:
+      - .actual_access:  read_only
+        .address_space:  global
+        .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .actual_access:  write_only
+        .address_space:  global
+        .offset:         8
+        .size:           8
+        .value_kind:     global_buffer
+      - .offset:         16
+        .size:           4
+        .value_kind:     by_value
+      - .offset:         24
+        .size:           4
+        .value_kind:     hidden_block_count_x
+      - .offset:         28
+        .size:           4
+        .value_kind:     hidden_block_count_y
+      - .offset:         32
+        .size:           4
+        .value_kind:     hidden_block_count_z
+      - .offset:         36
+        .size:           2
+        .value_kind:     hidden_group_size_x
+      - .offset:         38
+        .size:           2
+        .value_kind:     hidden_group_size_y
+      - .offset:         40
+        .size:           2
+        .value_kind:     hidden_group_size_z
+      - .offset:         42
+        .size:           2
+        .value_kind:     hidden_remainder_x
+      - .offset:         44
+        .size:           2
+        .value_kind:     hidden_remainder_y
+      - .offset:         46
+        .size:           2
+        .value_kind:     hidden_remainder_z
+      - .offset:         64
+        .size:           8
+        .value_kind:     hidden_global_offset_x
+      - .offset:         72
+        .size:           8
+        .value_kind:     hidden_global_offset_y
+      - .offset:         80
+        .size:           8
+        .value_kind:     hidden_global_offset_z
+      - .offset:         88
+        .size:           2
+        .value_kind:     hidden_grid_dims
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 280
+    .max_flat_workgroup_size: 128
+    .name:           by_depth
+    .private_segment_fixed_size: 0
+    .sgpr_count:     15
+    .sgpr_spill_count: 0
+    .symbol:         by_depth.kd
+    .uniform_work_group_size: 1
+    .uses_dynamic_stack: false
+    .vgpr_count:     4
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+  - .agpr_count:     0
+    .args:
+      - .actual_access:  read_only
+        .address_space:  global
+        .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .actual_access:  write_only
+        .address_space:  global
+        .offset:         8
+        .size:           8
+        .value_kind:     global_buffer
+      - .offset:         16
+        .size:           4
+        .value_kind:     by_value
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 20
+    .max_flat_workgroup_size: 128
+    .name:           counted_or_large
+    .private_segment_fixed_size: 0
+    .sgpr_count:     14
+    .sgpr_spill_count: 0
+    .symbol:         counted_or_large.kd
+    .uniform_work_group_size: 1
+    .uses_dynamic_stack: false
+    .vgpr_count:     4
     .vgpr_spill_count: 0
     .wavefront_size: 64
   - .agpr_count:     0

@@ -88,7 +88,9 @@ impl Packer {
             _ => return None,
         };
         // Only a structure can be filled in parts.
-        slot.is_none_or(|slot| slot.bytes == bytes || matches!(kind, Kind::Number | Kind::Opaque)).then_some(())?;
+        if slot.is_some_and(|slot| slot.bytes != bytes) && !matches!(kind, Kind::Number | Kind::Opaque) {
+            return None;
+        }
         self.bytes.resize(self.bytes.len().next_multiple_of(bytes as usize), 0);
         self.bytes.extend(&bits.to_le_bytes()[..bytes as usize]);
         Some(bytes as usize)

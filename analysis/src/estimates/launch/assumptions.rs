@@ -6,7 +6,7 @@ use warpwave_ir::{Code, Diagnostic, InstructionId, Severity};
 use warpwave_models::Model;
 
 use super::plan::Plan;
-use crate::execution::Guess;
+use crate::execution::{Guess, reads_more_axes};
 
 /// Of the lines that share an assumption, so many are named.
 const MOST_LINES: usize = 4;
@@ -42,8 +42,24 @@ pub(super) fn diagnostics(plan: &Plan, model: &Model) -> Vec<Diagnostic> {
         let message = "the listing declares no registers or shared memory, so the blocks that fit go by the registers that it names; `cuobjdump -res-usage` adds them";
         Diagnostic::new(Code::UndeclaredRegister, kernel.line, message).with_severity(Severity::Note)
     });
+    let uneven = plan.sample.chance_sample().map(|count| {
+        let message = format!(
+            "the blocks' work follows no straight lines, so {count} blocks that were picked by chance stand for all"
+        );
+        Diagnostic::new(Code::UnevenGrid, kernel.line, message)
+    });
+    let is_flat = plan.facts.block_size[1..] == [1, 1] && kernel.declared.block_shape.is_none();
+    let flat = (is_flat && reads_more_axes(kernel)).then(|| {
+        let message = "the kernel reads a second thread index, and the block has one axis; if it has more, give a shape such as 16x16";
+        Diagnostic::new(Code::AssumedBlockShape, kernel.line, message)
+    });
     let mut all = Vec::from_iter(
-        kernel.diagnostics.iter().cloned().chain(assumed).chain(foreign).chain(borrowed).chain(uncounted),
+        kernel
+            .diagnostics
+            .iter()
+            .cloned()
+            .chain(assumed)
+            .chain([foreign, borrowed, uncounted, uneven, flat].into_iter().flatten()),
     );
     all.sort_by_key(|diagnostic| diagnostic.line);
     all.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));

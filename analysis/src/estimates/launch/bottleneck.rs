@@ -22,11 +22,11 @@ pub(super) fn bottleneck(workload: &Workload, timing: &Timing) -> (Bottleneck, O
     let (busiest, cycles) = loads.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((Bottleneck::OtherWork, 0.0));
     let name = match () {
         _ if running < all / 2.0 => Bottleneck::LaunchCost,
-        _ if cycles >= SATURATED * running => return (busiest, Some((cycles / all).min(1.0))),
+        _ if cycles >= SATURATED * running => return (busiest, Some((cycles / running).min(1.0))),
         _ if timing.tail_cycles > DOMINANT * all || (rounds.blocks as f64) < SATURATED * rounds.units as f64 => {
             Bottleneck::Grid
         }
-        _ if cycles >= SATURATED * profile.cycles => return (busiest, Some(cycles / all)),
+        _ if cycles >= SATURATED * profile.cycles => return (busiest, Some(cycles / running)),
         _ if profile.cycles - profile.attributed() > DOMINANT * all => Bottleneck::BlockStarts,
         _ => {
             let spent = |cause: &Cause| profile.shares.iter().map(|budget| budget[*cause as usize]).sum::<f64>();
@@ -40,7 +40,7 @@ pub(super) fn bottleneck(workload: &Workload, timing: &Timing) -> (Bottleneck, O
                 Some(Cause::Barriers) => Bottleneck::Barriers,
                 Some(Cause::Branches) => Bottleneck::Branches,
                 Some(Cause::Dependences) => Bottleneck::Dependences,
-                _ => return (busiest, Some(cycles / all)),
+                _ => return (busiest, Some(cycles / running)),
             }
         }
     };

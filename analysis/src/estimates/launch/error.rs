@@ -32,11 +32,11 @@ impl LaunchError {
                 here(
                     id,
                     format!(
-                        "a block runs past the limit of {most} instructions here, in trips that cannot be extrapolated"
+                        "a block runs past the limit of {most} instructions here, in trips that cannot be extrapolated; predict fewer trips, and scale the time"
                     ),
                 )
             }
-            Fault::Mispredicted(own) => {
+            Fault::Mispredicted(own, _) => {
                 Self::of_fault(kernel, flow, Fault::TooLong(flow.graph[flow.forest[own].header].first()))
             }
             Fault::UnknownInstruction(id) => {
@@ -45,9 +45,11 @@ impl LaunchError {
             Fault::UnseenCallee(id) => {
                 Self::at(kernel, id, "calls code that the listing lacks; inline it, or list it in the same file")
             }
-            Fault::OutsideBuffers(id) => {
-                Self::at(kernel, id, "goes to an address in no buffer: some argument that should be `ptr` is a number")
-            }
+            Fault::OutsideBuffers(id) => Self::at(
+                kernel,
+                id,
+                "goes to an address in no buffer: an argument that should be `ptr` is a number, or a size is out of range",
+            ),
         }
     }
 }

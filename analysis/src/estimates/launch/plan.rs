@@ -1,6 +1,6 @@
 //! Checks that a launch can start, runs a sample of its blocks, and follows their data. Nothing here depends on time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use warpwave_findings::{Argument, Arguments, CacheState, Grid, LaunchFacts, Limiter, Rounds, WorkShare, rounded};
@@ -10,7 +10,8 @@ use warpwave_models::{Machine, Model};
 use super::arguments::lay_out;
 use super::error::LaunchError;
 use crate::execution::{
-    Executor, GridSample, Guess, Journey, Launch, Neighbourhood, Shape, Tally, journeys, with_shared_pointers_followed,
+    Executor, GridSample, Guess, Journey, Kind, Launch, Neighbourhood, Shape, Tally, journeys,
+    with_shared_pointers_followed,
 };
 use crate::index::LoopId;
 use crate::passes::occupancy::Footprint;
@@ -20,6 +21,8 @@ use crate::settings::{Place, Settings};
 
 /// L1 keeps at least this share of an array that it has in common with shared memory.
 const LEAST_L1: f64 = 0.1;
+/// In the different ways of a block's waves. Each takes some hundred bytes.
+const MOST_SIMULATED_STEPS: usize = 400_000;
 const CLOCKS: RangeInclusive<f64> = 50.0..=20_000.0;
 
 /// What a launch is, beyond the block size and shared bytes of the [`Settings`].
@@ -56,7 +59,6 @@ pub struct Plan {
     pub(super) rounds: Rounds,
     /// Of a unit.
     pub(super) simds: usize,
-    pub(super) l1_bytes: f64,
     sector_bytes: f64,
     pub(super) sample: GridSample,
     pub(super) shapes: Vec<Shape>,
@@ -91,9 +93,10 @@ impl Plan {
         let flow = ControlFlow::new(&kernel);
         let values = Launch { block: Some(block), grid: Some(launch.grid.sizes()), arguments };
         let trips = given_trips(&kernel, &flow, settings)?;
-        let executor = Executor::new((&kernel, &flow), model, &values, trips, !launch.is_exhaustive);
+        let executor = Executor::new((&kernel, &flow), model, &values, trips.clone(), !launch.is_exhaustive);
         let failed = |fault| LaunchError::of_fault(&kernel, &flow, fault);
         let mut sample = GridSample::new(&executor, launch.grid.sizes()).map_err(failed)?;
+        check_sample(&kernel, &flow, &sample, &trips)?;
         let shared_bytes = footprint.occupancy().shared_bytes_counted;
         check_shared_memory(&kernel, &executor, model, settings, shared_bytes)?;
         let l1_bytes = l1_bytes(
@@ -102,7 +105,8 @@ impl Plan {
             rounds.resident_blocks * u64::from(shared_bytes + model.residency.shared_reserved),
         );
         let (resident, is_warm) = (rounds.on_busiest_unit(), launch.cache == CacheState::Warm);
-        let around = Neighbourhood { resident, l1_bytes, units: rounds.units, is_warm };
+        let local_bytes = f64::from(block.threads()) * f64::from(kernel.declared.scratch_bytes.unwrap_or(0));
+        let around = Neighbourhood { resident, l1_bytes, local_bytes, units: rounds.units, is_warm };
         let journeys = journeys(&executor, model, &mut sample, around).map_err(failed)?;
         let (shapes, tallies) = (executor.shapes().clone(), sample.tallies());
         let (facts, simds) = (facts(settings, launch, block), footprint.simds() as usize);
@@ -116,7 +120,6 @@ impl Plan {
             is_exhaustive,
             rounds,
             simds,
-            l1_bytes,
             sector_bytes,
             sample,
             shapes,
@@ -203,6 +206,33 @@ fn check_listing(kernel: &Kernel, arguments: &Arguments) -> Result<(), LaunchErr
         _ => return Ok(()),
     };
     Err(LaunchError::of(kernel, problem))
+}
+
+fn check_sample(
+    kernel: &Kernel,
+    flow: &ControlFlow,
+    sample: &GridSample,
+    given: &BTreeMap<LoopId, u32>,
+) -> Result<(), LaunchError> {
+    let guessed =
+        sample.kinds.iter().flat_map(|kind| &kind.trace.guesses).filter(|(_, guess)| matches!(guess, Guess::Trips(_)));
+    let open = Vec::from_iter(guessed.filter_map(|(&id, _)| flow.forest.innermost(flow.graph.block_of(id))));
+    if let Some(&own) = given.keys().find(|own| !open.contains(own)) {
+        let line = kernel[flow.graph[flow.forest[own].header].first()].line;
+        return Err(LaunchError {
+            line,
+            message: "--trips has no effect on this loop: the arguments decide its trips".into(),
+        });
+    }
+    let steps =
+        |kind: &Kind| BTreeSet::from_iter(kind.trace.waves.iter().map(|wave| wave.steps.len())).iter().sum::<usize>();
+    if sample.kinds.iter().any(|kind| steps(kind) > MOST_SIMULATED_STEPS) {
+        let problem = format!(
+            "a block's loops are nested so deeply that their sample is past the limit of {MOST_SIMULATED_STEPS} instructions"
+        );
+        return Err(LaunchError::of(kernel, problem));
+    }
+    Ok(())
 }
 
 /// A kernel that goes past its shared memory has been given too little, and would seem to fit more often than it does.

@@ -9,7 +9,7 @@ use warpwave_ir::{Class, InstructionId, Space};
 use warpwave_models::Model;
 
 use super::plan::Plan;
-use crate::execution::{BlockTrace, Tally, Touch, Touches, TraceStep};
+use crate::execution::{BlockTrace, Journey, Tally, Touch, Touches, TraceStep};
 use crate::index::LoopId;
 use crate::passes::{Region, dependence};
 use crate::simulation::{Job, Meeting, Pricer, Program, Step, Transfer};
@@ -64,6 +64,16 @@ impl BlockPrograms {
     }
 }
 
+/// For one wave in one loop.
+#[derive(Default)]
+struct LoopSample<'t> {
+    /// The first half of the repeat that stands for the most steps, and how many those are.
+    steps: &'t [TraceStep],
+    stands_for: f64,
+    /// The steps that all its repeats stand for.
+    left_out: f64,
+}
+
 pub(super) struct Compiler<'a> {
     pub plan: &'a Plan,
     pub model: &'a Model,
@@ -77,19 +87,20 @@ impl Compiler<'_> {
         let all = kernel.ids().filter(|id| self.plan.tallies[id.index()].executions > 0.0).collect();
         let all = Region::new(kernel, RegionKind::StraightLine, all);
         let pricer = Pricer::new(kernel, &all, self.model, self.main, self.plan.simds as u32);
-        // For each loop and wave: half of the sample that stands for most, and the steps of all the loop's repeats.
-        let mut samples = BTreeMap::<LoopId, BTreeMap<usize, ((f64, &[TraceStep]), f64)>>::new();
+        let mut samples = BTreeMap::<LoopId, BTreeMap<usize, LoopSample>>::new();
         for (index, wave) in trace.waves.iter().enumerate() {
             for (number, repeat) in wave.repeats.iter().enumerate().filter(|(_, it)| it.steps.start < it.middle) {
-                let own =
-                    (wave.reruns(number) * repeat.steps.len() as f64, &wave.steps[repeat.steps.start..repeat.middle]);
-                let (best, steps) = samples.entry(repeat.of).or_default().entry(index).or_insert((own, 0.0));
-                (*best, *steps) = (if own.0 > best.0 { own } else { *best }, *steps + own.0);
+                let sample = samples.entry(repeat.of).or_default().entry(index).or_default();
+                let stands_for = wave.reruns(number) * repeat.steps.len() as f64;
+                if stands_for >= sample.stands_for {
+                    (sample.steps, sample.stands_for) = (&wave.steps[repeat.steps.start..repeat.middle], stands_for);
+                }
+                sample.left_out += stands_for;
             }
         }
-        let of_loop = |waves: &BTreeMap<usize, ((f64, &[TraceStep]), f64)>| {
-            let team = self.team(&pricer, RegionKind::Loop, waves.values().map(|((_, steps), _)| *steps));
-            Team { times: waves.values().map(|(_, steps)| steps).sum::<f64>() / team.steps() as f64, ..team }
+        let of_loop = |waves: &BTreeMap<usize, LoopSample>| {
+            let team = self.team(&pricer, RegionKind::Loop, waves.values().map(|sample| sample.steps));
+            Team { times: waves.values().map(|sample| sample.left_out).sum::<f64>() / team.steps() as f64, ..team }
         };
         BlockPrograms {
             whole: self.team(&pricer, RegionKind::StraightLine, trace.waves.iter().map(|wave| &wave.steps[..])),
@@ -153,16 +164,15 @@ impl Compiler<'_> {
             is_vector: access.space != Space::Constant,
             is_store: access.is_store,
             waits: journey.waits.map(|share| share * f64::from(bytes > 0.0)),
-            bytes: [journey.l2 + journey.merged, journey.past_l2, journey.dram_read + journey.dram_write]
-                .map(|it| it * bytes),
+            bytes: by_level(journey).map(|it| it * bytes),
         };
         match (access.space, self.change) {
             (Space::Shared, Some(Change::NoBankConflicts)) => cycles = mean(tally.least_cycles),
-            (Space::Local, _) => transfer = self.spill(access.is_store, mean(tally.lanes) * f64::from(access.bytes)),
             (Space::Global, Some(Change::Coalesced { stores }))
                 if stores == access.is_store && self.plan.is_wasteful(id) =>
             {
-                (cycles, transfer.bytes) = (0.0, transfer.bytes.map(|bytes| bytes.min(mean(tally.used_bytes))));
+                let needed = self.needed(stores);
+                (cycles, transfer.bytes) = (0.0, std::array::from_fn(|level| transfer.bytes[level] * needed[level]));
             }
             (Space::Global, Some(Change::Scattered)) if self.plan.has_guessed_address(id) => {
                 let (lanes, memory) = (mean(tally.lanes), &self.model.memory);
@@ -175,12 +185,24 @@ impl Compiler<'_> {
         (cycles.round() as u32, goes_out.then_some(transfer))
     }
 
-    /// Spills stay in L1 as far as those of all resident waves fit, and their stores pass through to L2.
-    fn spill(&self, is_store: bool, bytes: f64) -> Transfer {
-        let Plan { kernel, rounds, l1_bytes, .. } = self.plan;
-        let lanes = (rounds.on_busiest_unit() * self.plan.block_waves() as u64) as f64 * f64::from(kernel.wave_size);
-        let all = lanes * f64::from(kernel.declared.scratch_bytes.unwrap_or(0));
-        let missed = if is_store { 1.0 } else { 1.0 - (l1_bytes / all.max(1.0)).min(1.0) };
-        Transfer { is_vector: true, is_store, waits: [missed, 0.0, 0.0], bytes: [missed * bytes, 0.0, 0.0] }
+    /// The share of each level's bytes that wasteful loads or stores really use. One may use what another has fetched.
+    fn needed(&self, stores: bool) -> [f64; 3] {
+        let (plan, mut used, mut moved) = (self.plan, 0.0, [0.0; 3]);
+        for id in plan
+            .kernel
+            .ids()
+            .filter(|&id| plan.is_wasteful(id) && plan.kernel[id].access.is_some_and(|it| it.is_store == stores))
+        {
+            let (tally, ratios) = (plan.tallies[id.index()], by_level(plan.journeys[id.index()]));
+            (used, moved) = (
+                used + tally.used_bytes,
+                std::array::from_fn(|level| moved[level] + ratios[level] * tally.sector_bytes),
+            );
+        }
+        moved.map(|moved| (used / moved).min(1.0))
     }
+}
+
+fn by_level(journey: Journey) -> [f64; 3] {
+    [journey.l2 + journey.merged, journey.past_l2, journey.dram_read + journey.dram_write]
 }

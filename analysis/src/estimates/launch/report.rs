@@ -77,8 +77,7 @@ impl Plan {
         let all = self.kernel.code.iter().zip(&self.tallies).filter_map(|(it, tally)| Some((it.work?, tally)));
         let waves = |lanes: f64| lanes / f64::from(self.kernel.wave_size);
         all.map(|(work, tally)| f64::from(work.flops) * work.matrix.map_or(waves(tally.lanes), |_| tally.executions))
-            .sum::<f64>()
-            + 0.0
+            .fold(0.0, |sum, own| sum + own)
     }
 
     fn range(&self, machine: &Machine, timing: &Timing) -> [f64; 2] {

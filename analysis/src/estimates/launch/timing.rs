@@ -11,7 +11,7 @@ use super::programs::{BlockPrograms, Change, Compiler};
 use super::schedule::last_end;
 use super::stopwatch::Profile;
 use super::unit::Unit;
-use crate::execution::Tally;
+use crate::execution::{Journey, Tally};
 use crate::simulation::Supply;
 
 /// Other kinds of block take the time of the nearest in work, in proportion.
@@ -146,15 +146,26 @@ impl<'a> Workload<'a> {
             Some(mean) => mean * ((blocks / slots) as f64 + gain(blocks % slots)),
             None => self.dealt_out(&lengths, resident, if resident > 1 { gain(units) } else { 1.0 }),
         };
-        let tail_cycles = (end - profile.cycles).max(0.0);
-        let dispatch =
-            f64::from(!conditions.starts_are_free) * blocks as f64 * costs.dispatch_nanoseconds * clock_mhz / 1000.0;
+        self.with_floors(machine, conditions, clock_mhz, &profile, end)
+    }
+
+    /// Atomics and the dispatch of blocks set floors of their own. `balanced` is the time if all units ended together.
+    fn with_floors(
+        &self,
+        machine: &Machine,
+        conditions: Conditions,
+        clock_mhz: f64,
+        balanced: &Profile,
+        end: f64,
+    ) -> Timing {
+        let (costs, tail_cycles) = (&machine.model.launch, (end - balanced.cycles).max(0.0));
+        let dispatch = if conditions.starts_are_free { 0.0 } else { costs.dispatch_nanoseconds * clock_mhz / 1000.0 };
         let atomic_cycles = self.collisions() * machine.model.caches.atomic_cycles;
-        let mut shown = Profile::new(plan.kernel.code.len());
-        shown.add(&profile, (end.max(atomic_cycles) - tail_cycles) / profile.cycles.max(f64::MIN_POSITIVE));
-        shown.cycles = shown.cycles.max(dispatch - tail_cycles);
-        let microseconds = costs.microseconds + (shown.cycles + tail_cycles) / clock_mhz;
-        Timing { clock_mhz, microseconds, profile: shown, tail_cycles, rates, atomic_cycles }
+        let mut profile = Profile::new(self.plan.kernel.code.len());
+        profile.add(balanced, (end.max(atomic_cycles) - tail_cycles) / balanced.cycles.max(f64::MIN_POSITIVE));
+        profile.cycles = profile.cycles.max(dispatch * self.plan.rounds.blocks as f64 - tail_cycles);
+        let microseconds = costs.microseconds + (profile.cycles + tail_cycles) / clock_mhz;
+        Timing { clock_mhz, microseconds, profile, tail_cycles, rates: self.rates(machine, clock_mhz), atomic_cycles }
     }
 
     fn mean_if_alike(&self, lengths: &[f64]) -> Option<f64> {
@@ -180,15 +191,14 @@ impl<'a> Workload<'a> {
         before + last_end(last.into_iter(), units as usize, resident as usize, speed)
     }
 
-    /// The atomic operations on an address that all blocks share.
+    /// The atomic operations on the address that has most.
     fn collisions(&self) -> f64 {
-        let all = self.plan.tallies.iter().zip(&self.plan.journeys).filter(|(_, journey)| journey.is_common);
-        // Where lanes have addresses of their own, so have the waves of a block.
-        let on_one = |(tally, _): (&Tally, _)| match tally.collisions >= tally.lanes {
-            true => tally.collisions,
-            false => tally.collisions / tally.executions * self.plan.rounds.blocks as f64,
+        let on_one = |(tally, journey): (&Tally, &Journey)| match tally.collisions >= tally.lanes {
+            true => journey.sharing * tally.collisions,
+            // Where lanes have addresses of their own, so have the waves of a block.
+            false => journey.sharing * tally.collisions / tally.executions * self.plan.rounds.blocks as f64,
         };
-        all.map(on_one).fold(0.0, f64::max)
+        self.plan.tallies.iter().zip(&self.plan.journeys).map(on_one).fold(0.0, f64::max)
     }
 
     /// For a launch of so many cycles. Power rises with the share of the peak that the work reaches, and the clock falls.

@@ -9,4 +9,4 @@ mod touches;
 
 pub(crate) use spread::Spread;
 pub(crate) use streams::Stream;
-pub(crate) use touches::{Touch, Touches};
+pub(crate) use touches::{Touch, Touches, reads_more_axes};

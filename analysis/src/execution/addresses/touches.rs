@@ -83,7 +83,7 @@ impl Touches {
     }
 }
 
-fn reads_more_axes(kernel: &Kernel) -> bool {
+pub(crate) fn reads_more_axes(kernel: &Kernel) -> bool {
     let at_entry = kernel.entry.iter().flatten().filter(|_| kernel.declared.axes.is_some());
     let computations = at_entry.chain(kernel.code.iter().flat_map(|it| &it.computations));
     computations.flat_map(|it| it.terms).any(|term| matches!(term, Term::Thread(Axis::Y | Axis::Z)))

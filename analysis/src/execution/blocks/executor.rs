@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use warpwave_ir::{InstructionId, Kernel};
 use warpwave_models::Model;
 
-use super::loop_run::{self, LoopPlan};
+use super::loop_run::{self, LoopPlan, Regularity};
 use super::recorder::{self, Common, Recorder};
 use super::shapes::{Shape, Shapes};
 use super::trace::{BlockTrace, Fault};
@@ -18,6 +18,8 @@ use crate::passes::ControlFlow;
 
 /// A sample of a loop has about so many steps, in 4 to 16 trips.
 const SAMPLE_STEPS: usize = 128;
+/// Those of a long sample, in all the waves of a block.
+const LONG_SAMPLE_STEPS: usize = 64_000;
 
 pub(crate) struct Executor<'a> {
     common: Common<'a>,
@@ -39,11 +41,23 @@ impl<'a> Executor<'a> {
         given_trips: BTreeMap<LoopId, u32>,
         samples: bool,
     ) -> Self {
+        let waves = launch.block.map_or(1, |block| block.threads().div_ceil(kernel.wave_size));
+        let long_steps = LONG_SAMPLE_STEPS / waves.max(4) as usize;
         let plan = |own: LoopId| {
             let steps: usize = flow.forest[own].blocks.iter().map(|&block| flow.graph[block].ids().count()).sum();
             let has_inner_loops = !flow.forest[own].children.is_empty();
-            let trips = if has_inner_loops { 4 } else { (SAMPLE_STEPS / steps).next_power_of_two().clamp(4, 16) };
-            (LoopPlan { sample_trips: samples.then_some(trips), has_inner_loops }, OnceCell::new())
+            let is_deep = flow.forest[own]
+                .children
+                .iter()
+                .any(|&inner| flow.forest[inner].children.iter().any(|&it| !flow.forest[it].children.is_empty()));
+            let trips = match () {
+                _ if is_deep => 2,
+                _ if has_inner_loops => 4,
+                _ => (SAMPLE_STEPS / steps).next_power_of_two().clamp(4, 16),
+            };
+            let regularity = if flow.forest[own].is_too_deep() { Regularity::Erratic } else { Regularity::Even };
+            let plan = LoopPlan { sample_trips: samples.then_some(trips), has_inner_loops, long_steps, regularity };
+            (Cell::new(plan), OnceCell::new())
         };
         let common = Common {
             kernel,
@@ -51,7 +65,6 @@ impl<'a> Executor<'a> {
             model,
             given_trips,
             plans: flow.forest.ids().map(plan).collect(),
-            irregular: RefCell::default(),
             shapes: RefCell::new(Shapes::new(model)),
             shared_reach: Cell::new(None),
             steps: Cell::new(0),
@@ -110,7 +123,7 @@ impl<'a> Executor<'a> {
         })
     }
 
-    /// Starts again whenever a skip has gone wrong, and then skips nothing in that loop.
+    /// Starts again whenever a skip has gone wrong, with more care in that loop.
     fn until_predicted<T>(&self, block: [u32; 3], attempt: impl Fn(BlockRun) -> T) -> Result<T, Fault> {
         let Common { kernel, flow, .. } = self.common;
         let run = BlockRun { kernel, flow, launch: self.launch, block, loops: Loops::Steered, most_steps: usize::MAX };
@@ -119,7 +132,11 @@ impl<'a> Executor<'a> {
             self.spent.set(self.spent.get() + self.common.steps.take());
             match self.common.fault.take() {
                 None => return Ok(result),
-                Some(Fault::Mispredicted(own)) => _ = self.common.irregular.borrow_mut().insert(own),
+                Some(Fault::Mispredicted(own, regularity))
+                    if regularity > self.common.plans[own].0.get().regularity =>
+                {
+                    self.common.plans[own].0.update(|plan| LoopPlan { regularity, ..plan });
+                }
                 Some(fault) => return Err(fault),
             }
         }

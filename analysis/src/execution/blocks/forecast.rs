@@ -27,15 +27,42 @@ impl Trip {
         self.comparisons.entry((id, compared.step)).or_insert_with(|| compared.clone());
     }
 
-    pub fn bears_out(&self, expected: &Expected) -> bool {
-        expected.0.iter().all(|(site, sides)| {
+    /// Whether the comparisons that were expected to, among those that pass a test, have these sides.
+    pub fn bears_out(&self, expected: &Expected, test: impl Fn(InstructionId) -> bool) -> bool {
+        expected.0.iter().filter(|(site, _)| test(site.0)).all(|(site, sides)| {
             let moves = self.comparisons.get(site).and_then(|own| steps(sides, &own.sides, self.active));
             moves.is_some_and(|moves| moves == [Value::ZERO, Value::ZERO])
         })
     }
+
+    /// Whether a comparison that the exits depend on has yet to change. With no earlier trip, any is taken to.
+    pub fn is_counting(&self, earlier: Option<&Self>, slices: &Slices) -> bool {
+        let deciding = self.comparisons.iter().filter(|(site, _)| slices.deciding.contains(site.0.index()));
+        let Some(earlier) = earlier else { return deciding.count() > 0 };
+        let moves = Vec::from_iter(deciding.filter_map(|(site, own)| {
+            let before = earlier.comparisons.get(site)?;
+            Some(
+                before.moves_until(
+                    &steps(&before.sides, &own.sides, self.active)?,
+                    self.active.trailing_zeros() as usize % MOST_LANES,
+                )[0],
+            )
+        }));
+        moves.iter().min().is_some_and(|moves| (2..u64::MAX).contains(moves))
+    }
 }
 
-/// What the comparisons that decide the loop's exits must see on the trip after a skip.
+/// Which comparisons limit a skip, beyond those that decide the exits.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Care {
+    /// All, and each that decides a branch must move evenly.
+    Strict,
+    /// Those that move evenly.
+    Loose,
+    ExitsOnly,
+}
+
+/// What comparisons must see on the trip after a skip.
 pub(super) struct Expected(Vec<(Site, [Value; 2])>);
 
 /// Holds that all which matters moves by a fixed amount every `period` trips.
@@ -85,7 +112,7 @@ impl<'t> Forecast<'t> {
     }
 
     /// The trips that can be skipped so that the next one still goes as the earlier ones did.
-    pub fn reach(&self, heeds_all_comparisons: bool) -> u64 {
+    pub fn reach(&self, care: Care) -> u64 {
         let mut reach = u64::MAX;
         let lanes = || (0..MOST_LANES).filter(|lane| self.now().active.max(1) >> lane & 1 == 1);
         for ago in 1..=self.period {
@@ -94,11 +121,13 @@ impl<'t> Forecast<'t> {
             for &site in self.ago(ago).into_iter().flat_map(|trip| trip.comparisons.keys()) {
                 let is_deciding = self.slices.deciding.contains(site.0.index());
                 match self.steps_of(site, ago).zip(self.ago(earliest).and_then(|trip| trip.comparisons.get(&site))) {
-                    Some((by, compared)) if is_deciding || heeds_all_comparisons => {
-                        let moves = lanes().map(|lane| compared.moves_until_change(&by, lane)).min().unwrap_or(0);
+                    Some((by, compared)) if is_deciding || care != Care::ExitsOnly => {
+                        let moves = lanes().flat_map(|lane| compared.moves_until(&by, lane)).min().unwrap_or(0);
                         reach = reach.min(moves.saturating_mul(self.period as u64).saturating_sub(earliest as u64 + 1));
                     }
-                    None if is_deciding => return 0,
+                    None if is_deciding || care == Care::Strict && self.slices.branching.contains(site.0.index()) => {
+                        return 0;
+                    }
                     _ => {}
                 }
             }
@@ -107,7 +136,7 @@ impl<'t> Forecast<'t> {
     }
 
     /// Moves the state on by whole periods. A register that does not move evenly is no longer known.
-    pub fn skip(&self, trips: u64, state: &mut State) -> Expected {
+    pub fn skip(&self, trips: u64, care: Care, state: &mut State) -> Expected {
         let periods = (trips / self.period as u64) as u32;
         for (register, value) in self.now().registers.iter() {
             let later = self.step_of(register).map_or(Value::UNKNOWN, |by| moved(value, &by, periods));
@@ -115,12 +144,13 @@ impl<'t> Forecast<'t> {
         }
         state.guarded.clear();
         let alike = self.ago(self.period).into_iter().flat_map(|trip| &trip.comparisons);
-        let deciding = alike.filter(|(site, _)| self.slices.deciding.contains(site.0.index()));
+        let heeded = if care == Care::ExitsOnly { &self.slices.deciding } else { &self.slices.branching };
+        let alike = alike.filter(|(site, _)| heeded.contains(site.0.index()));
         let expect = |(&site, compared): (&Site, &Compared)| {
             let by = self.steps_of(site, self.period)?;
             Some((site, [0, 1].map(|side| moved(&compared.sides[side], &by[side], periods.wrapping_add(1)))))
         };
-        Expected(deciding.filter_map(expect).collect())
+        Expected(alike.filter_map(expect).collect())
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use warpwave_ir::{Access, Class, Flow, InstructionId, Kernel, Space};
 use warpwave_models::Model;
 
-use super::loop_run::{LoopPlan, LoopRun, Trouble};
+use super::loop_run::{LoopPlan, LoopRun, Regularity, Trouble};
 use super::shapes::{Placing, Shapes};
 use super::slices::Slices;
 use super::trace::{Fault, Guess, TraceStep, WaveTrace};
@@ -32,15 +32,19 @@ pub(super) struct Common<'a> {
     pub model: &'a Model,
     pub given_trips: BTreeMap<LoopId, u32>,
     /// For each loop.
-    pub plans: Vec<(LoopPlan, OnceCell<Slices>)>,
-    /// The loops in which a skip has gone wrong.
-    pub irregular: RefCell<BTreeSet<LoopId>>,
+    pub plans: Vec<(Cell<LoopPlan>, OnceCell<Slices>)>,
     pub shapes: RefCell<Shapes<'a>>,
     /// The furthest that a store's first lane goes in shared memory. Loads may run past the end and drop the result.
     pub shared_reach: Cell<Option<(u32, InstructionId)>>,
     /// Those of the block that is running.
     pub steps: Cell<usize>,
     pub fault: Cell<Option<Fault>>,
+}
+
+impl Common<'_> {
+    fn slices(&self, own: LoopId) -> &Slices {
+        self.plans[own].1.get_or_init(|| Slices::new(self.kernel, self.flow, own))
+    }
 }
 
 pub(super) struct Recorder<'c, 'a> {
@@ -92,25 +96,28 @@ impl<'c, 'a> Recorder<'c, 'a> {
     }
 
     fn report(&self, own: LoopId, result: Result<(), Trouble>) {
+        let Common { flow, plans, .. } = self.common;
+        let is_inside = |id: &InstructionId| flow.loops_around(flow.graph.block_of(*id)).any(|around| around == own);
+        let rests_on_guess = || self.guesses.iter().any(|(id, guess)| is_inside(id) && guess.is_of_a_branch());
         match result {
             Ok(()) => {}
-            Err(Trouble::Mispredicted) => self.fail(Fault::Mispredicted(own)),
+            Err(Trouble::Mispredicted(regularity)) => self.fail(Fault::Mispredicted(own, regularity)),
+            Err(Trouble::Endless) if plans[own].0.get().regularity != Regularity::Open && rests_on_guess() => {
+                self.fail(Fault::Mispredicted(own, Regularity::Open));
+            }
             Err(Trouble::Endless) => self.fail(Fault::Endless(self.header_of(own))),
         }
     }
 
     fn start_trip(&mut self, own: LoopId, state: &mut State) {
-        let Common { kernel, flow, plans, irregular, .. } = self.common;
-        let ((plan, slices), depth) = (&plans[own], self.depth);
+        let (common, depth) = (self.common, self.depth);
         let run = match self.runs.pop_if(|run| (run.of, run.depth) == (own, depth)) {
             Some(mut run) => {
-                let may_skip = !irregular.borrow().contains(&own) && !flow.forest[own].is_too_deep();
-                let slices = may_skip.then(|| slices.get_or_init(|| Slices::new(kernel, flow, own)));
-                let result = run.next_trip(state, slices, self.open_trace());
+                let result = run.next_trip(state, common.slices(own), self.open_trace());
                 self.report(own, result);
                 run
             }
-            None => LoopRun::new(own, depth, *plan, state, self.open_trace()),
+            None => LoopRun::new(own, depth, common.plans[own].0.get(), state, self.open_trace()),
         };
         self.runs.push(run);
     }
@@ -118,7 +125,17 @@ impl<'c, 'a> Recorder<'c, 'a> {
     /// The shape, and the first lane's address if that is in global memory.
     fn place(&mut self, visit: &Visit, access: Access) -> Option<(ShapeId, u64)> {
         let lanes = if access.space == Space::Constant { 1 } else { visit.lanes & visit.in_range };
-        let first = (lanes != 0 && access.space != Space::Local).then_some(lanes.trailing_zeros() as usize)?;
+        let first = (lanes != 0).then_some(lanes.trailing_zeros() as usize)?;
+        if access.space == Space::Local {
+            let placing = Placing {
+                patterns: [None, None],
+                lanes,
+                misalignment: 0,
+                access: (access.space, access.is_store, access.bytes, access.layout),
+                is_guessed: false,
+            };
+            return Some((self.common.shapes.borrow_mut().id_of(placing, access, |_| 0), 0));
+        }
         let known = visit.address.as_ref().filter(|halves| !halves.iter().any(Value::is_unknown));
         let is_exact = known.is_some_and(|halves| halves.iter().all(Value::is_exact));
         let address = known.and_then(|_| visit.address_in(first, access));
@@ -212,8 +229,11 @@ impl Observer for Recorder<'_, '_> {
             (Branch { kernel, flow, at }, matches!(outcome, Outcome::Either | Outcome::EachLane { .. }));
         let run = self.runs.last_mut().filter(|run| run.depth == self.depth);
         let (outcome, guess) = match run.and_then(|run| Some((branch.stays_if_taken(run)?, run))) {
-            Some((stays_if_taken, run)) if is_open => {
-                let (outcome, guess) = branch.at_exit(run, stays_if_taken, given_trips.get(&run.of).copied());
+            Some((stays_if_taken, run)) if is_open || run.plan.regularity == Regularity::Open => {
+                let is_counted = run.plan.regularity != Regularity::Open
+                    && (run.has_known_exit || run.is_counting(self.common.slices(run.of)));
+                let (outcome, guess) =
+                    branch.at_exit(run, stays_if_taken, is_counted, given_trips.get(&run.of).copied());
                 (outcome, Some(guess))
             }
             Some((_, run)) => {
@@ -226,6 +246,8 @@ impl Observer for Recorder<'_, '_> {
         match kernel[at].flow {
             Flow::Call(None) if outcome != Outcome::Fails => self.fail(Fault::UnseenCallee(at)),
             Flow::Indirect if outcome != Outcome::Fails => _ = self.guesses.insert(at, Guess::FirstCase),
+            // The last trip of a counted loop says nothing new.
+            _ if self.guesses.get(&at) == Some(&Guess::NoEarlyExit) => {}
             _ => self.guesses.extend(guess.map(|guess| (at, guess))),
         }
         outcome

@@ -59,6 +59,14 @@ impl<'m> Shapes<'m> {
             let active = (0..MOST_LANES).filter(|lane| placing.lanes >> lane & 1 == 1);
             let places = Vec::from_iter(active.map(|lane| (lane, distance(lane) + i64::from(placing.misalignment))));
             self.all.push(match access.space {
+                // The hardware lays the lanes' private words side by side.
+                Space::Local => {
+                    let bytes = places.len() as f64 * f64::from(access.bytes);
+                    Shape {
+                        tally: Tally { sector_bytes: bytes, used_bytes: bytes, ..Tally::default() },
+                        sectors: Vec::new(),
+                    }
+                }
                 Space::Shared => in_banks(self.model, access, placing.lanes, &places),
                 _ => in_sectors(self.model, access, placing.lanes, &places),
             });

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Flow, Instruction, InstructionId, Kernel, Register, Term};
+use warpwave_ir::{Flow, Guard, Instruction, InstructionId, Kernel, Register, Term};
 
 use crate::index::LoopId;
 use crate::passes::{BlockId, ControlFlow};
@@ -12,6 +12,8 @@ pub(super) struct Slices {
     pub carried: FixedBitSet,
     /// The instructions on which it depends whether the loop goes on.
     pub deciding: FixedBitSet,
+    /// Those on which it depends what a trip does.
+    pub branching: FixedBitSet,
 }
 
 impl Slices {
@@ -22,21 +24,40 @@ impl Slices {
             let leaves = matches!(kernel[id].flow, Flow::Exit | Flow::Return);
             id == block.last() && (leaves || block.successors.iter().any(|&next| !body.contains(graph, next)))
         };
-        let steers = |id: InstructionId| {
+        let branches = |id: InstructionId| {
             let (instruction, mask) = (&kernel[id], kernel.vocabulary.lane_mask);
-            let sets_mask = instruction.writes().any(|register| Some(register) == mask);
-            instruction.flow != Flow::Next || instruction.access.is_some() || sets_mask
+            let is_guarded_work =
+                instruction.guard.is_some() && (instruction.access.is_some() || instruction.work.is_some());
+            instruction.flow != Flow::Next
+                || is_guarded_work
+                || instruction.writes().any(|register| Some(register) == mask)
         };
-        Self { carried: slice(kernel, flow, own, steers).0, deciding: slice(kernel, flow, own, is_exit).1 }
+        let guard_where = |is_root: bool, id: InstructionId| is_root.then(|| guard_of(&kernel[id]).collect());
+        let with_address = |id: InstructionId| {
+            let access =
+                kernel[id].access.into_iter().flat_map(|it| it.address.into_iter().flatten().chain([it.in_range]));
+            (branches(id) || kernel[id].access.is_some())
+                .then(|| access.filter_map(Term::register).chain(inputs(&kernel[id])).collect())
+        };
+        let of_branch = |id: InstructionId| match kernel[id].access.is_some() || kernel[id].work.is_some() {
+            true => guard_where(branches(id), id),
+            false => branches(id).then(|| inputs(&kernel[id]).collect()),
+        };
+        Self {
+            carried: slice(kernel, flow, own, with_address).0,
+            deciding: slice(kernel, flow, own, |id| guard_where(is_exit(id), id)).1,
+            branching: slice(kernel, flow, own, of_branch).1,
+        }
     }
 }
 
-/// The registers at the loop's header, and the instructions, that the roots depend on.
+/// The registers at the loop's header, and the instructions, that the roots depend on. `root_needs` gives the registers
+/// of a root.
 fn slice(
     kernel: &Kernel,
     flow: &ControlFlow,
     own: LoopId,
-    is_root: impl Fn(InstructionId) -> bool,
+    root_needs: impl Fn(InstructionId) -> Option<Vec<Register>>,
 ) -> (FixedBitSet, FixedBitSet) {
     let (body, none) = (&flow.forest[own], FixedBitSet::with_capacity(Register::COUNT));
     let (mut at_start, mut members) = (FxHashMap::<BlockId, FixedBitSet>::default(), FixedBitSet::new());
@@ -47,14 +68,19 @@ fn slice(
             flow.graph[block].successors.iter().filter_map(|next| at_start.get(next)).for_each(|it| needed |= it);
             for id in flow.graph[block].ids().rev() {
                 let instruction = &kernel[id];
-                if is_root(id) || instruction.writes().any(|register| needed[register.dense()]) {
+                let root = root_needs(id);
+                if instruction.writes().any(|register| needed[register.dense()])
+                    || root.is_some() && instruction.access.is_none()
+                {
                     members.grow_and_insert(id.index());
                     instruction
                         .writes()
                         .filter(|_| instruction.guard.is_none())
                         .for_each(|it| needed.remove(it.dense()));
-                    needed.extend(inputs(instruction).map(Register::dense));
+                    // What is loaded is not known, wherever it comes from.
+                    needed.extend(inputs(instruction).filter(|_| instruction.access.is_none()).map(Register::dense));
                 }
+                needed.extend(root.into_iter().flatten().map(Register::dense));
             }
             has_changed |= at_start.get(&block) != Some(&needed);
             at_start.insert(block, needed);
@@ -65,10 +91,12 @@ fn slice(
 
 /// Without the data that it stores, and the mask under which it runs.
 fn inputs(instruction: &Instruction) -> impl Iterator<Item = Register> {
-    let of_access = instruction.access.into_iter().flat_map(|it| it.address.into_iter().flatten().chain([it.in_range]));
-    let terms = instruction.computations.iter().flat_map(|computation| computation.terms).chain(of_access);
-    let of_guard = instruction.guard.into_iter().flat_map(|guard| {
+    let terms = instruction.computations.iter().flat_map(|computation| computation.terms);
+    terms.filter_map(Term::register).chain(guard_of(instruction))
+}
+
+fn guard_of(instruction: &Instruction) -> impl Iterator<Item = Register> {
+    instruction.guard.into_iter().chain(instruction.guard.and_then(Guard::second)).flat_map(|guard| {
         (0..=u8::from(guard.is_pair)).map(move |half| Register::new(guard.register.file, guard.register.index + half))
-    });
-    terms.filter_map(Term::register).chain(of_guard)
+    })
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use warpwave_ir::InstructionId;
 
+use super::loop_run::Regularity;
 use super::shapes::Shape;
 use crate::index::{LoopId, ShapeId};
 
@@ -62,6 +63,12 @@ pub(crate) enum Guess {
     GuardHolds,
 }
 
+impl Guess {
+    pub fn is_of_a_branch(self) -> bool {
+        matches!(self, Self::Taken | Self::NotTaken | Self::BothWays | Self::FirstCase | Self::NoEarlyExit)
+    }
+}
+
 /// Why a block cannot be run, and where.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Fault {
@@ -70,8 +77,8 @@ pub(crate) enum Fault {
     UnknownInstruction(InstructionId),
     UnseenCallee(InstructionId),
     OutsideBuffers(InstructionId),
-    /// A loop did not go on as its first trips suggested. The executor then runs all its trips.
-    Mispredicted(LoopId),
+    /// A loop is less regular than it was taken to be. The executor then starts the block again.
+    Mispredicted(LoopId, Regularity),
 }
 
 /// The first execution of an instruction in a block that reaches global memory.
@@ -116,6 +123,19 @@ impl WaveTrace {
             weights[repeat.steps.clone()].iter_mut().for_each(|weight| *weight *= 1.0 + repeat.times);
         }
         weights
+    }
+
+    /// Those of the steps of one trip, with the repeats inside it.
+    pub fn executions(&self, trip: Range<usize>) -> f64 {
+        let mut weights = vec![1.0; trip.len()];
+        let inside = self.repeats.iter().rev().take_while(|repeat| repeat.steps.end > trip.start);
+        for Repeat { steps, times, .. } in inside.filter(|it| it.steps.start >= trip.start && it.steps.end <= trip.end)
+        {
+            weights[steps.start - trip.start..steps.end - trip.start]
+                .iter_mut()
+                .for_each(|weight| *weight *= 1.0 + times);
+        }
+        weights.iter().sum()
     }
 
     /// How often a repeat's steps run again in all, with the repeats around it.

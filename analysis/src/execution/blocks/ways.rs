@@ -36,9 +36,16 @@ impl Branch<'_> {
         (self.kernel[self.at].guard.is_some() && stays(true) != stays(false)).then(|| stays(true))
     }
 
-    /// For an exit. `given` are the trips that the user has given the loop.
-    pub fn at_exit(self, run: &mut LoopRun, stays_if_taken: bool, given: Option<u32>) -> (Outcome, Guess) {
-        if run.has_known_exit && given.is_none() {
+    /// For an exit. `is_counted` where the loop has a known end too. `given` are the trips that the user has given the loop.
+    pub fn at_exit(
+        self,
+        run: &mut LoopRun,
+        stays_if_taken: bool,
+        is_counted: bool,
+        given: Option<u32>,
+    ) -> (Outcome, Guess) {
+        if is_counted && given.is_none() {
+            run.assumed_trips = None;
             return (settled(stays_if_taken), Guess::NoEarlyExit);
         }
         let ends_trip = self.way(stays_if_taken) == Some(self.flow.forest[run.of].header);
@@ -62,7 +69,9 @@ impl Branch<'_> {
         }
         match (guard.and_then(|guard| guard.with_all_lanes_active()), self.way(true)) {
             // Such as whether the wave has diverged.
-            _ if guard.map(|it| it.register.file) == self.kernel.vocabulary.unnamed_state => (Outcome::Fails, None),
+            _ if guard.map(|it| it.register.file) == self.kernel.vocabulary.unnamed_state => {
+                (settled(guard.is_some_and(|it| it.negated)), None)
+            }
             (Some(is_taken), _) => (settled(is_taken), Some(Guess::BothWays)),
             (_, None) => guess(false),
             _ if self.skips_range_reduction() => guess(true),
@@ -75,10 +84,8 @@ impl Branch<'_> {
     fn callee(self, is_taken: bool) -> Option<Option<InstructionId>> {
         let code = self.flow.graph[self.way(is_taken)?].instructions(self.kernel);
         let is_own = is_taken && matches!(self.kernel[self.at].flow, Flow::Call(_));
-        let Flow::Call(callee) = code.last().filter(|_| is_own || code.len() <= LONGEST_CALL)?.flow else {
-            return None;
-        };
-        Some(callee)
+        let Flow::Call(callee) = code.last()?.flow else { return None };
+        (is_own || callee.is_none() || code.len() <= LONGEST_CALL).then_some(callee)
     }
 
     /// That of a division or a root is a function of registers alone, around a reciprocal.

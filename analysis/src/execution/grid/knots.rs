@@ -18,9 +18,11 @@ impl Knots {
         Self { places: (0..length).collect(), length }
     }
 
+    /// `usual` is the one knot of an axis along which nothing changes.
     /// `work_at` runs a block; past its budget it gives `None` for any but the ends and the middle.
     pub fn find<E>(
         length: u32,
+        usual: u32,
         most: usize,
         mut work_at: impl FnMut(u32, bool) -> Result<Option<f64>, E>,
     ) -> Result<Self, E> {
@@ -30,7 +32,7 @@ impl Knots {
         }
         let tolerance = TOLERANCE * works.values().copied().fold(0.0, f64::max);
         if works.values().all(|work| (work - works[&middle]).abs() <= tolerance) {
-            return Ok(Self { places: vec![middle], length });
+            return Ok(Self { places: vec![usual], length });
         }
         let mut open = vec![(0, middle), (middle, last)];
         while works.len() < MOST_PROBES {
@@ -93,7 +95,7 @@ fn the_knots_give_the_sum_over_all_places() {
     let profiles: [&dyn Fn(u32) -> f64; 4] =
         [&|_| 7.0, &|place| 1.0 + f64::from(place), &edges, &|place| if place < 617 { 10.0 } else { 1.0 }];
     for work in profiles {
-        let knots = Knots::find(1000, 8, |place, _| Ok::<_, ()>(Some(work(place)))).unwrap();
+        let knots = Knots::find(1000, 500, 8, |place, _| Ok::<_, ()>(Some(work(place)))).unwrap();
         let sum: f64 = knots.places.iter().enumerate().map(|(knot, &place)| knots.weight(knot) * work(place)).sum();
         assert!((sum / (0..1000).map(work).sum::<f64>() - 1.0).abs() < 1e-3, "{:?}", knots.places);
     }

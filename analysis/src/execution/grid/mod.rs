@@ -5,4 +5,4 @@ mod offsets;
 mod sample;
 
 pub(super) use offsets::{Offsets, Shift};
-pub(crate) use sample::GridSample;
+pub(crate) use sample::{GridSample, Kind};

@@ -9,6 +9,7 @@ use crate::execution::blocks::{Executor, Fault, FirstAccess, Guess};
 
 /// What may be spent on blocks whose addresses follow no straight line.
 const STEPS_FOR_OFFSETS: usize = 800_000;
+const LONGEST_SHORT_WAVE: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::execution) enum Shift {
@@ -56,17 +57,19 @@ impl Offsets {
                 sample.probes().keys().all(|block| moved(block).is_none_or(|it| it == along(*slopes, home, *block)))
             };
             match (sample.kinds[kind].trace.guesses.get(&id), slopes.filter(fits)) {
-                (Some(Guess::Address), _) | (Some(Guess::Base), None | Some([0, 0, 0])) => Shift::Private,
+                (Some(Guess::Address), _) | (Some(Guess::Base), None) => Shift::Private,
                 (_, Some(slopes)) if executor.samples => Shift::Even(slopes),
                 _ => Shift::Like(*leaders.entry(Vec::from_iter(sample.probes().keys().map(moved))).or_insert(id)),
             }
         };
         let mut shifts = BTreeMap::from_iter(firsts.iter().map(|(&id, own)| (id, shift_of(id, own))));
-        // Stores come last, so finding theirs would take a whole run of each block.
+        // Stores come last, so finding theirs takes a whole run of each block.
         let is_load = |id: &InstructionId| executor.kernel()[*id].access.is_some_and(|access| !access.is_store);
         let of_loads = BTreeSet::from_iter(shifts.iter().filter(|(id, _)| is_load(id)).map(|(_, &shift)| shift));
+        let is_long =
+            executor.samples && sample.kinds[kind].trace.waves.iter().any(|wave| wave.steps.len() > LONGEST_SHORT_WAVE);
         for shift in shifts.values_mut().filter(|it| matches!(it, Shift::Like(_)) && !of_loads.contains(it)) {
-            *shift = if executor.samples { Shift::Private } else { *shift };
+            *shift = if is_long { Shift::Private } else { *shift };
         }
         Ok(Self { home, firsts, shifts, probed: Vec::new() })
     }
@@ -91,6 +94,22 @@ impl Offsets {
             self.probed.push(addresses);
         }
         Ok(blocks)
+    }
+
+    /// The share of the blocks that have the most common address, for an instruction.
+    pub fn sharing(&self, id: InstructionId, size: [u32; 3]) -> f64 {
+        match self.shifts.get(&id) {
+            Some(Shift::Even(slopes)) => {
+                (0..3).filter(|&axis| slopes[axis] != 0).map(|axis| 1.0 / f64::from(size[axis])).product()
+            }
+            Some(Shift::Like(leader)) => {
+                let mut addresses = Vec::from_iter(self.probed.iter().filter_map(|addresses| addresses.get(leader)));
+                addresses.sort_unstable();
+                let most = addresses.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
+                most.saturating_sub(1) as f64 / self.probed.len().max(1) as f64
+            }
+            _ => 0.0,
+        }
     }
 
     /// In bytes. `None` where the block makes no such access.

@@ -7,10 +7,16 @@ use warpwave_ir::InstructionId;
 
 use super::knots::Knots;
 use crate::execution::blocks::{BlockTrace, Executor, Fault, FirstAccess, Tally};
+use crate::random::scrambled;
 
 /// Past so many steps, no block runs only to place a knot better.
 const STEPS_FOR_KNOTS: usize = 1_500_000;
 const MOST_BLOCKS: usize = 64;
+/// Scattered blocks are then held to what the knots say of them, within a share of the most work.
+const STEPS_FOR_CHECKS: usize = 150_000;
+const MOST_CHECKS: u64 = 64;
+const MISFIT: f64 = 0.08;
+const MOST_STRATA: u64 = 2048;
 
 /// Blocks whose waves take the same paths with as many lanes.
 pub(crate) struct Kind {
@@ -36,13 +42,21 @@ pub(crate) struct GridSample {
     pub size: [u32; 3],
     pub kinds: Vec<Kind>,
     knots: [Knots; 3],
+    /// Where the knots fail: runs of blocks in the order of dispatch, each with its first number and one block's kind.
+    strata: Vec<(u64, usize)>,
     /// Each block that has run.
     probes: BTreeMap<[u32; 3], Probe>,
 }
 
 impl GridSample {
     pub fn new(executor: &Executor, size: [u32; 3]) -> Result<Self, Fault> {
-        let mut sample = Self { size, kinds: Vec::new(), knots: [1; 3].map(Knots::all), probes: BTreeMap::new() };
+        let mut sample = Self {
+            size,
+            kinds: Vec::new(),
+            knots: [1; 3].map(Knots::all),
+            strata: Vec::new(),
+            probes: BTreeMap::new(),
+        };
         // The first block of a kind stands for it, and that in the middle is least likely to be special.
         sample.probe(executor, size.map(|length| length / 2))?;
         sample.knots = if executor.samples { sample.find_knots(executor)? } else { size.map(Knots::all) };
@@ -55,7 +69,52 @@ impl GridSample {
                 }
             }
         }
+        if executor.samples && !sample.fits_other_blocks(executor)? {
+            sample.stratify(executor)?;
+        }
         Ok(sample)
+    }
+
+    /// How many blocks can run in so many steps.
+    fn affordable(&self, executor: &Executor, steps: usize) -> u64 {
+        (steps * self.probes.len() / executor.spent().max(1)) as u64
+    }
+
+    /// Splits the blocks between the first and the last into so many runs, and picks one from each by chance.
+    fn scattered(&self, count: u64) -> impl Iterator<Item = (u64, u64)> + use<> {
+        let (last, inner) = (self.blocks() - 1, self.blocks().saturating_sub(2));
+        let count = count.min(inner);
+        let start = move |run: u64| 1 + (u128::from(inner) * u128::from(run) / u128::from(count)) as u64;
+        let runs = (0..count).map(move |run| (start(run), start(run) + scrambled(run) % (start(run + 1) - start(run))));
+        [(0, 0)].into_iter().chain(runs).chain((last > 0).then_some((last, last)))
+    }
+
+    fn fits_other_blocks(&mut self, executor: &Executor) -> Result<bool, Fault> {
+        let most = self.kinds.iter().map(|kind| kind.work).fold(0.0, f64::max);
+        for (_, number) in self.scattered(self.affordable(executor, STEPS_FOR_CHECKS).min(MOST_CHECKS)) {
+            let block = self.block_at(number);
+            let expected = self.interpolate(block, |kind| self.kinds[kind].work);
+            if (self.work_of(executor, block)? - expected).abs() > MISFIT * most {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn stratify(&mut self, executor: &Executor) -> Result<(), Fault> {
+        let runs = Vec::from_iter(self.scattered(self.affordable(executor, STEPS_FOR_KNOTS).clamp(8, MOST_STRATA)));
+        self.kinds.iter_mut().for_each(|kind| kind.blocks = 0.0);
+        for (index, &(start, number)) in runs.iter().enumerate() {
+            let kind = self.probe(executor, self.block_at(number))?.kind;
+            self.kinds[kind].blocks += (runs.get(index + 1).map_or(self.blocks(), |next| next.0) - start) as f64;
+            self.strata.push((start, kind));
+        }
+        Ok(())
+    }
+
+    /// How many blocks stand for a grid whose work follows no straight lines, unless all have run.
+    pub fn chance_sample(&self) -> Option<usize> {
+        Some(self.strata.len()).filter(|&count| count > 0 && (count as u64) < self.blocks())
     }
 
     /// Each axis is searched along a line through the middle, or through the first block if the middle is all but idle.
@@ -66,10 +125,15 @@ impl GridSample {
         let mut room = (2 * STEPS_FOR_KNOTS * self.probes.len() / executor.spent().max(1)).clamp(4, MOST_BLOCKS);
         let mut along = |axis: usize| {
             let is_last = self.size[axis + 1..].iter().all(|&length| length == 1);
-            let knots = Knots::find(self.size[axis], if is_last { room } else { room.isqrt() }, |place, is_needed| {
-                let block = std::array::from_fn(|own| if own == axis { place } else { through[own] });
-                (is_needed || executor.spent() < STEPS_FOR_KNOTS).then(|| self.work_of(executor, block)).transpose()
-            })?;
+            let knots = Knots::find(
+                self.size[axis],
+                through[axis],
+                if is_last { room } else { room.isqrt() },
+                |place, is_needed| {
+                    let block = std::array::from_fn(|own| if own == axis { place } else { through[own] });
+                    (is_needed || executor.spent() < STEPS_FOR_KNOTS).then(|| self.work_of(executor, block)).transpose()
+                },
+            )?;
             room /= knots.places.len();
             Ok(knots)
         };
@@ -114,6 +178,14 @@ impl GridSample {
 
     /// A figure of any block, from those of the kinds at the knots around it.
     pub fn interpolate(&self, block: [u32; 3], of_kind: impl Fn(usize) -> f64) -> f64 {
+        if !self.strata.is_empty() {
+            let number = block
+                .iter()
+                .zip(self.size)
+                .rev()
+                .fold(0, |all, (&own, length)| all * u64::from(length) + u64::from(own));
+            return of_kind(self.strata[self.strata.partition_point(|&(start, _)| start <= number) - 1].1);
+        }
         let around = [0, 1, 2].map(|axis| self.knots[axis].around(block[axis]));
         let corner = |corner: usize| {
             let knots = [0, 1, 2].map(|axis| around[axis][corner >> axis & 1]);
@@ -124,12 +196,24 @@ impl GridSample {
         (0..8).map(corner).sum()
     }
 
-    /// Of the kinds that touch about the most memory, the most common.
-    pub fn leading_kind(&self) -> usize {
-        let kinds = || self.kinds.iter().enumerate().filter(|(_, kind)| kind.blocks > 0.0);
-        let most = kinds().map(|(_, kind)| kind.sector_bytes).fold(0.0, f64::max);
-        let large = kinds().filter(|(_, kind)| kind.sector_bytes >= 0.9 * most);
-        large.max_by(|a, b| a.1.blocks.total_cmp(&b.1.blocks)).map_or(0, |(index, _)| index)
+    /// Of the kinds that touch about the most memory with the instructions that are wanted, the most common.
+    pub fn leading_kind(&self, is_wanted: impl Fn(usize) -> bool) -> usize {
+        let bytes = |kind: &Kind| {
+            kind.tallies.iter().enumerate().filter(|(at, _)| is_wanted(*at)).map(|(_, it)| it.sector_bytes).sum::<f64>()
+        };
+        let kinds = Vec::from_iter(
+            self.kinds
+                .iter()
+                .enumerate()
+                .filter(|(_, kind)| kind.blocks > 0.0)
+                .map(|(index, kind)| (index, bytes(kind), kind.blocks)),
+        );
+        let most = kinds.iter().map(|(_, bytes, _)| *bytes).fold(0.0, f64::max);
+        kinds
+            .iter()
+            .filter(|(_, bytes, _)| *bytes >= 0.9 * most)
+            .max_by(|a, b| a.2.total_cmp(&b.2))
+            .map_or(0, |(index, ..)| *index)
     }
 
     /// For each instruction, over the whole grid.

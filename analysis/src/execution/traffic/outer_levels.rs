@@ -62,6 +62,8 @@ impl Replay<'_, '_> {
         let is_enough =
             |it: &i64| !self.executor.samples || (blocks as f64) * misses.len() as f64 <= MOST_TOUCHES * *it as f64;
         let spacing = SPACINGS.into_iter().find(is_enough).unwrap_or(widest).min(widest);
+        let (blocks, together) =
+            within_budget(blocks, together, misses.len() as f64 / spacing as f64, self.executor.samples);
 
         let mut buckets = BTreeMap::<Shift, Vec<Vec<Miss>>>::new();
         for miss in misses {
@@ -177,4 +179,10 @@ impl<'a> Levels<'a> {
             }
         }
     }
+}
+
+/// Where even the widest spacing leaves too much to follow, fewer blocks are, in smaller rounds.
+fn within_budget(blocks: u64, together: u64, touches_of_one: f64, samples: bool) -> (u64, u64) {
+    let most = ((8.0 * MOST_TOUCHES / touches_of_one.max(1.0)) as u64).max(2);
+    if blocks <= most || !samples { (blocks, together) } else { (most - most % 2, together.min(most / 2)) }
 }

@@ -37,7 +37,9 @@ struct Reruns {
 }
 
 impl Reruns {
-    fn kept(self, share: f64) -> f64 {
+    /// With no share, a sample stands for its reruns as it is.
+    fn kept(self, share: Option<f64>) -> f64 {
+        let Some(share) = share else { return 0.0 };
         (self.grain * (self.times * share / self.grain).ceil().max(1.0)).min(self.times.ceil())
     }
 }
@@ -51,9 +53,10 @@ pub(super) fn script(
     is_whole: bool,
 ) -> Vec<Request> {
     let trees = Vec::from_iter(trace.waves.iter().map(|wave| TreeBuilder::tree(kernel, wave, sector_bytes)));
-    let size = |share: f64| trees.iter().map(|tree| sectors(tree, share, shapes)).sum::<f64>();
-    let mut shares = std::iter::successors(Some(1.0), |share| Some(share * 0.8));
-    let share = shares.find(|&share| is_whole || size(share) <= MOST_SECTORS.max(1.5 * size(0.0))).unwrap_or(0.0);
+    let size = |share: f64| trees.iter().map(|tree| sectors(tree, Some(share), shapes)).sum::<f64>();
+    let (mut shares, least) = (std::iter::successors(Some(1.0), |share| Some(share * 0.8)), size(0.0));
+    let share = shares.find(|&share| is_whole || size(share) <= MOST_SECTORS.max(1.5 * least));
+    let share = share.filter(|_| is_whole || least <= 4.0 * MOST_SECTORS);
     let expand = |tree: &Vec<Node>| {
         let mut writer = Writer { share, counts: Vec::new(), tick: 0, requests: Vec::new() };
         writer.write(tree, 1.0);
@@ -70,7 +73,7 @@ pub(super) fn script(
     requests
 }
 
-fn sectors(nodes: &[Node], share: f64, shapes: &[Shape]) -> f64 {
+fn sectors(nodes: &[Node], share: Option<f64>, shapes: &[Shape]) -> f64 {
     let of = |node: &Node| match node {
         Node::Access(step, _) => shapes[step.shape].sectors.len() as f64,
         Node::Wait => 1.0,
@@ -154,7 +157,7 @@ impl<'a> TreeBuilder<'a> {
 }
 
 struct Writer {
-    share: f64,
+    share: Option<f64>,
     /// How often each open repeat has run.
     counts: Vec<i64>,
     tick: u32,
@@ -174,9 +177,10 @@ impl Writer {
                 Node::Repeat(inner, _) if inner.is_empty() => {}
                 Node::Repeat(inner, reruns) => {
                     let kept = reruns.kept(self.share);
+                    let first = if kept > 0.0 { weight } else { weight * (1.0 + reruns.times) };
                     for count in 0..=kept as i64 {
                         self.counts.push(count);
-                        self.write(inner, if count == 0 { weight } else { weight * reruns.times / kept });
+                        self.write(inner, if count == 0 { first } else { weight * reruns.times / kept });
                         self.counts.pop();
                     }
                 }

@@ -183,6 +183,10 @@ pub(super) struct Formulas {
 
 impl Formulas {
     pub fn of_guard(self, guard: Guard) -> Formula {
+        if let Some(second) = guard.second() {
+            let both = [self.of_guard(Guard { also: None, ..guard }), self.of_guard(second), Formula::Known(false)];
+            return Formula::Logic(0xf0 & 0xcc, Box::new(both));
+        }
         if self.unnamed_state == Some(guard.register.file) {
             return Formula::Unknown;
         }

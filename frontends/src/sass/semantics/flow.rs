@@ -46,7 +46,8 @@ impl Parsed<'_> {
             || self.mnemonic.has_any(&["DIV", "CONV", "ANY"])
         {
             builder.reads(CARRY);
-            builder.guard(UNNAMED_STATE, false);
+            // It is taken to be zero, as it is in a wave that has not diverged.
+            builder.guard(UNNAMED_STATE, self.mnemonic.has("CONV"));
         }
         Ok(())
     }

@@ -28,7 +28,7 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
     if fields.iter().any(|field| field.text.is_empty()) {
         return Err(Fault::missing_operand());
     }
-    let parsed = Parsed { mnemonic, opcode, fields, is_maxwell: set == InstructionSet::Maxwell };
+    let parsed = Parsed { mnemonic, opcode, fields, set, is_maxwell: set == InstructionSet::Maxwell };
     let never_runs = guard.map(|guard| add_guard(builder, Field::parse(guard))).transpose()?.unwrap_or(false);
     builder.current().class = opcode.class;
     let (results, widths) = parsed.shape(builder)?;

@@ -3,6 +3,7 @@
 use warpwave_ir::{Access, Class, DataType, Layout, Operand, Role, Space, Term, Work};
 
 use crate::builder::{Builder, Fault};
+use crate::instruction_set::InstructionSet;
 use crate::meaning::Meaning;
 use crate::sass::opcodes::{Mnemonic, Opcode, Results};
 use crate::sass::operand::{Field, Named};
@@ -14,6 +15,7 @@ pub(super) struct Parsed<'a> {
     pub mnemonic: Mnemonic<'a>,
     pub opcode: Opcode,
     pub fields: Vec<Field<'a>>,
+    pub set: InstructionSet,
     pub is_maxwell: bool,
 }
 
@@ -70,7 +72,12 @@ impl Parsed<'_> {
     fn address(&self, meaning: &mut Meaning) -> Option<[Term; 2]> {
         let field =
             self.address_field().filter(|_| !["SU", "U"].iter().any(|it| self.mnemonic.base.starts_with(it)))?;
-        Some(terms::address(meaning, field, self.mnemonic.has("E") && self.opcode.space != Some(Space::Shared)))
+        Some(terms::address(
+            meaning,
+            field,
+            self.mnemonic.has("E") && self.opcode.space != Some(Space::Shared),
+            self.set,
+        ))
     }
 
     fn result_count(&self) -> usize {
