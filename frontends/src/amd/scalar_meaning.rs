@@ -36,8 +36,8 @@ pub(super) fn describe(meaning: &mut Meaning, operation: &Operation, writes_scc:
     };
     let value = match stem {
         _ if mnemonic.is_float() || mnemonic.has_type("f32") => {
-            let addend = operands.fields.get(3).map_or(ZERO, terms::word);
-            [arithmetic::float(meaning, *mnemonic, [a[0], b[0], addend], own[0])?, ZERO]
+            let inputs = [1, 2, 3].map(|index| operands.fields.get(index).map_or(ZERO, terms::word));
+            [arithmetic::float(meaning, *mnemonic, inputs, own[0])?, ZERO]
         }
         "movk" => [short(operation)?, ZERO],
         "addk" | "addk_co" => [meaning.add(own[0], short(operation)?), ZERO],
