@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use warpwave_analysis::Needs;
+use warpwave_findings::KernelReport;
 use warpwave_gate::diff::{self, Diff};
+use warpwave_ir::printable;
 
 use crate::error::{Error, SessionError};
 use crate::files;
@@ -11,7 +13,8 @@ use crate::options::Options;
 use crate::session::Session;
 
 impl Session {
-    /// What changed between two listings, folders or binaries, apart from addresses and names.
+    /// What changed between two listings, folders or binaries, apart from addresses and names, and whether
+    /// their kernels are equivalent.
     pub fn diff(
         &mut self,
         old: &Path,
@@ -32,7 +35,16 @@ impl Session {
             analyzer.check_options_applied(side)?;
         }
         analyzer.check_models_applied(old.kernels.iter().chain(&new.kernels))?;
-        Ok(diff::of_kernels(&old.kernels, &new.kernels, ignores_registers))
+        let difference = |reports: [&KernelReport; 2]| {
+            let targets =
+                reports.map(|report| analyzer.targets().load(&report.target).expect("the report was made with it"));
+            let side = |index: usize| {
+                let code = reports[index].evidence.code.as_ref().expect("it was asked for");
+                (&code.kernel, &targets[index].machine.model, &reports[index].diagnostics[..])
+            };
+            warpwave_analysis::difference([0, 1].map(side))
+        };
+        Ok(diff::of_kernels(&old.kernels, &new.kernels, ignores_registers, &difference))
     }
 
     /// What a unified diff of listings changes. Of the options, only the target and the models count.
@@ -44,5 +56,12 @@ impl Session {
         let lines = |side| warpwave_analysis::comparable_lines(side, &[]);
         let hunks = Vec::from_iter(patch.hunks.iter().map(|sides| sides.each_ref().map(lines)));
         Ok(diff::of_patch(&file, &hunks, patch.diagnostics, ignores_registers))
+    }
+
+    /// A patch as [`Self::diff_patch`] reads it, with any lost line breaks put back.
+    pub fn repaired_patch(&mut self, path: &Path) -> Result<String, SessionError> {
+        let text = self.read_text(path)?;
+        let repaired = warpwave_frontends::with_breaks_restored(&text).unwrap_or(text);
+        Ok(repaired.lines().map(|line| printable(&line.trim_end().replace('\t', " ")) + "\n").collect())
     }
 }

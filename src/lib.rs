@@ -57,6 +57,8 @@ mod protected;
 pub mod render;
 mod session;
 mod targets;
+mod tune;
+mod waves;
 
 pub use analyzer::Analyzer;
 pub use check::CheckOptions;
@@ -77,7 +79,7 @@ pub use warpwave_ir::{Category, Code, DataType, Diagnostic, Severity, Source, Un
 
 /// Has the results of `check` and `diff`, which are their JSON.
 pub mod gate {
-    pub use warpwave_gate::diff::{Diff, Edit, EditKind, KernelDiff, Movement, PatchDiff, Tally};
+    pub use warpwave_gate::diff::{Diff, Edit, EditKind, KernelDiff, Movement, PatchDiff, Stretch, Tally};
     pub use warpwave_gate::{Change, Check, Finding, KernelVerdict, Outcome, Problem, Remedy, Verdict};
 }
 

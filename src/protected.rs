@@ -13,6 +13,7 @@ const POLICY_KEYS: [&str; 8] =
     ["inputs", "baseline", "launch", "rules", "waivers", "devices", "models", "max_utilization_drop"];
 const SOURCE_EXTENSIONS: [&str; 12] = ["cu", "cuh", "hip", "cl", "c", "cc", "cpp", "h", "hpp", "py", "ptx", "ll"];
 const MODEL_KEYS: [&str; 2] = ["parent", "instruction_set"];
+const LISTING: &str = "a listing";
 const LAUNCHES_KEY: &str = "launches";
 
 /// The files that a run has read or written, or is to read.
@@ -47,6 +48,15 @@ impl FilesInUse {
     }
 }
 
+/// `force` lets a listing take the place of another, or of an earlier output.
+pub fn ensure_free_for_listing(output: &Path, force: bool) -> Result<(), FileError> {
+    match FilesInUse::default().ensure_replaceable(output) {
+        Err(FileError::Protected { kind: LISTING, .. }) => Ok(()),
+        other => other,
+    }?;
+    if output.is_file() && !force { Err(FileError::Exists { file: files::name_of(output) }) } else { Ok(()) }
+}
+
 /// What the file is, in words. `None` for anything else, such as an earlier report or chart.
 fn kind(path: &Path, bytes: &[u8], text: &str) -> Option<&'static str> {
     let has_extension = |any: &[&str]| any.iter().any(|extension| files::has_extension(path, extension));
@@ -62,7 +72,7 @@ fn kind(path: &Path, bytes: &[u8], text: &str) -> Option<&'static str> {
             return None;
         }
         _ if binaries::is_binary(bytes) => "a binary",
-        _ if has_extension(&LISTING_EXTENSIONS) || has_extension(&["inc"]) => "a listing",
+        _ if has_extension(&LISTING_EXTENSIONS) || has_extension(&["inc"]) => LISTING,
         _ if has_extension(&SOURCE_EXTENSIONS) => "source code",
         _ if is_baseline(text) => "a baseline",
         _ if has_key(&[LAUNCHES_KEY]) || has_json_key(text, &[LAUNCHES_KEY]) => "a list of launches",
@@ -73,7 +83,7 @@ fn kind(path: &Path, bytes: &[u8], text: &str) -> Option<&'static str> {
         {
             "a policy or a model file"
         }
-        _ if is_listing(text) => "a listing",
+        _ if is_listing(text) => LISTING,
         _ => return None,
     })
 }

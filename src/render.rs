@@ -1,6 +1,6 @@
 //! Turns results into the text that the commands print.
 
-use warpwave_findings::{Calibration, KernelReport, LaunchReport};
+use warpwave_findings::{Calibration, Census, KernelReport, LaunchReport, Tuning};
 use warpwave_gate::Verdict;
 use warpwave_gate::diff::Diff;
 use warpwave_reports::{self as reports, Markup, annotate, data, launch, without_commands};
@@ -76,6 +76,16 @@ pub fn model_overlay(calibration: &Calibration) -> String {
 /// The output of `diff`.
 pub fn diff(diff: &Diff, format: Format) -> String {
     choose(diff, format, reports::diff::render, reports::diff::csv, reports::diff::json)
+}
+
+/// What `tune` did to each kernel.
+pub fn tuning(tuning: &Tuning, format: Format) -> String {
+    choose(tuning, format, reports::tuning::render, reports::tuning::csv, reports::tuning::json)
+}
+
+/// The output of `waves`.
+pub fn waves(census: &Census, format: Format) -> String {
+    choose(census, format, reports::waves::render, reports::waves::csv, reports::waves::json)
 }
 
 /// The output of `check`.

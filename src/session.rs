@@ -74,6 +74,10 @@ impl Session {
         Analyzer::new(options)
     }
 
+    pub(crate) fn tell_progress(&self, done: f64) {
+        self.progress.iter().for_each(|listener| listener(done));
+    }
+
     pub(crate) fn read_text(&self, path: &Path) -> Result<String, FileError> {
         self.in_use.add(path);
         files::read_text(path)
@@ -94,7 +98,7 @@ impl Session {
         analyzer: &Analyzer,
         needs: Needs,
     ) -> (Batch, Vec<String>) {
-        let progress = &|done| self.progress.iter().for_each(|listener| listener(done));
+        let progress = &|done| self.tell_progress(done);
         Reader { analyzer, needs, in_use: &self.in_use, progress }.read(inputs, omissions)
     }
 }

@@ -218,7 +218,7 @@ impl Targets {
         Vec::from_iter(BTreeSet::from_iter(names.iter().filter_map(of_target).flatten()))
     }
 
-    fn load(&self, spelling: &str) -> Result<Arc<Target>, OptionsError> {
+    pub fn load(&self, spelling: &str) -> Result<Arc<Target>, OptionsError> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(target) = loaded.get(spelling) {
             return Ok(target.clone());

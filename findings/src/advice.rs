@@ -33,10 +33,12 @@ words! {
         FewerGlobalLoads,
         LessOverhead,
         Coalesce,
-        /// This and the later ones are given only for a launch.
+        /// This and the next two are given only for a launch.
         FillTheDevice,
         MoreWaves,
         FewerBlocks,
+        /// Edits that `tune` makes, of several kinds or of one that has no name above.
+        Reschedule,
     }
 }
 

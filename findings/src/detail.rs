@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::{Category, Source};
 
+use crate::gemm::Accumulator;
 use crate::timing::Cause;
 
 findings! {
@@ -22,6 +23,8 @@ findings! {
         /// Pairs of (registers, waves per SIMD) at the top of each step.
         pub staircase: Vec<(u32, f64)>,
         pub timeline: Option<Timeline>,
+        /// Empty unless the hot region is a GEMM.
+        pub tile: Vec<Accumulator>,
     }
 
     /// A run of instructions that is entered only at its start and left only at its end.
@@ -61,6 +64,8 @@ findings! {
         pub line: u32,
         pub source: Option<Source>,
         pub labels: Vec<String>,
+        /// In the notation of maxas for Maxwell and Pascal, and of CuAssembler for later chips.
+        pub control_code: Option<String>,
         pub text: String,
         pub mnemonic: String,
         pub category: Category,
@@ -71,6 +76,9 @@ findings! {
         pub live_registers: u32,
         pub cache_hits: u32,
         pub bank_conflict: bool,
+        /// The bank of that conflict, and the registers that are read from it.
+        pub conflict_bank: Option<u32>,
+        pub conflict_registers: Vec<String>,
         /// For a shared-memory access whose addresses are known; 1 is conflict-free.
         pub shared_conflict: Option<u32>,
         /// For a global access whose stride is known.

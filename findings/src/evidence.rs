@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warpwave_ir::{Category, Class, InstructionId, Source};
+use warpwave_ir::{Category, Class, InstructionId, Kernel, Source};
 
 use crate::timing::Cause;
 
@@ -116,16 +116,25 @@ pub struct Speed {
     pub global_bytes: Option<u64>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Comparable {
     pub lines: Vec<CodeLine>,
     pub fingerprint: u64,
+    pub kernel: Kernel,
+}
+
+impl PartialEq for Comparable {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.lines, self.fingerprint) == (&other.lines, other.fingerprint)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CodeLine {
     pub id: InstructionId,
     pub target: Option<InstructionId>,
+    /// The next instruction can follow it.
+    pub falls_through: bool,
     pub line: u32,
     pub text: String,
     pub mnemonic: String,

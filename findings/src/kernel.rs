@@ -7,6 +7,7 @@ use warpwave_ir::{Diagnostic, Severity};
 use crate::advice::Advice;
 use crate::detail::Detail;
 use crate::evidence::{Evidence, Guess, Speed};
+use crate::gemm::Trick;
 use crate::region::{HotRegion, Spills};
 
 findings! {
@@ -31,6 +32,8 @@ findings! {
         pub wait_check: Option<WaitCheck>,
         /// The changes that are worth most, the best first. Null unless it was asked for.
         pub advice: Option<Vec<Advice>>,
+        /// What a GEMM's tricks buy. Null unless advice was asked for.
+        pub tricks: Option<Vec<Trick>>,
         pub diagnostics: Vec<Diagnostic>,
         /// `None` unless it was asked for.
         #[serde(skip)]
@@ -40,11 +43,12 @@ findings! {
         pub evidence: Evidence,
     }
 
-    /// Missing waits and short stalls give wrong results, and are among the kernel's diagnostics.
+    /// Missing waits, short stalls and stale reuse flags give wrong results, and are among the kernel's diagnostics.
     #[derive(Default)]
     pub struct WaitCheck {
         pub missing_waits: u64,
         pub short_stalls: u64,
+        pub stale_reuses: u64,
         pub unfinished_stores: u64,
         pub strict_waits: u64,
         pub idle_waits: u64,
@@ -177,5 +181,12 @@ impl std::fmt::Display for Limiter {
             Self::Barriers => "barriers",
             Self::BlockSize => "block size",
         })
+    }
+}
+
+impl WaitCheck {
+    /// Those that give wrong results.
+    pub fn faults(&self) -> u64 {
+        self.missing_waits + self.short_stalls + self.stale_reuses
     }
 }

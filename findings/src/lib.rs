@@ -25,11 +25,13 @@ mod detail;
 #[doc(hidden)]
 pub mod evidence;
 mod figures;
+mod gemm;
 mod kernel;
 mod launch;
 mod names;
 mod region;
 mod timing;
+mod tuning;
 mod waves;
 
 pub use advice::*;
@@ -37,11 +39,13 @@ pub use arguments::{Argument, Arguments, fits};
 pub use calibration::*;
 pub use detail::*;
 pub use figures::{BlockSize, Grid, Percent};
+pub use gemm::*;
 pub use kernel::*;
 pub use launch::*;
 pub use names::{demangled, parameter_types};
 pub use region::*;
 pub use timing::*;
+pub use tuning::*;
 pub use waves::*;
 
 /// Estimates are rounded, so that the output does not claim more digits than it has.

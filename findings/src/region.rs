@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::{Category, DataType, Source, Unit};
 
+use crate::gemm::Gemm;
 use crate::timing::{Bottleneck, Bound, ByMemoryLevel, Cause, Chains, MemoryLevel};
 
 findings! {
@@ -30,6 +31,8 @@ findings! {
         pub global_memory: GlobalMemory,
         pub spills: Spills,
         pub reuse: Reuse,
+        /// Null unless most multiply-adds accumulate products of two loaded operands.
+        pub gemm: Option<Gemm>,
         pub chains: Chains,
         /// Estimated SIMD time, with `waves` waves resident and global loads served from `memory`.
         pub cycles: f64,

@@ -13,7 +13,9 @@ mod instruction_set;
 mod limits;
 mod link;
 mod meaning;
+mod operations;
 mod read_error;
+mod rewrite;
 mod sass;
 mod section;
 mod surroundings;
@@ -30,12 +32,14 @@ pub use hunks::{Patch, read_patch};
 pub use instruction_set::{InstructionSet, UnknownInstructionSet, Vendor};
 pub use limits::LONGEST_LINE;
 pub use read_error::ReadError;
+pub use rewrite::Rewriter;
 pub use section::{Absent, Section};
 pub use surroundings::Surroundings;
 pub use umr::read_waves;
 pub use vendors::mnemonics;
 use vendors::{decode, find_kernels, guess};
 use warpwave_ir::{Code, Diagnostic, Kernel};
+pub use wrappers::patch::with_breaks_restored;
 
 #[derive(Debug, Default)]
 pub struct Listing<'t> {

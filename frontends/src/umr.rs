@@ -2,38 +2,65 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::HaltedWave;
+use warpwave_ir::{Dump, HaltedWave, Kernel};
 
 use crate::document::Document;
 use crate::read_error::ReadError;
-use crate::text::excerpt;
-use crate::wrappers;
-use crate::wrappers::umr_code::{Code, Text, hex, merge_windows, without_colours};
+use crate::text::{excerpt, split_word};
+use crate::wrappers::umr_code::{Code, Text, hex, merge_windows, merged_code, without_colours};
+use crate::{amd, wrappers};
 
+const UNMAPPED: &str = "No valid mapping for";
+const PAGE_BYTES: u64 = 4096;
 const STATUS_BITS: [(u32, &str); 6] =
     [(9, "no active lanes"), (12, "at a barrier"), (13, "halted"), (14, "trap"), (17, "ECC error"), (23, "fatal halt")];
 
 /// In the table layout or the block layout.
-pub fn read_waves(text: &str) -> Result<Vec<HaltedWave>, ReadError> {
+pub fn read_waves(text: &str) -> Result<Dump, ReadError> {
     let plain = without_colours(text);
-    let mut waves = Vec::new();
+    let mut dump = Dump::default();
     for document in wrappers::around_patches(&plain)? {
         let code = merge_windows(&document);
         for wave in records(&document)? {
-            waves.push(
+            dump.waves.push(
                 wave.describe(&code).ok_or_else(|| {
                     ReadError::at(wave.line, "this wave has no program counter; is the dump cut off?")
                 })?,
             );
         }
+        for page in document.rows_with(UNMAPPED).filter_map(unmapped_page) {
+            *dump.unmapped_reads.entry(page).or_default() += 1;
+        }
+        dump.addresses.extend(code.iter().map(|(&(_, address), word)| (word.line, address)));
+        if !code.is_empty() {
+            dump.code.extend(decoded(merged_code(document)));
+        }
     }
-    if waves.is_empty() && !plain.contains("No active waves") {
+    if dump.waves.is_empty() && !plain.contains("No active waves") {
         return Err(ReadError {
             line: None,
             message: "no waves found; give the output of `umr -O halt_waves -wa`".into(),
         });
     }
-    Ok(waves)
+    Ok(dump)
+}
+
+/// `[ERROR]: No valid mapping for 1@80010007e000`
+fn unmapped_page(text: &str) -> Option<u64> {
+    let (_, place) = text.split_once(UNMAPPED)?.1.split_once('@')?;
+    Some(hex(split_word(place).0)? / PAGE_BYTES * PAGE_BYTES)
+}
+
+fn decoded(document: Document) -> Vec<Kernel> {
+    let set = amd::guess(document.rows().map(|row| row.text));
+    amd::find_kernels(&document).sections.iter().map(|section| amd::decode(&document, section, set).0).collect()
+}
+
+/// `SGPRS[0..3] = { 0046cd20, ffff8000, 00000070, 86fdbcfe }`, where the block layout has the name on a line above.
+fn scalars(text: &str) -> Option<impl Iterator<Item = (u8, u32)>> {
+    let (range, values) = text.trim_start_matches("SGPRS").strip_prefix('[')?.split_once('{')?;
+    let first: u8 = range.split_once("..")?.0.trim().parse().ok()?;
+    (first..=u8::MAX).zip(values.trim_end_matches('}').split(',').map_while(|value| Some(hex(value)? as u32))).into()
 }
 
 /// One wave's registers, by a name that both layouts share.
@@ -41,6 +68,7 @@ struct Record {
     line: u32,
     is_rdna: bool,
     registers: BTreeMap<String, u64>,
+    scalars: BTreeMap<u8, u32>,
 }
 
 fn shared_name(name: &str) -> String {
@@ -66,9 +94,22 @@ fn records(document: &Document) -> Result<Vec<Record>, ReadError> {
                 ));
             }
             let registers = columns.iter().cloned().zip(words.into_iter().filter_map(hex)).collect();
-            records.push(Record { line: row.line, is_rdna: columns.iter().any(|name| name == "wgp"), registers });
+            records.push(Record {
+                line: row.line,
+                is_rdna: columns.iter().any(|name| name == "wgp"),
+                registers,
+                scalars: BTreeMap::new(),
+            });
         } else if row.text.starts_with("se") && row.text.contains(".simd") && words.len() == 1 {
-            records.push(Record { line: row.line, is_rdna: row.text.contains(".wgp"), registers: BTreeMap::new() });
+            records.push(Record {
+                line: row.line,
+                is_rdna: row.text.contains(".wgp"),
+                registers: BTreeMap::new(),
+                scalars: BTreeMap::new(),
+            });
+        } else if let Some((record, values)) = records.last_mut().zip(scalars(row.text)) {
+            // Trap temporaries follow in the same form.
+            values.for_each(|(index, value)| _ = record.scalars.entry(index).or_insert(value));
         } else if let Some(record) = records.last_mut().filter(|_| row.text.contains('|')) {
             // The main registers come first; bit fields further down can have the same names.
             for (name, value) in row
@@ -100,6 +141,8 @@ impl Record {
             address,
             instruction: word
                 .and_then(|word| if let Text::Instruction(text) = &word.text { Some(text.clone()) } else { None }),
+            line: word.map(|word| word.line),
+            scalars: self.scalars.clone(),
             state: STATUS_BITS
                 .iter()
                 .filter(|(bit, _)| field("status", *bit, 1) == Some(1))

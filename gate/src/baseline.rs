@@ -111,7 +111,7 @@ impl Entry {
             loop_spills: region.spills.total(),
             register_conflicts: region.reuse.bank_conflicts,
             shared_conflict: region.shared_memory.worst_conflict,
-            missing_waits: kernel.wait_check.as_ref().map(|check| check.missing_waits + check.short_stalls),
+            missing_waits: kernel.wait_check.as_ref().map(|check| check.faults()),
             budget: region
                 .budget
                 .iter()

@@ -3,7 +3,7 @@
 use warpwave_ir::{Code, Diagnostic, Severity};
 
 use super::{Check, Finding, Outcome, word};
-use warpwave_findings::KernelReport;
+use warpwave_findings::{KernelReport, WaitCheck};
 
 const MOST_REASONS: usize = 4;
 
@@ -42,9 +42,11 @@ pub(super) fn wrong_code(kernel: &KernelReport, most_missing_waits: u64) -> Vec<
 }
 
 fn missing_waits(most: u64, kernel: &KernelReport) -> Option<Finding> {
-    let count =
-        kernel.wait_check.as_ref().map(|it| it.missing_waits + it.short_stalls).filter(|&count| count > most)?;
-    let faults = kernel.diagnostics.iter().filter(|it| matches!(it.code, Code::MissingWait | Code::ShortStall));
+    let count = kernel.wait_check.as_ref().map(WaitCheck::faults).filter(|&count| count > most)?;
+    let faults = kernel
+        .diagnostics
+        .iter()
+        .filter(|it| matches!(it.code, Code::MissingWait | Code::ShortStall | Code::StaleReuse));
     let reasons = faults.clone().take(MOST_REASONS).map(|it| format!("{}:{}: {}", kernel.file, it.line, it.message));
     let message = format!("the count of missing waits and short stalls is {count}, over the maximum of {most}");
     let finding = Finding::new(Check::MaxMissingWaits, Outcome::Fail, faults.map(|it| it.line).next()?, message);

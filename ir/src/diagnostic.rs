@@ -74,6 +74,7 @@ pub enum Code {
     SharedOverrun,
     DataDependent,
     UnevenGrid,
+    StaleReuse,
 }
 
 impl Code {

@@ -81,6 +81,11 @@ impl Instruction {
         self.results.iter().flat_map(|operand| operand.registers())
     }
 
+    /// Whether either writes a register that the other reads or writes.
+    pub fn is_tied_to(&self, other: &Self) -> bool {
+        self.operands().any(|a| other.operands().any(|b| !(a.is_read() && b.is_read()) && a.overlap(*b).is_some()))
+    }
+
     pub fn category(&self) -> Category {
         if self.work.is_some() { Category::Fma } else { self.class.category() }
     }
@@ -146,6 +151,13 @@ pub struct Control {
     /// Cycles to this wave's next issue, as encoded. The model says what 0 and the top values mean.
     pub stall: u8,
     pub yields: bool,
+    /// A bit for each counter that must be empty. These are among the instruction's waits.
+    pub wait_mask: u8,
+}
+
+impl Control {
+    /// The counters that a control code can name.
+    pub const SCOREBOARDS: u8 = 6;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -211,6 +223,10 @@ pub enum Effect {
     Idle(u16),
     /// Sets the wave's issue priority; higher goes first.
     Priority(u8),
+    /// So many accesses after it are to issue with no other wave's between them.
+    Clause(u8),
+    /// Gives later instructions waits on counters that are hints.
+    Delay,
     /// Closes a group of asynchronous copies, and is finished when they are.
     Commit,
     /// Orders memory or signals to others, or reaches registers that it does not name, so no wait may move past it.

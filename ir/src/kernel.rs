@@ -1,11 +1,12 @@
 //! Holds a kernel's instructions with what its listing declares about them.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use crate::register::RegisterFile;
 use crate::{
     Computation, CounterInfo, Diagnostic, Instruction, InstructionId, LaunchField, Register, Signature, Source,
-    SourceMap,
+    SourceMap, Syntax,
 };
 
 #[derive(Clone, Debug)]
@@ -112,6 +113,7 @@ pub struct Vocabulary {
     /// An instruction's text without what a dialect, an address or a label adds to it. With `true`, also without
     /// the numbers of its registers.
     pub comparable: fn(&str, bool) -> String,
+    pub syntax: &'static dyn Syntax,
 }
 
 /// What the listing's headers and metadata say. `None` is "not stated".
@@ -137,6 +139,8 @@ pub struct Declared {
     /// A workgroup keeps to one half of the compute unit.
     pub half_unit: bool,
     pub signature: Signature,
+    /// How floats are rounded and flushed, by the header's own names.
+    pub float_modes: BTreeMap<String, u32>,
 }
 
 /// Threads along each axis of a block.

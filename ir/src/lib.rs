@@ -12,6 +12,7 @@ mod operator;
 mod register;
 mod signature;
 mod source;
+mod syntax;
 mod wave;
 mod work;
 
@@ -25,5 +26,6 @@ pub use operator::{Comparison, Exchange, Operator, logic, truth};
 pub use register::{Operand, Register, RegisterFile, Role};
 pub use signature::{Parameter, Signature};
 pub use source::{Source, SourceMap};
-pub use wave::HaltedWave;
+pub use syntax::{Algebra, Element, Factor, Input, Nature, Operation, Product, Syntax};
+pub use wave::{Dump, HaltedWave};
 pub use work::{DataType, MatrixShape, Unit, Work};

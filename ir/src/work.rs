@@ -54,9 +54,11 @@ impl Work {
     }
 }
 
-/// What the cost of a matrix instruction depends on, apart from its FLOPs.
+/// A matrix instruction's shape, and what else its cost depends on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MatrixShape {
+    /// The rows, columns and depth of what one wave computes. Blocks count as rows.
+    pub sides: [u16; 3],
     pub rows: u8,
     /// Several independent small products in one instruction.
     pub multi_block: bool,

@@ -280,7 +280,7 @@ fn parse(text: &str) -> Result<ModelFile, Fault> {
 
 /// A stock device's numbers are left out, since baselines store its id.
 fn fingerprint(facts: &[Fact], device: &Device) -> u64 {
-    let is_for_loops = |fact: &&Fact| launch::SECTIONS.iter().all(|section| !fact.path.starts_with(section));
+    let is_for_loops = |fact: &&Fact| launch::SECTIONS.iter().chain(&["spacing"]).all(|it| !fact.path.starts_with(it));
     let mut numbers: Vec<_> =
         facts.iter().filter(is_for_loops).map(|fact| format!("{}={}", fact.path, fact.value)).collect();
     if !device.is_stock() {

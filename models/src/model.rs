@@ -39,6 +39,8 @@ pub struct Model {
     #[serde(default)]
     pub hazards: Hazards,
     pub instruction_cache: InstructionCache,
+    #[serde(default)]
+    pub spacing: Spacing,
 }
 
 impl Model {
@@ -408,6 +410,29 @@ pub struct Hazards {
     pub after_matrix: Option<u32>,
     /// The exceptions to that. The first that fits holds.
     pub matrix_uses: Vec<MatrixHazard>,
+}
+
+/// The turns between two instructions that share a register, with which an edit is safe whatever `hazards` leaves out.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Spacing {
+    /// Between the plainest instructions.
+    pub plain: u32,
+    /// After a matrix instruction.
+    pub matrix: u32,
+    pub other: u32,
+    /// From an instruction that sets a scoreboard to one that waits for it.
+    pub scoreboard: u32,
+}
+
+impl Spacing {
+    pub const MOST: u32 = 64;
+}
+
+impl Default for Spacing {
+    fn default() -> Self {
+        Self { plain: 6, matrix: 40, other: 16, scoreboard: 2 }
+    }
 }
 
 /// What a later instruction does with a matrix instruction's result.

@@ -61,7 +61,7 @@ fn listing(detail: &Detail, markup: Markup) -> String {
             lost.unwrap_or_default(),
             line.live_registers.to_string(),
             marks(line),
-            line.text.clone(),
+            code(line),
             remarks(line),
         ]
     };
@@ -69,13 +69,18 @@ fn listing(detail: &Detail, markup: Markup) -> String {
     if markup == Markup::Markdown {
         return markup.table([header].into_iter().chain(detail.lines.iter().map(cells)).map(Vec::from).collect(), None);
     }
-    let width = detail.lines.iter().map(|line| line.text.chars().count()).max().unwrap_or(0).min(PAGE_WIDTH / 2 + 10);
+    let width = detail.lines.iter().map(|line| code(line).chars().count()).max().unwrap_or(0).min(PAGE_WIDTH / 2 + 20);
     let row = |[line, lost, live, marks, text, why]: [String; 6]| {
         format!("{line:>7} {lost:>6} {live:>4}  {marks:<6} {text:<width$}  {why}").trim_end().to_owned() + "\n"
     };
     let labels =
         |line: &AnnotatedLine| line.labels.iter().map(|label| format!("{:26}{label}:\n", "")).collect::<String>();
     row(header) + &detail.lines.iter().map(|line| labels(line) + &row(cells(line))).collect::<String>()
+}
+
+/// The instruction, after its control code.
+pub(crate) fn code(line: &AnnotatedLine) -> String {
+    line.control_code.as_ref().map_or_else(|| line.text.clone(), |control| format!("{control} {}", line.text))
 }
 
 pub(crate) fn lost(line: &AnnotatedLine) -> f64 {
@@ -92,6 +97,7 @@ pub(crate) fn marks(line: &AnnotatedLine) -> String {
 pub(crate) fn costs(line: &AnnotatedLine) -> String {
     words::joined([
         Some(words::budget(&line.budget, LEAST_CYCLES)),
+        line.conflict_bank.map(|bank| format!("{} in bank {bank}", line.conflict_registers.join(", "))),
         line.shared_conflict.filter(|&ways| ways > 1).map(|ways| format!("{ways}-way bank conflict")),
         line.cache_lines.map(|lines| words::count(lines, "cache line")),
         (line.executions > 1).then(|| format!("runs {} times", line.executions)),
@@ -201,10 +207,14 @@ pub fn csv(kernels: &[KernelReport]) -> String {
         ];
         own.into_iter()
             .chain(Cause::ALL.iter().map(|cause| line.budget.get(cause).unwrap_or(&0.0).to_string()))
+            .chain([data::word(&line.control_code), line.conflict_registers.join(" ")])
             .collect()
     };
     let rows = detailed(kernels).flat_map(|(kernel, detail)| detail.lines.iter().map(move |line| row(kernel, line)));
-    data::csv([header.into_iter().chain(Cause::ALL.iter().map(data::word)).collect()].into_iter().chain(rows))
+    let header = header.into_iter().chain(Cause::ALL.iter().map(data::word));
+    data::csv(
+        [header.chain(["control_code", "conflict_registers"].map(str::to_owned)).collect()].into_iter().chain(rows),
+    )
 }
 
 #[cfg(test)]

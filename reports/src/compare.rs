@@ -1,9 +1,10 @@
 //! Shows kernels side by side, one in each column, for `compare`.
 
-use warpwave_findings::{Cause, KernelReport};
+use warpwave_findings::{Cause, Gemm, KernelReport};
 
 use crate::grid::Markup;
 use crate::names;
+use crate::verdict::gemm::tile;
 use crate::words::{self, number};
 
 const NAME_WIDTH: usize = 24;
@@ -17,7 +18,28 @@ fn optional(value: Option<impl Into<f64>>) -> String {
     value.map_or(NOT_APPLICABLE.into(), |value| number(value.into()))
 }
 
-pub(crate) const METRICS: [Metric; 23] = [
+fn of_gemm(kernel: &KernelReport, figure: fn(&Gemm) -> Option<String>) -> String {
+    kernel.hot_region.gemm.as_ref().and_then(figure).unwrap_or(NOT_APPLICABLE.into())
+}
+
+/// A figure for each operand.
+fn both(figures: [Option<impl ToString>; 2]) -> Option<String> {
+    let is_known = figures.iter().any(Option::is_some);
+    is_known.then(|| figures.map(|figure| figure.map_or(NOT_APPLICABLE.into(), |it| it.to_string())).join(" / "))
+}
+
+fn double_buffers(gemm: &Gemm) -> Option<String> {
+    let has_registers = gemm.operand_loads.iter().flatten().any(|loads| loads.double_buffers_registers);
+    let which = match (has_registers, gemm.double_buffers_shared_memory == Some(true)) {
+        (true, true) => "registers, shared",
+        (true, false) => "registers",
+        (false, true) => "shared",
+        (false, false) => "no",
+    };
+    Some(which.into())
+}
+
+pub(crate) const METRICS: [Metric; 30] = [
     ("Target", |it| it.target.clone()),
     ("FMA utilization", |it| words::utilization(it.hot_region.fma_utilization)),
     ("  with L1 / DRAM loads", |it| {
@@ -37,6 +59,13 @@ pub(crate) const METRICS: [Metric; 23] = [
         (Some(tflops), Some(peak)) => format!("~{} of {}", number(tflops), number(peak)),
         _ => NOT_APPLICABLE.into(),
     }),
+    ("GEMM tile", |it| of_gemm(it, |gemm| Some(tile(gemm)))),
+    ("  K steps", |it| of_gemm(it, |gemm| Some(gemm.k.to_string()))),
+    ("  operands from", |it| of_gemm(it, |gemm| both(gemm.operand_sources.map(Some)))),
+    ("  bytes per load", |it| of_gemm(it, |gemm| both(gemm.operand_loads.map(|loads| Some(loads?.bytes))))),
+    ("  instructions ahead", |it| of_gemm(it, |gemm| both(gemm.operand_loads.map(|loads| loads?.instructions_ahead)))),
+    ("  double-buffered", |it| of_gemm(it, double_buffers)),
+    ("  FMAs per vector register", |it| of_gemm(it, |gemm| gemm.fmas_per_loaded_vector_register.map(number))),
     ("FMA density", |it| words::percent(it.hot_region.fma_density)),
     ("  FMAs / instructions", |it| format!("{} / {}", it.hot_region.fma_instructions, it.hot_region.instructions)),
     ("FLOPs per global byte", |it| optional(it.hot_region.global_memory.traffic.flops_per_byte)),

@@ -14,6 +14,7 @@ pub mod models;
 mod names;
 pub mod schemas;
 pub mod summary;
+pub mod tuning;
 pub mod verdict;
 pub mod waves;
 mod words;

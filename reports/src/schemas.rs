@@ -13,7 +13,7 @@ use crate::models::Overview;
 
 type Named = (&'static str, fn() -> Schema);
 
-const SCHEMAS: [Named; 12] = [
+const SCHEMAS: [Named; 13] = [
     ("policy", || schema_for!(Policy)),
     ("baseline", || schema_for!(Baseline)),
     ("model", warpwave_models::file_schema),
@@ -24,6 +24,7 @@ const SCHEMAS: [Named; 12] = [
     ("annotate", output::<Annotations>),
     ("check", output::<Verdict>),
     ("diff", output::<Diff>),
+    ("tune", output::<warpwave_findings::Tuning>),
     ("waves", output::<warpwave_findings::Census>),
     ("models", output::<Overview>),
 ];

@@ -49,16 +49,19 @@ pub enum Command {
     /// The gate: exit 1 where a kernel falls short, 2 where that cannot be told
     #[command(after_help = examples(&["check gemm.s --kernel sgemm_8x8 --min-fma-utilization 70", "check build --baseline baseline.json --update-baseline", "check build --baseline baseline.json -o sarif=gate.sarif"]))]
     Check(Check),
-    /// What changed between two listings or folders, or in one patch
+    /// What changed between two listings or folders, and whether the results stay the same; or what one patch changes
     #[command(after_help = examples(&["diff old.s new.s", "diff old.s new.s --ignore-registers --format markdown"]))]
     Diff(Diff),
+    /// Reschedule the hot loop, with edits that are shown to change no result
+    #[command(after_help = examples(&["tune gemm.sass --kernel sgemm_8x8 --block-size 256 -o tuned.sass", "tune gemm.s --kernel sgemm_8x8"]))]
+    Tune(Tune),
     /// Draw a chart, as SVG or PNG
     #[command(after_help = examples(&["plot gemm.sass gemm.s --chart cycles -o cycles.svg", "plot gemm.s --kernel sgemm_8x8 --chart timeline --theme dark -o timeline.png"]))]
     Plot(Plot),
     /// Write one HTML page that works offline
     #[command(after_help = examples(&["report gemm.sass gemm.s -o report.html"]))]
     Report(Report),
-    /// Where the waves of a umr dump stand
+    /// Where the waves of a umr dump stand, and the loops that they are in
     #[command(after_help = examples(&["waves dump.txt"]))]
     Waves(Waves),
     /// List the targets and devices, or one model's numbers with their sources
@@ -259,6 +262,26 @@ pub struct Diff {
     /// Do not count the renaming of registers as a change
     #[arg(long)]
     pub ignore_registers: bool,
+    /// Print a patch as it is read, with any lost line breaks put back
+    #[arg(long, conflicts_with_all = ["new", "format", "ignore_registers"])]
+    pub print_repaired: bool,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Tune {
+    /// A listing; `-` is standard input
+    pub path: PathBuf,
+    /// Write the tuned listing here, in place of printing a patch; `-` is standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Replace a listing that exists
+    #[arg(long, requires = "output")]
+    pub force: bool,
+    /// Of the summary. JSON holds the patch too
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
     #[command(flatten)]
@@ -311,7 +334,7 @@ pub struct Captions {
     /// A name to show for a kernel; give one for each, in the order of `analyze`
     #[arg(long, value_name = "TEXT")]
     pub label: Vec<String>,
-    /// Chart at most this many kernels, those with the highest utilization [default: 12; 3 for a timeline]
+    /// Chart at most this many kernels, those with the highest utilization [default: 12; 3 for a timeline or a tile]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=48))]
     pub top: Option<u32>,
 }

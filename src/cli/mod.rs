@@ -9,6 +9,7 @@ mod predict;
 mod progress;
 mod show;
 mod terminal;
+mod tune;
 mod values;
 
 use std::process::ExitCode;
@@ -28,9 +29,10 @@ pub fn run() -> ExitCode {
         Command::Calibrate(arguments) => predict::calibrate(session, arguments),
         Command::Check(arguments) => check::run(session, arguments),
         Command::Diff(arguments) => show::diff(session, arguments),
+        Command::Tune(arguments) => tune::run(session, arguments),
         Command::Plot(arguments) => plot::plot(session, arguments),
         Command::Report(arguments) => plot::report(session, arguments),
-        Command::Waves(arguments) => show::waves(arguments),
+        Command::Waves(arguments) => show::waves(session, arguments),
         Command::Models(arguments) => show::models(arguments),
         Command::Schema { name } => show::schema(&name),
         Command::Completions { shell } => manual::completions(shell),

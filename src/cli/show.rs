@@ -6,12 +6,11 @@ use anyhow::{Result, ensure};
 use warpwave_analysis::Needs;
 use warpwave_models::Catalog;
 use warpwave_reports::models::Overview;
-use warpwave_reports::{data, schemas, waves};
+use warpwave_reports::{data, schemas};
 
 use super::arguments::{Analyze, Compare, Diff, Models, Shared, Show, Waves};
 use super::terminal::{self, Status};
 use crate::findings::KernelReport;
-use crate::gate::Problem;
 use crate::render::{self, Format};
 use crate::{Batch, Options, Session, files};
 
@@ -66,11 +65,16 @@ pub fn annotate(session: &mut Session, Show { paths, format, shared }: Show) -> 
     Ok(terminal::complain_of_all(&batch.faults))
 }
 
-pub fn diff(session: &mut Session, Diff { old, new, ignore_registers, format, shared }: Diff) -> Result<Status> {
+pub fn diff(session: &mut Session, arguments: Diff) -> Result<Status> {
+    let Diff { old, new, ignore_registers, print_repaired, format, shared } = arguments;
     ensure!(
         new.is_some() || Shared { target: None, model: Vec::new(), ..shared.clone() } == Shared::default(),
         "a patch shows no whole kernels, so of the options on what to analyze only --target and --model apply"
     );
+    if print_repaired {
+        terminal::print(session.repaired_patch(&old)?)?;
+        return Ok(Status::Fine);
+    }
     let diff = match new {
         Some(new) => session.diff(&old, &new, shared.into(), ignore_registers)?,
         None => session.diff_patch(&old, shared.into(), ignore_registers)?,
@@ -94,11 +98,8 @@ pub fn models(Models { target, format, model }: Models) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-pub fn waves(Waves { dump, format }: Waves) -> Result<Status> {
-    let found = warpwave_frontends::read_waves(&files::read_text(&dump)?)
-        .map_err(|error| Problem::new(Some(files::name_of(&dump)), error.line, error.message))?;
-    let census = warpwave_analysis::waves::census(&found);
-    terminal::print(render::choose(&census, format, waves::render, waves::csv, waves::json))?;
+pub fn waves(session: &mut Session, Waves { dump, format }: Waves) -> Result<Status> {
+    terminal::print(render::waves(&session.waves(&dump)?, format))?;
     Ok(Status::Fine)
 }
 

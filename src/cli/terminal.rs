@@ -54,7 +54,7 @@ pub fn print_with(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<(
 }
 
 /// Writes to standard error. Messages can quote input, so control characters are taken out.
-fn tell(message: &str) {
+pub fn tell(message: &str) {
     let lines = message.split('\n').map(printable).collect::<Vec<_>>().join("\n");
     let _ = writeln!(io::stderr(), "{}", without_commands(&lines));
 }

@@ -7,7 +7,7 @@ use warpwave_ir::{Category, Class, InstructionId, Kernel, Space, Unit};
 
 use super::experiment::{Experiment, Precision};
 use super::priced_region::PricedRegion;
-use super::{reuse, waits};
+use super::waits;
 use crate::execution::Stream;
 use crate::index::StepId;
 use crate::passes::dependence::Dependence;
@@ -15,7 +15,7 @@ use crate::simulation::{Program, Residents, Step};
 
 const MOST_ADVICE: usize = 3;
 /// Less than this is within the simulation's own noise.
-const LEAST_SPEEDUP: f64 = 1.04;
+pub(crate) const LEAST_SPEEDUP: f64 = 1.04;
 /// Less work is always faster, so it is advised only where it clearly beats mending what is there.
 const LEAST_SPEEDUP_BY_LESS_WORK: f64 = 1.1;
 
@@ -31,7 +31,7 @@ struct Trial {
 }
 
 /// The changes that are worth most, the best first.
-pub(super) fn advise(priced: &PricedRegion, report: &KernelReport) -> Vec<Advice> {
+pub(crate) fn advise(priced: &PricedRegion, report: &KernelReport) -> Vec<Advice> {
     let hot = &report.hot_region;
     if hot.spent_on(Cause::FmaAtPeak) * LEAST_SPEEDUP > hot.cycles {
         return Vec::new();
@@ -41,7 +41,6 @@ pub(super) fn advise(priced: &PricedRegion, report: &KernelReport) -> Vec<Advice
     let plain = [
         adviser.shared_conflicts().map(price),
         adviser.scattered().map(price),
-        adviser.register_conflicts().map(price),
         adviser.spills().map(price),
         adviser.pairing().map(price),
         adviser.occupancy(report).map(price),
@@ -175,24 +174,6 @@ impl Adviser<'_> {
             }
         }
         trial.program = self.priced.pricer().program(&touches, self.hot.memory);
-        Some(trial)
-    }
-
-    fn register_conflicts(&self) -> Option<Trial> {
-        // Where no instruction has a conflict of its own, neighbours or other waves bring them about.
-        let (context, program) = (self.priced.context, &self.priced.program);
-        let (_, banks) = reuse::reuse(self.kernel, context.region, program, &context.machine.model);
-        let has_own = banks.iter().any(|outcome| outcome.has_conflict);
-        let reads_banks = |index: StepId, step: &Step| {
-            self.hot.spent_on(Cause::BankConflicts) > 0.0
-                && if has_own { banks[index].has_conflict } else { step.is_main }
-        };
-        let mut trial = self.trial(
-            AdviceKind::RemoveRegisterConflicts,
-            self.select(reads_banks),
-            "spread the operands of the {} over the register banks, or reuse them",
-        )?;
-        trial.program.steps.iter_mut().for_each(|step| step.reads.clear());
         Some(trial)
     }
 

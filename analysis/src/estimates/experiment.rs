@@ -9,14 +9,14 @@ use crate::random::fraction;
 use crate::simulation::{ComputeUnit, Listener, Program, Residents, Time};
 
 #[derive(Clone, Copy)]
-pub(super) struct Experiment<'a> {
+pub(crate) struct Experiment<'a> {
     pub program: &'a Program,
     pub machine: &'a Machine,
     pub residents: Residents,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Precision {
+pub(crate) struct Precision {
     /// Runs are added until the standard error of their mean is this share of it.
     error: f64,
     /// A run warms up for whole rounds of at least so many steps, and is then measured for twice as long.
@@ -49,14 +49,14 @@ const UNSEEN_DEVIATION: f64 = 0.025;
 const METERED_RUNS: u64 = 4;
 
 /// Is told when a run's start has worn off, and when the run ends.
-pub(super) trait Meter: Listener {
+pub(crate) trait Meter: Listener {
     fn set_counting(&mut self, _is_counting: bool) {}
 }
 
 impl Meter for () {}
 
 impl<'a> Experiment<'a> {
-    pub fn bounds(self) -> Bounds {
+    pub(super) fn bounds(self) -> Bounds {
         Bounds::new(self.program, self.machine, self.residents)
     }
 

@@ -13,6 +13,7 @@ use super::needs::Needs;
 use super::priced_region::{Context, PricedRegion};
 use super::{digest, reuse, timeline, waits};
 use crate::passes::dependence::Dependence;
+use crate::passes::gemm::Products;
 use crate::passes::{code, mix};
 
 /// `live` has the live registers at each instruction of the kernel.
@@ -32,16 +33,18 @@ pub(super) fn findings(
     let (recurrence, critical_path) = (chains.recurrence(), chains.critical_path());
     let waits = waits::deciding(&waits::visible(kernel, region, &priced.dependences));
     let (reuse, banks) = reuse::reuse(kernel, region, program, model);
+    let gemm = Products::of_gemm(kernel, region);
 
     let facts = LineFacts {
         accesses: priced.accesses(),
         budget: &spent,
+        program,
         banks: &banks,
         live,
         recurrence: &recurrence,
         critical_path: &critical_path,
     };
-    let detail = settings.detail.then(|| Box::new(detail(priced, &facts, &waits)));
+    let detail = settings.detail.then(|| Box::new(detail(priced, &facts, &waits, gemm.as_ref())));
     let mut digest = needs.for_gate.then(|| Box::new(digest::digest(priced.accesses(), &banks, &spent)));
     if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
         digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
@@ -73,6 +76,7 @@ pub(super) fn findings(
         global_memory: priced.accesses().global(program),
         spills: mix::spills(instructions()),
         reuse,
+        gemm: gemm.as_ref().and_then(Products::describe),
         chains: describe_chains(priced, estimate.cycles, [&recurrence, &critical_path], &waits),
         cycles: estimate.cycles,
         waves: *waves,
@@ -111,15 +115,17 @@ fn describe_chains(
     }
 }
 
-fn detail(priced: &PricedRegion, facts: &LineFacts, waits: &[Dependence]) -> Detail {
+fn detail(priced: &PricedRegion, facts: &LineFacts, waits: &[Dependence], gemm: Option<&Products>) -> Detail {
     let Context { kernel, settings, finder, region, footprint, .. } = priced.context;
     let in_brief = |instruction| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(instruction)).into();
+    let banks = priced.context.machine.model.banks.as_ref();
     Detail {
         lines: annotation::lines(facts, waits),
         blocks: finder.flow.graph.describe(kernel),
         schedule: region.instructions(kernel).map(in_brief).collect(),
         live_registers: kernel.ids().map(|id| kernel[id].line).zip(facts.live.iter().copied()).collect(),
         staircase: footprint.staircase(),
+        tile: gemm.map_or(Vec::new(), |it| it.accumulators(banks, |step| facts.banks[step].has_conflict)),
         timeline: settings.timeline.then(|| timeline::record(priced.experiment(), waits)),
     }
 }

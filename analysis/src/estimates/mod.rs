@@ -20,8 +20,16 @@ mod priced_region;
 mod report;
 mod reuse;
 mod timeline;
+mod tricks;
 mod waits;
 
 pub use guesses::add_guesses;
 pub use needs::Needs;
-pub use report::{analyze, unused_trips};
+pub use report::unused_trips;
+pub(crate) use {
+    advice::{LEAST_SPEEDUP, advise},
+    experiment::Precision,
+    priced_region::{Context, PricedRegion},
+    report::{analyze, doubt_about_prices},
+    tricks::tricks,
+};

@@ -1,7 +1,7 @@
 //! Prepares the hot region for the simulator once, so that each estimate can start from there.
 
 use warpwave_findings::evidence::Speed;
-use warpwave_findings::{Estimate, MemoryLevel, WorkShare, rounded};
+use warpwave_findings::{Estimate, MemoryLevel, Trick, TrickKind, WorkShare, rounded};
 use warpwave_ir::Kernel;
 use warpwave_models::Machine;
 
@@ -15,7 +15,7 @@ use crate::settings::Settings;
 use crate::simulation::{Pricer, Program, Residents};
 
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub kernel: &'a Kernel,
     pub machine: &'a Machine,
     pub settings: &'a Settings,
@@ -26,7 +26,7 @@ pub(super) struct Context<'a> {
     pub waves: f64,
 }
 
-pub(super) struct PricedRegion<'a> {
+pub(crate) struct PricedRegion<'a> {
     pub context: Context<'a>,
     pub work: Vec<WorkShare>,
     pub touches: Touches,
@@ -38,8 +38,15 @@ pub(super) struct PricedRegion<'a> {
 
 impl<'a> PricedRegion<'a> {
     pub fn new(context: Context<'a>) -> Self {
-        let Context { kernel, machine, settings, finder, region, footprint, waves } = context;
-        let touches = Touches::new(kernel, &finder.flow, region, &machine.model, settings.block_shape(kernel));
+        let Context { kernel, machine, settings, finder, region, .. } = context;
+        Self::with_touches(
+            context,
+            Touches::new(kernel, &finder.flow, region, &machine.model, settings.block_shape(kernel)),
+        )
+    }
+
+    pub fn with_touches(context: Context<'a>, touches: Touches) -> Self {
+        let Context { kernel, machine, settings, region, footprint, waves, .. } = context;
         let (work, dependences) =
             (mix::work(region.instructions(kernel)), dependence::through_registers(kernel, region));
         let mut program = Pricer::new(kernel, region, &machine.model, work.first(), footprint.simds())
@@ -55,7 +62,7 @@ impl<'a> PricedRegion<'a> {
         Pricer::new(kernel, region, &machine.model, self.work.first(), footprint.simds())
     }
 
-    pub fn accesses(&self) -> Accesses<'_> {
+    pub(super) fn accesses(&self) -> Accesses<'_> {
         Accesses { kernel: self.context.kernel, region: self.context.region, touches: &self.touches }
     }
 
@@ -91,6 +98,16 @@ impl<'a> PricedRegion<'a> {
             cycles: rounded(cycles, 2).max(0.01),
             fma_utilization: self.peak_cycles().map(|peak| rounded(peak / cycles, 6)),
         }
+    }
+
+    pub fn trick(&self, kind: TrickKind, cycles_without: f64) -> Trick {
+        let Estimate { cycles, fma_utilization } = self.estimate(cycles_without);
+        Trick { kind, cycles_without: cycles, fma_utilization_without: fma_utilization }
+    }
+
+    pub fn bank_conflicts(&self) -> u64 {
+        let Context { kernel, region, machine, .. } = self.context;
+        super::reuse::reuse(kernel, region, &self.program, &machine.model).0.bank_conflicts.unwrap_or(0)
     }
 
     pub fn flops(&self) -> u64 {

@@ -9,20 +9,21 @@ use warpwave_findings::{DeviceFacts, KernelReport, RegionKind, Resources};
 use super::diagnostics::{diagnose_region, shape_caveat, waves_to_simulate};
 use super::needs::Needs;
 use super::priced_region::{Context, PricedRegion};
-use super::{advice, digest, hot_region};
+use super::{digest, hot_region};
 use crate::execution::{RegionFinder, with_shared_pointers_followed};
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::Usage;
 use crate::passes::{code, hazards, liveness, mix};
 use crate::settings::{Place, Settings};
 
-/// `None` where the kernel has no instructions, or none that the settings select.
-pub fn analyze(
+/// `None` where the kernel has no instructions, or none that the settings select. `go_on` may add to the report.
+pub(crate) fn analyze(
     kernel: &Kernel,
     file: &str,
     machine: &Machine,
     settings: &Settings,
     needs: Needs,
+    go_on: impl FnOnce(&PricedRegion, &mut KernelReport),
 ) -> Option<KernelReport> {
     kernel.code.first()?;
     let (model, as_written, followed) = (&machine.model, kernel, with_shared_pointers_followed(kernel));
@@ -96,6 +97,7 @@ pub fn analyze(
         hot_region,
         wait_check,
         advice: None,
+        tricks: None,
         diagnostics,
         detail,
         evidence: Evidence {
@@ -104,19 +106,20 @@ pub fn analyze(
                 Box::new(Comparable {
                     lines: code::lines(kernel, &region.trace),
                     fingerprint: code::fingerprint(kernel),
+                    kernel: as_written.clone(),
                 })
             }),
             code_hash: needs.code_hash.then(|| code::hash_code(kernel, kernel.own_code())),
             used_trips: settings.trips.iter().map(|(place, _)| finder.has_loop(place)).collect(),
         },
     };
-    // A price that rests on doubtful figures would mislead.
-    let is_sound =
-        report.doubts().all(|doubt| matches!(doubt.code, Code::GuessedTarget | Code::Truncated | Code::Dialect));
-    if is_sound && (needs.advice)(&report) {
-        report.advice = Some(advice::advise(&priced, &report));
-    }
+    go_on(&priced, &mut report);
     Some(report)
+}
+
+/// A price that rests on doubtful figures would mislead.
+pub(crate) fn doubt_about_prices(report: &KernelReport) -> Option<&Diagnostic> {
+    report.doubts().find(|doubt| !matches!(doubt.code, Code::GuessedTarget | Code::Truncated | Code::Dialect))
 }
 
 /// A trip count in the settings that names a loop in none of these kernels.

@@ -15,6 +15,8 @@ pub(super) struct BankOutcome {
     /// In a cache that the code controls.
     pub hits: u32,
     pub has_conflict: bool,
+    /// A bit for each of its reads that go to the busiest bank.
+    pub on_busiest: u32,
 }
 
 /// The totals, and the outcome of each step.
@@ -29,7 +31,13 @@ pub(super) fn reuse(kernel: &Kernel, region: &Region, program: &Program, model: 
             // Wide operands cannot avoid sharing banks, and their instructions have more time to read them.
             let is_wide = instruction.sources.iter().any(|it| it.slot.is_some() && it.count() > 1);
             let most = banks.reads_without_conflict.max(if is_wide { step.interval.max(banks.window) } else { 0 });
-            BankOutcome { hits: flagged.map_or(0, |_| demand.hits), has_conflict: demand.busiest() > most }
+            let busiest = demand.per_bank.iter().position(|&reads| reads == demand.busiest());
+            let on_busiest = step.reads.iter().zip(0..32).filter(|(read, _)| Some(read.bank.into()) == busiest);
+            BankOutcome {
+                hits: flagged.map_or(0, |_| demand.hits),
+                has_conflict: demand.busiest() > most,
+                on_busiest: on_busiest.fold(0, |bits, (_, index)| bits | 1 << index) & demand.fetched,
+            }
         };
         Vec::from_iter(program.steps.iter().zip(region.instructions(kernel)).map(outcome))
     };

@@ -10,10 +10,10 @@ const SLOTS: usize = 3;
 /// One register that an ALU instruction reads.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Read {
-    register: u8,
-    bank: u8,
-    slot: u8,
-    keep: bool,
+    pub register: u8,
+    pub bank: u8,
+    pub slot: u8,
+    pub keep: bool,
     /// Not for the upper registers of a wide operand.
     starts_operand: bool,
 }
@@ -45,6 +45,8 @@ pub(crate) struct Demand {
     pub per_bank: [u32; Banks::MOST as usize],
     /// Operands that came from the cache.
     pub hits: u32,
+    /// A bit for each of the reads that went to its bank.
+    pub fetched: u32,
 }
 
 impl Demand {
@@ -78,21 +80,30 @@ impl OperandCache {
 
     pub fn serve(&mut self, wave: WaveSlot, reads: &[Read]) -> Demand {
         let (mut demand, mut is_fetched) = (Demand::default(), [false; 256]);
-        for read in reads {
+        for (read, index) in reads.iter().zip(0..) {
             if self.look_up((wave.0 as u16, read.register), read) {
                 demand.hits += u32::from(read.starts_operand);
             // A register in two slots is read once.
             } else if !std::mem::replace(&mut is_fetched[usize::from(read.register)], true) {
                 demand.per_bank[usize::from(read.bank)] += 1;
+                demand.fetched |= 1u32.unbounded_shl(index);
             }
         }
         demand
     }
 
+    pub fn holds(&self, wave: WaveSlot, read: &Read) -> bool {
+        self.tags[self.set_of(read)..][..self.entries].contains(&Some((wave.0 as u16, read.register)))
+    }
+
+    fn set_of(&self, read: &Read) -> usize {
+        let bank = if self.per_bank { usize::from(read.bank) } else { 0 };
+        (usize::from(read.slot) * Banks::MOST as usize + bank) * self.entries
+    }
+
     fn look_up(&mut self, tag: Tag, read: &Read) -> bool {
-        let set =
-            usize::from(read.slot) * Banks::MOST as usize + if self.per_bank { usize::from(read.bank) } else { 0 };
-        let tags = &mut self.tags[set * self.entries..][..self.entries];
+        let set = self.set_of(read);
+        let tags = &mut self.tags[set..][..self.entries];
         let (found, last) = (tags.iter().position(|&own| own == Some(tag)), self.entries.checked_sub(1));
         if read.keep || self.automatic {
             if let Some(displaced) = found.or_else(|| tags.iter().position(Option::is_none)).or(last) {

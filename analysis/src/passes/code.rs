@@ -35,6 +35,7 @@ pub fn lines(kernel: &Kernel, hot: &[InstructionId]) -> Vec<CodeLine> {
         CodeLine {
             id,
             target: if let Flow::Jump(target) = instruction.flow { Some(target) } else { None },
+            falls_through: instruction.falls_through(),
             line: instruction.line,
             text: instruction.text.clone(),
             mnemonic: kernel.mnemonic_of(instruction).into(),

@@ -4,6 +4,7 @@ pub(crate) mod banks;
 pub(crate) mod code;
 pub(crate) mod dependence;
 mod flow;
+pub(crate) mod gemm;
 mod graph;
 pub(crate) mod hazards;
 pub(crate) mod liveness;

@@ -159,6 +159,27 @@ pub(super) fn add_waits(builder: &mut Builder, set: InstructionSet, operation: &
     Ok(())
 }
 
+pub(super) fn can_hint(Wait { counter, at_most }: Wait) -> bool {
+    matches!((counter, at_most), (VECTOR_RESULTS, 0..=3) | (TRANSCENDENTAL_RESULTS, 0..=2) | (SCALAR_RESULTS, 0))
+}
+
+/// The instructions that wait so. Hints come last, since they are about the very next one.
+pub(super) fn wait_texts(set: InstructionSet, waits: &[Wait]) -> Vec<String> {
+    let (mut texts, mut named, mut hints) = (Vec::new(), Vec::new(), Vec::new());
+    for &Wait { counter, at_most } in waits {
+        let CounterInfo { name, is_hint, .. } = of(set)[counter.index()];
+        match counter {
+            _ if is_hint => hints.push(format!("instid{}({name}_{})", hints.len(), at_most + 1)),
+            _ if set == Rdna4 => texts.push(format!("s_wait_{name} {at_most:#x}")),
+            STORES => texts.push(format!("s_waitcnt_vscnt null, {at_most:#x}")),
+            _ => named.push(format!("{name}({at_most})")),
+        }
+    }
+    texts.extend((!named.is_empty()).then(|| format!("s_waitcnt {}", named.join(" "))));
+    texts.extend((!hints.is_empty()).then(|| format!("s_delay_alu {}", hints.join(" | "))));
+    texts
+}
+
 fn by_name(name: &str) -> Option<Counter> {
     Some(match name.trim_end_matches("_sat") {
         "vmcnt" | "loadcnt" => LOADS,

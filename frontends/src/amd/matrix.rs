@@ -44,8 +44,14 @@ pub(super) fn work(operation: &Operation) -> Option<Work> {
         (_, _, 32) if k == smallest_k => 2,
         _ => 1,
     };
-    let shape =
-        MatrixShape { rows: m as u8, multi_block: blocks > 1, sparse, accumulates_fp32: sum_type == "f32", is_scaled };
+    let shape = MatrixShape {
+        sides: [m.saturating_mul(blocks as u16), n, k],
+        rows: m as u8,
+        multi_block: blocks > 1,
+        sparse,
+        accumulates_fp32: sum_type == "f32",
+        is_scaled,
+    };
     Some(Work {
         flops: 2 * u32::from(m) * u32::from(n) * u32::from(k) * blocks,
         data_type,

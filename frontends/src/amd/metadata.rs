@@ -62,6 +62,11 @@ pub(super) fn header_field(Headers { declared, setup }: &mut Headers, reserves: 
             declared.axes = Some(value.min(2) + 1);
         }
         "workgroup_processor_mode" | "enable_wgp_mode" => declared.half_unit = value == 0,
+        key if key.contains("float_")
+            || ["ieee_mode", "dx10_clamp", "fp16_overflow"].iter().any(|it| key.ends_with(it)) =>
+        {
+            declared.float_modes.insert(key.into(), value);
+        }
         key => setup.set(key, value),
     }
 }

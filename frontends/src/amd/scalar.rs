@@ -43,6 +43,7 @@ pub(super) fn describe(
         }
         "delay_alu" => {
             context.delays.announce(&operation.operands)?;
+            builder.current().effect = Effect::Delay;
             (Class::Hint, 0)
         }
         // After it, one name can stand for any of four registers.
@@ -50,7 +51,11 @@ pub(super) fn describe(
             builder.kernel.shows_scheduling &= number()? == 0;
             (Class::Hint, 0)
         }
-        "clause" | "inst_prefetch" | "set_inst_prefetch_distance" | "version" => (Class::Hint, 0),
+        "clause" => {
+            builder.current().effect = Effect::Clause((number()? as u8 & 63) + 1);
+            (Class::Hint, 0)
+        }
+        "inst_prefetch" | "set_inst_prefetch_distance" | "version" => (Class::Hint, 0),
         "sleep" | "sleep_var" | "trap" | "sethalt" | "setkill" | "wakeup" | "icache_inv" | "incperflevel"
         | "decperflevel" | "ttracedata" | "ttracedata_imm" | "round_mode" | "denorm_mode" | "setvskip" | "sendmsg"
         | "gl1_inv" | "alloc_vgpr" | "atc_probe" | "atc_probe_buffer" | "monitor_sleep" | "setprio_inc_wg"

@@ -2,22 +2,25 @@
 
 use std::sync::LazyLock;
 
-use warpwave_ir::{CounterInfo, Vocabulary};
+use warpwave_ir::Vocabulary;
 
 use super::operation::split_pair;
+use super::syntax::Amd;
 use super::{comparable, counters, mnemonic, operand};
 use crate::instruction_set::InstructionSet;
 use crate::text::split_word;
 
 pub(super) fn of(set: InstructionSet) -> &'static Vocabulary {
+    static SYNTAXES: LazyLock<[Amd; InstructionSet::ALL.len()]> = LazyLock::new(|| InstructionSet::ALL.map(Amd));
     static VOCABULARIES: LazyLock<[Vocabulary; InstructionSet::ALL.len()]> =
-        LazyLock::new(|| InstructionSet::ALL.map(|set| with(counters::of(set))));
+        LazyLock::new(|| SYNTAXES.each_ref().map(with));
     &VOCABULARIES[set as usize]
 }
 
-fn with(counters: &'static [CounterInfo]) -> Vocabulary {
+fn with(syntax: &'static Amd) -> Vocabulary {
     Vocabulary {
-        counters,
+        syntax,
+        counters: counters::of(syntax.0),
         has_control_codes: false,
         barrier_follows_accesses: false,
         unnamed_state: None,

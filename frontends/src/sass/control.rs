@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use warpwave_ir::{Control, Counter, Release, Signal, Wait};
+use warpwave_ir::{Control, Counter, Instruction, Release, Signal, Wait};
 
 use super::line::Line;
 use crate::builder::Builder;
@@ -10,18 +10,17 @@ use crate::document::Row;
 use crate::gaps;
 use crate::instruction_set::InstructionSet;
 
-const SCOREBOARDS: u8 = 6;
+const SCOREBOARDS: u8 = Control::SCOREBOARDS;
 const FIELD_BITS: u64 = 21;
 /// Where the field starts in the second word of a 128-bit instruction.
 const VOLTA_SHIFT: u64 = 41;
 const MAXWELL_BUNDLE_BYTES: u64 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct ControlCode {
+pub(crate) struct ControlCode {
     control: Control,
     write_barrier: Option<u8>,
     read_barrier: Option<u8>,
-    wait_mask: u8,
 }
 
 /// One control word governs the next three instructions. nvdisasm puts the encoding of a pair's second half alone on
@@ -80,7 +79,7 @@ pub(super) fn from_second_word<'a>(
 
 /// Two notations that look alike and count differently.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Numbering {
+pub(crate) enum Numbering {
     /// A hex mask, and barriers from 1.
     Maxas,
     /// A decimal mask, and barriers from 0.
@@ -112,10 +111,13 @@ impl ControlCode {
     fn from_bits(field: u64) -> Self {
         let barrier = |shift: u64| Some((field >> shift & 7) as u8).filter(|&number| number < SCOREBOARDS);
         Self {
-            control: Control { stall: (field & 15) as u8, yields: field & 16 == 0 },
+            control: Control {
+                stall: (field & 15) as u8,
+                yields: field & 16 == 0,
+                wait_mask: (field >> 11 & 63) as u8,
+            },
             write_barrier: barrier(5),
             read_barrier: barrier(8),
-            wait_mask: (field >> 11 & 63) as u8,
         }
     }
 
@@ -137,11 +139,49 @@ impl ControlCode {
             (if wait == "--" { 0 } else { number(wait, radix)? }, if stall == "-" { 1 } else { number(stall, 16)? })
         };
         (wait_mask < 1 << SCOREBOARDS && stall < 16 && matches!(yields, "-" | "Y" | "y")).then_some(Self {
-            control: Control { stall, yields: yields != "-" },
+            control: Control { stall, yields: yields != "-", wait_mask },
             write_barrier: barrier(write)?,
             read_barrier: barrier(read)?,
-            wait_mask,
         })
+    }
+
+    pub fn of(instruction: &Instruction) -> Option<Self> {
+        let mut scoreboards = instruction.signals.iter().filter(|signal| signal.counter.0 < SCOREBOARDS);
+        let read_barrier = scoreboards.clone().find(|it| it.release == Release::SourcesRead).map(|it| it.counter.0);
+        let write_barrier = scoreboards.find(|it| it.release == Release::Finished).map(|it| it.counter.0);
+        Some(Self { control: instruction.control?, write_barrier, read_barrier })
+    }
+
+    /// `01:-:2:Y:c`
+    pub fn as_maxas(self) -> String {
+        let Control { stall, wait_mask, .. } = self.control;
+        let ([read, write], yields) = (self.barriers(1), self.yield_mark());
+        let wait = if wait_mask == 0 { "--".into() } else { format!("{wait_mask:02x}") };
+        format!("{wait}:{read}:{write}:{yields}:{stall:x}")
+    }
+
+    /// `17:-:1:Y:c`
+    pub fn as_turingas(self) -> String {
+        let Control { stall, wait_mask, .. } = self.control;
+        let ([read, write], yields) = (self.barriers(0), self.yield_mark());
+        let wait = if wait_mask == 0 { "--".into() } else { format!("{wait_mask:02}") };
+        format!("{wait}:{read}:{write}:{yields}:{stall:x}")
+    }
+
+    /// `[B0-----:R-:W1:Y:S12]`
+    pub fn as_cuassembler(self) -> String {
+        let Control { stall, wait_mask, .. } = self.control;
+        let ([read, write], yields) = (self.barriers(0), self.yield_mark());
+        let wait = String::from_iter((0..SCOREBOARDS).map(|it| digit(Some(it).filter(|it| wait_mask >> it & 1 == 1))));
+        format!("[B{wait}:R{read}:W{write}:{yields}:S{stall:02}]")
+    }
+
+    fn barriers(self, first: u8) -> [char; 2] {
+        [self.read_barrier, self.write_barrier].map(|barrier| digit(barrier.map(|number| first + number)))
+    }
+
+    fn yield_mark(self) -> char {
+        if self.control.yields { 'Y' } else { '-' }
     }
 
     pub fn apply(self, builder: &mut Builder) {
@@ -151,10 +191,14 @@ impl ControlCode {
                 builder.signal(Signal { release, ..Signal::finished(Counter(number)) });
             }
         }
-        for number in (0..SCOREBOARDS).filter(|number| self.wait_mask >> number & 1 == 1) {
+        for number in (0..SCOREBOARDS).filter(|number| self.control.wait_mask >> number & 1 == 1) {
             builder.wait(Wait { counter: Counter(number), at_most: 0 });
         }
     }
+}
+
+fn digit(number: Option<u8>) -> char {
+    number.map_or('-', |number| char::from(b'0' + number))
 }
 
 #[cfg(test)]
@@ -177,15 +221,16 @@ mod tests {
     #[test]
     fn every_notation_gives_the_same_code() {
         let expected = ControlCode {
-            control: Control { stall: 12, yields: true },
+            control: Control { stall: 12, yields: true, wait_mask: 0b1_0001 },
             write_barrier: Some(2),
             read_barrier: Some(1),
-            wait_mask: 0b1_0001,
         };
         assert_eq!(maxas("11:2:3:Y:c"), expected);
         for code in ["17:1:2:Y:c", "B0---4-:R1:W2:Y:S12", "RR--:B0---4-:R1:W2:Y:S12"] {
             assert_eq!(ControlCode::from_notation(code, Numbering::TuringAs), Some(expected), "{code}");
         }
+        let written = [expected.as_maxas(), expected.as_turingas(), expected.as_cuassembler()];
+        assert_eq!(written, ["11:2:3:Y:c", "17:1:2:Y:c", "[B0---4-:R1:W2:Y:S12]"]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use warpwave_ir::{Instruction, RegisterFile};
 
 use super::opcodes::Mnemonic;
 use super::operand::{self, Field};
-use super::vocabulary::VOCABULARY;
+use super::vocabulary::register_name;
 use crate::instruction_set::InstructionSet;
 use crate::text::excerpt;
 
@@ -52,7 +52,7 @@ pub(super) fn complaint(
 fn missing_uniform_register(set: InstructionSet, instruction: &Instruction) -> Option<String> {
     let mut firsts = instruction.operands().map(|it| it.first()).filter(|_| set != InstructionSet::Blackwell);
     let missing = firsts.find(|it| it.file == RegisterFile::Scalar && it.index > 63)?;
-    Some(format!("`{}` does not exist on this target", (VOCABULARY.register_name)(missing)))
+    Some(format!("`{}` does not exist on this target", register_name(missing)))
 }
 
 fn misaligned_tuple(mnemonic: Mnemonic, instruction: &Instruction) -> Option<String> {
@@ -64,7 +64,7 @@ fn misaligned_tuple(mnemonic: Mnemonic, instruction: &Instruction) -> Option<Str
     if is_estimated.iter().any(|start| mnemonic.base.starts_with(start)) {
         return None;
     }
-    let (name, count) = ((VOCABULARY.register_name)(tuple.first()), tuple.count());
+    let (name, count) = (register_name(tuple.first()), tuple.count());
     Some(format!(
         "`{name}` is misaligned: `{}` takes {count} registers from there, so its number must be a multiple of {}",
         mnemonic.base,

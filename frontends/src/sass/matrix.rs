@@ -23,10 +23,11 @@ pub(super) fn product(mnemonic: Mnemonic, fields: &[Field]) -> Option<Product> {
         _ => factor_bits.max(32),
     };
     let sparse = mnemonic.has("SP");
-    let work = |flops, rows: u32| {
+    let work = |flops, rows: u32, sides: [u32; 3]| {
         let accumulates_fp32 =
             sum_bits == 32 && !matches!(data_type, Some(DataType::Int8 | DataType::Int4 | DataType::Fp4));
         let shape = MatrixShape {
+            sides: sides.map(|side| side as u16),
             rows: rows as u8,
             multi_block: false,
             sparse,
@@ -37,14 +38,14 @@ pub(super) fn product(mnemonic: Mnemonic, fields: &[Field]) -> Option<Product> {
     };
     // The shape of a tensor-memory product is in a descriptor register.
     if mnemonic.base.starts_with("UTC") {
-        return Some(Product { work: work(0, 0), widths: Widths::new(1, [1; 3]), shared_read: None });
+        return Some(Product { work: work(0, 0, [0; 3]), widths: Widths::new(1, [1; 3]), shared_read: None });
     }
     let [m, n, k] = mnemonic.modifiers().find_map(shape)?;
     // Volta does four 8x8x4 products in steps of two result registers.
     if mnemonic.modifiers().any(|modifier| modifier.starts_with("STEP")) {
         let steps = sum_bits / 8;
         return Some(Product {
-            work: work(4 * 2 * m * n * k / steps, m),
+            work: work(4 * 2 * m * n * k / steps, m, [2 * m, 2 * n, k]),
             widths: Widths::new(2, [2; 3]),
             shared_read: None,
         });
@@ -53,7 +54,7 @@ pub(super) fn product(mnemonic: Mnemonic, fields: &[Field]) -> Option<Product> {
     let registers = |bits: u32| (bits / (32 * WAVE_SIZE * warps)).max(1);
     let a = registers(m * k * factor_bits / (1 + u32::from(sparse)));
     let (b, sum) = (registers(n * k * factor_bits), registers(m * n * sum_bits));
-    let work = work(2 * m * n * k / warps, m);
+    let work = work(2 * m * n * k / warps, m, [m / warps, n, k]);
     if warps == 1 {
         return Some(Product { work, widths: Widths::new(sum, [a, b, sum]), shared_read: None });
     }

@@ -12,9 +12,11 @@ mod matrix;
 mod opcodes;
 mod operand;
 mod predicates;
+pub(crate) mod rewrite;
 mod sections;
 mod semantics;
 mod spellings;
+mod syntax;
 mod terms;
 mod unnamed;
 mod vocabulary;
@@ -37,14 +39,13 @@ use crate::section::Section;
 use control::{Bundles, ControlCode, Numbering};
 use legality::Scope;
 use line::Line;
-use vocabulary::VOCABULARY;
 use warp::WAVE_SIZE;
 
 pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet) -> Kernel {
     let all_lines = document.rows_in(&section.rows).map(|row| (row, Line::parse(row.text)));
     let numbering =
         LazyCell::new(|| Numbering::detect(all_lines.clone().filter_map(|(_, line)| line.statement?.notation), set));
-    let mut builder = Builder::new(section, &VOCABULARY, WAVE_SIZE);
+    let mut builder = Builder::new(section, vocabulary::of(set), WAVE_SIZE);
     builder.kernel.shows_scheduling = false;
     let scope = match section.analysed_as.as_deref().is_some_and(legality::knows) {
         true if document.mapped.is_some_and(|mapped| mapped.chooses_registers) => Scope::AllButRegisters,

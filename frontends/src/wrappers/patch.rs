@@ -41,7 +41,7 @@ fn is_hunk_header(text: &str) -> bool {
 
 /// Breaks a patch whose lines have run together, at its hunk headers and after each encoding comment. `None` where
 /// the lines are whole.
-pub(crate) fn with_breaks_restored(text: &str) -> Option<String> {
+pub fn with_breaks_restored(text: &str) -> Option<String> {
     text.lines().find(|line| line.contains("@@ ") && line.matches("// ").nth(1).is_some())?;
     let mut restored = String::with_capacity(text.len());
     let (mut in_header, mut comment_words) = (false, None);

@@ -10,7 +10,7 @@ use crate::text::split_word;
 
 /// The windows of all waves as one disassembly, with a kernel for each unbroken stretch. Anything but a dump comes
 /// back as it is.
-pub(super) fn merged_code(document: Document) -> Document {
+pub(crate) fn merged_code(document: Document) -> Document {
     if !document.contains("pgm[") {
         return document;
     }
@@ -49,7 +49,7 @@ pub(crate) enum Text {
 }
 
 pub(crate) struct Word {
-    line: u32,
+    pub line: u32,
     value: u32,
     pub text: Text,
     /// Some window shows the word before it.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warpwave_findings::{KernelReport, findings, words};
+use warpwave_findings::{Difference, KernelReport, findings, words};
 use warpwave_ir::{Category, Diagnostic};
 
 findings! {
@@ -30,6 +30,11 @@ findings! {
     pub struct KernelDiff {
         pub old: Option<KernelReport>,
         pub new: Option<KernelReport>,
+        /// Whether both store the same bits to the same places, and the new one has no new hazard. Null where that could
+        /// not be shown either way.
+        pub equivalent: Option<bool>,
+        /// Why that is not true, where there are two kernels.
+        pub difference: Option<Difference>,
         pub instructions: Tally,
         pub hot_instructions: Tally,
         /// Waits, barriers and loads of the hot region that moved, came or went.
@@ -41,8 +46,19 @@ findings! {
     pub struct PatchDiff {
         pub file: String,
         pub hunks: u64,
+        /// Those with changes.
+        pub stretches: Vec<Stretch>,
         pub movements: Vec<Movement>,
         pub diagnostics: Vec<Diagnostic>,
+    }
+
+    /// Code of one hunk, up to a jump or an end that is always taken.
+    pub struct Stretch {
+        /// Counted from 1. A wave cannot fall from one stretch of a hunk into the next, so they are often alternatives.
+        pub hunk: u32,
+        pub first_line: u32,
+        pub last_line: u32,
+        pub instructions: Tally,
     }
 
     pub struct Edit {

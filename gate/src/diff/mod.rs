@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use alignment::{Row, align, movements};
 pub use changes::*;
-use warpwave_findings::KernelReport;
 use warpwave_findings::evidence::CodeLine;
+use warpwave_findings::{Difference, DifferenceKind, KernelReport};
 use warpwave_ir::Diagnostic;
 
 impl Tally {
@@ -34,8 +34,13 @@ impl Tally {
     }
 }
 
-/// The reports need their code.
-pub fn of_kernels(old: &[KernelReport], new: &[KernelReport], ignores_registers: bool) -> Diff {
+/// The reports need their code. `difference` gives `None` for two that are equivalent.
+pub fn of_kernels(
+    old: &[KernelReport],
+    new: &[KernelReport],
+    ignores_registers: bool,
+    difference: &dyn Fn([&KernelReport; 2]) -> Option<Difference>,
+) -> Diff {
     fn code_of(kernel: Option<&KernelReport>) -> impl Iterator<Item = &CodeLine> {
         kernel.and_then(|kernel| kernel.evidence.code.as_ref()).into_iter().flat_map(|code| &code.lines)
     }
@@ -57,7 +62,12 @@ pub fn of_kernels(old: &[KernelReport], new: &[KernelReport], ignores_registers:
         let summary = |kernel: Option<&KernelReport>| {
             kernel.map(|kernel| KernelReport { evidence: Default::default(), ..kernel.clone() })
         };
+        let verdict = old.zip(new).map(|pair| difference(pair.into()));
+        let is_settled =
+            |found: &&Option<Difference>| found.as_ref().is_none_or(|it| it.kind != DifferenceKind::Unproven);
         kernels.push(KernelDiff {
+            equivalent: verdict.as_ref().filter(is_settled).map(Option::is_none),
+            difference: verdict.flatten(),
             old: summary(old),
             new: summary(new),
             instructions: Tally::of(&rows),
@@ -77,8 +87,9 @@ pub fn of_patch(
     diagnostics: Vec<Diagnostic>,
     ignores_registers: bool,
 ) -> Diff {
-    let mut rows = Vec::new();
-    for [old, new] in hunks {
+    let (mut rows, mut stretches) = (Vec::new(), Vec::new());
+    for ([old, new], hunk) in hunks.iter().zip(1..) {
+        let first = rows.len();
         let mut lines: BTreeMap<u32, Row> = BTreeMap::new();
         old.iter().for_each(|line| lines.entry(line.line).or_default().0 = Some(line));
         new.iter().for_each(|line| lines.entry(line.line).or_default().1 = Some(line));
@@ -88,14 +99,24 @@ pub fn of_patch(
                 (stretch.iter().filter_map(|row| row.0).collect(), stretch.iter().filter_map(|row| row.1).collect());
             rows.extend(align(&old, &new, ignores_registers, false));
         }
+        let ends = |(old, new): &Row| new.or(*old).is_some_and(|line| !line.falls_through);
+        stretches.extend(rows[first..].split_inclusive(ends).filter_map(|rows| stretch(hunk, rows)));
     }
     let patch = PatchDiff {
         file: file.into(),
         hunks: hunks.len() as u64,
+        stretches,
         movements: movements(&rows, ignores_registers),
         diagnostics,
     };
     Diff { instructions: Tally::of(&rows), kernels: Vec::new(), patch: Some(patch) }
+}
+
+/// `None` where nothing changes.
+fn stretch(hunk: u32, rows: &[Row]) -> Option<Stretch> {
+    let lines = rows.iter().flat_map(|&(old, new)| old.into_iter().chain(new)).map(|it| it.line);
+    let instructions = Some(Tally::of(rows)).filter(|tally| !tally.is_empty())?;
+    Some(Stretch { hunk, first_line: lines.clone().min()?, last_line: lines.max()?, instructions })
 }
 
 /// Pairs kernels by the strongest likeness that is left, in the new side's order.

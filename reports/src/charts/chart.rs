@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use warpwave_findings::KernelReport;
 
-use super::{ChartError, ChartOptions, Drawing, Subjects, bars, registers, roofline, timeline};
+use super::{ChartError, ChartOptions, Drawing, Subjects, bars, registers, roofline, tile, timeline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -15,25 +15,28 @@ pub enum Chart {
     Registers,
     Timeline,
     Roofline,
+    Tile,
 }
 
 impl Chart {
-    const ALL: [(&str, Self); 6] = [
+    const ALL: [(&str, Self); 7] = [
         ("cycles", Self::Cycles),
         ("mix", Self::Mix),
         ("occupancy", Self::Occupancy),
         ("registers", Self::Registers),
         ("timeline", Self::Timeline),
         ("roofline", Self::Roofline),
+        ("tile", Self::Tile),
     ];
 
-    pub fn names() -> [&'static str; 6] {
+    pub fn names() -> [&'static str; 7] {
         Self::ALL.map(|(name, _)| name)
     }
 
     /// The reports need their detail. Fails, with the reason, where there is nothing to draw.
     pub fn draw(self, kernels: &[KernelReport], options: &ChartOptions) -> Result<Drawing, ChartError> {
-        let subjects = Subjects::choose(kernels, options, if self == Self::Timeline { 3 } else { 12 });
+        let subjects =
+            Subjects::choose(kernels, options, if matches!(self, Self::Timeline | Self::Tile) { 3 } else { 12 });
         Ok(match self {
             Self::Cycles => bars::cycles(&subjects),
             Self::Mix => bars::mix(&subjects),
@@ -41,6 +44,7 @@ impl Chart {
             Self::Registers => registers::live(&subjects),
             Self::Timeline => timeline::draw(&subjects),
             Self::Roofline => roofline::draw(&subjects)?,
+            Self::Tile => tile::draw(&subjects)?,
         })
     }
 }

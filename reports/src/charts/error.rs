@@ -7,6 +7,8 @@ pub enum ChartError {
     UnknownChart { name: String },
     #[error("no hot loop has both FLOPs and global accesses of a known size, so there is no point for a roofline")]
     NoRooflinePoint,
+    #[error("no hot loop is a GEMM, so there is no tile")]
+    NoGemm,
     #[error("the chart is too large for a PNG")]
     TooLarge,
     /// Boxed, so that the renderer's types are no part of the interface.

@@ -12,6 +12,7 @@ mod registers;
 mod roofline;
 mod subjects;
 mod theme;
+mod tile;
 mod timeline;
 
 pub use calibration::calibration;

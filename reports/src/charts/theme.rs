@@ -93,6 +93,10 @@ pub(super) fn of_category(category: Category) -> RGBColor {
     }
 }
 
+pub(super) fn of_bank(bank: u32) -> RGBColor {
+    [SKY, YELLOW, GREEN, PURPLE][bank as usize % 4]
+}
+
 pub(super) fn of_activity(activity: Activity, theme: Theme) -> RGBColor {
     match activity {
         Activity::Fma => BLUE,

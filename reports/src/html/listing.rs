@@ -37,7 +37,7 @@ pub(super) fn with_findings(kernel: &KernelReport, detail: &Detail, id: &str) ->
                         tr.wait[!line.waits_for.is_empty()] id=[anchored.insert(line.line).then(|| anchor(line.line))] {
                             td.number { (line.line) }
                             td.number.heat style=[heat.map(|cycles| format!("--heat:{:.2}", 0.1 + 0.7 * cycles / hottest))] { (heat.map(|it| format!("{it:.1}")).unwrap_or_default()) }
-                            td { (line.text) }
+                            td { (annotate::code(line)) }
                             td.number { (line.live_registers) }
                             td { (annotate::marks(line)) }
                             td {

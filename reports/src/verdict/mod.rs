@@ -1,5 +1,6 @@
 //! Shows the verdict of `analyze` on each kernel, on one screen.
 
+pub(crate) mod gemm;
 mod rows;
 
 pub(crate) use rows::{advice, rows};

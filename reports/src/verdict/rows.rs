@@ -11,8 +11,6 @@ pub(crate) type Row = (&'static str, String, String);
 pub(crate) fn rows(kernel: &KernelReport) -> Vec<Row> {
     let region = &kernel.hot_region;
     let rows = [
-        Some(utilization(kernel)),
-        Some(bound(region)),
         Some(density(region)),
         Some(mix(region)),
         Some(reuse(region)),
@@ -24,7 +22,8 @@ pub(crate) fn rows(kernel: &KernelReport) -> Vec<Row> {
         wait_check(kernel),
         Some(occupancy(kernel)),
     ];
-    rows.into_iter().flatten().chain(advice(kernel)).collect()
+    let first = [utilization(kernel), bound(region)].into_iter().chain(super::gemm::rows(kernel));
+    first.chain(rows.into_iter().flatten()).chain(advice(kernel)).collect()
 }
 
 fn utilization(kernel: &KernelReport) -> Row {
@@ -81,6 +80,8 @@ fn reuse(region: &HotRegion) -> Row {
         .fmas_per_loaded_register
         .filter(|_| region.flops > 0)
         .map(|it| format!("{} per loaded register", count(it, "FMA")));
+    let per_vector = region.gemm.as_ref().and_then(|gemm| gemm.fmas_per_loaded_vector_register);
+    let per_load = per_vector.map(|it| format!("{} per loaded vector register", count(it, "FMA"))).or(per_load);
     let uncached = reuse
         .bank_conflicts_without_cache
         .filter(|it| Some(*it) != reuse.bank_conflicts)
@@ -161,7 +162,11 @@ fn cache_lines(region: &HotRegion) -> Option<Row> {
 fn wait_check(kernel: &KernelReport) -> Option<Row> {
     let check = kernel.wait_check.as_ref()?;
     let some = |amount: u64, noun| (amount > 0).then(|| count(amount as f64, noun));
-    let faults = joined([some(check.missing_waits, "missing wait"), some(check.short_stalls, "short stall")]);
+    let faults = joined([
+        some(check.missing_waits, "missing wait"),
+        some(check.short_stalls, "short stall"),
+        some(check.stale_reuses, "stale reuse flag"),
+    ]);
     let remark = |amount: u64, code, what: &str| {
         let first = check.remarks.iter().find(|remark| remark.code == code)?;
         Some(format!("{amount} {what} ({} {})", if amount > 1 { "such as line" } else { "line" }, first.line))

@@ -4,7 +4,7 @@
 //! those atoms can have together, as a binary decision diagram, and each instruction carries it forward.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use biodivine_lib_bdd::{Bdd, BddPartialValuation, BddVariable, BddVariableSet};
 use indexmap::IndexSet;
@@ -21,11 +21,11 @@ const MOST_NODES: usize = 2000;
 
 /// `None` always holds.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Condition(Option<Rc<Bdd>>);
+pub(super) struct Condition(Option<Arc<Bdd>>);
 
 impl Condition {
     fn new(truths: Bdd) -> Self {
-        Self((!truths.is_true() && truths.size() <= MOST_NODES).then(|| Rc::new(truths)))
+        Self((!truths.is_true() && truths.size() <= MOST_NODES).then(|| Arc::new(truths)))
     }
 
     pub fn is_possible(&self) -> bool {

@@ -28,6 +28,12 @@ pub(super) enum Kind {
         elapsed: u32,
         needed: u32,
     },
+    /// At the flag. `cause` overwrites the register.
+    StaleReuse {
+        cause: InstructionId,
+        reader: InstructionId,
+        register: Register,
+    },
     IdleWait(Wait),
     /// The wait is for `first`, which needs only `enough`. The wait itself can then move to `place`.
     StrictWait {
@@ -51,6 +57,7 @@ impl Fault {
             Kind::MissingWait { .. } => Code::MissingWait,
             Kind::UnfinishedStore { .. } => Code::UnfinishedStore,
             Kind::ShortStall { .. } => Code::ShortStall,
+            Kind::StaleReuse { .. } => Code::StaleReuse,
             Kind::IdleWait(_) => Code::IdleWait,
             Kind::StrictWait { .. } => Code::StrictWait,
         }
@@ -62,9 +69,10 @@ impl Fault {
 
     pub fn cause(&self) -> Option<InstructionId> {
         match self.kind {
-            Kind::MissingWait { cause, .. } | Kind::UnfinishedStore { cause, .. } | Kind::ShortStall { cause, .. } => {
-                Some(cause)
-            }
+            Kind::MissingWait { cause, .. }
+            | Kind::UnfinishedStore { cause, .. }
+            | Kind::ShortStall { cause, .. }
+            | Kind::StaleReuse { cause, .. } => Some(cause),
             Kind::IdleWait(_) | Kind::StrictWait { .. } => None,
         }
     }
@@ -102,6 +110,12 @@ impl Fault {
                 (kernel.vocabulary.register_name)(register),
                 verb(is_read),
                 place(cause),
+            ),
+            Kind::StaleReuse { cause, reader, register } => format!(
+                "{} is kept for reuse here, but {} overwrites it, so {} may read the old value; remove the flag",
+                (kernel.vocabulary.register_name)(register),
+                place(cause),
+                place(reader),
             ),
             Kind::IdleWait(wait) => format!("the wait for {} waits for nothing, on any path", name(wait)),
             Kind::StrictWait { wait, first, enough, place } => {

@@ -106,7 +106,7 @@ pub(super) struct Flight {
     /// What holds on the ways here.
     pub condition: Condition,
     /// The most that each counter can stand at.
-    levels: [u8; COUNTERS],
+    pub levels: [u8; COUNTERS],
     /// For each counter, whether it may count something that is not among `pending`.
     has_unseen: [bool; COUNTERS],
 }

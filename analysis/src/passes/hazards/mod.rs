@@ -4,15 +4,20 @@ mod atoms;
 mod conditions;
 mod fault;
 mod flight;
+mod planner;
 mod remarks;
+mod reuse;
 mod rules;
 mod stalls;
 mod waits;
 
-use warpwave_ir::{Class, Code, Diagnostic, Kernel};
+use warpwave_ir::{Class, Code, Diagnostic, InstructionId, Kernel};
 use warpwave_models::Model;
 
 use crate::passes::Graph;
+use fault::Fault;
+pub(crate) use planner::{Planner, Walker};
+pub(crate) use stalls::least_cycles;
 use warpwave_findings::WaitCheck;
 
 /// More of one kind are only counted.
@@ -35,12 +40,11 @@ pub(crate) fn check(
     if !kernel.shows_scheduling {
         return None;
     }
-    let Some(mut faults) = waits::check(&rules::Rules::new(kernel, model), graph) else {
+    let Some(mut faults) = faults(kernel, graph, model) else {
         let message = "this kernel has too many ways for loads to be in flight, so its waits are not checked";
         diagnostics.push(Diagnostic::new(Code::TooTangled, kernel.line, message));
         return None;
     };
-    faults.extend(stalls::check(kernel, model));
     faults.sort_by_key(|fault| (!(hot.0..=hot.1).contains(&kernel[fault.at].line), fault.at));
     let unchecked_copies = kernel.code.iter().filter(|it| it.class == Class::AsyncCopy).count() as u64;
     let mut counts = WaitCheck { unchecked_copies, ..WaitCheck::default() };
@@ -49,13 +53,14 @@ pub(crate) fn check(
         let count = match code {
             Code::MissingWait => &mut counts.missing_waits,
             Code::ShortStall => &mut counts.short_stalls,
+            Code::StaleReuse => &mut counts.stale_reuses,
             Code::UnfinishedStore => &mut counts.unfinished_stores,
             Code::StrictWait => &mut counts.strict_waits,
             _ => &mut counts.idle_waits,
         };
         *count += 1;
         let (list, most) = match code {
-            Code::MissingWait | Code::ShortStall => (&mut *diagnostics, MOST_FAULTS),
+            Code::MissingWait | Code::ShortStall | Code::StaleReuse => (&mut *diagnostics, MOST_FAULTS),
             _ => (&mut counts.remarks, MOST_REMARKS),
         };
         if *count <= most {
@@ -65,4 +70,25 @@ pub(crate) fn check(
         }
     }
     Some(counts)
+}
+
+/// A fault that can give wrong results.
+pub(crate) struct Hazard {
+    pub code: Code,
+    pub at: InstructionId,
+    pub cause: InstructionId,
+    pub message: String,
+}
+
+/// All of them. `None` where the paths are too many to follow.
+pub(crate) fn all(kernel: &Kernel, graph: &Graph, model: &Model) -> Option<Vec<Hazard>> {
+    let hazard =
+        |it: &Fault| Some(Hazard { code: it.code(), at: it.at, cause: it.cause()?, message: it.message(kernel) });
+    Some(faults(kernel, graph, model)?.iter().filter_map(hazard).collect())
+}
+
+fn faults(kernel: &Kernel, graph: &Graph, model: &Model) -> Option<Vec<Fault>> {
+    let mut faults = waits::check(&rules::Rules::new(kernel, model), graph)?;
+    faults.extend(stalls::check(kernel, model).into_iter().chain(reuse::check(kernel, graph, model)));
+    Some(faults)
 }

@@ -15,6 +15,17 @@ pub(super) fn check(kernel: &Kernel, model: &Model) -> Vec<Fault> {
     kernel.ids().filter_map(|id| checker.early_use(id)).collect()
 }
 
+/// The cycles that the model asks for between a result and its use as this operand. `None` where it asks for none.
+pub(crate) fn least_cycles(
+    kernel: &Kernel,
+    model: &Model,
+    [producer, consumer]: [&Instruction; 2],
+    operand: &Operand,
+) -> Option<u32> {
+    let checker = Checker { kernel, model };
+    checker.longest_latency(producer).and_then(|_| checker.latency(producer, consumer, operand))
+}
+
 /// A wave on one path after the producer. Times are the soonest possible, in cycles from the producer's issue.
 #[derive(Clone, Default)]
 struct Path {

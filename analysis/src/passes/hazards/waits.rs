@@ -49,6 +49,11 @@ pub(super) fn check(rules: &Rules, graph: &Graph) -> Option<Vec<Fault>> {
     Some(faults)
 }
 
+/// What may be in flight at the start of each block that can be reached.
+pub(super) fn at_block_starts(rules: &Rules, graph: &Graph) -> Option<Vec<Option<Flight>>> {
+    Some(Walk::new(rules, graph, &Conditions::default(), None).settle()?.0)
+}
+
 struct Walk<'a> {
     rules: &'a Rules<'a>,
     graph: &'a Graph,
@@ -71,7 +76,11 @@ impl<'a> Walk<'a> {
         Self { rules, graph, conditions, suspects, awaited: BTreeSet::new(), effort_left }
     }
 
-    fn run(mut self) -> Option<Vec<Fault>> {
+    fn run(self) -> Option<Vec<Fault>> {
+        Some(self.settle()?.1)
+    }
+
+    fn settle(mut self) -> Option<(Vec<Option<Flight>>, Vec<Fault>)> {
         let graph = self.graph;
         let mut entries: Vec<Option<Flight>> = vec![None; graph.blocks.len()];
         entries[0] = Some(if self.rules.kernel.entry.is_some() { Flight::default() } else { Flight::unseen() });
@@ -94,7 +103,7 @@ impl<'a> Walk<'a> {
         }
         // A barrier lets shared loads before it finish, and shipped code counts on that on its side paths.
         let is_excused = |fault: &Fault| matches!(fault.kind, Kind::MissingWait { cause, has_passed_barrier: true, .. } if self.awaited.contains(&cause));
-        Some(faults.into_values().flatten().filter(|fault| !is_excused(fault)).collect())
+        Some((entries, faults.into_values().flatten().filter(|fault| !is_excused(fault)).collect()))
     }
 
     /// `None` where no wave can go that way.
@@ -181,7 +190,7 @@ impl<'a> Walk<'a> {
 }
 
 /// The waits that are sure to cover all these holds. Empty where one of them has no counter.
-fn remedy<'p>(rules: &Rules, flight: &Flight, holds: impl Iterator<Item = &'p Pending>) -> Vec<Wait> {
+pub(super) fn remedy<'p>(rules: &Rules, flight: &Flight, holds: impl Iterator<Item = &'p Pending>) -> Vec<Wait> {
     let mut remedy: Vec<Wait> = Vec::new();
     for pending in holds {
         let Some(mut wait) = pending.loosest_wait() else { return Vec::new() };

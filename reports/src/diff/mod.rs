@@ -1,10 +1,12 @@
 //! Shows what changed between two listings, for `diff`.
 
+mod patch;
+
 use std::collections::BTreeSet;
 
 use warpwave_findings::demangled;
 use warpwave_findings::{Cause, KernelReport};
-use warpwave_gate::diff::{Diff, Edit, EditKind, KernelDiff, Movement, PatchDiff, Tally};
+use warpwave_gate::diff::{Diff, Edit, EditKind, KernelDiff, Movement, Tally};
 
 use crate::compare::METRICS;
 use crate::grid::{Markup, code_block};
@@ -19,32 +21,42 @@ pub fn json(diff: &Diff) -> String {
 }
 
 pub fn csv(diff: &Diff) -> String {
-    let row = |kernel: Option<&KernelReport>, sides: [Option<&KernelReport>; 2], tally: &Tally| {
-        let names = [kernel.map(|it| &it.name), kernel.map(|it| &it.target)].map(data::word);
-        let figures = sides.map(|side| data::word(side.and_then(|it| it.hot_region.fma_utilization)));
-        names
-            .into_iter()
-            .chain([tally.added, tally.removed, tally.rescheduled].map(data::word))
-            .chain(figures)
-            .collect()
-    };
-    let header = ["name", "target", "added", "removed", "rescheduled", "old_fma_utilization", "new_fma_utilization"]
-        .map(str::to_owned);
-    let kernels = diff
-        .kernels
-        .iter()
-        .map(|it| row(it.new.as_ref().or(it.old.as_ref()), [it.old.as_ref(), it.new.as_ref()], &it.instructions));
+    let row =
+        |kernel: Option<&KernelReport>, sides: [Option<&KernelReport>; 2], tally: &Tally, equivalent: Option<bool>| {
+            let names = [kernel.map(|it| &it.name), kernel.map(|it| &it.target)].map(data::word);
+            let figures = sides.map(|side| data::word(side.and_then(|it| it.hot_region.fma_utilization)));
+            names
+                .into_iter()
+                .chain([tally.added, tally.removed, tally.rescheduled].map(data::word))
+                .chain(figures)
+                .chain([data::word(equivalent)])
+                .collect()
+        };
+    let header = [
+        "name",
+        "target",
+        "added",
+        "removed",
+        "rescheduled",
+        "old_fma_utilization",
+        "new_fma_utilization",
+        "equivalent",
+    ]
+    .map(str::to_owned);
+    let kernels = diff.kernels.iter().map(|it| {
+        row(it.new.as_ref().or(it.old.as_ref()), [it.old.as_ref(), it.new.as_ref()], &it.instructions, it.equivalent)
+    });
     data::csv(
         [header.into()]
             .into_iter()
             .chain(kernels)
-            .chain(diff.patch.iter().map(|_| row(None, [None; 2], &diff.instructions))),
+            .chain(diff.patch.iter().map(|_| row(None, [None; 2], &diff.instructions, None))),
     )
 }
 
 pub fn render(diff: &Diff, markup: Markup) -> String {
     if let Some(patch) = &diff.patch {
-        return of_patch(patch, &diff.instructions, markup);
+        return patch::render(patch, &diff.instructions, markup);
     }
     let mut parts = Vec::new();
     let mut summary = String::new();
@@ -52,7 +64,9 @@ pub fn render(diff: &Diff, markup: Markup) -> String {
     for kernel in &diff.kernels {
         match (&kernel.old, &kernel.new) {
             (Some(old), Some(new))
-                if kernel.instructions.is_empty() && METRICS.iter().all(|(_, value)| value(old) == value(new)) =>
+                if kernel.instructions.is_empty()
+                    && is_plainly_same(kernel)
+                    && METRICS.iter().all(|(_, value)| value(old) == value(new)) =>
             {
                 unchanged += 1.0
             }
@@ -82,6 +96,20 @@ pub fn render(diff: &Diff, markup: Markup) -> String {
     parts.join("\n")
 }
 
+/// Identical code can still differ in its headers. Where it cannot be checked, its diagnostics say so.
+fn is_plainly_same(diff: &KernelDiff) -> bool {
+    diff.equivalent != Some(false)
+        && diff.difference.as_ref().is_none_or(|it| it.old_line.is_none() || it.new_line.is_none())
+}
+
+fn equivalence(diff: &KernelDiff) -> String {
+    match (diff.equivalent, &diff.difference) {
+        (_, None) => "Equivalent: both store the same bits to the same places, and there is no new hazard.".into(),
+        (Some(_), Some(difference)) => format!("Not equivalent: {}.", difference.message),
+        (None, Some(difference)) => format!("Not shown to be equivalent: {}.", difference.message),
+    }
+}
+
 fn counts(tally: &Tally) -> String {
     let rescheduled = if tally.rescheduled > 0 {
         format!(", {} with another control code", tally.rescheduled)
@@ -89,30 +117,6 @@ fn counts(tally: &Tally) -> String {
         String::new()
     };
     format!("{} added, {} removed{rescheduled}", tally.added, tally.removed)
-}
-
-fn of_patch(patch: &PatchDiff, tally: &Tally, markup: Markup) -> String {
-    let categories: BTreeSet<_> = tally.added_by_category.keys().chain(tally.removed_by_category.keys()).collect();
-    let row = |category: &warpwave_ir::Category| {
-        let [added, removed] = [&tally.added_by_category, &tally.removed_by_category]
-            .map(|counts| counts.get(category).copied().unwrap_or(0) as i64);
-        vec![category.to_string(), added.to_string(), removed.to_string(), format!("{:+}", added - removed)]
-    };
-    let header = ["Class", "Added", "Removed", "Net"].map(str::to_owned).into();
-    let parts = [
-        markup.heading(&format!("{}: {} in {}", patch.file, counts(tally), words::count(patch.hunks as f64, "hunk"))),
-        if categories.is_empty() {
-            String::new()
-        } else {
-            markup.table([header].into_iter().chain(categories.into_iter().map(row)).collect(), Some(1))
-        },
-        movements(&patch.movements, markup),
-        markup.paragraph(
-            "A fragment gives no timing; for that, diff the two whole listings. Line numbers are the patch's own.",
-        ),
-        patch.diagnostics.iter().map(|it| markup.item(&words::diagnostic(&patch.file, it))).collect(),
-    ];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 fn of_kernel(diff: &KernelDiff, old: &KernelReport, new: &KernelReport, markup: Markup) -> String {
@@ -140,6 +144,7 @@ fn of_kernel(diff: &KernelDiff, old: &KernelReport, new: &KernelReport, markup: 
     };
     let parts = [
         markup.heading(&format!("{name}   {}   {} -> {}", new.target, old.file, new.file)),
+        markup.paragraph(&equivalence(diff)),
         markup.table(rows, Some(1)),
         markup.paragraph(&format!(
             "Instructions: {}. In the hot region: {}.",
@@ -153,7 +158,7 @@ fn of_kernel(diff: &KernelDiff, old: &KernelReport, new: &KernelReport, markup: 
 }
 
 /// Grouped by what happened and by opcode; a wait keeps its operands, which are what tells waits apart.
-fn movements(movements: &[Movement], markup: Markup) -> String {
+fn movements<'m>(movements: impl IntoIterator<Item = &'m Movement>, markup: Markup) -> String {
     let mut groups: Vec<((&str, &str), Vec<String>)> = Vec::new();
     for movement in movements {
         let (verb, place) = match (movement.old_line, movement.new_line) {
