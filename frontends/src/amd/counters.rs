@@ -175,7 +175,7 @@ pub(super) fn wait_texts(set: InstructionSet, waits: &[Wait]) -> Vec<String> {
             _ => named.push(format!("{name}({at_most})")),
         }
     }
-    texts.extend((!named.is_empty()).then(|| format!("s_waitcnt {}", named.join(" "))));
+    texts.splice(..0, (!named.is_empty()).then(|| format!("s_waitcnt {}", named.join(" "))));
     texts.extend((!hints.is_empty()).then(|| format!("s_delay_alu {}", hints.join(" | "))));
     texts
 }

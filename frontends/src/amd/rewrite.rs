@@ -9,6 +9,9 @@ use super::line::{Body, Comments, Line};
 use crate::read_error::ReadError;
 use crate::text::{is_symbol_char, split_word};
 
+/// In the first line of what `llvm-objdump` prints.
+const FILE_FORMAT: &str = "file format";
+
 /// Does nothing unless the kernel has machine words. Each instruction of the file stays at its line.
 pub(crate) fn make_editable(lines: &mut [String], kernel: &Kernel) -> Result<(), ReadError> {
     if kernel.code.iter().all(|it| with_line(&lines[it.line as usize - 1], |line| line.encoding.is_none())) {
@@ -20,7 +23,7 @@ pub(crate) fn make_editable(lines: &mut [String], kernel: &Kernel) -> Result<(),
         return Err(ReadError::at(reader.line, message));
     }
     let targets = BTreeSet::from_iter(lines.iter().filter_map(|text| with_line(text, |line| Some(branch(line)?.1))));
-    let has_file_format = lines.iter().any(|text| text.contains("file format"));
+    let has_file_format = lines.iter().any(|text| text.contains(FILE_FORMAT));
     for text in lines {
         let ending = &text[text.trim_end_matches(['\r', '\n']).len()..];
         let rewritten = with_line(text, |line| {
@@ -28,6 +31,7 @@ pub(crate) fn make_editable(lines: &mut [String], kernel: &Kernel) -> Result<(),
             let own = line.address.filter(|it| line.encoding.is_some() && targets.contains(it));
             let labels = labels + &own.map(|address| format!(".L{address:x}:{ending}")).unwrap_or_default();
             match (line.body, branch(line)) {
+                _ if text.contains(FILE_FORMAT) => Some(format!("// {}", text.trim())),
                 (_, Some((start, target))) => Some(format!("{labels}\t{start} .L{target:x}")),
                 (Body::Instruction(code) | Body::Data(code), _) if line.encoding.is_some() => {
                     Some(format!("{labels}\t{code}"))

@@ -164,7 +164,7 @@ impl Flight {
             self.pending.iter_mut().for_each(|pending| pending.has_passed_barrier = is_shared(pending.id));
         }
         for signal in signals(instruction) {
-            self.count(signal, queues, &mut own);
+            self.count(rules, signal, queues, &mut own);
             // A full counter holds the next instruction back until the oldest is done.
             if let Some(at_most) = kernel.vocabulary.counters[signal.counter.index()].capacity {
                 self.pending.retain(|pending| !pending.is_covered_by(Wait { counter: signal.counter, at_most }));
@@ -180,12 +180,17 @@ impl Flight {
     }
 
     /// A scoreboard also stands for what is ahead of its instruction in one of its `queues`.
-    fn count(&mut self, signal: &Signal, queues: [Option<u8>; 2], own: &mut [Pending]) {
+    fn count(&mut self, rules: &Rules, signal: &Signal, queues: [Option<u8>; 2], own: &mut [Pending]) {
         let counter = signal.counter.index();
         self.levels[counter] = (self.levels[counter] + signal.amount).min(MANY);
         let covers = |pending: &Pending| signal.release == Release::Finished || pending.release == signal.release;
         for pending in self.pending.iter_mut().filter(|pending| pending.queue.is_some()) {
-            let is_ahead = queues.contains(&pending.queue) && covers(pending);
+            let has_own = || signals(&rules.kernel[pending.id]).any(|it| it.release == Release::Finished);
+            let is_kept_apart = rules.keeps_to_own_scoreboards
+                && pending.release == Release::Finished
+                && pending.places[counter] == 0
+                && has_own();
+            let is_ahead = queues.contains(&pending.queue) && covers(pending) && !is_kept_apart;
             pending.places[counter] = match pending.places[counter] {
                 0 => u8::from(is_ahead),
                 place => (place + u8::from(signal.in_order && (is_ahead || pending.signal.is_some()))).min(MANY),

@@ -31,7 +31,8 @@ pub(crate) struct Planner<'a> {
 impl<'a> Planner<'a> {
     /// `None` where the paths are too many to follow.
     pub fn new(kernel: &'a Kernel, graph: &Graph, model: &Model) -> Option<Self> {
-        let rules = Rules::new(kernel, model);
+        let mut rules = Rules::new(kernel, model);
+        rules.keeps_to_own_scoreboards = kernel.vocabulary.has_control_codes;
         let mut planner = Self { starts: waits::at_block_starts(&rules, graph)?, rules, levels: Vec::new() };
         let mut levels = Vec::with_capacity(kernel.code.len());
         for block in graph.ids() {

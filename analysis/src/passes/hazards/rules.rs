@@ -21,6 +21,8 @@ enum Finish {
 pub(super) struct Rules<'a> {
     pub kernel: &'a Kernel,
     finish: [Finish; Class::COUNT],
+    /// A result with a scoreboard of its own is waited for on that one, and on no later one of its queue.
+    pub keeps_to_own_scoreboards: bool,
 }
 
 impl<'a> Rules<'a> {
@@ -35,7 +37,7 @@ impl<'a> Rules<'a> {
             classes.iter().for_each(|&class| finish[class as usize] = Finish::InQueue(queue));
         }
         model.hazards.unordered.iter().for_each(|&class| finish[class as usize] = Finish::Unordered);
-        Self { kernel, finish }
+        Self { kernel, finish, keeps_to_own_scoreboards: false }
     }
 
     /// On a chip with scoreboards: `None` for an instruction that needs no wait, and `Some(None)` for one that

@@ -88,6 +88,7 @@ fn are_comparable(kernels @ [old, new]: [&Kernel; 2], diagnostics: [&[Diagnostic
     let branches = |kernel: &Kernel| Vec::from_iter(kernel.ids().filter(|&id| kernel[id].flow != Flow::Next));
     let reason = match () {
         _ if old.wave_size != new.wave_size => "the waves have different sizes",
+        _ if ours.signature.lacks_header || theirs.signature.lacks_header => return Ok(()),
         _ if old.entry != new.entry || old.launch_fields != new.launch_fields => {
             "the headers set up different registers or arguments"
         }

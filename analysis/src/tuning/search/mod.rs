@@ -2,6 +2,7 @@
 
 mod body;
 mod flags;
+mod hints;
 mod judge;
 mod order;
 mod pairing;

@@ -1,12 +1,10 @@
-//! Works out the waits, hints, stall counts and no-ops for a new order of a block.
+//! Works out the waits, stall counts and no-ops for a new order of a block.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-use warpwave_ir::{
-    Category, Class, Control, Counter, Effect, Flow, Instruction, InstructionId, Nature, Register, Wait,
-};
+use warpwave_ir::{Category, Class, Control, Effect, Flow, Instruction, InstructionId, Nature, Wait};
 
+use super::hints;
 use super::variant::{Item, Variant};
 use crate::passes::hazards::{Planner, Walker};
 use crate::tuning::code::Code;
@@ -57,7 +55,7 @@ impl Timer<'_> {
             )
         };
         let ends_in_branch = self.code.kernel[last].flow != Flow::Next;
-        for (place, (item, hints)) in items.iter().zip(self.hints(&items)).enumerate() {
+        for (place, (item, hints)) in items.iter().zip(hints::of(&items, self.code)).enumerate() {
             let (id, mut item) = (item.id.unwrap_or(last), item.clone());
             let mut waits = walker.needed_by(&item.instruction);
             let soon = items[place..].iter().take(1 + style.foresight).filter(|_| !waits.is_empty());
@@ -92,38 +90,6 @@ impl Timer<'_> {
             timed.extend(vocabulary.syntax.waiting(&waits).into_iter().map(Item::filler));
         }
         timed
-    }
-
-    /// For each item, the hints that hold it until recent results are there.
-    fn hints(&self, items: &[Item]) -> Vec<Vec<Wait>> {
-        let vocabulary = self.code.kernel.vocabulary;
-        let (mut counts, mut awaited) = (vec![0usize; vocabulary.counters.len()], vec![0; vocabulary.counters.len()]);
-        let mut writers: FxHashMap<Register, _> = FxHashMap::default();
-        let mut hints_of = |Item { instruction, .. }: &Item| {
-            let own =
-                instruction.signals.iter().map(|it| it.counter).find(|it| vocabulary.counters[it.index()].is_hint);
-            let mut hints: Vec<Wait> = Vec::new();
-            let mut producers = Vec::from_iter(
-                instruction.reads().filter_map(|it| writers.get(&it).copied()).filter(|_| own.is_some()),
-            );
-            producers.sort_by_key(|&(_, number): &(Counter, usize)| std::cmp::Reverse(number));
-            for (counter, number) in producers {
-                let wait = Wait { counter, at_most: (counts[counter.index()] - number).min(u8::MAX.into()) as u8 };
-                if number > awaited[counter.index()] && hints.len() < 2 && vocabulary.syntax.can_hint(wait) {
-                    awaited[counter.index()] = number;
-                    hints.push(wait);
-                }
-            }
-            own.into_iter().for_each(|counter| counts[counter.index()] += 1);
-            for register in instruction.writes() {
-                writers.remove(&register);
-                writers.extend(own.map(|counter| (register, (counter, counts[counter.index()]))));
-            }
-            hints
-        };
-        // The trip before leaves results on their way.
-        items.iter().for_each(|item| _ = hints_of(item));
-        items.iter().map(hints_of).collect()
     }
 
     fn set_least_stalls(&self, items: &mut [Item], style: Style) {
