@@ -23,6 +23,7 @@ Report = dict[str, Any]
 ALARMS = {
     "missing-wait",
     "short-stall",
+    "stale-reuse",
     "unknown-instruction",
     "unreadable-line",
     "illegal-instruction",

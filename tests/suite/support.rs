@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use warpwave::findings::{HotRegion, KernelReport};
 use warpwave::{Analyzer, BlockSize, Code, Options};
 use warpwave_frontends::{InstructionSet, Listing, Surroundings};
-use warpwave_models::Catalog;
+use warpwave_models::{Catalog, Machine};
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -68,11 +68,15 @@ pub fn numbered(line: &str, numbers: impl IntoIterator<Item = u32>) -> String {
     numbers.into_iter().map(|number| line.replace('#', &number.to_string())).collect::<Vec<_>>().join("\n")
 }
 
+pub fn machine(target: &str) -> Arc<Machine> {
+    static MACHINES: Mutex<BTreeMap<String, Arc<Machine>>> = Mutex::new(BTreeMap::new());
+    let load = || Catalog::default().machine(target, None).unwrap().into();
+    MACHINES.lock().unwrap().entry(target.into()).or_insert_with(load).clone()
+}
+
 /// The IR of a listing's kernels.
 pub fn decode(text: &str, target: &str) -> Vec<warpwave_ir::Kernel> {
-    static SETS: Mutex<BTreeMap<String, InstructionSet>> = Mutex::new(BTreeMap::new());
-    let look_up = || Catalog::default().machine(target, None).unwrap().model.instruction_set.parse().unwrap();
-    let set = *SETS.lock().unwrap().entry(target.into()).or_insert_with(look_up);
+    let set: InstructionSet = machine(target).model.instruction_set.parse().unwrap();
     let listing =
         Listing::read(text, &Surroundings { symbols: &[], target: None, include: &|_| Err(String::new()) }).unwrap();
     listing.sections().iter().map(|section| listing.decode(&section.clone().for_target(target), set)).collect()

@@ -14,7 +14,7 @@ struct Lead {
     values: [Value; 2],
     /// The instructions that use them.
     users: Places,
-    /// Integer arithmetic on the way has several inputs that differ, which might make up for each other.
+    /// Integer arithmetic on the way has several inputs that differ, so two changes might make up for each other.
     may_cancel: bool,
     /// They are what a guarded write leaves behind, which nothing need read.
     is_leftover: bool,
@@ -33,16 +33,22 @@ impl Lockstep<'_> {
             );
         }
         let first = Lead { values: [old, new], users, may_cancel: false, is_leftover: false };
-        let (mut leads, mut seen) = (vec![first], FxHashSet::default());
+        let (mut leads, mut seen, mut found) = (vec![first], FxHashSet::default(), None::<Difference>);
         while let Some(lead) = leads.pop() {
-            if lead.values[0] != lead.values[1] && seen.insert(lead.values) {
-                match self.follow(lead) {
-                    Ok(further) => leads.extend(further),
-                    Err(difference) => return difference,
+            if lead.values[0] == lead.values[1] || !seen.insert(lead.values) {
+                continue;
+            }
+            match (self.follow(lead), &found) {
+                (Ok(further), _) => leads.extend(further),
+                (Err(difference), None) if !lead.may_cancel => return difference,
+                (Err(difference), None) => found = Some(difference),
+                (Err(other), Some(first)) if other != *first => {
+                    return Difference { kind: DifferenceKind::Unproven, ..first.clone() };
                 }
+                (Err(_), Some(_)) => {}
             }
         }
-        self.say(DifferenceKind::Unproven, users, "could not be shown to have the same inputs")
+        found.unwrap_or_else(|| self.say(DifferenceKind::Unproven, users, "could not be shown to have the same inputs"))
     }
 
     pub fn in_another_order(&self, places: Places) -> Difference {
@@ -63,10 +69,9 @@ impl Lockstep<'_> {
                 .map(|(_, state)| Lead { values: lead.values.map(|it| brought(state, it)), ..lead })
                 .collect());
         }
-        let makers = [0, 1].map(|side| self.sides[side].origins.get(&lead.values[side]).copied());
+        let makers = self.makers(lead.values);
         let is_picked_otherwise = (0..2).all(|side| self.sides[1 - side].origins.contains_key(&lead.values[side]));
-        let verdict =
-            |is_sure: bool| if is_sure && !lead.may_cancel { DifferenceKind::Value } else { DifferenceKind::Unproven };
+        let verdict = |is_sure: bool| if is_sure { DifferenceKind::Value } else { DifferenceKind::Unproven };
         match (old.head, new.head) {
             (Head::Barriers, _) | (_, Head::Barriers) => {
                 Err(self.say(DifferenceKind::Order, lead.users, "are on different sides of a barrier"))
@@ -75,7 +80,8 @@ impl Lockstep<'_> {
             (Head::Operation(own), Head::Operation(other)) if own != other && !is_picked_otherwise => {
                 let places = [0, 1].map(|side| makers[side].or(lead.users[side]));
                 let is_sure = self.are_floats(places) || old.inputs == new.inputs && self.have_one_opcode(places);
-                Err(self.say(verdict(is_sure), places, "do different things"))
+                let moves_with_code = places[1].is_some_and(|id| self.sides[1].code.kernel[id].holds_address);
+                Err(self.say(verdict(is_sure && !moves_with_code), places, "do different things"))
             }
             (own, other) if own != other || old.inputs.len() != new.inputs.len() || is_picked_otherwise => {
                 let is_given = |head| matches!(head, Head::Entry(_) | Head::Input(_));
@@ -87,14 +93,17 @@ impl Lockstep<'_> {
                 let [ours, theirs] = [(old, new), (new, old)].map(|(own, other)| {
                     Vec::from_iter(own.inputs.iter().copied().filter(|input| !other.inputs.contains(input)))
                 });
+                let is_integer = self.are(users, &[Category::Integer, Category::Scalar]);
+                if ours.is_empty() && theirs.is_empty() && is_integer {
+                    return Err(self.say(DifferenceKind::Unproven, users, "take their inputs in another order"));
+                }
                 let pairs = match ours.len() == theirs.len() && !ours.is_empty() {
                     true => Vec::from_iter(ours.into_iter().zip(theirs)),
                     false => {
                         old.inputs.iter().copied().zip(new.inputs.iter().copied()).filter(|(a, b)| a != b).collect()
                     }
                 };
-                let may_cancel =
-                    lead.may_cancel || pairs.len() > 1 && self.are(users, &[Category::Integer, Category::Scalar]);
+                let may_cancel = lead.may_cancel || pairs.len() > 1 && is_integer;
                 let is_leftover = lead.is_leftover || old.head == Head::Guarded && old.inputs[..2] == new.inputs[..2];
                 let mut further = Vec::from_iter(pairs.into_iter().map(|it| Lead {
                     values: it.into(),
@@ -108,6 +117,15 @@ impl Lockstep<'_> {
                 Ok(further)
             }
         }
+    }
+
+    /// Where several instructions make a value, those that write the same registers are likeliest to belong together.
+    fn makers(&self, values: [Value; 2]) -> Places {
+        let [old, new] = [0, 1].map(|side| self.sides[side].origins.get(&values[side]).map_or(&[][..], Vec::as_slice));
+        let results = |side: usize, id: InstructionId| &self.sides[side].code.kernel[id].results;
+        let mut pairs = old.iter().flat_map(|&own| new.iter().map(move |&other| [own, other]));
+        let alike = pairs.find(|&[own, other]| results(0, own) == results(1, other));
+        alike.map_or([old.first().copied(), new.first().copied()], |pair| pair.map(Some))
     }
 
     fn are(&self, places: Places, categories: &[Category]) -> bool {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use warpwave_ir::{
-    Access, Algebra, Class, Effect, Flow, Guard, Input, Instruction, InstructionId, Layout, Nature, Operation,
-    Register, RegisterFile, Role, Space,
+    Access, Algebra, Class, Effect, Flow, Guard, Input, Instruction, InstructionId, Nature, Operation, Register,
+    RegisterFile, Role, Space,
 };
 
 use super::terms::{Head, Terms, Value};
@@ -18,6 +18,8 @@ const BARRIERS: usize = ALL_LANES + Register::PER_LANE_COUNT;
 pub(super) const SHARED: usize = BARRIERS + 1;
 pub(super) const GLOBAL: usize = BARRIERS + 2;
 pub(super) const SLOTS: usize = BARRIERS + 3;
+
+const MOST_ORIGINS: usize = 4;
 
 pub(super) fn entry(terms: &mut Terms) -> Vec<Value> {
     let start = |slot: usize| match slot {
@@ -38,10 +40,8 @@ pub(super) struct Record {
 pub(super) struct Side<'a> {
     pub code: &'a Code<'a>,
     operations: Vec<Vec<Operation>>,
-    /// The instruction that first made each value.
-    pub origins: FxHashMap<Value, InstructionId>,
-    /// Each store's base address, and the bytes from there that it writes.
-    places: FxHashMap<Value, ([Value; 2], Range<i64>)>,
+    /// The first few instructions that made each value.
+    pub origins: FxHashMap<Value, Vec<InstructionId>>,
     ignores_order_of_sums: bool,
     /// It never switches on a lane that the launch left off.
     keeps_to_its_lanes: bool,
@@ -59,12 +59,20 @@ struct Step<'s, 'a> {
 impl<'a> Side<'a> {
     pub fn new(code: &'a Code<'a>, ignores_order_of_sums: bool) -> Self {
         let (kernel, mask) = (code.kernel, code.kernel.vocabulary.lane_mask);
-        let operations = |id| {
-            if code.nature(id) == Nature::Filler {
+        let operations = |id: InstructionId| {
+            let mut operations = if code.nature(id) == Nature::Filler {
                 Vec::new()
             } else {
                 kernel.vocabulary.syntax.operations(&kernel[id])
+            };
+            // The control flow shows where a jump leads, however its distance is written.
+            if kernel[id].holds_address && leads_to_jump(&kernel.code[id.index()..]) {
+                for operation in &mut operations {
+                    (operation.name, operation.algebra) = ("distance".into(), Algebra::Other);
+                    operation.inputs.retain(|input| input.registers.is_some());
+                }
             }
+            operations
         };
         let widens = |it: &Instruction| {
             let is_from_saved = it.reads().any(|own| own.file == RegisterFile::Scalar);
@@ -74,7 +82,6 @@ impl<'a> Side<'a> {
             code,
             operations: kernel.ids().map(operations).collect(),
             origins: FxHashMap::default(),
-            places: FxHashMap::default(),
             ignores_order_of_sums,
             keeps_to_its_lanes: !kernel.code.iter().any(widens),
         }
@@ -105,7 +112,8 @@ impl<'a> Step<'_, 'a> {
     }
 
     fn made(&mut self, value: Value) -> Value {
-        self.side.origins.entry(value).or_insert(self.id);
+        let origins = self.side.origins.entry(value).or_default();
+        origins.extend((origins.len() < MOST_ORIGINS && !origins.contains(&self.id)).then_some(self.id));
         value
     }
 
@@ -186,49 +194,14 @@ impl<'a> Step<'_, 'a> {
             }
             _ if is_effect => {
                 record.effects.push((value, self.id));
-                spaces.iter().for_each(|&slot| self.store(value, slot));
+                // Even at different offsets from one register, the stores of two lanes can meet.
+                spaces
+                    .iter()
+                    .for_each(|&slot| self.slots[slot] = self.terms.of(Head::Memory, [value, self.slots[slot]]));
             }
             _ => record.loads.extend((!spaces.is_empty()).then_some((value, self.id))),
         }
         value
-    }
-
-    /// Stores at different offsets from one address have no order among themselves.
-    fn store(&mut self, store: Value, slot: usize) {
-        let place = self.instruction().access.and_then(|access| self.place(access));
-        let (latest, places) = (&self.terms[self.slots[slot]], &self.side.places);
-        let is_apart = |other: &Value| {
-            let both = place.as_ref().zip(places.get(other));
-            both.is_some_and(|((base, own), (theirs, bytes))| {
-                base == theirs && (own.end <= bytes.start || bytes.end <= own.start)
-            })
-        };
-        let joins = latest.head == Head::Memory && latest.inputs.len() > 1 && latest.inputs[1..].iter().all(is_apart);
-        let mut inputs = if joins { latest.inputs.clone() } else { vec![self.slots[slot]] };
-        inputs.insert(1 + inputs[1..].partition_point(|&other| other < store), store);
-        self.slots[slot] = self.terms.of(Head::Memory, inputs);
-        self.side.places.extend(place.map(|place| (store, place)));
-    }
-
-    fn place(&mut self, access: Access) -> Option<([Value; 2], Range<i64>)> {
-        let address = access.address.filter(|_| access.layout == Layout::Lanes && access.bytes > 0)?;
-        let mut steps = Vec::new();
-        for computation in &self.instruction().computations {
-            let inputs: Option<Vec<_>> =
-                computation.terms.iter().map(|&term| self.address_part(term, &steps)).collect();
-            steps.push(inputs.map(|inputs| self.terms.of(Head::Address(computation.operator), inputs)));
-        }
-        let base = [self.address_part(address[0], &steps)?, self.address_part(address[1], &steps)?];
-        Some((base, access.offset.into()..i64::from(access.offset) + i64::from(access.bytes)))
-    }
-
-    fn address_part(&mut self, term: warpwave_ir::Term, steps: &[Option<Value>]) -> Option<Value> {
-        match term {
-            warpwave_ir::Term::Register(register) => Some(self.read(register)),
-            warpwave_ir::Term::Step(step) => *steps.get(usize::from(step))?,
-            warpwave_ir::Term::Constant(number) => Some(self.terms.operation(&number.to_string(), [])),
-            _ => None,
-        }
     }
 
     fn unordered_sums(&mut self, operation: &Operation, inputs: &[Value]) -> Option<Vec<Value>> {
@@ -304,4 +277,10 @@ fn spaces_of(access: Access) -> &'static [usize] {
         Space::Shared => &[SHARED],
         _ => &[GLOBAL],
     }
+}
+
+fn leads_to_jump(code: &[Instruction]) -> bool {
+    code.iter()
+        .find(|it| it.flow != Flow::Next && it.guard.is_none())
+        .is_some_and(|it| matches!(it.flow, Flow::Jump(_)) && !it.sources.is_empty())
 }

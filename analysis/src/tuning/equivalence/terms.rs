@@ -2,7 +2,6 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use warpwave_ir::Operator;
 
 /// Later values have higher numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,10 +26,9 @@ pub(super) enum Head {
     Word(usize),
     /// The second input where the first holds, else the third.
     Guarded,
-    Address(Operator),
     /// The barriers so far, the latest of which is the input.
     Barriers,
-    /// Memory as in the first input, after the others in any order.
+    /// What memory holds after the first input, where it held the others before.
     Memory,
     /// A sum of products, by a hash of them that ignores their order.
     Sum(u64),

@@ -97,18 +97,13 @@ impl<'a> Search<'a> {
     pub fn attempt(&mut self, kind: TuningKind) -> bool {
         let (cycles, conflicts) = (self.cycles, self.judge.bank_conflicts(&self.best));
         match kind {
-            TuningKind::ReuseFlags => {
-                let flagged = self.with_flags(self.best.clone());
-                // Flags cost nothing, and hardware loses more to a conflict than some models do.
-                let is_better = self.effort == Effort::Full && 2 * self.judge.bank_conflicts(&flagged) < conflicts;
-                self.choose(vec![flagged], if is_better { 1.0 } else { LEAST_SPEEDUP })
+            TuningKind::ReuseFlags => self.choose(vec![self.with_flags(self.best.clone())], Some(conflicts * 3 / 4)),
+            TuningKind::FmaOrder => self.choose(self.offers(|it| it.reorderings()), Some(conflicts / 2 - 2)),
+            TuningKind::Placement => {
+                Group::ALL.into_iter().for_each(|group| self.choose(self.offers(|it| it.placements(group)), None))
             }
-            TuningKind::Placement => Group::ALL
-                .into_iter()
-                .for_each(|group| self.choose(self.offers(|it| it.placements(group)), LEAST_SPEEDUP)),
-            TuningKind::Waits => self.choose(self.offers(|it| it.retimings()), LEAST_SPEEDUP),
-            TuningKind::FmaOrder => self.choose(self.offers(|it| it.reorderings()), LEAST_SPEEDUP),
-            _ => self.choose(self.offers(|it| it.pairings()), LEAST_SPEEDUP),
+            TuningKind::Waits => self.choose(self.offers(|it| it.retimings()), None),
+            _ => self.choose(self.offers(|it| it.pairings()), None),
         }
         let (cycles_saved, conflicts_removed) =
             (cycles - self.cycles, conflicts - self.judge.bank_conflicts(&self.best));
@@ -146,7 +141,9 @@ impl<'a> Search<'a> {
         make(&workshop).into_par_iter().map(finish).collect()
     }
 
-    fn choose(&mut self, mut versions: Vec<Variant>, least_speedup: f64) {
+    /// Hardware loses more to a bank conflict than some models do. So a version with fewer than `conflicts` need only be
+    /// no slower.
+    fn choose(&mut self, mut versions: Vec<Variant>, conflicts: Option<i64>) {
         versions.retain(|version| version.kernel.code != self.best.kernel.code);
         let rank = |versions: Vec<Variant>, precision| {
             let mut ranked =
@@ -163,10 +160,12 @@ impl<'a> Search<'a> {
             let [old, new] = [&self.first, version].map(|it| Code::new(&it.kernel, &it.natures, model));
             equivalence::prove([&old, &new], &self.precedents).is_ok()
         };
-        let mut faster = rank(versions, self.effort.precision())
-            .into_iter()
-            .filter(|(cycles, _)| cycles * least_speedup <= self.cycles);
-        if let Some(winner) = faster.find(|(_, version)| is_proven(version)) {
+        let is_better = |(cycles, version): &(f64, Variant)| {
+            let has_fewer = |most| self.effort == Effort::Full && self.judge.bank_conflicts(version) < most;
+            cycles * LEAST_SPEEDUP <= self.cycles || *cycles <= self.cycles && conflicts.is_some_and(has_fewer)
+        };
+        let mut better = rank(versions, self.effort.precision()).into_iter().filter(is_better);
+        if let Some(winner) = better.find(|(_, version)| is_proven(version)) {
             (self.cycles, self.best) = winner;
         }
     }
