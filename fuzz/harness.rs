@@ -46,6 +46,9 @@ pub fn analyze_on<'m>(text: &str, chip_for: impl Fn(Vendor) -> Option<(Instructi
             assert!(report.hot_region.cycles.is_finite());
             assert!(report.diagnostics.iter().all(|it| !it.message.contains(char::is_control)));
         }
+        let mut edited = kernel.clone();
+        edited.code.iter_mut().take(1).for_each(|first| first.text.push(' '));
+        _ = warpwave_analysis::difference([&kernel, &edited].map(|it| (it, &machine.model, &it.diagnostics[..])));
         let launch = LaunchSettings::new("3x2".parse().expect("a grid"), "ptr,ptr,ptr,64".parse().expect("arguments"));
         settings.block_size = "64".parse().ok();
         if let Ok(plan) = Plan::new(&kernel, machine, &settings, &launch) {

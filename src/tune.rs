@@ -60,7 +60,7 @@ impl Session {
             );
         }
         let patch =
-            similar::TextDiff::from_lines(&*text, &tuned.concat()).unified_diff().header(&file, &file).to_string();
+            similar::TextDiff::from_lines(&*text, tuned.concat()).unified_diff().header(&file, &file).to_string();
         Ok(Tuning {
             kernels: jobs.iter().map(Job::describe).collect(),
             patch,

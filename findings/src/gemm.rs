@@ -10,6 +10,8 @@ findings! {
         pub tile: [u32; 2],
         /// The tile is a wave's, as with matrix instructions. Otherwise it is each lane's.
         pub is_per_wave: bool,
+        /// Each element has two accumulators, and each product is four multiply-adds.
+        pub is_complex: bool,
         /// Products added to each element in one iteration.
         pub k: u32,
         /// For the operand along each side of the tile.
@@ -26,7 +28,6 @@ findings! {
 
     #[derive(Copy)]
     pub struct Loads {
-        pub count: u32,
         /// The most common width, for each lane or for a scalar load.
         pub bytes: u32,
         /// The median of the instructions from a load to the first use of its data. Null for copies that pass no register.

@@ -1,11 +1,32 @@
 //! Gives the operations and products that follow from an instruction's operands alone, for both vendors.
 
-use warpwave_ir::{Algebra, Element, Factor, Instruction, Operand, Operation, Product, RegisterFile, Role};
+use warpwave_ir::{Algebra, Element, Factor, Input, Instruction, Operand, Operation, Product, RegisterFile, Role};
 
 /// `name` holds all of its text but the numbers of its registers.
 pub(crate) fn whole(instruction: &Instruction, name: String) -> Operation {
     let inputs = instruction.sources.iter().map(|&operand| operand.into()).collect();
     Operation { name, algebra: Algebra::Other, inputs, results: instruction.results.clone() }
+}
+
+/// For one that may write only a part of each register.
+pub(crate) fn keep_results(operation: &mut Operation) {
+    let results = operation.results.iter().filter(|result| result.first().file.is_per_lane());
+    operation.inputs.extend(results.map(|&result| Input { form: Input::KEPT.into(), registers: Some(result) }));
+}
+
+/// A product of floats is the same whichever factor has the minus.
+pub(crate) fn gather_signs(operation: &mut Operation) {
+    let mut is_negated = false;
+    for factor in operation.inputs.iter_mut().take(2).filter(|it| it.registers.is_some() && it.form.starts_with('-')) {
+        factor.form.remove(0);
+        is_negated ^= true;
+    }
+    operation.name.extend(is_negated.then_some('-'));
+}
+
+/// The symbols that a linker fills in, which keep their case.
+pub(crate) fn symbols(text: &str) -> String {
+    text.split([' ', ',']).skip(1).filter(|word| word.contains(['@', '`'])).collect()
 }
 
 /// Takes the first two sources that can be factors. `missing` stands for one that is in no register.

@@ -60,8 +60,14 @@ impl Rewriter {
     fn take_apart(&self, kernel: &Kernel, code: &[Instruction]) -> Result<Vec<Written>, ReadError> {
         let mut previous = code[0].line - 1;
         let one = |instruction: &Instruction| {
-            let refusal = |why: &str| ReadError::at(instruction.line, format!("{why}; write the loop out to tune it"));
-            let by_macro = || refusal("a macro, a repeat or an included file makes this code");
+            let refusal = |why: &str| {
+                ReadError::at(instruction.line, format!("{why}; tune the code that the assembler makes of it"))
+            };
+            let by_macro = || {
+                refusal(
+                    "this is no plain instruction, but such as a macro, a repeat, an include or one with maxas's names",
+                )
+            };
             let between = std::mem::replace(&mut previous, instruction.line) as usize..instruction.line as usize - 1;
             let (above, line) =
                 self.lines.get(between.clone()).zip(self.lines.get(between.end)).ok_or_else(by_macro)?;
@@ -81,8 +87,11 @@ impl Rewriter {
 /// Leads stay in their places. All else moves with its instruction.
 fn assemble(mut written: Vec<Written>, before: &[Instruction], after: &[Instruction]) -> String {
     let origins = BTreeMap::from_iter(before.iter().map(|it| it.line).zip(0..));
-    for gone in (1..before.len()).filter(|&index| after.iter().all(|it| it.line != before[index].line)) {
-        let orphans = std::mem::take(&mut written[gone].above);
+    for gone in (0..before.len()).filter(|&index| after.iter().all(|it| it.line != before[index].line)) {
+        let mut orphans = std::mem::take(&mut written[gone].above);
+        if before[gone].control.is_none() && !written[gone].trail.trim().is_empty() {
+            orphans.extend([&written[before.len() - 1].lead, written[gone].trail.trim_start()]);
+        }
         let heir = (gone + 1).min(before.len() - 1);
         written[heir].above.insert_str(0, &orphans);
     }

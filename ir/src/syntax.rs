@@ -91,6 +91,11 @@ pub struct Input {
     pub registers: Option<Operand>,
 }
 
+impl Input {
+    /// The form of what a result held before, of which a part may stay.
+    pub const KEPT: &str = "kept";
+}
+
 impl From<Operand> for Input {
     fn from(registers: Operand) -> Self {
         Self { form: String::new(), registers: Some(registers) }

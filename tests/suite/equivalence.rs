@@ -140,6 +140,53 @@ fn what_the_hazard_checks_do_not_know_is_not_trusted() {
 }
 
 #[test]
+fn waits_that_order_memory_must_stay() {
+    for (first, wait, second) in [
+        ("global_store_dword v[0:1], v2, off", "s_waitcnt vmcnt(0)", "global_store_dword v[4:5], v3, off"),
+        ("global_store_dword v[0:1], v2, off", "s_waitcnt vmcnt(0)", "ds_write_b32 v4, v3"),
+        ("ds_write_b32 v4, v3", "s_waitcnt lgkmcnt(0)", "global_store_dword v[0:1], v2, off"),
+        (
+            "ds_read_b32 v3, v4",
+            "s_waitcnt lgkmcnt(0)",
+            "global_load_dword v2, v[0:1], off / s_waitcnt 0 / v_cmp_eq_u32 vcc, 1, v3",
+        ),
+    ] {
+        assert_verdicts(
+            "gfx906",
+            &format!("k: / {first} / {wait} / {second} / s_endpgm"),
+            &[(wait, "s_nop 0", Some(Unproven))],
+        );
+    }
+}
+
+#[test]
+fn what_the_operands_do_not_show_counts_too() {
+    for (target, code, old, new) in [
+        (
+            "gfx942",
+            "v_cvt_pk_fp8_f32 v1, v2, v3 / s_nop 7 / v_cvt_pk_fp8_f32 v1, v4, v5 op_sel:[0,0,1]",
+            "v2, v3",
+            "v2, v6",
+        ),
+        ("gfx906", "v_mov_b32 v1, v3 / v_mov_b32_sdwa v1, v2 dst_sel:BYTE_0", "v1, v3", "v1, v4"),
+        ("gfx906", "s_mov_b32 m0, 4 / s_nop 7 / ds_append v1 / s_waitcnt 0", "m0, 4", "m0, 8"),
+        ("gfx906", "v_mov_b32 v5, 1.0 / v_pk_fma_f16 v1, v5, v2, v3", "v1, v5", "v1, 1.0"),
+        ("gfx906", "s_getpc_b64 s[0:1] / s_add_u32 s0, s0, A@rel32@lo+4 / v_mov_b32 v1, s0", "A@", "a@"),
+        (
+            "gfx906",
+            "s_getpc_b64 s[0:1] / s_add_u32 s0, s0, A@rel32@lo+4 / v_mov_b32 v1, s0",
+            "s_add",
+            "s_nop 0 / s_add",
+        ),
+    ] {
+        let whole = |code: &str| {
+            format!("k: / {code} / s_nop 7 / global_store_dword v[8:9], v1, off / s_endpgm").replace(" / ", "\n")
+        };
+        assert!(difference(target, [&whole(code), &whole(&code.replace(old, new))]).is_some(), "{code}");
+    }
+}
+
+#[test]
 fn a_dual_pair_is_its_two_halves() {
     let code = "k: / v_fmac_f32 v16, v1, v4 / v_mov_b32 v17, v2 / global_store_b64 v[6:7], v[16:17], off / s_endpgm";
     let singles = "v_fmac_f32 v16, v1, v4 / v_mov_b32 v17, v2";
@@ -163,6 +210,7 @@ fn control_codes_and_guards_count() {
         &[
             (".reuse", "", None),
             ("R4, R6", "R6, R4", None),
+            ("R4, R6", "-R6, -R4", None),
             ("--:-:1:-:2 LDS R4, [R8+0x10]; / 01:", "--:-:2:Y:9 LDS R4, [R8+0x10]; / 02:", None),
             ("@P1", "@!P1", Some(Value)),
             ("FFMA R0, R4.", "FFMA.FTZ R0, R4.", Some(Value)),

@@ -57,6 +57,18 @@ fn matrix_instructions_give_the_tile_of_a_wave() {
 }
 
 #[test]
+fn a_complex_product_counts_once() {
+    let element = |index: u32| {
+        let (sum, a, b) = (16 + 2 * index, 2 * (index % 2), 4 + 2 * (index / 2));
+        let parts = [(sum, "", a, b), (sum, "-", a + 1, b + 1), (sum + 1, "", a, b + 1), (sum + 1, "", a + 1, b)];
+        parts.map(|(sum, sign, a, b)| format!("v_fma_f32 v{sum}, {sign}v{a}, v{b}, v{sum}\n")).concat()
+    };
+    let loads = "ds_read_b128 v[0:3], v8\nds_read_b128 v[4:7], v9\ns_waitcnt 0\n";
+    let gemm = hot("gfx906", &(loads.to_owned() + &String::from_iter((0..4).map(element))), 1).gemm.unwrap();
+    assert_eq!((gemm.tile, gemm.k, gemm.is_complex), ([2, 2], 1, true));
+}
+
+#[test]
 fn other_multiply_adds_are_no_gemm() {
     let load = "global_load_dwordx2 v[2:3], v[8:9], off\ns_waitcnt vmcnt(0)\n";
     for (what, code) in [

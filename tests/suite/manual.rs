@@ -51,6 +51,12 @@ fn the_readme_shows_what_its_first_commands_print() {
 }
 
 #[test]
+fn the_example_of_tune_is_what_it_prints() {
+    let run = users_folder().run("tune gemm.sass --kernel sgemm_8x8 --block-size 256 -o tuned.sass");
+    assert_eq!(run.out, blocks(&read("docs/tuning.md"), "text")[0]);
+}
+
+#[test]
 fn the_commands_in_the_manual_run() {
     let (scratch, mut count) = (users_folder(), 0);
     for page in pages().into_iter().map(read) {

@@ -58,7 +58,7 @@ fn a_burst_of_loads_is_spread_among_the_products() {
 fn maxwell_gets_flags_pairs_and_short_stalls() {
     let product = |it: u32| format!("--:-:-:-:4 FFMA R{it}, R{}, R{}, R{it};\n", 32 + it / 4, 40 + it % 4);
     let body = String::from_iter(
-        (0..32).map(|it| product(it) + if it % 8 == 0 { "--:-:-:-:1 STS [R50], R51;\n" } else { "" }),
+        (0..32).map(|it| product(it) + if it % 8 == 0 { "--:-:-:-:1 STS [R50], R51;\n--:-:-:-:1 NOP;\n" } else { "" }),
     );
     let stores = numbered("--:-:-:-:1 STG.128 [R60+0x#0], R#;", (0..32).step_by(4));
     let scratch = Scratch::new();

@@ -6,7 +6,7 @@ use warpwave_findings::{Advice, AdviceKind, Cause, HotRegion, KernelReport, Tric
 use warpwave_ir::Kernel;
 
 use super::search::{Effort, Search};
-use crate::estimates::{self, LEAST_SPEEDUP, PricedRegion};
+use crate::estimates::{self, Context, LEAST_SPEEDUP, PricedRegion};
 
 /// A kind of edit is tried where its causes take this share of the cycles.
 const LEAST_SHARE: f64 = 0.02;
@@ -58,16 +58,17 @@ fn edit(priced: &PricedRegion, hot: &HotRegion, search: &Search, first: f64) -> 
         _ if kinds.contains(&DualIssue) && !priced.context.machine.model.issue.dual_issue => AdviceKind::PairFmas,
         _ => AdviceKind::Reschedule,
     };
-    let cycles = hot.cycles * search.cycles / first;
+    let (cycles, Context { kernel, region, .. }) = (hot.cycles * search.cycles / first, priced.context);
+    let lines = BTreeSet::from_iter(region.instructions(kernel).map(|it| it.line));
+    let is_written_out = lines.len() == BTreeSet::from_iter(&region.trace).len();
+    let how = if is_written_out { "run" } else { "write the loop out, and run" };
     Advice {
         kind,
         action: format!(
-            "run `warpwave tune` to {}",
+            "{how} `warpwave tune` to {}",
             Vec::from_iter(kinds.iter().map(TuningKind::to_string)).join("; ")
         ),
-        lines: BTreeSet::from_iter(priced.context.region.instructions(priced.context.kernel).map(|it| it.line))
-            .into_iter()
-            .collect(),
+        lines: lines.into_iter().collect(),
         source: None,
         cycles: rounded(cycles, 2),
         fma_utilization: priced.estimate(cycles).fma_utilization.map(|share| rounded(share, 4)),

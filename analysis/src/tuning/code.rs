@@ -4,6 +4,7 @@ use warpwave_ir::{Class, Counter, Flow, Instruction, InstructionId, Kernel, Natu
 use warpwave_models::Model;
 
 use crate::passes::Graph;
+use crate::passes::hazards::{Levels, Planner};
 
 pub(super) struct Code<'a> {
     pub kernel: &'a Kernel,
@@ -15,8 +16,28 @@ pub(super) struct Code<'a> {
     silent_counters: u16,
 }
 
+/// How far after a load its first use is looked for.
+const FIRST_USE: usize = 64;
+
 pub(super) fn natures(kernel: &Kernel) -> Vec<Nature> {
-    kernel.code.iter().map(|instruction| kernel.vocabulary.syntax.nature(instruction)).collect()
+    let nature = |id: InstructionId| {
+        let own = kernel.vocabulary.syntax.nature(&kernel[id]);
+        if may_be_flag(kernel, id) { own.max(Nature::Ordered) } else { own }
+    };
+    kernel.ids().map(nature).collect()
+}
+
+/// With wait counters, a plain load and a wait can be all there is to reading a flag that another wave has set.
+fn may_be_flag(kernel: &Kernel, id: InstructionId) -> bool {
+    let load = &kernel[id];
+    let is_small =
+        load.access.is_some_and(|it| it.bytes <= 8) && matches!(load.class, Class::SharedLoad | Class::GlobalLoad);
+    let mut later = kernel.code[id.index() + 1..].iter().take(FIRST_USE);
+    is_small
+        && !kernel.vocabulary.has_control_codes
+        && later
+            .find(|it| it.reads().any(|register| load.writes().any(|own| own == register)))
+            .is_some_and(|user| matches!(user.class, Class::Compare | Class::Lane | Class::GlobalStore))
 }
 
 impl<'a> Code<'a> {
@@ -36,17 +57,51 @@ impl<'a> Code<'a> {
         self.natures[id.index()]
     }
 
+    /// Whether it keeps its order with stores to shared memory, and with those to global memory.
+    pub fn reach(&self, id: InstructionId) -> [bool; 2] {
+        let (instruction, vocabulary) = (&self.kernel[id], self.kernel.vocabulary);
+        match instruction.access {
+            // With wait counters, a plain store can be a release.
+            Some(access)
+                if access.is_generic || instruction.class == Class::GlobalStore && !vocabulary.has_control_codes =>
+            {
+                [true; 2]
+            }
+            Some(access) => [access.space == Space::Shared, access.space != Space::Shared],
+            // With no mask in a register, only what is ordered tells which lanes run together.
+            None => [
+                self.nature(id) == Nature::AcrossLanes
+                    && !instruction.class.is_matrix()
+                    && vocabulary.lane_mask.is_none(),
+                false,
+            ],
+        }
+    }
+
+    /// `None` where the paths are too many to follow.
+    pub fn planner(&self) -> Option<Planner<'a>> {
+        let is_seen_by_others = |id: InstructionId| {
+            let class = self.kernel[id].class;
+            class == Class::GlobalStore || self.nature(id) >= Nature::Ordered && class != Class::AsyncCopy
+        };
+        let watched = self.kernel.ids().map(|id| !self.kernel.vocabulary.has_control_codes && is_seen_by_others(id));
+        Planner::new(self.kernel, &self.graph, self.model, watched.collect())
+    }
+
     /// Whether an instruction may count on what a counter has waited for, in a way that no register shows.
-    pub fn counts_on(&self, id: InstructionId, counter: Counter) -> bool {
+    /// `levels` are those that it would meet.
+    pub fn counts_on(&self, id: InstructionId, counter: Counter, levels: Levels) -> bool {
         let instruction = &self.kernel[id];
         let is_plain_branch =
             instruction.class == Class::Branch && !matches!(instruction.flow, Flow::Call(_) | Flow::Return);
         let is_ordered = self.nature(id) >= Nature::Ordered && !is_plain_branch;
         let reaches_shared =
             instruction.access.is_some_and(|access| access.space == Space::Shared || access.is_generic);
-        // With wait counters, a barrier or a fence orders only what has been waited for.
-        let orders_all = !self.kernel.vocabulary.has_control_codes && is_ordered && instruction.class != Class::Wait;
-        orders_all || (is_ordered || reaches_shared) && self.silent_counters >> counter.0 & 1 == 1
+        // With wait counters, a barrier, a fence or a release orders only what has been waited for.
+        let orders = is_ordered && instruction.class != Class::Wait || instruction.class == Class::GlobalStore;
+        orders && !self.kernel.vocabulary.has_control_codes
+            || instruction.access.is_some() && levels.counts_watched(counter)
+            || (is_ordered || reaches_shared) && self.silent_counters >> counter.0 & 1 == 1
     }
 
     /// `line 12 (`FFMA R0, R1, R2, R0`)`

@@ -223,8 +223,13 @@ impl<'a> Ruler<'a> {
 
     fn kind_of(&self, id: InstructionId) -> u64 {
         let instruction = &self.code.kernel[id];
+        let vocabulary = self.code.kernel.vocabulary;
         match self.is_plain_arithmetic(id) {
             true => instruction.class as u64 + 1,
+            // Without control codes, the words after the operands can bring a hazard too.
+            false if instruction.control.is_none() && !instruction.class.is_memory() => {
+                hash(&(vocabulary.comparable)(&instruction.text, true))
+            }
             false => hash(&self.code.kernel.mnemonic_of(instruction).to_ascii_lowercase()),
         }
     }
@@ -236,7 +241,7 @@ impl<'a> Ruler<'a> {
         let is_counted = first.signals.iter().any(|signal| !kernel.vocabulary.counters[signal.counter.index()].is_hint);
         let known =
             || hazards::least_cycles(kernel, model, both, operand).map(|it| it.div_ceil(model.issue.turn.get()));
-        let is_alike = self.kind_of(earlier) == self.kind_of(later);
+        let is_alike = first.class == second.class && first.work == second.work;
         let is_simple = self.is_plain_arithmetic(earlier)
             && (self.code.nature(later) == Nature::Plain
                 || self.code.nature(later) == Nature::Delicate && operand.first().file.is_per_lane());

@@ -17,6 +17,7 @@ pub(super) const VCC: Register = special(0);
 pub(super) const EXEC: Register = special(2);
 pub(super) const M0: Register = special(4);
 pub(super) const SCC: Register = special(5);
+pub(super) const FLAT_SCRATCH: Register = special(6);
 const SPECIAL_NAMES: [&str; 10] = [
     "vcc_lo",
     "vcc_hi",

@@ -6,7 +6,7 @@ use warpwave_ir::{
 };
 
 use super::mnemonic::{Family, Mnemonic};
-use super::operand::{self, EXEC, Field, VCC, lane_mask};
+use super::operand::{self, EXEC, FLAT_SCRATCH, Field, M0, VCC, lane_mask};
 use super::operation::{Operation, split_pair};
 use super::{comparable, counters, expression};
 use crate::document::Document;
@@ -31,9 +31,19 @@ impl Syntax for Amd {
         let has = |parts: &[&str]| parts.iter().any(|part| text.contains(part));
         let sets_mode =
             has(&["setreg", "_mode", "setvskip", "set_vgpr_msb", "gpr_idx", "tensor_", "ds_gws", "subvector"]);
-        let is_volatile =
-            has(&[" glc", " sc0", " sc1", "scope:", " gds", "time", "sendmsg", "ds_append", "ds_consume"])
-                || instruction.access.is_some_and(|access| access.layout == Layout::Atomic);
+        let is_volatile = has(&[
+            " glc",
+            " sc0",
+            " sc1",
+            "scope:",
+            " gds",
+            "time",
+            "sendmsg",
+            "ds_append",
+            "ds_consume",
+            "_direct",
+            "_param",
+        ]) || instruction.access.is_some_and(|access| access.layout == Layout::Atomic);
         let is_counter_wait = !has(&["depctr", "wait_alu", "wait_event", "xcnt", "asynccnt", "tensorcnt"]);
         match instruction.class {
             Unknown => Nature::Opaque,
@@ -56,7 +66,7 @@ impl Syntax for Amd {
             // Later chips leave it to the code to keep scalar results apart from their vector readers.
             Scalar if self.0 >= Rdna1 || has(&["m0", "exec"]) => Nature::Delicate,
             Scalar => Nature::Plain,
-            class if class.is_memory() && !has(&["image_", "addtid", "lds_", "_param", "_direct"]) => Nature::Plain,
+            class if class.is_memory() && !has(&["image_", "addtid", "lds_"]) => Nature::Plain,
             _ if instruction.writes().any(|it| !it.file.is_per_lane()) => Nature::Delicate,
             Fp32Packed if !operands.contains("op_sel:") => Nature::Plain,
             _ if has(&["sdwa", "_sel", "mix"]) => Nature::Delicate,
@@ -70,7 +80,14 @@ impl Syntax for Amd {
         let (first, second) = split_pair(&text);
         let masks = Vec::from_iter(instruction.sources.iter().copied().filter(|it| it.first() == EXEC));
         let halves = [first].into_iter().chain(second).map(|half| with_algebra(&Operation::parse(half).ok()?, &masks));
-        halves.collect::<Option<_>>().unwrap_or_else(|| vec![operations::whole(instruction, name(&text))])
+        let symbols = operations::symbols(&instruction.text);
+        halves.collect::<Option<_>>().filter(|_| symbols.is_empty() && !text.contains("lds_direct")).unwrap_or_else(
+            || {
+                let mut whole = operations::whole(instruction, name(&text) + &symbols);
+                self.add_implicit_inputs(&mut whole, instruction, &text);
+                vec![whole]
+            },
+        )
     }
 
     fn add_products(&self, instruction: &Instruction, products: &mut Vec<Product>) {
@@ -126,6 +143,30 @@ impl Syntax for Amd {
 }
 
 impl Amd {
+    /// Those that matter to no wait and no count of registers, and so are not among the sources.
+    fn add_implicit_inputs(&self, whole: &mut warpwave_ir::Operation, instruction: &Instruction, text: &str) {
+        let Some(mnemonic) = Mnemonic::new(split_word(text).0) else { return };
+        let is_ordered =
+            self.nature(instruction) == Nature::Ordered && !matches!(instruction.class, Class::Branch | Class::Wait);
+        if is_ordered && (instruction.class != Class::Barrier || self.0 == Rdna4) || text.contains("interp") {
+            whole.inputs.push(Operand::single(M0, Role::Source).into());
+        }
+        if matches!(mnemonic.family, Family::Flat | Family::Scratch) {
+            whole.inputs.push(lane_mask(FLAT_SCRATCH, 64, Role::Source).into());
+        }
+        let fills_words = mnemonic.stem.starts_with("pk_")
+            || ["24", "32", "64"].iter().any(|bits| mnemonic.first_type().ends_with(bits));
+        let skips_some =
+            ["sdwa", "dst_sel", "dpp", "row_", "quad_perm", "wave_", "permlane"].iter().any(|it| text.contains(it));
+        let is_matrix_of_words = instruction
+            .work
+            .and_then(|it| it.matrix)
+            .is_some_and(|_| !text.contains("wmma_f16") && !text.contains("wmma_bf16"));
+        if mnemonic.family == Family::Vector && !is_matrix_of_words && (!fills_words || skips_some) {
+            operations::keep_results(whole);
+        }
+    }
+
     /// `None` where it is not legal. What is written here is legal on all chips of a set, or on none.
     fn read(&self, text: &str) -> Option<Instruction> {
         let document = Document::whole(text);
@@ -176,9 +217,8 @@ fn with_algebra(operation: &Operation, masks: &[Operand]) -> Option<warpwave_ir:
             (name, Algebra::Commutative, 3)
         }
         name @ ("add_f32" | "add_f64") => (name, Algebra::Sum, 2),
-        name @ ("mul_f32" | "mul_f64" | "add_nc_u32" | "add_u32" | "and_b32" | "or_b32" | "xor_b32") => {
-            (name, Algebra::Commutative, 2)
-        }
+        name @ ("mul_f32" | "mul_f64" | "pk_mul_f32" | "pk_mul_f16" | "mul_lo_u32" | "add_nc_u32" | "add_u32"
+        | "and_b32" | "or_b32" | "xor_b32") => (name, Algebra::Commutative, 2),
         name @ ("sub_f32" | "subrev_f32" | "max_f32" | "min_f32" | "max_num_f32" | "min_num_f32" | "lshlrev_b32") => {
             (name, Algebra::Other, 2)
         }
@@ -203,7 +243,11 @@ fn with_algebra(operation: &Operation, masks: &[Operand]) -> Option<warpwave_ir:
     }
     inputs.extend(masks.iter().filter(|_| is_vector).map(|&mask| Input::from(mask)));
     let results = vec![result.registers?.with_role(Role::Result)];
-    Some(warpwave_ir::Operation { name: name.into(), algebra, inputs, results })
+    let mut described = warpwave_ir::Operation { name: name.into(), algebra, inputs, results };
+    if algebra == Algebra::Commutative && mnemonic.is_float() {
+        operations::gather_signs(&mut described);
+    }
+    Some(described)
 }
 
 /// `None` for a value with spaces in it, which cannot be told from the modifiers after it.

@@ -11,7 +11,7 @@ use super::comparable;
 use super::control::ControlCode;
 use super::line::split_guard;
 use super::opcodes::Mnemonic;
-use super::operand::{self, Field, register_of};
+use super::operand::{self, CARRY, Field, ZERO_FLAG, register_of};
 use crate::operations;
 use crate::text::{split_commas, split_word};
 
@@ -39,7 +39,7 @@ impl Syntax for Sass {
             _ if has_unnamed_operands || matches!(instruction.flow, Flow::Call(_) | Flow::Return) => Nature::Opaque,
             Nop if mnemonic.base == "NOP" => Nature::Filler,
             Branch | Barrier | Wait | Nop | AsyncCopy | MatrixAsync => Nature::Ordered,
-            _ if is_volatile || instruction.effect == Effect::Handshake => Nature::Ordered,
+            _ if is_volatile || loads_descriptor(&text) || instruction.effect == Effect::Handshake => Nature::Ordered,
             SpecialRead if !matches!(mnemonic.base, "S2R" | "S2UR") => Nature::Ordered,
             Shuffle | Lane | Matrix | SharedMatrixLoad => Nature::AcrossLanes,
             _ if matches!(mnemonic.base, "STSM" | "FSWZADD") => Nature::AcrossLanes,
@@ -52,10 +52,22 @@ impl Syntax for Sass {
 
     fn operations(&self, instruction: &Instruction) -> Vec<Operation> {
         let text = instruction.text.to_ascii_lowercase().replace(KEEP, "").to_ascii_uppercase();
-        vec![
-            with_algebra(instruction, &text)
-                .unwrap_or_else(|| operations::whole(instruction, name(instruction, &text))),
-        ]
+        let symbols = operations::symbols(split_guard(&instruction.text).1);
+        vec![with_algebra(instruction, &text).filter(|_| symbols.is_empty()).unwrap_or_else(|| {
+            let mut whole = operations::whole(instruction, name(instruction, &text) + &symbols);
+            let (mnemonic, operands) = parts(&text);
+            if split_commas(operands).any(|field| field.starts_with("CC")) {
+                whole.inputs.extend([CARRY, ZERO_FLAG].map(|flag| Input::from(Operand::single(flag, Role::Source))));
+            }
+            let has_lane_mask = mnemonic.base.starts_with("MOV") && split_commas(operands).count() > 2;
+            if has_lane_mask
+                || text.contains("MRG_")
+                || split_commas(operands).next().is_some_and(|it| it.contains(".H"))
+            {
+                operations::keep_results(&mut whole);
+            }
+            whole
+        })]
     }
 
     fn add_products(&self, instruction: &Instruction, products: &mut Vec<Product>) {
@@ -134,13 +146,21 @@ fn is_bare_register(text: &str) -> bool {
 }
 
 fn name(instruction: &Instruction, text: &str) -> String {
-    if instruction.flow == Flow::Call(None) {
+    if instruction.flow == Flow::Call(None) || loads_descriptor(text) {
         return text.into();
     }
-    // The comparable form keeps only 32 bits of a number.
-    let is_wide = |number: &i64| i32::try_from(*number).is_err() && u32::try_from(*number).is_err();
-    let wide = split_commas(parts(text).1).filter_map(operand::integer).filter(is_wide);
-    wide.fold(comparable::text(text, true), |name, number| format!("{name} {number}"))
+    // The comparable form keeps only 32 bits of a number, and takes a whole float for an integer.
+    let (mnemonic, operands) = parts(text);
+    let is_blurred = |field: &&str| match operand::integer(field) {
+        Some(_) if mnemonic.base.starts_with(['F', 'D', 'H']) && instruction.class != Class::Wait => true,
+        number => number.is_some_and(|it| i32::try_from(it).is_err() && u32::try_from(it).is_err()),
+    };
+    split_commas(operands).filter(is_blurred).fold(comparable::text(text, true), |name, field| name + " " + field)
+}
+
+/// On Ampere, global accesses read it from these registers, and their text does not say so.
+fn loads_descriptor(text: &str) -> bool {
+    text.starts_with("ULDC.64") && text.ends_with("C[0X0][0X118]")
 }
 
 fn with_algebra(instruction: &Instruction, text: &str) -> Option<Operation> {
@@ -152,8 +172,11 @@ fn with_algebra(instruction: &Instruction, text: &str) -> Option<Operation> {
         ("MOV" | "MOV32I" | "UMOV", 2) if is_unmodified => (Algebra::Copy, &fields[1..]),
         ("IMAD", _) if is_move => (Algebra::Copy, &fields[3..]),
         ("FADD" | "DADD", 3) => (Algebra::Sum, &fields[1..]),
-        ("FFMA" | "DFMA" | "HFMA2", 4) | ("FMUL" | "DMUL", 3) => (Algebra::Commutative, &fields[1..]),
+        ("FFMA" | "DFMA" | "HFMA2", 4) | ("FMUL" | "DMUL" | "HMUL2", 3) => (Algebra::Commutative, &fields[1..]),
         ("IADD", 3) | ("IADD3" | "IMAD", 4) if is_unmodified => (Algebra::Commutative, &fields[1..]),
+        ("IMAD", 4) if mnemonic.modifiers().all(|it| matches!(it, "WIDE" | "U32")) => {
+            (Algebra::Commutative, &fields[1..])
+        }
         _ => return None,
     };
     let mut unclaimed = instruction.sources.iter().skip(instruction.guard.iter().count()).copied();
@@ -168,7 +191,11 @@ fn with_algebra(instruction: &Instruction, text: &str) -> Option<Operation> {
     let is_whole =
         unclaimed.next().is_none() && instruction.results.len() == 1 && around_register(fields[0].text).is_empty();
     let name = if algebra == Algebra::Copy { "MOV" } else { split_word(split_guard(text).1).0 }.into();
-    is_whole.then(|| Operation { name, algebra, inputs, results: instruction.results.clone() })
+    let mut operation = Operation { name, algebra, inputs, results: instruction.results.clone() };
+    if algebra == Algebra::Commutative && !mnemonic.base.starts_with('I') {
+        operations::gather_signs(&mut operation);
+    }
+    (is_whole && !text.contains("MRG_")).then_some(operation)
 }
 
 /// `-|.H1|` for `-|R2.H1|`.

@@ -12,7 +12,7 @@ use crate::verdict::gemm;
 use crate::{data, words};
 
 const HEADING: f64 = 38.0;
-const CELL: (f64, f64) = (64.0, 40.0);
+const CELL: (f64, f64) = (112.0, 42.0);
 const NARROWEST_CELL: f64 = 44.0;
 const GAP: f64 = 20.0;
 
@@ -66,7 +66,7 @@ pub(super) fn draw(subjects: &Subjects) -> Result<Drawing, ChartError> {
     legend.push(("order of visits".into(), Swatch::Line(subjects.options.theme.faint_ink())));
     legend.push(("bank conflicts in an iteration".into(), Swatch::Dot(VERMILION)));
     let left_out = subjects.kernels.len() - panels.len();
-    let remarks = "Each cell is an accumulator, with its place in the order of the first K step. The cells of a row, or of a column, share a factor.";
+    let remarks = "Each cell is an accumulator, with its place in the order of the first K step. The cells of a row, or of a column, share a factor; a row that is too long is folded.";
     let page = Page {
         title: "Accumulators of the register tile".into(),
         legend,

@@ -18,7 +18,7 @@ pub(super) fn rows(kernel: &KernelReport) -> Vec<Row> {
         (first, second) if first == second => rows.push(("  each operand", first.0, first.1)),
         (first, second) => rows.extend([("  one operand", first.0, first.1), ("  the other", second.0, second.1)]),
     }
-    rows.extend(gemm.staging_loads.map(|it| ("  staged by", "global loads".into(), loads(it))));
+    rows.extend(gemm.staging_loads.map(|it| ("  staged from", "global memory".into(), loads(it))));
     let without = |trick: &Trick| {
         let figure = trick.fma_utilization_without.map(|share| words::utilization(Some(share)));
         let figure = figure.unwrap_or_else(|| format!("~{} cycles", words::cycles(trick.cycles_without)));
@@ -30,7 +30,13 @@ pub(super) fn rows(kernel: &KernelReport) -> Vec<Row> {
 
 /// `8x8 per lane`
 pub(crate) fn tile(gemm: &Gemm) -> String {
-    format!("{}x{} per {}", gemm.tile[0], gemm.tile[1], if gemm.is_per_wave { "wave" } else { "lane" })
+    format!(
+        "{}x{}{} per {}",
+        gemm.tile[0],
+        gemm.tile[1],
+        if gemm.is_complex { " complex" } else { "" },
+        if gemm.is_per_wave { "wave" } else { "lane" }
+    )
 }
 
 fn source(source: OperandSource) -> String {
@@ -40,8 +46,5 @@ fn source(source: OperandSource) -> String {
 fn loads(loads: Loads) -> String {
     let ahead = loads.instructions_ahead.map(|it| format!(", {} ahead", count(it, "instruction")));
     let registers = loads.double_buffers_registers.then(|| "registers are double-buffered".into());
-    joined([
-        Some(format!("{} of {} bytes{}", count(loads.count, "load"), loads.bytes, ahead.unwrap_or_default())),
-        registers,
-    ])
+    joined([Some(format!("{}-byte loads{}", loads.bytes, ahead.unwrap_or_default())), registers])
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use flow::Update;
 use tile::Tile;
 use warpwave_findings::{Accumulator, Gemm, Loads, rounded};
-use warpwave_ir::{Class, Instruction, Kernel};
+use warpwave_ir::{Class, Effect, Instruction, Kernel};
 use warpwave_models::Banks;
 
 use crate::index::StepId;
@@ -26,22 +26,33 @@ pub(crate) struct Products<'a> {
 impl<'a> Products<'a> {
     /// `None` unless most products accumulate two loaded operands.
     pub fn of_gemm(kernel: &'a Kernel, region: &'a Region) -> Option<Self> {
-        let flow = flow::follow(kernel, region);
+        let mut flow = flow::follow(kernel, region);
+        let is_mostly_gemm = 2 * flow.updates.len() >= flow.products;
+        // Smaller products beside the main ones, as for a bias, are no part of the tile.
+        let mut volumes = BTreeMap::new();
+        flow.updates.iter().for_each(|it| {
+            *volumes.entry(it.shape).or_insert(0) += it.shape.map(u64::from).into_iter().product::<u64>()
+        });
+        let (main, _) = volumes.into_iter().max_by_key(|(_, volume)| *volume)?;
+        flow.updates.retain(|update| update.shape == main);
         let varies = |side: usize| {
             let mut values = flow.updates.iter().map(|update| update.factors[side]);
             values.next().is_some_and(|first| first.load.is_some() || values.any(|other| other != first))
         };
-        (2 * flow.updates.len() >= flow.products && varies(0) && varies(1)).then_some(Self { kernel, region, flow })
+        (is_mostly_gemm && varies(0) && varies(1)).then_some(Self { kernel, region, flow })
     }
 
     pub fn describe(&self) -> Option<Gemm> {
         let (updates, tile) = (&self.flow.updates, Tile::new(&self.flow.updates));
-        let [rows, columns, depth] = most_common(updates.iter().map(|update| update.shape))?;
+        let [rows, columns, depth] = updates.first()?.shape;
         let is_per_wave = self.at(updates.first()?.position).class.is_matrix();
         // A matrix instruction's first factor always has the rows.
         let sides = Vec::from_iter(updates.iter().map(|it| if is_per_wave { it.factors } else { tile.sides(it) }));
         let reach = most_common(sides.iter().map(|values| values.map(|value| tile.reach(value))))?;
-        let lengths = [rows * reach[1], columns * reach[0]];
+        // Each part of a complex factor goes into both parts of a row or a column.
+        let is_complex = reach.iter().all(|it| it % 2 == 0) && reach[0] * reach[1] == 2 * tile.chains.len() as u32;
+        let parts = 1 + u32::from(is_complex);
+        let lengths = [rows * reach[1] / parts, columns * reach[0] / parts];
         let order = if lengths[0] >= lengths[1] { [0, 1] } else { [1, 0] };
         let source = |side: usize| most_common(sides.iter().map(|values| values[side].source));
         let loads = |side: usize| {
@@ -57,7 +68,8 @@ impl<'a> Products<'a> {
         Some(Gemm {
             tile: order.map(|side| lengths[side]),
             is_per_wave,
-            k: depth * most_common(tile.chains.values().map(|chain| chain.len() as u32))?,
+            is_complex,
+            k: depth * most_common(tile.chains.values().map(|chain| chain.len() as u32))? / parts,
             operand_sources: [source(order[0])?, source(order[1])?],
             operand_loads: order.map(loads),
             staging_loads: self.loads(self.flow.staged.iter().copied(), None).or_else(|| self.copies()),
@@ -68,13 +80,17 @@ impl<'a> Products<'a> {
 
     pub fn accumulators(&self, banks: Option<&Banks>, has_conflict: impl Fn(StepId) -> bool) -> Vec<Accumulator> {
         let tile = Tile::new(&self.flow.updates);
+        // A pair's conflict is its first half's.
+        let is_first = |update: &Update| {
+            std::ptr::eq(update, &self.flow.updates[self.flow.updates.partition_point(|it| it.step < update.step)])
+        };
         let describe = |((chain, &[row, column]), visit): ((&Vec<&Update>, &[u32; 2]), u32)| Accumulator {
             row,
             column,
             register: (self.kernel.vocabulary.register_name)(chain[0].result),
             bank: banks.filter(|_| chain[0].shape[0] == 1).map(|it| u32::from(chain[0].result.index) % it.count),
             visit,
-            conflicts: chain.iter().filter(|update| has_conflict(update.step)).count() as u32,
+            conflicts: chain.iter().filter(|update| has_conflict(update.step) && is_first(update)).count() as u32,
         };
         tile.chains.values().zip(&tile.places).zip(0..).map(describe).collect()
     }
@@ -95,7 +111,6 @@ impl<'a> Products<'a> {
             |position: usize| position / length * steps.len() + steps.partition_point(|&it| it < position % length);
         let products_ahead = median(leads.iter().map(|(&load, &lead)| before(load + lead) - before(load)))?;
         Some(Loads {
-            count: leads.len() as u32,
             bytes: most_common(leads.keys().filter_map(|&load| Some(self.at(load).access?.bytes.into())))?,
             instructions_ahead: median(leads.values().copied()).map(|lead| lead as u32),
             double_buffers_registers: step
@@ -105,12 +120,23 @@ impl<'a> Products<'a> {
 
     fn copies(&self) -> Option<Loads> {
         let copies = self.region.instructions(self.kernel).filter(|it| it.class == Class::AsyncCopy);
-        let bytes = most_common(copies.clone().filter_map(|it| Some(it.access?.bytes.into())))?;
-        Some(Loads { count: copies.count() as u32, bytes, instructions_ahead: None, double_buffers_registers: false })
+        let bytes = most_common(copies.filter_map(|it| Some(it.access?.bytes.into())))?;
+        Some(Loads { bytes, instructions_ahead: None, double_buffers_registers: false })
     }
 
     /// With one buffer, barriers must keep all stores apart from all loads.
     fn double_buffers_shared_memory(&self) -> Option<bool> {
+        let instructions = self.region.instructions(self.kernel);
+        let is_copy =
+            |it: &&Instruction| it.effect == Effect::Commit || it.class == Class::AsyncCopy && it.control.is_none();
+        let counters =
+            Vec::from_iter(instructions.clone().filter(is_copy).flat_map(|it| &it.signals).map(|it| it.counter));
+        let mut waits =
+            instructions.flat_map(|it| &it.waits).filter(|wait| counters.contains(&wait.counter)).peekable();
+        // Copies that are never all waited for run on while their neighbours are read.
+        if waits.peek().is_some() && waits.all(|wait| wait.at_most > 0) {
+            return Some(true);
+        }
         let mut classes = Vec::from_iter(self.region.instructions(self.kernel).map(|it| it.class));
         let barrier = classes.iter().position(|&class| class == Class::Barrier)?;
         classes.rotate_left(barrier);

@@ -1,7 +1,9 @@
 //! Lays accumulators out in rows and columns, by the factors that they share.
 
 use indexmap::{IndexMap, IndexSet};
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::collections::hash_map::Entry;
 
 use super::flow::{Update, Value};
 
@@ -51,8 +53,8 @@ impl<'u> Tile<'u> {
         for &[start, _] in &firsts {
             let mut pending = vec![(start, 0)];
             while let Some((value, side)) = pending.pop() {
-                if !sides.contains_key(&value) {
-                    sides.insert(value, side);
+                if let Entry::Vacant(unseen) = sides.entry(value) {
+                    unseen.insert(side);
                     let edges = self.users[&value].iter().map(|&user| firsts[user]).filter(|it| it.contains(&value));
                     pending.extend(edges.flatten().map(|other| (other, 1 - side)));
                 }

@@ -16,7 +16,7 @@ use warpwave_models::Model;
 
 use crate::passes::Graph;
 use fault::Fault;
-pub(crate) use planner::{Planner, Walker};
+pub(crate) use planner::{Levels, Planner, Walker};
 pub(crate) use stalls::least_cycles;
 use warpwave_findings::WaitCheck;
 

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 use warpwave_findings::{Difference, DifferenceKind};
-use warpwave_ir::{Category, Class, InstructionId};
+use warpwave_ir::{Algebra, Category, Class, Input, InstructionId};
 
 use super::lockstep::Lockstep;
-use super::terms::{Head, Value};
+use super::terms::{Head, Term, Value};
 
 type Places = [Option<InstructionId>; 2];
 
@@ -81,7 +81,11 @@ impl Lockstep<'_> {
                 let places = [0, 1].map(|side| makers[side].or(lead.users[side]));
                 let is_sure = self.are_floats(places) || old.inputs == new.inputs && self.have_one_opcode(places);
                 let moves_with_code = places[1].is_some_and(|id| self.sides[1].code.kernel[id].holds_address);
-                Err(self.say(verdict(is_sure && !moves_with_code), places, "do different things"))
+                Err(self.say(
+                    verdict(is_sure && !moves_with_code && !self.are(places, &[Category::Wait])),
+                    places,
+                    "do different things",
+                ))
             }
             (own, other) if own != other || old.inputs.len() != new.inputs.len() || is_picked_otherwise => {
                 let is_given = |head| matches!(head, Head::Entry(_) | Head::Input(_));
@@ -94,8 +98,12 @@ impl Lockstep<'_> {
                     Vec::from_iter(own.inputs.iter().copied().filter(|input| !other.inputs.contains(input)))
                 });
                 let is_integer = self.are(users, &[Category::Integer, Category::Scalar]);
-                if ours.is_empty() && theirs.is_empty() && is_integer {
-                    return Err(self.say(DifferenceKind::Unproven, users, "take their inputs in another order"));
+                if self.leaves(old) == self.leaves(new) && self.may_commute(old, users) {
+                    return Err(self.say(
+                        DifferenceKind::Unproven,
+                        users,
+                        "take their inputs in another order or with other signs",
+                    ));
                 }
                 let pairs = match ours.len() == theirs.len() && !ours.is_empty() {
                     true => Vec::from_iter(ours.into_iter().zip(theirs)),
@@ -104,7 +112,9 @@ impl Lockstep<'_> {
                     }
                 };
                 let may_cancel = lead.may_cancel || pairs.len() > 1 && is_integer;
-                let is_leftover = lead.is_leftover || old.head == Head::Guarded && old.inputs[..2] == new.inputs[..2];
+                let is_leftover = lead.is_leftover
+                    || old.head == Head::Guarded && old.inputs[..2] == new.inputs[..2]
+                    || matches!(old.head, Head::Input(form) if self.terms.is_called(form, Input::KEPT));
                 let mut further = Vec::from_iter(pairs.into_iter().map(|it| Lead {
                     values: it.into(),
                     users,
@@ -126,6 +136,28 @@ impl Lockstep<'_> {
         let mut pairs = old.iter().flat_map(|&own| new.iter().map(move |&other| [own, other]));
         let alike = pairs.find(|&[own, other]| results(0, own) == results(1, other));
         alike.map_or([old.first().copied(), new.first().copied()], |pair| pair.map(Some))
+    }
+
+    /// Its inputs without their signs and their order.
+    fn leaves(&self, term: &Term) -> Vec<Value> {
+        let unwrapped = |&input: &Value| match &self.terms[input] {
+            Term { head: Head::Input(_), inputs } if !inputs.is_empty() => inputs.clone(),
+            _ => vec![input],
+        };
+        let mut leaves = Vec::from_iter(term.inputs.iter().flat_map(unwrapped));
+        leaves.sort_unstable();
+        leaves
+    }
+
+    /// Where an operation is known to commute, another order of its inputs is another value.
+    fn may_commute(&self, term: &Term, places: Places) -> bool {
+        let is_known = |id: InstructionId| {
+            let kernel = self.sides[0].code.kernel;
+            kernel.vocabulary.syntax.operations(&kernel[id]).iter().all(|it| it.algebra != Algebra::Other)
+        };
+        let is_integer = self.are(places, &[Category::Integer, Category::Scalar]);
+        matches!(term.head, Head::Operation(_))
+            && (is_integer || self.are(places, &[Category::Fma]) && !places[0].is_some_and(is_known))
     }
 
     fn are(&self, places: Places, categories: &[Category]) -> bool {

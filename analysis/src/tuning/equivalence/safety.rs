@@ -5,7 +5,7 @@ use warpwave_findings::{Difference, DifferenceKind};
 use warpwave_ir::{Code as Fault, Diagnostic, InstructionId};
 
 use super::unproven;
-use crate::passes::hazards::{self, Hazard, Planner};
+use crate::passes::hazards::{self, Hazard};
 use crate::tuning::code::Code;
 use crate::tuning::spacing::{Precedents, Ruler};
 
@@ -60,15 +60,11 @@ fn first_new<K: Eq + std::hash::Hash, T>(
 
 /// `twins` pairs the instructions of the two kernels that do the same.
 pub(super) fn no_looser_waits([old, new]: [&Code; 2], twins: &[[InstructionId; 2]]) -> Result<(), Difference> {
-    let planner = |code| -> Result<_, Difference> {
-        let &Code { kernel, ref graph, model, .. } = code;
-        Planner::new(kernel, graph, model).ok_or_else(too_tangled)
-    };
-    let (before, after) = (planner(old)?, planner(new)?);
+    let (before, after) = old.planner().zip(new.planner()).ok_or_else(too_tangled)?;
     for &[own, other] in twins {
         let is_cut = own.index() + 1 == old.kernel.code.len() && old.kernel[own].falls_through();
         let mut looser = after.levels_at(other).waits_down_to(before.levels_at(own));
-        if let Some(wait) = looser.find(|wait| is_cut || old.counts_on(own, wait.counter)) {
+        if let Some(wait) = looser.find(|wait| is_cut || old.counts_on(own, wait.counter, after.levels_at(other))) {
             let counter = new.kernel.vocabulary.counters[wait.counter.index()].name;
             let message =
                 format!("more may be in flight on {counter} at new {}, which may count on that wait", new.quote(other));

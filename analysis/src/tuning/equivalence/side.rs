@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use warpwave_ir::{
-    Access, Algebra, Class, Effect, Flow, Guard, Input, Instruction, InstructionId, Nature, Operation, Register,
-    RegisterFile, Role, Space,
+    Algebra, Class, Effect, Flow, Guard, Input, Instruction, InstructionId, Nature, Operation, Register, RegisterFile,
+    Role,
 };
 
 use super::terms::{Head, Terms, Value};
@@ -71,6 +71,12 @@ impl<'a> Side<'a> {
                     (operation.name, operation.algebra) = ("distance".into(), Algebra::Other);
                     operation.inputs.retain(|input| input.registers.is_some());
                 }
+            }
+            if kernel[id].holds_address {
+                // It may count on how far it is from the instruction that read the program counter.
+                let since = (0..id.0).rev().map(InstructionId).take_while(|&it| code.nature(it) < Nature::Ordered);
+                let bytes: u32 = since.map(|it| u32::from(kernel[it].size)).sum();
+                operations.iter_mut().for_each(|operation| operation.name += &format!(" after {bytes}"));
             }
             operations
         };
@@ -151,9 +157,10 @@ impl<'a> Step<'_, 'a> {
         let mut inputs = Vec::from_iter(operation.inputs.iter().map(|input| self.input(input)));
         let registers = operation.results.iter().flat_map(|result| result.registers());
         match operation.algebra {
-            Algebra::Copy => return registers.zip([inputs[0]]).collect(),
+            // What a constant or a sign means depends on who reads it.
+            Algebra::Copy if operation.inputs[0].form.is_empty() => return registers.zip([inputs[0]]).collect(),
             Algebra::Commutative | Algebra::Sum => inputs[..2].sort_unstable(),
-            Algebra::Other => {}
+            Algebra::Copy | Algebra::Other => {}
         }
         if let Some(sums) = self.unordered_sums(operation, &inputs) {
             return registers.zip(sums).collect();
@@ -167,16 +174,18 @@ impl<'a> Step<'_, 'a> {
     /// Takes in what it does to memory, and what memory does to it.
     fn apply(&mut self, name: &str, mut inputs: Vec<Value>, record: &mut Record) -> Value {
         let (instruction, nature) = (self.instruction(), self.nature());
-        let spaces = instruction.access.map_or(&[][..], spaces_of);
+        let spaces = match self.side.code.reach(self.id) {
+            [true, true] => &[SHARED, GLOBAL][..],
+            [true, false] => &[SHARED],
+            [false, true] => &[GLOBAL],
+            [false, false] => &[],
+        };
         let is_effect = nature == Nature::Ordered || instruction.access.is_some_and(|access| access.is_store);
-        if is_effect || !spaces.is_empty() {
+        if is_effect || instruction.access.is_some() {
             inputs.extend(self.guard.filter(|_| is_effect).into_iter().chain([self.slots[BARRIERS]]));
         }
         if !is_effect {
-            // With no mask in a register, only branches and the like tell which lanes run together.
-            let needs_company =
-                nature == Nature::AcrossLanes && !instruction.class.is_matrix() && self.mask().is_none();
-            inputs.extend(spaces.iter().chain(needs_company.then_some(&SHARED)).map(|&slot| self.slots[slot]));
+            inputs.extend(spaces.iter().map(|&slot| self.slots[slot]));
         }
         let counters = instruction.signals.iter().filter(|_| instruction.effect == Effect::Commit);
         let value =
@@ -199,7 +208,7 @@ impl<'a> Step<'_, 'a> {
                     .iter()
                     .for_each(|&slot| self.slots[slot] = self.terms.of(Head::Memory, [value, self.slots[slot]]));
             }
-            _ => record.loads.extend((!spaces.is_empty()).then_some((value, self.id))),
+            _ => record.loads.extend(instruction.access.map(|_| (value, self.id))),
         }
         value
     }
@@ -268,14 +277,6 @@ impl<'a> Step<'_, 'a> {
         if results.iter().any(|(register, _)| mask.contains(&register.dense())) {
             self.slots.copy_within(ALL_LANES..BARRIERS, 0);
         }
-    }
-}
-
-fn spaces_of(access: Access) -> &'static [usize] {
-    match access.space {
-        _ if access.is_generic => &[SHARED, GLOBAL],
-        Space::Shared => &[SHARED],
-        _ => &[GLOBAL],
     }
 }
 

@@ -60,6 +60,10 @@ impl Terms {
         self.of(Head::Operation(name), inputs)
     }
 
+    pub fn is_called(&self, Name(name): Name, text: &str) -> bool {
+        self.names[name as usize] == text
+    }
+
     pub fn count(&self) -> usize {
         self.terms.len()
     }

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Category, Class, Effect, Instruction, Nature, Register, Release, Space};
+use warpwave_ir::{Category, Class, Effect, Instruction, Nature, Register, Release};
 
 use super::variant::{Item, Variant};
 use crate::passes::hazards::Walker;
+use crate::tuning::code::Code;
 
 /// Nothing moves further than this towards a wait.
 const FURTHEST_RELEASE: usize = 128;
@@ -32,7 +33,7 @@ enum Resource {
 }
 
 impl Body {
-    pub fn new(variant: &Variant, block: Range<usize>) -> Self {
+    pub fn new(variant: &Variant, code: &Code, block: Range<usize>) -> Self {
         let is_made_afresh = |item: &Item| {
             let Instruction { class, effect, .. } = item.instruction;
             item.nature == Nature::Filler
@@ -44,7 +45,7 @@ impl Body {
         let mut users: FxHashMap<Resource, (Option<usize>, Vec<usize>)> = FxHashMap::default();
         for index in 0..body.items.len() {
             let mut earlier = Vec::new();
-            for (resource, changes) in uses(variant, &body.items[index]) {
+            for (resource, changes) in uses(code, &body.items[index]) {
                 let (writer, readers) = users.entry(resource).or_default();
                 earlier.extend(*writer);
                 if changes {
@@ -97,21 +98,17 @@ impl Body {
 }
 
 /// Each with whether the item changes it.
-fn uses(variant: &Variant, Item { instruction, nature, .. }: &Item) -> Vec<(Resource, bool)> {
-    let vocabulary = variant.kernel.vocabulary;
+fn uses(code: &Code, Item { instruction, nature, id }: &Item) -> Vec<(Resource, bool)> {
+    let vocabulary = code.kernel.vocabulary;
     let lets_arithmetic_pass = instruction.class == Class::Barrier || instruction.class.is_memory();
     let is_wall =
         matches!(nature, Nature::Filler | Nature::Opaque) || *nature == Nature::Ordered && !lets_arithmetic_pass;
-    let mut uses = vec![(Resource::Everything, is_wall)];
+    let mut uses = vec![(Resource::Everything, is_wall || instruction.holds_address)];
     uses.extend(instruction.reads().map(|register| (Resource::Register(register), false)));
     uses.extend(instruction.writes().map(|register| (Resource::Register(register), true)));
-    for is_shared in [false, true] {
-        let access = instruction.access.filter(|it| it.is_generic || (it.space == Space::Shared) == is_shared);
-        let needs_company = is_shared && *nature == Nature::AcrossLanes && !instruction.class.is_matrix();
-        let changes = *nature == Nature::Ordered || access.is_some_and(|it| it.is_store);
-        uses.extend(
-            (changes || access.is_some() || needs_company).then_some((Resource::Memory { is_shared }, changes)),
-        );
+    let changes = *nature == Nature::Ordered || instruction.access.is_some_and(|access| access.is_store);
+    for (is_shared, reaches) in [true, false].into_iter().zip(id.map_or([false; 2], |id| code.reach(id))) {
+        uses.extend((reaches || *nature == Nature::Ordered).then_some((Resource::Memory { is_shared }, changes)));
     }
     if vocabulary.has_control_codes {
         let is_queued = instruction.class.is_memory() || !matches!(nature, Nature::Plain) && instruction.work.is_none();

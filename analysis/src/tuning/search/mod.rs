@@ -20,7 +20,7 @@ use placement::{Group, Placement};
 use rayon::prelude::*;
 use timing::Timer;
 use variant::Variant;
-use warpwave_findings::{Gain, TuningKind};
+use warpwave_findings::{Gain, RegionKind, TuningKind};
 use warpwave_ir::{Code as Fault, Kernel};
 use workshop::{Draft, Workshop};
 
@@ -28,7 +28,7 @@ use super::code::{Code, natures};
 use super::equivalence;
 use super::spacing::Precedents;
 use crate::estimates::{Precision, PricedRegion};
-use crate::passes::hazards::{self, Planner};
+use crate::passes::hazards;
 
 /// Less than this is within the noise of two estimates.
 const LEAST_SPEEDUP: f64 = 1.01;
@@ -81,6 +81,9 @@ impl<'a> Search<'a> {
         let blocks = code.graph.blocks.iter().filter(|block| block.ids().all(|id| in_region.contains(&id)));
         let hot = blocks.map(|block| block.first().index()..block.last().index() + 1);
         let hot = Vec::from_iter(hot.filter(|block| block.len() > 2 && block.end <= kernel.own_code().len()));
+        if hot.is_empty() && region.kind == RegionKind::Lines {
+            return Err("the lines hold no whole basic block, from its label to its branch".into());
+        }
         let (precedents, origins) = (Precedents::of(&code), kernel.ids().map(Some).collect());
         let first = Variant { kernel: kernel.clone(), natures, origins, hot: hot.clone() };
         let judge = Judge { priced, hot };
@@ -133,9 +136,9 @@ impl<'a> Search<'a> {
     fn offers(&self, make: impl Fn(&Workshop) -> Vec<Draft>) -> Vec<Variant> {
         let (variant, model) = (&self.best, &self.judge.priced.context.machine.model);
         let code = Code::new(&variant.kernel, &variant.natures, model);
-        let Some(planner) = Planner::new(code.kernel, &code.graph, model) else { return Vec::new() };
+        let Some(planner) = code.planner() else { return Vec::new() };
         let timer = Timer { variant, code: &code, planner: &planner, precedents: &self.precedents };
-        let bodies = variant.hot.iter().map(|block| Body::new(variant, block.clone())).collect();
+        let bodies = variant.hot.iter().map(|block| Body::new(variant, &code, block.clone())).collect();
         let workshop = Workshop { timer, bodies, effort: self.effort };
         let finish = |(blocks, style): Draft| self.with_flags(workshop.timer.finish(blocks, style));
         make(&workshop).into_par_iter().map(finish).collect()

@@ -83,7 +83,7 @@ impl Annealer<'_> {
             _ => {
                 let ends = run(LONGEST_MOVE);
                 let ends = if ends.len() > 1 { vec![ends[0], ends[ends.len() - 1]] } else { Vec::new() };
-                (ends.clone(), ends.into_iter().filter(|&end| scrambled(seed ^ end as u64) % 2 == 0).collect())
+                (ends.clone(), ends.into_iter().filter(|&end| scrambled(seed ^ end as u64).is_multiple_of(2)).collect())
             }
         };
         let changed = if turned.is_empty() { &swapped } else { &turned };

@@ -65,7 +65,7 @@ impl Timer<'_> {
             );
             waits.extend(soon);
             let as_before = walker.levels().waits_down_to(self.planner.levels_at(id));
-            waits.extend(as_before.filter(|wait| self.code.counts_on(id, wait.counter)));
+            waits.extend(as_before.filter(|wait| self.code.counts_on(id, wait.counter, walker.levels())));
             if place + 1 == items.len() && (ends_in_branch || vocabulary.has_control_codes) {
                 waits.extend(at_end(&walker, self.planner.levels_after(last)));
             }

@@ -1,6 +1,6 @@
 //! Makes the drafts that each kind of edit offers.
 
-use warpwave_ir::InstructionId;
+use warpwave_ir::{Flow, Instruction, InstructionId, Nature};
 
 use super::body::Body;
 use super::placement::{Group, Placement};
@@ -23,7 +23,21 @@ pub(super) struct Workshop<'a> {
 
 impl Workshop<'_> {
     pub fn retimings(&self) -> Vec<Draft> {
-        self.in_each_style(self.each_block(|body, _| body.items.clone()), Style::default())
+        let mut drafts = self.in_each_style(self.each_block(|body, _| body.items.clone()), Style::default());
+        // With control codes, a no-op has an address that branches by number count on.
+        let kernel = self.timer.code.kernel;
+        let goes_by_label = |it: &Instruction| match it.flow {
+            Flow::Jump(target) | Flow::Call(Some(target)) => !kernel.labels_at(target).is_empty(),
+            Flow::Return => it.sources.is_empty(),
+            flow => matches!(flow, Flow::Next | Flow::Exit),
+        };
+        if kernel.vocabulary.has_control_codes && kernel.code.iter().all(goes_by_label) {
+            let works = |item: &&Item| item.nature != Nature::Filler || !item.instruction.signals.is_empty();
+            let blocks = self.each_block(|body, _| body.items.iter().filter(works).cloned().collect());
+            let keeps_blocks = blocks.iter().all(|items| !items.is_empty());
+            drafts.extend(self.in_each_style(blocks, Style::default()).into_iter().filter(|_| keeps_blocks));
+        }
+        drafts
     }
 
     pub fn reorderings(&self) -> Vec<Draft> {
