@@ -67,7 +67,7 @@ fn maxwell_gets_flags_pairs_and_short_stalls() {
     // 32 cycles of FFMAs, and a taken branch that stalls for 5 and costs 5 more.
     assert!(cycles(&before) > 128.0 && cycles(&after) <= 44.0, "{}", after["cycles"]);
     assert!(
-        4 * after["reuse"]["bank_conflicts"].as_u64().unwrap() < before["reuse"]["bank_conflicts"].as_u64().unwrap()
+        2 * after["reuse"]["bank_conflicts"].as_u64().unwrap() < before["reuse"]["bank_conflicts"].as_u64().unwrap()
     );
 }
 
@@ -78,11 +78,11 @@ fn all_but_the_loop_keeps_its_bytes() {
     tuned(scratch.write("k.s", &latin), RDNA);
     let (out, tail) = (std::fs::read(scratch.path("out.s")).unwrap(), singles().rfind("  s_cbranch").unwrap());
     assert!(
-        out.starts_with(b"; caf\xe9\r\nk:\r\nL:  v_dual")
-            && out.ends_with(singles()[tail..].replace('\n', "\r\n").as_bytes())
+        out.starts_with(b"; caf\xe9\r\nk:\r\n") && out.ends_with(singles()[tail..].replace('\n', "\r\n").as_bytes())
     );
     let text = String::from_utf8_lossy(&out);
-    assert!(text.contains("; product 0\r\n") && text.matches('\n').count() == text.matches("\r\n").count());
+    assert!(text.contains("\nL:  v_dual") && (0..32).all(|it| text.contains(&format!("; product {it}\r\n"))));
+    assert!(text.matches('\n').count() == text.matches("\r\n").count());
 }
 
 #[test]

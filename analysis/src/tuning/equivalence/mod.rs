@@ -83,8 +83,11 @@ fn are_comparable(kernels @ [old, new]: [&Kernel; 2], diagnostics: [&[Diagnostic
     }
     let (ours, theirs) = (&old.declared, &new.declared);
     // Such code holds addresses of its own instructions as plain numbers.
-    let is_pinned =
-        old.vocabulary.has_control_codes && old.code.iter().any(|it| matches!(it.flow, Flow::Indirect | Flow::Return));
+    let is_pinned = old.vocabulary.has_control_codes
+        && old.code.iter().any(|it| match it.flow {
+            Flow::Return => !it.sources.is_empty(),
+            flow => matches!(flow, Flow::Indirect | Flow::Call(None)),
+        });
     let branches = |kernel: &Kernel| Vec::from_iter(kernel.ids().filter(|&id| kernel[id].flow != Flow::Next));
     let reason = match () {
         _ if old.wave_size != new.wave_size => "the waves have different sizes",
