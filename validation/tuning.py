@@ -60,7 +60,9 @@ def rocblas(libraries: Path, count: int, seed: int, folder: Path) -> Iterator[tu
     """Asked for a symbol, llvm-objdump stops at its first label, so each kernel is cut out by addresses."""
     for target in AMD_TARGETS:
         library = min(libraries.glob(f"**/TensileLibrary_{target}*.co"))
-        starts = sorted((int(at, 16), name) for at, name in re.findall(r"(\w+) T (\S+)", output_of("llvm-nm-22", "-D", library)))
+        starts = sorted(
+            (int(at, 16), name) for at, name in re.findall(r"(\w+) T (\S+)", output_of("llvm-nm-22", "-D", library))
+        )
         for index in random.Random(seed).sample(range(len(starts) - 1), min(count, len(starts) - 1)):
             listing = folder / f"rocblas.{target}.{index}.s"
             if not listing.exists():
@@ -94,7 +96,10 @@ def tune(listing: Path, target: str, tuned: Path, tally: Tally) -> None:
         triple = ("-triple=amdgcn-amd-amdhsa", f"-mcpu={target}")
         assembled = run("llvm-mc-22", *triple, "-filetype=obj", tuned, "-o", binary)
         again.write_text(run("llvm-objdump-22", "-d", binary).stdout)
-        if assembled.returncode != 0 or '"equivalent": true' not in run("warpwave", "diff", listing, again, *options).stdout:
+        if (
+            assembled.returncode != 0
+            or '"equivalent": true' not in run("warpwave", "diff", listing, again, *options).stdout
+        ):
             tally.faults.append(f"{listing.name} does not assemble to an equivalent kernel: {assembled.stderr[:300]}")
 
 
