@@ -34,6 +34,8 @@ indices! {
     PipeId;
     /// One way in which the lanes of an access can lie.
     ShapeId;
+    /// One phase of a barrier, in a rehearsal.
+    EventId;
     /// A SIMD of the compute unit.
     SimdId;
     /// A wave of the compute unit.

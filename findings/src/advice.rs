@@ -39,6 +39,12 @@ words! {
         FewerBlocks,
         /// Edits that `tune` makes, of several kinds or of one that has no name above.
         Reschedule,
+        /// This and the later ones are for waves that have roles.
+        AddStage,
+        AddConsumer,
+        LagWait,
+        OverlapProducts,
+        LightenProducer,
     }
 }
 

@@ -9,6 +9,10 @@ use serde::Deserialize;
 use crate::figures::Written;
 
 const MOST_ARGUMENTS: usize = 4096;
+const MOST_AXES: usize = 5;
+const LONGEST_TILE_SIDE: u32 = 256;
+const MOST_TILE_BYTES: f64 = 262_144.0;
+const MOST_TENSOR_BYTES: f64 = 5e11;
 
 /// A kernel's arguments in its own order, such as `ptr,ptr,4096,0.5`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -32,7 +36,37 @@ pub enum Argument {
         value: f64,
         bytes: Option<u32>,
     },
-    TensorMap,
+    TensorMap(Tensor),
+}
+
+/// The shape and the tile are in elements, the innermost axis first. Those of axes that it lacks are 0.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tensor {
+    pub element_bits: u32,
+    pub shape: [u32; MOST_AXES],
+    pub tile: [u32; MOST_AXES],
+}
+
+impl Tensor {
+    /// `fp16:4096x4096:128x64`
+    fn parse(text: &str) -> Option<Self> {
+        let [kind, shape, tile] = Vec::from_iter(text.split(':').map(str::trim))[..] else { return None };
+        let digits = kind.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        let is_type = ["fp", "f", "bf", "tf", "i", "int", "u", "uint"].contains(&&kind[..kind.len() - digits.len()]);
+        let element_bits = digits.parse().ok().filter(|bits| is_type && [4, 8, 16, 32, 64].contains(bits))?;
+        let sides = |text: &str| {
+            text.rsplit('x').map(|side| side.trim().parse().ok().filter(|&it| it > 0)).collect::<Option<Vec<u32>>>()
+        };
+        let (shape, tile) = (sides(shape)?, sides(tile)?);
+        let bytes =
+            |sides: &[u32]| sides.iter().fold(f64::from(element_bits) / 8.0, |all, &side| all * f64::from(side));
+        let is_valid =
+            shape.len() == tile.len() && shape.len() <= MOST_AXES && tile.iter().all(|&side| side <= LONGEST_TILE_SIDE);
+        let padded = |sides: &[u32]| std::array::from_fn(|axis| sides.get(axis).copied().unwrap_or(0));
+        let fits = bytes(&tile) <= MOST_TILE_BYTES && bytes(&shape) <= MOST_TENSOR_BYTES;
+        (is_valid && fits).then(|| Self { element_bits, shape: padded(&shape), tile: padded(&tile) })
+    }
 }
 
 impl Arguments {
@@ -61,7 +95,7 @@ impl Argument {
             // A size such as 1e6 would reach the kernel as the bits of a float.
             "" if text.contains('e') && !text.contains("e-") => return None,
             "" => return float(None),
-            "tensor" => return Some(Self::TensorMap),
+            "tensor" => return Tensor::parse(text).map(Self::TensorMap),
             "f32" => return float(Some(4)),
             "f64" => return float(Some(8)),
             "i8" | "u8" => 1,
@@ -91,11 +125,13 @@ impl FromStr for Arguments {
         }
         let parse = |(word, number): (&&str, usize)| {
             Argument::parse(word).ok_or_else(|| {
-                format!(
-                    "argument {number} is `{}`; expected `ptr`, a number such as 4096 or 0.5, or one that fits its \
-                     type, such as i64:4096, u8:1 or f32:1e6",
-                    warpwave_ir::printable(&String::from_iter(word.chars().take(40)))
-                )
+                let expected = match word.starts_with("tensor") {
+                    true => "a type, a shape and a box, as in tensor:fp16:4096x4096:128x64, with the same one to five axes; \
+                             a box has sides up to 256, and at most 256 KiB",
+                    false => "`ptr`, a number such as 4096 or 0.5, or one that fits its type, such as i64:4096, u8:1 or f32:1e6",
+                };
+                let shown = warpwave_ir::printable(&String::from_iter(word.chars().take(40)));
+                format!("argument {number} is `{shown}`; expected {expected}")
             })
         };
         let list = words.iter().zip(1..).map(parse).collect::<Result<_, _>>()?;

@@ -133,6 +133,7 @@ words! {
         Barriers,
         /// The slots that are left do not hold another whole workgroup.
         BlockSize,
+        TensorMemory,
     }
 
     #[non_exhaustive]
@@ -180,6 +181,7 @@ impl std::fmt::Display for Limiter {
             Self::Workgroups => "workgroup slots",
             Self::Barriers => "barriers",
             Self::BlockSize => "block size",
+            Self::TensorMemory => "tensor memory",
         })
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use warpwave_ir::{Category, DataType, Source, Unit};
 
 use crate::gemm::Gemm;
+use crate::roles::Role;
 use crate::timing::{Bottleneck, Bound, ByMemoryLevel, Cause, Chains, MemoryLevel};
 
 findings! {
@@ -34,6 +35,9 @@ findings! {
         /// Null unless most multiply-adds accumulate products of two loaded operands.
         pub gemm: Option<Gemm>,
         pub chains: Chains,
+        /// Empty unless the waves were simulated each on its own path. The cycles are then those of the whole unit for
+        /// as much of the main work as one iteration has, whichever role does it.
+        pub roles: Vec<Role>,
         /// Estimated SIMD time, with `waves` waves resident and global loads served from `memory`.
         pub cycles: f64,
         pub waves: f64,

@@ -19,6 +19,8 @@ pub enum Class {
     Matrix,
     /// A matrix instruction that runs in the background until a wait asks for it.
     MatrixAsync,
+    /// A subclass of `MatrixAsync`, which one thread issues for the whole unit.
+    UnitMatrix,
     Integer,
     /// An add, shift or move of 64 bits.
     WideInteger,
@@ -47,6 +49,10 @@ pub enum Class {
     ConstantLoad,
     /// An exchange between lanes through the shared-memory crossbar.
     Shuffle,
+    /// A subclass of `Shuffle`, which works on a barrier in memory.
+    Handshake,
+    /// A subclass of `Shuffle`: a move between registers and tensor memory.
+    TensorMemory,
     SharedLoad,
     /// A shared-memory load that hands out matrix fragments.
     SharedMatrixLoad,
@@ -55,6 +61,8 @@ pub enum Class {
     GlobalStore,
     /// A copy from global to shared memory that passes no register.
     AsyncCopy,
+    /// A subclass of `AsyncCopy` and `GlobalStore`, which an engine carries out.
+    BulkCopy,
     Branch,
     Barrier,
     Wait,
@@ -89,14 +97,16 @@ impl Class {
     pub fn category(self) -> Category {
         use Class::*;
         match self {
-            Fp32 | Fp32Fused | Exponential | Fp32Packed | Fp16 | Bf16 | Fp64 | Dot | Matrix | MatrixAsync | Convert
-            | FastConvert | Convert64 | Transcendental | Transcendental64 => Category::OtherFloat,
+            Fp32 | Fp32Fused | Exponential | Fp32Packed | Fp16 | Bf16 | Fp64 | Dot | Matrix | MatrixAsync
+            | UnitMatrix | Convert | FastConvert | Convert64 | Transcendental | Transcendental64 => {
+                Category::OtherFloat
+            }
             Integer | WideInteger | Shift | Multiply | WideMultiply | Compare | MinMax | Move | Swap | Lane
             | SpecialRead | ScalarSpecialRead => Category::Integer,
             Scalar => Category::Scalar,
             ConstantLoad => Category::ConstantMemory,
-            Shuffle | SharedLoad | SharedMatrixLoad | SharedStore => Category::SharedMemory,
-            GlobalLoad | GlobalStore | AsyncCopy => Category::GlobalMemory,
+            Shuffle | Handshake | TensorMemory | SharedLoad | SharedMatrixLoad | SharedStore => Category::SharedMemory,
+            GlobalLoad | GlobalStore | AsyncCopy | BulkCopy => Category::GlobalMemory,
             Branch | Barrier => Category::Control,
             Wait | Nop | Hint => Category::Wait,
             Unknown => Category::Unknown,

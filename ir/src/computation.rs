@@ -33,6 +33,7 @@ pub enum Term {
     GridSize(Axis),
     /// The grid's size in threads.
     GridThreads(Axis),
+    Cluster(Cluster),
     /// The lane's index in its wave.
     Lane,
     /// The lower or upper 32 lanes that may be active, a bit for each.
@@ -56,6 +57,23 @@ pub enum Axis {
 
 impl Axis {
     pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+}
+
+/// A fact about the clusters that a launch's blocks come in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cluster {
+    /// The block's place in its own.
+    Rank,
+    Blocks,
+    Size(Axis),
+    /// One over the size, as a float.
+    Reciprocal(Axis),
+    /// How many the grid has.
+    Count(Axis),
+    /// 1 where the launch has clusters.
+    IsLaunched,
+    /// Which of the launch's shapes it has, where the device may fall back to a smaller one.
+    Shape,
 }
 
 /// Memory that a launch sets up, and that code reaches through a pointer.

@@ -75,6 +75,9 @@ pub enum Code {
     DataDependent,
     UnevenGrid,
     StaleReuse,
+    Deadlock,
+    UnknownHandshake,
+    AssumedRoles,
 }
 
 impl Code {
@@ -90,6 +93,7 @@ impl Code {
             | Self::IdleWait
             | Self::DataDependent
             | Self::UnevenGrid
+            | Self::AssumedRoles
             | Self::UnfinishedStore => Severity::Note,
             Self::GuessedTarget
             | Self::NeedsPreprocessor
@@ -97,6 +101,8 @@ impl Code {
             | Self::NotOnTarget
             | Self::UnknownMatrixShape
             | Self::CannotLaunch
+            | Self::Deadlock
+            | Self::UnknownHandshake
             | Self::CallInLoop
             | Self::SharedOverrun
             | Self::TooTangled

@@ -1,6 +1,6 @@
 //! Says what one instruction is: what it reads and writes, where it goes, and what it waits for.
 
-use crate::{Category, Class, Computation, Operand, Register, Signal, Term, Wait, Work};
+use crate::{Category, Class, Command, Computation, Operand, Register, Signal, Term, Wait, Work};
 
 /// An index into [`crate::Kernel::code`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,6 +29,7 @@ pub struct Instruction {
     pub work: Option<Work>,
     pub access: Option<Access>,
     pub effect: Effect,
+    pub command: Option<Box<Command>>,
     /// A no-op that is only there to align what follows.
     pub is_padding: bool,
     /// Its constant is an address in the program, which moves when other code does.
@@ -57,6 +58,7 @@ impl Instruction {
             work: None,
             access: None,
             effect: Effect::None,
+            command: None,
             is_padding: false,
             holds_address: false,
             size: 8,
@@ -92,6 +94,18 @@ impl Instruction {
 
     pub fn flops(&self) -> u64 {
         self.work.map_or(0, |work| work.flops.into())
+    }
+
+    pub fn command(&self) -> Option<&Command> {
+        self.command.as_deref()
+    }
+
+    pub fn is_bulk_copy(&self) -> bool {
+        self.subclass == Some(Class::BulkCopy)
+    }
+
+    pub fn is_handshake(&self) -> bool {
+        self.command().is_some_and(Command::is_handshake)
     }
 
     /// Whether the next instruction can follow this one.
@@ -183,6 +197,7 @@ pub struct Access {
     pub in_range: Term,
     /// What a store to shared memory writes.
     pub data: Option<Operand>,
+    pub stores_zero: bool,
     /// The address decides whether this reaches global or shared memory.
     pub is_generic: bool,
     pub layout: Layout,
@@ -199,6 +214,7 @@ impl Access {
             address: None,
             in_range: Term::ONES,
             data: None,
+            stores_zero: false,
             is_generic: false,
             layout: Layout::Lanes,
         }
@@ -231,8 +247,8 @@ pub enum Effect {
     Commit,
     /// Orders memory or signals to others, or reaches registers that it does not name, so no wait may move past it.
     Fence,
-    /// Works on a barrier in memory, which counts arrivals and bytes.
-    Handshake,
+    /// Stops the kernel with an error.
+    Trap,
     /// Switches some lanes off. The register gets the mask as it was.
     NarrowLanes(Option<Register>),
     /// Switches lanes back on, from a saved mask.

@@ -31,7 +31,8 @@ pub struct Kernel {
     pub joined_instructions: usize,
     /// In code order.
     pub labels: Vec<Label>,
-    /// Pairs of an indirect jump and a place that it goes to, where the listing says; in the order of the jumps.
+    /// Pairs of an indirect jump and a place that it goes to, where the listing says; in the order of the jumps, and
+    /// of each one's table.
     pub cases: Vec<(InstructionId, InstructionId)>,
     pub diagnostics: Vec<Diagnostic>,
     pub sources: SourceMap,
@@ -50,6 +51,12 @@ impl Kernel {
     /// From `first` up to, but not including, `end`.
     pub fn between(&self, first: InstructionId, end: InstructionId) -> &[Instruction] {
         self.code.get(first.index()..end.index()).unwrap_or_default()
+    }
+
+    /// Whether its blocks work in pairs, of which one starts the products for both.
+    pub fn has_paired_blocks(&self) -> bool {
+        let is_shared = |it: &Instruction| it.work.and_then(|work| work.matrix).is_some_and(|shape| shape.multi_block);
+        self.code.iter().any(|it| it.subclass == Some(crate::Class::UnitMatrix) && is_shared(it))
     }
 
     /// The opcode as written, for display.
@@ -113,6 +120,9 @@ pub struct Vocabulary {
     /// An instruction's text without what a dialect, an address or a label adds to it. With `true`, also without
     /// the numbers of its registers.
     pub comparable: fn(&str, bool) -> String,
+    /// Gives a [`crate::Command::Multiply`] its work, from its descriptor and a mask of the bits that are not known.
+    /// Does nothing where those leave it open.
+    pub describe_product: fn(&mut Instruction, u32, u32),
     pub syntax: &'static dyn Syntax,
 }
 
@@ -131,6 +141,8 @@ pub struct Declared {
     pub shared_bytes: Option<u32>,
     pub scratch_bytes: Option<u32>,
     pub barriers: Option<u32>,
+    /// Of tensor memory, for one block.
+    pub tensor_columns: Option<u32>,
     pub block_shape: Option<BlockShape>,
     /// How many of the thread's indices the launch sets up.
     pub axes: Option<u32>,

@@ -3,6 +3,7 @@
 //! The IR says what an instruction *is*. What it *costs* is the model's business.
 
 mod class;
+mod command;
 mod computation;
 mod counter;
 mod diagnostic;
@@ -17,7 +18,8 @@ mod wave;
 mod work;
 
 pub use class::{Category, Class};
-pub use computation::{Axis, Computation, LaunchField, Segment, Term};
+pub use command::{Backlog, CLUSTER_BARRIER, Command, Extent};
+pub use computation::{Axis, Cluster, Computation, LaunchField, Segment, Term};
 pub use counter::{Counter, CounterInfo, Release, Signal, Wait};
 pub use diagnostic::{Code, Diagnostic, Severity, printable};
 pub use instruction::{Access, Control, Effect, Flow, Guard, Instruction, InstructionId, Layout, Space};

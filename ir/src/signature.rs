@@ -2,6 +2,8 @@
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {
+    /// Where the first of them lies in the memory that holds them. It decides their alignment.
+    pub start: u32,
     /// Where the last of them ends.
     pub bytes: Option<u32>,
     /// In order, without those that the runtime adds. Empty where the listing does not show them.

@@ -60,7 +60,7 @@ pub struct MatrixShape {
     /// The rows, columns and depth of what one wave computes. Blocks count as rows.
     pub sides: [u16; 3],
     pub rows: u8,
-    /// Several independent small products in one instruction.
+    /// Several independent small products in one instruction, or one unit's half of a product that two share.
     pub multi_block: bool,
     /// The FLOPs are those of the dense product that the instruction stands for.
     pub sparse: bool,

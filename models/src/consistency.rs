@@ -37,6 +37,7 @@ pub(crate) fn check(model: &Model) -> Result<(), Inconsistency> {
         .chain(shadowed)
         .chain(&model.issue.slot)
         .chain(&model.matrix.pipe)
+        .chain(model.matrix.unit.as_ref().map(|it| &it.pipe))
         .chain(model.shared_memory.as_ref().map(|it| &it.pipe));
     if let Some(name) = named.find(|name| !model.pipes.contains_key(*name)) {
         return Err(Inconsistency::UnknownPipe { name: name.clone() });

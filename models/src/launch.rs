@@ -28,6 +28,8 @@ pub struct Caches {
     pub l2_rate: f64,
     /// When one asks alone.
     pub port_rate: f64,
+    /// The share of bulk loads' hits that L2 has to serve. The rest are merged with other units' on the way.
+    pub bulk_share: Option<f64>,
     /// The least that a store moves. One of fewer bytes has to be merged with what is there.
     pub write_bytes: NonZeroU32,
     /// Of a cache between L2 and DRAM; 0 where there is none.
@@ -77,6 +79,7 @@ pub(crate) fn out_of_range(caches: &Caches, costs: &LaunchCosts) -> Option<(&'st
         ("caches.l2_usable", caches.l2_usable, share),
         ("caches.l2_parts", caches.l2_parts.get().into(), [1.0, 64.0]),
         ("caches.l2_rate", caches.l2_rate, rate),
+        ("caches.bulk_share", caches.bulk_share.unwrap_or(1.0), share),
         ("caches.port_rate", caches.port_rate, rate),
         ("caches.last_level_mib", caches.last_level_mib, any),
         ("caches.last_level_rate", caches.last_level_rate, if caches.last_level_mib > 0.0 { rate } else { any }),

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warpwave_ir::{Class, DataType, Unit, Work};
+use warpwave_ir::{Class, DataType, Instruction, Unit, Work};
 
 use crate::launch::{Caches, LaunchCosts};
 
@@ -60,6 +60,18 @@ impl Model {
             };
         }
         Some(peak)
+    }
+
+    /// Whether it says what the instruction costs. No other class can stand in for one that an engine carries out.
+    pub fn has_cost(&self, instruction: &Instruction) -> bool {
+        let has_engine = match instruction.subclass {
+            Some(Class::UnitMatrix) => self.matrix.unit.is_some(),
+            Some(Class::BulkCopy) => self.memory.bulk_rate.is_some(),
+            _ => true,
+        };
+        has_engine
+            && self.classes.contains_key(&instruction.class)
+            && instruction.work.is_none_or(|work| self.peak(work).is_some())
     }
 
     /// The time of a matrix product in its pipe, without the overhead.
@@ -129,6 +141,8 @@ pub struct Residency {
     pub listed_shared_includes_reserved: bool,
     /// Named barriers, shared by the resident workgroups.
     pub barriers: Option<u32>,
+    /// The columns of tensor memory, which they share too.
+    pub tensor_columns: Option<u32>,
 }
 
 impl Residency {
@@ -162,6 +176,9 @@ pub struct Issue {
     pub taken_branch: u32,
     /// Cycles from the last arrival at a barrier to the release.
     pub barrier: u32,
+    /// The same for a barrier in memory, and for that of a cluster. Each is `barrier` where it is left out.
+    pub memory_barrier: Option<u32>,
+    pub cluster_barrier: Option<u32>,
     /// The least latency of a result that is used as a guard or branch condition.
     pub condition_latency: u32,
     /// A dependent instruction that no hint holds back waits inside its pipe and blocks the other waves.
@@ -248,6 +265,8 @@ pub struct Memory {
     pub sector_bytes: Option<NonZeroU32>,
     #[serde(default)]
     pub lookup: Lookup,
+    /// The bytes that a unit's copy engine moves in a cycle.
+    pub bulk_rate: Option<NonZeroU32>,
 }
 
 impl Memory {
@@ -299,6 +318,20 @@ pub struct Matrix {
     /// The first that fits gives the least cycles.
     pub floors: Vec<ShapeFloor>,
     pub shadows: Vec<Shadow>,
+    pub unit: Option<UnitMatrix>,
+}
+
+/// For products that one thread issues for the whole unit. Each takes the longest of its sums, its FLOPs over the peak,
+/// and its reads from shared memory.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UnitMatrix {
+    /// One that all SIMDs share.
+    pub pipe: String,
+    /// Elements of the result.
+    pub sums_per_cycle: NonZeroU32,
+    /// A product of fewer rows takes as long, unless two units share it.
+    pub least_rows: u32,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -94,7 +94,7 @@ impl Dialect {
     /// The addresses of each wave's stores. `None` where one is not known.
     fn run(&self, text: &str) -> Option<Vec<Vec<u64>>> {
         let kernel = decode(text, self.target).remove(0);
-        let launch = Launch { block: Some(BlockShape([128, 1, 1])), grid: Some([1; 3]), arguments: Vec::new() };
+        let launch = Launch { block: Some(BlockShape([128, 1, 1])), grid: Some([1; 3]), ..Launch::default() };
         let steps = run_block(&kernel, &launch, [0; 3], 10_000)?.into_iter().flatten();
         steps.filter(|step| kernel[step.id].class == Class::GlobalStore).map(|step| step.addresses).collect()
     }

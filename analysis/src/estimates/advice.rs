@@ -7,6 +7,7 @@ use warpwave_ir::{Category, Class, InstructionId, Kernel, Space, Unit};
 
 use super::experiment::{Experiment, Precision};
 use super::priced_region::PricedRegion;
+use super::roles::{self, Performance};
 use super::waits;
 use crate::execution::Stream;
 use crate::index::StepId;
@@ -36,17 +37,25 @@ pub(crate) fn advise(priced: &PricedRegion, report: &KernelReport) -> Vec<Advice
     if hot.spent_on(Cause::FmaAtPeak) * LEAST_SPEEDUP > hot.cycles {
         return Vec::new();
     }
-    let adviser = Adviser { priced, kernel: priced.context.kernel, steps: &priced.program.steps, hot };
+    let performance = priced.performance(hot.memory);
+    let adviser = Adviser {
+        priced,
+        kernel: priced.context.kernel,
+        steps: &priced.program.steps,
+        hot,
+        performance: performance.as_ref(),
+    };
     let price = |trial: Trial| adviser.price(trial);
     let plain = [
         adviser.shared_conflicts().map(price),
         adviser.scattered().map(price),
         adviser.spills().map(price),
         adviser.pairing().map(price),
-        adviser.occupancy(report).map(price),
-        adviser.chain().map(price),
+        adviser.occupancy(report).filter(|_| performance.is_none()).map(price),
+        adviser.chain().filter(|_| performance.is_none()).map(price),
     ];
     let mut advice: Vec<_> = plain.into_iter().flatten().collect();
+    advice.extend(performance.iter().flat_map(|it| roles::advise(it, hot)));
     for cause in [Cause::GlobalMemory, Cause::SharedMemory, Cause::ConstantMemory] {
         // One wait is a smaller job than all of them, so it is named where it brings most of their gain.
         let [one, all] = [true, false].map(|only_worst| adviser.covered_waits(cause, only_worst).map(price));
@@ -71,6 +80,7 @@ struct Adviser<'a> {
     kernel: &'a Kernel,
     steps: &'a [Step],
     hot: &'a HotRegion,
+    performance: Option<&'a Performance<'a>>,
 }
 
 impl Adviser<'_> {
@@ -83,8 +93,13 @@ impl Adviser<'_> {
             self.priced.dependences.iter().copied().filter(is_kept),
             &self.priced.context.machine.model,
         );
-        let cycles =
-            Experiment { program: &program, residents, ..self.priced.experiment() }.cycles(Precision::SETTLED, &mut ());
+        let cycles = match self.performance {
+            Some(performance) => {
+                performance.with_steps(steps.iter().map(|&it| (self.id(it), &program.steps[it]))).cycles()
+            }
+            None => Experiment { program: &program, residents, ..self.priced.experiment() }
+                .cycles(Precision::SETTLED, &mut ()),
+        };
         let ids = || steps.iter().map(|&step| self.id(step));
         let lines = BTreeSet::from_iter(ids().map(|id| self.kernel[id].line));
         let utilization = self.hot.fma_utilization.filter(|_| self.hot.flops > 0);
@@ -262,6 +277,7 @@ impl Adviser<'_> {
                     | Class::ConstantLoad
             );
             is_load
+                && !self.kernel[self.id(edge.producer)].is_bulk_copy()
                 && self.steps[edge.producer].wait_cause() == cause
                 && (!only_worst || self.line(edge.consumer) == worst.line)
         };
@@ -295,7 +311,8 @@ impl Adviser<'_> {
 
     fn fewer_loads(&self, space: Space) -> Option<Trial> {
         let is_load = |index: StepId, step: &Step| {
-            self.kernel[self.id(index)].access.is_some_and(|it| it.space == space && !it.is_store) && !step.is_main
+            self.kernel[self.id(index)].access.is_some_and(|it| it.space == space && !it.is_store && it.bytes > 0)
+                && !step.is_main
         };
         let loads = Some(self.select(|index, step| self.hot.flops > 0 && is_load(index, step)))
             .filter(|loads| loads.len() > 1)?;

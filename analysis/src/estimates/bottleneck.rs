@@ -43,7 +43,8 @@ fn bandwidth_of(program: &Program, limit: Limit) -> Option<Bottleneck> {
     let mut users = Budget::default();
     for step in &program.steps {
         // Apart from its own pipe, a matrix instruction only queues for shared memory.
-        let cause = if step.class.is_matrix() { Cause::SharedMemory } else { step.wait_cause() };
+        let cause =
+            if step.class.is_matrix() && step.jobs.is_empty() { Cause::SharedMemory } else { step.wait_cause() };
         users[cause as usize] += f64::from(program.demand(step, pipe));
     }
     match Cause::ALL.iter().copied().max_by(|&a, &b| users[a as usize].total_cmp(&users[b as usize]))? {

@@ -22,6 +22,7 @@ pub(super) fn waves_to_simulate(
             Limiter::Registers => "registers",
             Limiter::SharedMemory => "shared memory",
             Limiter::Barriers => "barriers",
+            Limiter::TensorMemory => "tensor memory",
             _ => "threads",
         };
         let message = format!("one workgroup needs more {need} than this target allows, so the kernel cannot launch");
@@ -66,7 +67,7 @@ pub(super) fn diagnose_region(
         report(
             Code::UnknownMatrixShape,
             shapeless,
-            "takes its shape from a register, so its FLOPs and time are not known",
+            "takes its shape from a descriptor that is no constant, so its FLOPs and time are not known",
         );
     }
     // Text around the hot region is most likely just that.

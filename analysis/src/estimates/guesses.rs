@@ -9,7 +9,8 @@ use warpwave_findings::evidence::{Fact, Guess, Speed, Value};
 use warpwave_findings::{BlockSize, BlockSizeSource, KernelReport};
 
 use super::priced_region::{Context, PricedRegion};
-use crate::execution::{RegionFinder, with_shared_pointers_followed};
+use super::roles;
+use crate::execution::{RegionFinder, resolved};
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::{Usage, static_shared_bytes};
 use crate::settings::{Settings, model_hash};
@@ -23,7 +24,7 @@ const BLOCK_WIDTHS: [u32; 2] = [32, 16];
 pub fn add_guesses(report: &mut KernelReport, kernels: &[&Kernel], machines: &[&Machine], settings: &Settings) {
     let mut guesses = Vec::new();
     for &kernel in kernels {
-        let followed = with_shared_pointers_followed(kernel);
+        let followed = resolved(kernel);
         let kernel = followed.as_ref().unwrap_or(kernel);
         let finder = RegionFinder::new(kernel, settings);
         let usage = Usage::of(kernel, finder.shared_reach(&machines[0].model.residency));
@@ -66,7 +67,8 @@ fn block_sizes(report: &KernelReport, settings: &Settings) -> Vec<BlockSize> {
     if let Some(given) = settings.block_size {
         return vec![given];
     }
-    let sizes = report.occupancy.block_size.map_or(BLOCK_SIZES.into(), |size| vec![size]);
+    let plausible = if report.hot_region.roles.is_empty() { BLOCK_SIZES.into() } else { roles::BLOCK_SIZES.into() };
+    let sizes = report.occupancy.block_size.map_or(plausible, |size| vec![size]);
     let has_more_axes = report.diagnostics.iter().any(|it| it.code == Code::AssumedBlockShape);
     let shapes = |size: u32| {
         let widths = BLOCK_WIDTHS.into_iter().filter(move |&it| has_more_axes && it < size && size.is_multiple_of(it));
@@ -109,10 +111,12 @@ struct Outcome {
     /// Only where the loop uses DRAM.
     bandwidth: Option<f64>,
     speed: Speed,
+    /// Its roles can work together in such a block.
+    can_run: bool,
     shared_conflict: Option<u32>,
 }
 
-/// Leaves out the launches that do not fit.
+/// Leaves out the launches that do not fit, or cannot run.
 fn estimate(
     kernel: &Kernel,
     finder: &RegionFinder,
@@ -138,24 +142,25 @@ fn estimate(
         let (inputs, bandwidth) =
             ((machine.fingerprint, settings.block_size, waves), machine.dram_bytes_per_simd_cycle());
         let known = outcomes.iter().find(|it| it.inputs == inputs && it.bandwidth.is_none_or(|own| own == bandwidth));
-        let Outcome { speed, shared_conflict, .. } = known.copied().unwrap_or_else(|| {
+        let Outcome { speed, shared_conflict, can_run, .. } = known.copied().unwrap_or_else(|| {
             let priced =
                 PricedRegion::new(Context { kernel, machine, settings, finder, region: &region, footprint, waves });
             outcomes.push(Outcome {
                 inputs,
                 bandwidth: (priced.program.dram_bytes() > 0.0).then_some(bandwidth),
                 speed: priced.speed(),
+                can_run: !matches!(priced.cast, Some(Err(_))),
                 shared_conflict: priced.accesses().shared().worst_conflict,
             });
             outcomes[outcomes.len() - 1]
         });
-        guesses.push(Guess {
+        guesses.extend(can_run.then(|| Guess {
             values: values.clone().into_iter().chain(of_machine.clone()).collect(),
             speed,
             waves_per_simd,
             vector_registers: footprint.used_registers,
             shared_conflict,
-        });
+        }));
     }
     guesses
 }

@@ -1,17 +1,19 @@
 //! Runs the estimates for the hot region, and puts their findings together.
 
 use warpwave_findings::evidence::Digest;
-use warpwave_findings::{self as findings, Bound, ByMemoryLevel, Detail, HotRegion, MemoryLevel, rounded};
+use warpwave_findings::{
+    self as findings, Bound, ByMemoryLevel, Detail, HotRegion, MemoryLevel, Role, Timeline, rounded,
+};
 
 use super::annotation::{self, LineFacts};
 use super::bottleneck::bottleneck;
-use super::budget::{self, StepBudgets};
+use super::budget::{self, Budget, StepBudgets};
 use super::chains::{Chains, LatencyChain};
 use super::experiment::{Experiment, Precision};
 use super::ledger::Ledger;
 use super::needs::Needs;
 use super::priced_region::{Context, PricedRegion};
-use super::{digest, reuse, timeline, waits};
+use super::{digest, reuse, roles, timeline, waits};
 use crate::passes::dependence::Dependence;
 use crate::passes::gemm::Products;
 use crate::passes::{code, mix};
@@ -24,10 +26,9 @@ pub(super) fn findings(
 ) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
     let PricedRegion { context: Context { kernel, machine, settings, region, waves, .. }, work, program, .. } = priced;
     let (model, instructions) = (&machine.model, || region.instructions(kernel));
-    let mut ledger = Ledger::new(program, priced.residents);
-    let exact = priced.experiment().cycles(Precision::FINE, &mut ledger);
+    let Simulated { cycles: exact, losses, roles, timeline } = simulate(priced);
     let (estimate, bounds) = (priced.estimate(exact), priced.experiment().bounds());
-    let spent = StepBudgets::new(program, &bounds, estimate.cycles, ledger.losses());
+    let spent = StepBudgets::new(program, &bounds, estimate.cycles, losses);
     let [l1, l2, dram] = MemoryLevel::ALL.map(|level| priced.estimate(priced.cycles_at(level, exact)));
     let chains = Chains { dependences: &priced.dependences, program, model };
     let (recurrence, critical_path) = (chains.recurrence(), chains.critical_path());
@@ -44,7 +45,7 @@ pub(super) fn findings(
         recurrence: &recurrence,
         critical_path: &critical_path,
     };
-    let detail = settings.detail.then(|| Box::new(detail(priced, &facts, &waits, gemm.as_ref())));
+    let detail = settings.detail.then(|| Box::new(detail(priced, &facts, &waits, gemm.as_ref(), timeline)));
     let mut digest = needs.for_gate.then(|| Box::new(digest::digest(priced.accesses(), &banks, &spent)));
     if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
         digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
@@ -78,6 +79,7 @@ pub(super) fn findings(
         reuse,
         gemm: gemm.as_ref().and_then(Products::describe),
         chains: describe_chains(priced, estimate.cycles, [&recurrence, &critical_path], &waits),
+        roles,
         cycles: estimate.cycles,
         waves: *waves,
         memory: settings.memory,
@@ -90,6 +92,28 @@ pub(super) fn findings(
         by_memory_level: ByMemoryLevel { l1, l2, dram },
     };
     (hot_region, detail, digest)
+}
+
+struct Simulated {
+    cycles: f64,
+    /// For each step.
+    losses: Vec<Budget>,
+    roles: Vec<Role>,
+    /// That of the roles, where one is wanted.
+    timeline: Option<Timeline>,
+}
+
+fn simulate(priced: &PricedRegion) -> Simulated {
+    let settings = priced.context.settings;
+    let Some(performance) = priced.performance(settings.memory) else {
+        let mut ledger = Ledger::new(&priced.program, priced.residents);
+        let cycles = priced.experiment().cycles(Precision::FINE, &mut ledger);
+        return Simulated { cycles, losses: ledger.losses(), roles: Vec::new(), timeline: None };
+    };
+    let run = performance.run(0);
+    let roles = roles::describe(&performance, &run);
+    let timeline = settings.timeline.then(|| roles::timeline(&performance, &run, &roles));
+    Simulated { cycles: performance.cycles(), losses: performance.losses(&run), roles, timeline }
 }
 
 fn describe_chains(
@@ -115,7 +139,13 @@ fn describe_chains(
     }
 }
 
-fn detail(priced: &PricedRegion, facts: &LineFacts, waits: &[Dependence], gemm: Option<&Products>) -> Detail {
+fn detail(
+    priced: &PricedRegion,
+    facts: &LineFacts,
+    waits: &[Dependence],
+    gemm: Option<&Products>,
+    of_roles: Option<Timeline>,
+) -> Detail {
     let Context { kernel, settings, finder, region, footprint, .. } = priced.context;
     let in_brief = |instruction| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(instruction)).into();
     let banks = priced.context.machine.model.banks.as_ref();
@@ -126,6 +156,6 @@ fn detail(priced: &PricedRegion, facts: &LineFacts, waits: &[Dependence], gemm: 
         live_registers: kernel.ids().map(|id| kernel[id].line).zip(facts.live.iter().copied()).collect(),
         staircase: footprint.staircase(),
         tile: gemm.map_or(Vec::new(), |it| it.accumulators(banks, |step| facts.banks[step].has_conflict)),
-        timeline: settings.timeline.then(|| timeline::record(priced.experiment(), waits)),
+        timeline: of_roles.or_else(|| settings.timeline.then(|| timeline::record(priced.experiment(), waits))),
     }
 }

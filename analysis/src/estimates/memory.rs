@@ -82,7 +82,13 @@ impl Accesses<'_> {
     }
 
     fn traffic(self, space: Space, more_bytes: u64) -> Traffic {
-        mix::traffic(self.region.instructions(self.kernel), space, self.kernel.wave_size, more_bytes)
+        let bulk_bytes = |id: &InstructionId| self.touches.of(*id).bulk_bytes;
+        mix::traffic(
+            self.region.trace.iter().map(|id| (&self.kernel[*id], bulk_bytes(id))),
+            space,
+            self.kernel.wave_size,
+            more_bytes,
+        )
     }
 
     /// Of the scalar loads that stream.
@@ -114,7 +120,8 @@ impl Accesses<'_> {
 
     fn known_and_unknown(self, space: Space) -> (Vec<(InstructionId, Spread)>, Vec<u32>) {
         let (mut known, mut unknown_lines) = (Vec::new(), Vec::new());
-        for id in self.ids(space) {
+        // An engine or a matrix pipe lays these out by itself.
+        for id in self.ids(space).into_iter().filter(|&id| self.kernel[id].command.is_none()) {
             match self.touches.of(id).worst {
                 Some(spread) => known.push((id, spread)),
                 None => unknown_lines.push(self.kernel[id].line),

@@ -19,6 +19,7 @@ mod pace;
 mod priced_region;
 mod report;
 mod reuse;
+mod roles;
 mod timeline;
 mod tricks;
 mod waits;

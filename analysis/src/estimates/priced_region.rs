@@ -2,11 +2,12 @@
 
 use warpwave_findings::evidence::Speed;
 use warpwave_findings::{Estimate, MemoryLevel, Trick, TrickKind, WorkShare, rounded};
-use warpwave_ir::Kernel;
+use warpwave_ir::{Diagnostic, Kernel};
 use warpwave_models::Machine;
 
 use super::experiment::{Experiment, Precision};
 use super::memory::Accesses;
+use super::roles::{Cast, Performance};
 use crate::execution::{RegionFinder, Touches};
 use crate::passes::dependence::{self, Dependence};
 use crate::passes::occupancy::Footprint;
@@ -34,15 +35,19 @@ pub(crate) struct PricedRegion<'a> {
     pub dependences: Vec<Dependence>,
     pub program: Program,
     pub residents: Residents,
+    /// Where the waves have roles: the block that they make up, or why they cannot be followed.
+    pub cast: Option<Result<Cast, Diagnostic>>,
 }
 
 impl<'a> PricedRegion<'a> {
     pub fn new(context: Context<'a>) -> Self {
         let Context { kernel, machine, settings, finder, region, .. } = context;
-        Self::with_touches(
-            context,
-            Touches::new(kernel, &finder.flow, region, &machine.model, settings.block_shape(kernel)),
-        )
+        let mut touches = Touches::new(kernel, &finder.flow, region, &machine.model, settings.block_shape(kernel));
+        let cast = Cast::new(context);
+        let Some(Ok(own)) = &cast else { return Self { cast, ..Self::with_touches(context, touches) } };
+        own.copied_bytes().for_each(|(id, bytes)| touches.0.entry(id).or_default().bulk_bytes = bytes);
+        let context = Context { waves: own.residents.waves_per_simd(), ..context };
+        Self { cast, ..Self::with_touches(context, touches) }
     }
 
     pub fn with_touches(context: Context<'a>, touches: Touches) -> Self {
@@ -54,7 +59,20 @@ impl<'a> PricedRegion<'a> {
         program.link(kernel, dependences.iter().copied(), &machine.model);
         let residents =
             Residents { simds: footprint.simds() as usize, waves: 1, block_waves: footprint.group_waves() as usize };
-        Self { context, work, touches, dependences, program, residents: residents.with_waves_per_simd(waves) }
+        Self {
+            context,
+            work,
+            touches,
+            dependences,
+            program,
+            residents: residents.with_waves_per_simd(waves),
+            cast: None,
+        }
+    }
+
+    /// Where the waves have roles, and can be followed.
+    pub(super) fn performance(&self, level: MemoryLevel) -> Option<Performance<'_>> {
+        Some(Performance::new(self, self.cast.as_ref()?.as_ref().ok()?, level))
     }
 
     pub fn pricer(&self) -> Pricer<'_> {
@@ -72,6 +90,10 @@ impl<'a> PricedRegion<'a> {
 
     /// The cycles with all global data at one level, given the region's own.
     pub fn cycles_at(&self, level: MemoryLevel, own_cycles: f64) -> f64 {
+        if let Some(performance) = self.performance(level) {
+            let cycles = performance.cycles();
+            return if Precision::ROUGH.tells_apart(cycles, own_cycles) { cycles } else { own_cycles };
+        }
         let mut program = self.program.clone();
         if !self.pricer().place(&mut program, &self.touches, level) {
             return own_cycles;
@@ -116,7 +138,11 @@ impl<'a> PricedRegion<'a> {
 
     /// The estimate alone.
     pub fn speed(&self) -> Speed {
-        let Estimate { cycles, fma_utilization } = self.estimate(self.experiment().cycles(Precision::FINE, &mut ()));
+        let Estimate { cycles, fma_utilization } =
+            self.estimate(match self.performance(self.context.settings.memory) {
+                Some(performance) => performance.cycles(),
+                None => self.experiment().cycles(Precision::FINE, &mut ()),
+            });
         Speed { fma_utilization, cycles, flops: self.flops(), global_bytes: self.accesses().global_traffic().bytes }
     }
 }

@@ -10,7 +10,7 @@ use super::diagnostics::{diagnose_region, shape_caveat, waves_to_simulate};
 use super::needs::Needs;
 use super::priced_region::{Context, PricedRegion};
 use super::{digest, hot_region};
-use crate::execution::{RegionFinder, with_shared_pointers_followed};
+use crate::execution::{RegionFinder, resolved};
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::Usage;
 use crate::passes::{code, hazards, liveness, mix};
@@ -26,7 +26,7 @@ pub(crate) fn analyze(
     go_on: impl FnOnce(&PricedRegion, &mut KernelReport),
 ) -> Option<KernelReport> {
     kernel.code.first()?;
-    let (model, as_written, followed) = (&machine.model, kernel, with_shared_pointers_followed(kernel));
+    let (model, as_written, followed) = (&machine.model, kernel, resolved(kernel));
     let kernel = followed.as_ref().unwrap_or(kernel);
     let mut diagnostics = kernel.diagnostics.clone();
     let finder = RegionFinder::new(kernel, settings);
@@ -61,6 +61,11 @@ pub(crate) fn analyze(
     });
     let (hot_region, detail, mut digest) = hot_region::findings(&priced, &live, needs);
     diagnostics.extend(shape_caveat(&priced));
+    match &priced.cast {
+        Some(Ok(cast)) => diagnostics.extend(cast.diagnostics(priced.context)),
+        Some(Err(hitch)) => diagnostics.push(hitch.clone()),
+        None => {}
+    }
     diagnose_region(kernel, &region, model, &priced, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
     diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));

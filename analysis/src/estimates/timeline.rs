@@ -12,7 +12,7 @@ const MOST_ISSUES: usize = 800_000;
 const WARM_UP_ISSUES: usize = 20_000;
 const SHOWN: SimdId = SimdId(0);
 
-type Spans = Vec<(Time, Time, Activity)>;
+pub(super) type Spans = Vec<(Time, Time, Activity)>;
 
 /// Follows the next wave that starts an iteration until it starts another, with a link for each of the waits.
 pub(super) fn record(experiment: Experiment, waits: &[Dependence]) -> Timeline {
@@ -152,7 +152,7 @@ fn in_pipe(step: &Step, is_queued: bool) -> Activity {
 }
 
 /// Adds the part of a span that lies after the last one.
-fn push(spans: &mut Spans, start: Time, end: Time, activity: Activity) {
+pub(super) fn push(spans: &mut Spans, start: Time, end: Time, activity: Activity) {
     let start = start.max(spans.last().map_or(0, |last| last.1));
     match spans.last_mut() {
         _ if end <= start => {}

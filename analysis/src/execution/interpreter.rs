@@ -1,8 +1,9 @@
 //! Runs one instruction for all lanes of a wave. Every trip count, path and address comes from here.
 
+use fixedbitset::FixedBitSet;
 use warpwave_ir::{
-    Access, Axis, Class, Comparison, Computation, Exchange, Flow, Guard, Instruction, InstructionId, Kernel, Layout,
-    Operator, Register, Role, Space, Term, truth,
+    Access, Axis, Class, Command, Comparison, Computation, Exchange, Flow, Guard, Instruction, InstructionId, Kernel,
+    Layout, Operator, Register, RegisterFile, Role, Space, Term, truth,
 };
 
 use super::arithmetic::{apply, open_and_varying};
@@ -25,6 +26,12 @@ pub(super) struct Interpreter<'k> {
     /// For a whole launch, each visit lists its comparisons, data is taken to hold no NaN, and no upper halves are
     /// taken to be equal.
     pub is_in_launch: bool,
+    /// A guard that is not known, other than that of a branch, goes as the stand-ins say.
+    pub trusts_stand_ins: bool,
+    /// It has gone past a wait without waiting, so shared memory may not yet hold what it would read.
+    pub is_ahead: bool,
+    /// The tests of a barrier that are taken to fail. All others pass.
+    pub failing_tests: FixedBitSet,
     /// The halves of the mask of active lanes, on chips that have one.
     mask: Vec<Register>,
 }
@@ -34,6 +41,8 @@ pub(super) struct Visit {
     pub id: InstructionId,
     /// Those that may take part.
     pub lanes: u64,
+    /// Where its guard is not known, those that do with the stand-ins.
+    pub likely: Option<u64>,
     /// Low half first, without the access's constant offset.
     pub address: Option<[Value; 2]>,
     /// Of its guard.
@@ -41,6 +50,7 @@ pub(super) struct Visit {
     /// The lanes whose access is not known to be out of range.
     pub in_range: u64,
     pub comparisons: Vec<Compared>,
+    pub command: Option<Box<Command<Value>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +68,11 @@ pub(super) enum Outcome {
 }
 
 impl Visit {
+    /// Those that take part with the stand-ins.
+    pub fn likely_lanes(&self) -> u64 {
+        self.likely.unwrap_or(self.lanes)
+    }
+
     /// With the stand-ins. `None` where it depends on data.
     pub fn address_in(&self, lane: usize, access: Access) -> Option<u64> {
         let [low, high] = self.address.as_ref().filter(|[low, _]| !low.is_unknown())?;
@@ -79,6 +94,9 @@ impl<'k> Interpreter<'k> {
             ids: Ids::default(),
             steps: 0,
             is_in_launch: false,
+            trusts_stand_ins: false,
+            is_ahead: false,
+            failing_tests: FixedBitSet::new(),
             mask,
         }
     }
@@ -127,15 +145,30 @@ impl<'k> Interpreter<'k> {
     /// Shared memory is followed only where `memory` is given.
     pub fn execute(&mut self, state: &mut State, id: InstructionId, memory: Option<&mut SharedMemory>) -> Visit {
         let (instruction, kernel) = (&self.kernel[id], self.kernel);
-        let condition = instruction.guard.map(|guard| self.condition(state, guard));
-        let outcome = condition.as_ref().map_or(Outcome::Holds, |condition| self.outcome(state, condition));
+        let mut condition = instruction.guard.map(|guard| self.condition(state, guard));
+        let mut outcome = condition.as_ref().map_or(Outcome::Holds, |condition| self.outcome(state, condition));
+        let open = condition.as_ref().filter(|_| matches!(outcome, Outcome::Either | Outcome::EachLane { .. }));
+        let likely = open.map(|it| self.inputs.mask_of(it) & state.active);
+        if let Some(lanes) = likely.filter(|_| self.trusts_stand_ins && instruction.flow == Flow::Next) {
+            let settled = self.inputs.truth_of(lanes);
+            (outcome, condition) = (self.outcome(state, &settled), Some(settled));
+        }
         let lanes = match outcome {
             Outcome::Fails => 0,
             Outcome::Splits(lanes) => lanes,
             _ => state.active,
         };
         self.steps += 1;
-        let mut visit = Visit { id, lanes, address: None, outcome, in_range: u64::MAX, comparisons: Vec::new() };
+        let mut visit = Visit {
+            id,
+            lanes,
+            likely,
+            address: None,
+            outcome,
+            in_range: u64::MAX,
+            comparisons: Vec::new(),
+            command: None,
+        };
         if outcome == Outcome::Fails {
             return visit;
         }
@@ -145,13 +178,16 @@ impl<'k> Interpreter<'k> {
             return visit;
         }
         // Most of a hot loop.
-        if instruction.work.is_some() && instruction.computations.is_empty() && state.guarded.is_empty() {
+        let is_plain_work = instruction.work.is_some() && instruction.command.is_none();
+        if is_plain_work && instruction.computations.is_empty() && state.guarded.is_empty() {
             instruction.writes().for_each(|register| state.registers.set(register, Value::UNKNOWN));
             return visit;
         }
         let values = self.evaluate(state, instruction.guard, &instruction.computations);
         let address = instruction.access.and_then(|access| access.address);
         visit.address = address.map(|halves| halves.map(|half| self.term(state, instruction.guard, &values, half)));
+        let command = instruction.command();
+        visit.command = command.map(|it| Box::new(it.map(|&term| self.term(state, instruction.guard, &values, term))));
         if let Some(access) = instruction.access.filter(|access| access.in_range != Term::ONES) {
             let in_range = self.term(state, instruction.guard, &values, access.in_range);
             visit.in_range = if in_range.is_exact() { self.inputs.mask_of(&in_range) } else { u64::MAX };
@@ -165,20 +201,23 @@ impl<'k> Interpreter<'k> {
         let mut memory = memory.zip(instruction.access).filter(|(_, access)| access.space == Space::Shared);
         if let Some((memory, access)) = memory.as_mut().filter(|_| instruction.class == Class::SharedStore) {
             let is_certain = state.is_certain() && matches!(outcome, Outcome::Holds | Outcome::Splits(_));
-            let data = access.data.filter(|_| is_certain).into_iter().flat_map(|data| data.registers());
-            memory.store(
-                *access,
-                visit.address.as_ref(),
-                lanes,
-                &Vec::from_iter(data.map(|it| state.registers.get(it).within(lanes))),
-            );
+            // Only a narrow zero is of interest, such as the number of a role. Wide ones clear arrays.
+            let zero = (access.stores_zero && access.bytes < 4).then_some(Value::ZERO);
+            let registers = access.data.into_iter().flat_map(|data| data.registers());
+            let data = registers.map(|it| state.registers.get(it).within(lanes)).chain(zero);
+            memory.store(*access, visit.address.as_ref(), lanes, &Vec::from_iter(data.filter(|_| is_certain)));
         }
         let mut results = Vec::new();
         for (register, word) in instruction.writes().zip(0..) {
             let computed = instruction.computations.iter().rposition(|it| it.result == Some(register));
-            let loaded =
-                || memory.as_ref().and_then(|(memory, access)| memory.load(*access, visit.address.as_ref()?, word));
-            let value = computed.map(|index| values[index].clone()).or_else(loaded);
+            let loaded = || {
+                let (memory, access) = memory
+                    .as_ref()
+                    .filter(|_| !self.is_ahead && !instruction.sources.iter().any(|it| it.role == Role::Kept))?;
+                memory.load(*access, visit.address.as_ref()?, word)
+            };
+            let reply = || self.reply(id, command?, register);
+            let value = computed.map(|index| values[index].clone()).or_else(loaded).or_else(reply);
             results.push((register, value.unwrap_or_else(|| self.uncomputed(state, instruction, &visit, word))));
         }
         let before = results.iter().any(|(register, _)| self.is_mask(*register)).then(|| state.registers.clone());
@@ -193,12 +232,26 @@ impl<'k> Interpreter<'k> {
         visit
     }
 
+    /// What a command puts in a register.
+    fn reply(&self, id: InstructionId, command: &Command, register: Register) -> Option<Value> {
+        match command {
+            Command::Test { .. } => Some(Value::constant(truth(!self.failing_tests.contains(id.index())))),
+            Command::Allocate { .. } | Command::SetRegisters(_) => {
+                Some(Value::constant(truth(register.file != RegisterFile::Scalar)))
+            }
+            Command::Arrive { .. } => Some(Value::UNKNOWN),
+            _ => None,
+        }
+    }
+
     fn write(&mut self, state: &mut State, guard: Option<(Guard, Value)>, results: Vec<(Register, Value)>) {
         let is_written = |register: Register| results.iter().any(|(own, _)| *own == register);
         state.guarded.drain(..state.guarded.len().saturating_sub(MOST_GUARDED));
         state.guarded.retain(|&(guard, register, _)| !is_written(register) && !is_written(guard.register));
         for (register, value) in &results {
-            let Some((guard, condition)) = &guard else {
+            // One lane is enough to write a register of the whole wave.
+            let is_common = matches!(register.file, RegisterFile::Scalar | RegisterFile::ScalarPredicate);
+            let Some((guard, condition)) = guard.as_ref().filter(|(_, it)| !(is_common && it.is_exact())) else {
                 state.registers.set(*register, value.clone());
                 continue;
             };

@@ -1,6 +1,8 @@
 //! Gives the values that a launch hands one wave: indices, sizes and arguments.
 
-use warpwave_ir::{Axis, BlockShape, Kernel, Operator, Segment, Term};
+use std::collections::BTreeMap;
+
+use warpwave_ir::{Axis, BlockShape, Cluster, Kernel, Operator, Segment, Term};
 
 use super::arithmetic::apply;
 use super::segments::upper_half_of;
@@ -20,6 +22,39 @@ pub struct Launch {
     pub grid: Option<[u32; 3]>,
     /// The first words of the arguments.
     pub arguments: Vec<u32>,
+    /// By their offsets among the arguments.
+    pub tensor_maps: BTreeMap<u32, TensorMap>,
+}
+
+/// A dense tensor, and the tile of it that one copy moves.
+#[derive(Clone, Debug)]
+pub struct TensorMap {
+    pub address: u64,
+    pub element_bits: u32,
+    /// Each in elements, the innermost axis first.
+    pub shape: Vec<u32>,
+    pub tile: Vec<u32>,
+}
+
+impl TensorMap {
+    pub(super) fn tile_bytes(&self) -> u32 {
+        self.tile.iter().fold(self.element_bits, |bits, &side| bits.saturating_mul(side)) / 8
+    }
+
+    /// With fewer rows in its tile.
+    pub(super) fn cut_to(&self, bytes: u32) -> Self {
+        let (mut cut, share) = (self.clone(), f64::from(bytes) / f64::from(self.tile_bytes()));
+        let outermost = cut.tile.iter_mut().rfind(|side| **side > 1);
+        outermost.into_iter().for_each(|side| *side = (f64::from(*side) * share).ceil() as u32);
+        cut
+    }
+}
+
+impl Launch {
+    /// The one that a pointer leads to.
+    pub(super) fn tensor_map(&self, [low, high]: &[Value; 2]) -> Option<&TensorMap> {
+        self.tensor_maps.get(&low.as_constant().filter(|_| high.segment() == Some(Segment::Arguments))?)
+    }
 }
 
 /// One wave of a launch.
@@ -81,7 +116,7 @@ impl<'k> LaunchValues<'k> {
             let id = scrambled(u64::from(kind) << 48 | u64::from(number));
             known.map_or_else(|| Value::uniform(id, open, stand_in), Value::constant)
         };
-        let Launch { block, grid, arguments } = self.launch;
+        let Launch { block, grid, arguments, .. } = self.launch;
         match term {
             Term::Constant(value) => Value::constant(value),
             Term::Thread(axis) => self.threads[axis as usize].clone(),
@@ -105,9 +140,26 @@ impl<'k> LaunchValues<'k> {
                 stand_in((3 + offset / 4).into()),
             ),
             Term::Parameter(number) => named(None, [5, number], u32::MAX, stand_in(scrambled(number.into()))),
+            Term::Cluster(fact) => self.of_cluster(fact),
             Term::Segment(segment) => Value::constant(upper_half_of(segment)),
             _ => Value::UNKNOWN,
         }
+    }
+
+    /// Each block is taken to be the first of the smallest cluster that its code allows.
+    fn of_cluster(&self, fact: Cluster) -> Value {
+        let size = |axis: Axis| 1 + u32::from(axis == Axis::X && self.kernel.has_paired_blocks());
+        Value::constant(match fact {
+            Cluster::Rank | Cluster::Shape => 0,
+            Cluster::IsLaunched => 1,
+            Cluster::Blocks => size(Axis::X),
+            Cluster::Size(axis) => size(axis),
+            Cluster::Reciprocal(axis) => (size(axis) as f32).recip().to_bits(),
+            Cluster::Count(axis) => match self.launch.grid {
+                Some(grid) => grid[axis as usize] / size(axis),
+                None => return self.value(Term::GridSize(axis)),
+            },
+        })
     }
 
     /// Up to four bytes of a segment, with zeros above them. `None` where the launch says nothing of them.

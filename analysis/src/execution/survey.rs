@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{BlockShape, InstructionId, Kernel, Segment, Space};
+use warpwave_ir::{BlockShape, Class, Flow, InstructionId, Kernel, Segment, Space};
 use warpwave_models::Residency;
 
 use super::interpreter::{Interpreter, Outcome, Visit};
@@ -20,16 +20,48 @@ pub(super) struct Survey<'k> {
     bases: BTreeMap<InstructionId, i32>,
     /// For generic accesses, whether each execution reaches shared memory.
     pub is_shared: BTreeMap<InstructionId, bool>,
+    /// The barriers that it may come to.
+    barriers: BTreeSet<InstructionId>,
+    /// For each branch, whether it is known to go the same way each time.
+    ways: BTreeMap<InstructionId, Option<bool>>,
+}
+
+/// Whether the last wave of such a block meets other barriers than the first.
+pub(crate) fn waves_differ(kernel: &Kernel, flow: &ControlFlow, block: BlockShape) -> bool {
+    Survey::new(kernel, flow, Some(block)).differs_from_last_wave(flow, block)
 }
 
 impl<'k> Survey<'k> {
     pub fn new(kernel: &'k Kernel, flow: &ControlFlow, block: Option<BlockShape>) -> Self {
-        let empty = || Self { kernel, divergent: BTreeSet::new(), bases: BTreeMap::new(), is_shared: BTreeMap::new() };
-        let launch = Launch { block, ..Launch::default() };
-        let (mut survey, mut interpreter) = (empty(), Interpreter::new(kernel, &launch, Some(Position::default())));
+        Self::of_wave(kernel, flow, block, 0)
+    }
+
+    fn of_wave(kernel: &'k Kernel, flow: &ControlFlow, block: Option<BlockShape>, wave: u32) -> Self {
+        let empty = || Self {
+            kernel,
+            divergent: BTreeSet::new(),
+            bases: BTreeMap::new(),
+            is_shared: BTreeMap::new(),
+            barriers: BTreeSet::new(),
+            ways: BTreeMap::new(),
+        };
+        let (launch, position) = (Launch { block, ..Launch::default() }, Position { wave, ..Position::default() });
+        let (mut survey, mut interpreter) = (empty(), Interpreter::new(kernel, &launch, Some(position)));
         let wave =
             Wave::new(flow, InstructionId(0), interpreter.entry_state(), Loops::Fixpoint, ample_steps(&interpreter));
         if wave.finish(&mut interpreter, &mut survey) { survey } else { empty() }
+    }
+
+    /// Only a branch that the first wave is sure of can part it from others.
+    pub fn differs_from_last_wave(&self, flow: &ControlFlow, block: BlockShape) -> bool {
+        let (kernel, last) = (self.kernel, block.threads().saturating_sub(1) / self.kernel.wave_size);
+        let barriers = || Self::of_wave(kernel, flow, Some(block), last).barriers;
+        let has_several = kernel.code.iter().filter(|it| it.class == Class::Barrier).count() > 1;
+        last > 0 && has_several && self.ways.values().any(Option::is_some) && {
+            let theirs = barriers();
+            // A wave that leaves at once has no role.
+            !theirs.is_empty() && !self.barriers.is_empty() && theirs != self.barriers
+        }
     }
 
     /// How far into shared memory the addresses go, which shows dynamic shared memory that no header declares.
@@ -56,6 +88,13 @@ impl Observer for Survey<'_> {
     fn visits(&mut self, Visit { id, lanes, address, outcome, .. }: Visit) {
         if matches!(outcome, Outcome::Splits(_) | Outcome::EachLane { may_diverge: true }) {
             self.divergent.insert(id);
+        }
+        if self.kernel[id].class == Class::Barrier && outcome != Outcome::Fails {
+            self.barriers.insert(id);
+        }
+        if self.kernel[id].guard.is_some() && self.kernel[id].flow != Flow::Next {
+            let way = matches!(outcome, Outcome::Holds | Outcome::Fails).then_some(outcome == Outcome::Holds);
+            self.ways.entry(id).and_modify(|own| *own = own.filter(|&it| Some(it) == way)).or_insert(way);
         }
         let (Some(access), Some([low, high])) = (self.kernel[id].access, address.filter(|_| lanes != 0)) else {
             return;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Class, Flow, InstructionId};
+use warpwave_ir::{Class, Command, Flow, InstructionId, Register};
 
 use super::interpreter::{Interpreter, Outcome, Visit};
 use super::shared_memory::SharedMemory;
@@ -27,6 +27,14 @@ pub(super) trait Observer {
     }
 
     fn visits(&mut self, _visit: Visit) {}
+
+    /// After each visit: whether the wave is to stop for now.
+    fn pauses(&self) -> bool {
+        false
+    }
+
+    /// A jump goes through a table, and its case is not known.
+    fn loses_case(&mut self, _at: InstructionId) {}
 
     /// Can settle a branch whose outcome is not known.
     fn steers(&mut self, _at: InstructionId, outcome: Outcome) -> Outcome {
@@ -52,13 +60,18 @@ pub(super) enum Loops {
     Fixpoint,
     /// Trip by trip, for as long as the trips are known and half of the steps are left.
     Unrolled,
-    /// Trip by trip, and the observer settles each exit that is not known. A jump table takes its first case.
+    /// Trip by trip, and the observer settles each exit that is not known. A jump whose case is not known takes its first.
     Steered,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Stop {
+    /// At one for all the waves of its block.
     Barrier,
+    /// At another, or because the observer asks.
+    Pause,
+    /// It has tested a barrier in memory.
+    Test,
     End,
     OutOfSteps,
 }
@@ -86,6 +99,8 @@ pub(super) struct Wave<'f> {
     summaries: FxHashMap<BlockId, State>,
     /// The lanes that may have left each loop since the wave entered it.
     departed: FxHashMap<LoopId, u64>,
+    /// The register that holds a jump's target, and which of its table's cases that is.
+    case: Option<(Register, usize)>,
     most_steps: usize,
     steps: usize,
 }
@@ -100,6 +115,7 @@ impl<'f> Wave<'f> {
             frames,
             summaries: FxHashMap::default(),
             departed: FxHashMap::default(),
+            case: None,
             most_steps,
             steps: 0,
         }
@@ -107,7 +123,8 @@ impl<'f> Wave<'f> {
 
     /// On its own, and so past all barriers. Returns whether the steps were enough.
     pub fn finish(mut self, interpreter: &mut Interpreter, observer: &mut impl Observer) -> bool {
-        std::iter::repeat_with(|| self.run(interpreter, None, observer)).find(|&stop| stop != Stop::Barrier)
+        std::iter::repeat_with(|| self.run(interpreter, None, observer))
+            .find(|stop| matches!(stop, Stop::End | Stop::OutOfSteps))
             == Some(Stop::End)
     }
 
@@ -136,20 +153,46 @@ impl<'f> Wave<'f> {
                     continue 'paths;
                 }
                 let visit = interpreter.execute(&mut state, id, memory.as_deref_mut());
-                let (outcome, is_barrier) = (visit.outcome, interpreter.kernel[id].class == Class::Barrier);
+                let (outcome, stop) =
+                    (visit.outcome, visit.command.as_ref().and_then(|_| self.heed(interpreter, &visit)));
                 observer.visits(visit);
                 self.steps += 1;
+                let stop = stop.or(observer.pauses().then_some(Stop::Pause));
                 if id == last {
                     self.branch(interpreter, observer, id, outcome, state.clone());
-                } else if is_barrier {
+                } else if stop.is_some() {
                     self.queue(interpreter, id, InstructionId(id.0 + 1), state.clone());
                 }
-                if is_barrier {
-                    return Stop::Barrier;
+                if let Some(stop) = stop {
+                    return stop;
                 }
             }
         }
         Stop::End
+    }
+
+    /// Says where a command stops the wave.
+    fn heed(&mut self, interpreter: &Interpreter, visit: &Visit) -> Option<Stop> {
+        let (instruction, block) = (&interpreter.kernel[visit.id], interpreter.inputs.launch.block);
+        match visit.command.as_deref()? {
+            Command::Meet { threads, .. } if instruction.class == Class::Barrier => {
+                let is_all = |threads: u32| threads == 0 || block.is_some_and(|block| threads >= block.threads());
+                Some(if threads.as_constant().is_some_and(is_all) { Stop::Barrier } else { Stop::Pause })
+            }
+            Command::Test { .. } if self.loops == Loops::Steered => Some(Stop::Test),
+            Command::LookUp { offset } => {
+                self.case = instruction.writes().next().zip(offset.as_constant().map(|bytes| bytes as usize / 4));
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// Where a jump through a table goes, if its case is known and the listing has the table.
+    fn target_of(&self, interpreter: &Interpreter, at: InstructionId) -> Option<InstructionId> {
+        let (kernel, (register, case)) = (interpreter.kernel, self.case?);
+        kernel[at].reads().find(|&own| own == register && self.loops == Loops::Steered)?;
+        kernel.cases.iter().filter(|(from, _)| *from == at).nth(case).map(|&(_, target)| target)
     }
 
     /// A function returns when all its paths have.
@@ -223,6 +266,10 @@ impl<'f> Wave<'f> {
         match flow {
             Flow::Jump(target) => self.go(interpreter, observer, at, Some(target), taken),
             Flow::Indirect => {
+                if let Some(target) = self.target_of(interpreter, at) {
+                    return self.go(interpreter, observer, at, Some(target), taken);
+                }
+                observer.loses_case(at);
                 let most = if self.loops == Loops::Steered { 1 } else { usize::MAX };
                 for &case in graph[graph.block_of(at)].successors.iter().take(most) {
                     let mut own = taken.clone();

@@ -49,23 +49,31 @@ impl<'a> BlockRun<'a> {
         let position = Position { block: self.block, wave, origin: [0; 3] };
         let mut interpreter = Interpreter::new(self.kernel, self.launch, Some(position));
         interpreter.is_in_launch = self.loops == Loops::Steered;
+        interpreter.trusts_stand_ins = self.loops == Loops::Steered && self.launch.grid.is_none();
         let wave = Wave::new(self.flow, InstructionId(0), interpreter.entry_state(), self.loops, self.most_steps);
         (interpreter, wave)
     }
 
-    /// With an observer for each wave. Returns whether the steps were enough.
+    /// With an observer for each wave. Returns whether the steps were enough. Only a barrier for the whole block
+    /// holds a wave, so that waves can skip trips each for itself.
     pub fn all(self, observers: &mut [impl Observer]) -> bool {
         let (mut waves, mut memory) = (Vec::from_iter(self.waves().map(|it| self.start(it))), SharedMemory::default());
-        loop {
-            let observed = waves.iter_mut().zip(&mut *observers);
-            let stops =
-                observed.map(|((interpreter, wave), observer)| wave.run(interpreter, Some(&mut memory), observer));
-            match Vec::from_iter(stops) {
-                stops if stops.contains(&Stop::OutOfSteps) => return false,
-                stops if stops.contains(&Stop::Barrier) => {}
-                _ => return true,
+        let mut stops = vec![Stop::Pause; waves.len()];
+        while stops.iter().any(|&stop| stop != Stop::End) {
+            let is_open = stops.iter().all(|stop| matches!(stop, Stop::Barrier | Stop::End));
+            for (((interpreter, wave), observer), stop) in waves.iter_mut().zip(&mut *observers).zip(&mut stops) {
+                match stop {
+                    Stop::Barrier if !is_open => continue,
+                    Stop::Barrier | Stop::Test => interpreter.is_ahead = *stop == Stop::Test,
+                    _ => {}
+                }
+                *stop = wave.run(interpreter, Some(&mut memory), observer);
+                if *stop == Stop::OutOfSteps {
+                    return false;
+                }
             }
         }
+        true
     }
 }
 

@@ -34,6 +34,15 @@ impl ControlFlow {
         self.is_repeated[block.index()]
     }
 
+    pub fn is_in_retry(&self, id: InstructionId) -> bool {
+        self.forest.innermost(self.graph.block_of(id)).is_some_and(|own| self.forest[own].is_retry)
+    }
+
+    /// The loops around an instruction that are more than retries, the innermost first.
+    pub fn real_loops_around(&self, id: InstructionId) -> impl Iterator<Item = LoopId> {
+        self.loops_around(self.graph.block_of(id)).filter(|&own| !self.forest[own].is_retry)
+    }
+
     /// The loops around a block, the innermost first.
     pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
         std::iter::successors(self.forest.innermost(block), |&inner| self.forest[inner].parent)

@@ -5,7 +5,7 @@ use std::ops::Index;
 use warpwave_ir::Kernel;
 
 use super::graph::{BlockId, Graph};
-use super::remainder;
+use super::{remainder, retries};
 use crate::index::LoopId;
 
 /// A loop with more levels of loops inside it is only listed. That keeps every pass linear in the depth of a nest.
@@ -20,6 +20,8 @@ pub(crate) struct Loop {
     pub parent: Option<LoopId>,
     pub children: Vec<LoopId>,
     pub has_second_entry: bool,
+    /// It only tries one thing again.
+    pub is_retry: bool,
     /// 1 for an innermost loop.
     levels: u32,
 }
@@ -50,8 +52,16 @@ impl Forest {
             let (id, entries_at_header) = (LoopId(forest.loops.len()), outside.len());
             let mut pending = latches.clone();
             let (blocks, children) = (vec![header], Vec::new());
-            let mut found =
-                Loop { header, latches, blocks, parent: None, children, has_second_entry: false, levels: 1 };
+            let mut found = Loop {
+                header,
+                latches,
+                blocks,
+                parent: None,
+                children,
+                has_second_entry: false,
+                is_retry: false,
+                levels: 1,
+            };
             forest.innermost[header.index()] = Some(id);
             while let Some(block) = pending.pop() {
                 if !closes_loop(&block) {
@@ -84,6 +94,7 @@ impl Forest {
                 found.blocks.extend(found.children.iter().flat_map(|&inner| &forest[inner].blocks));
             }
             found.blocks.sort_by_key(|&block| graph.rank(block));
+            found.is_retry = retries::is_retry(kernel, graph, &found);
             forest.loops.push(found);
             entries.push(outside);
         }

@@ -26,18 +26,21 @@ pub(crate) fn work<'k>(instructions: impl Iterator<Item = &'k Instruction>) -> V
     shares
 }
 
+/// Each instruction comes with its bytes as a bulk copy.
 pub(crate) fn traffic<'k>(
-    instructions: impl Iterator<Item = &'k Instruction> + Clone,
+    instructions: impl Iterator<Item = (&'k Instruction, u32)> + Clone,
     space: Space,
     lanes: u32,
     more_bytes: u64,
 ) -> Traffic {
-    let flops: u64 = instructions.clone().map(Instruction::flops).sum();
+    let flops: u64 = instructions.clone().map(|(it, _)| it.flops()).sum();
     let mut traffic = Traffic { bytes: Some(more_bytes), ..Traffic::default() };
-    for access in instructions.filter_map(|instruction| instruction.access).filter(|access| access.space == space) {
+    for (access, in_bulk) in
+        instructions.filter_map(|(it, bytes)| Some((it.access?, bytes))).filter(|it| it.0.space == space)
+    {
+        let bytes = u64::from(access.bytes) * u64::from(lanes) + u64::from(in_bulk);
         *if access.is_store { &mut traffic.stores } else { &mut traffic.loads } += 1;
-        traffic.bytes =
-            traffic.bytes.filter(|_| access.bytes > 0).map(|sum| sum + u64::from(access.bytes) * u64::from(lanes));
+        traffic.bytes = traffic.bytes.filter(|_| bytes > 0).map(|sum| sum + bytes);
     }
     traffic.flops_per_byte =
         traffic.bytes.filter(|&bytes| bytes > 0).map(|bytes| rounded(flops as f64 / bytes as f64, 4));

@@ -13,6 +13,7 @@ pub(crate) mod mix;
 pub(crate) mod occupancy;
 mod region;
 mod remainder;
+mod retries;
 pub(crate) mod usage;
 
 pub(crate) use flow::ControlFlow;

@@ -26,6 +26,7 @@ pub(crate) struct Footprint<'m> {
     shared_bytes: u32,
     pub is_shared_known: bool,
     barriers: u32,
+    tensor_columns: u32,
     block_size: Option<u32>,
     block_size_source: BlockSizeSource,
 }
@@ -71,9 +72,22 @@ impl<'m> Footprint<'m> {
             shared_bytes: least_shared.unwrap_or(stated),
             is_shared_known: least_shared.is_none(),
             barriers: declared.barriers.unwrap_or(0),
+            tensor_columns: declared.tensor_columns.unwrap_or(0),
             block_size,
             block_size_source,
         }
+    }
+
+    pub fn block_size(&self) -> Option<u32> {
+        self.block_size
+    }
+
+    pub fn with_block_size(self, threads: u32) -> Self {
+        Self { block_size: Some(threads), ..self }
+    }
+
+    pub fn with_more_shared(self, bytes: u32) -> Self {
+        Self { shared_bytes: self.shared_bytes.saturating_add(bytes), ..self }
     }
 
     pub fn occupancy(&self) -> Occupancy {
@@ -199,6 +213,10 @@ impl<'m> Footprint<'m> {
                 Limiter::Workgroups,
             ),
             (limits.barriers.and_then(|pool| pool.checked_div(self.barriers)).unwrap_or(u32::MAX), Limiter::Barriers),
+            (
+                limits.tensor_columns.and_then(|all| all.checked_div(self.tensor_columns)).unwrap_or(u32::MAX),
+                Limiter::TensorMemory,
+            ),
         ];
         // A compiler pads the registers up to what shared memory allows anyway.
         if allocated > self.used_registers.next_multiple_of(self.register_granule()) {

@@ -1,16 +1,17 @@
 //! Runs a compute unit: its SIMDs in the order of time, and all that they share.
 
-use warpwave_findings::Cause;
 use warpwave_models::{Machine, Model};
 
-use super::barriers::{Barrier, Opening, barriers};
-use super::engines::{CopyGroups, Engine, Request, engines};
+use super::barriers::{Barrier, Guest, Opening, barriers};
+use super::engines::{Backlogs, Engine, Request, engines};
 use super::events::{Issue, Listener, NEVER, Time};
 use super::hierarchy::{Hierarchy, Supply};
 use super::program::{Claim, Pipe, Program};
 use super::residents::Residents;
+use super::scripted::Scripted;
 use super::simd::{Choice, Simd};
 use super::wave::Wave;
+use crate::execution::Script;
 use crate::index::{SimdId, WaveId};
 
 pub(crate) struct ComputeUnit<'p> {
@@ -21,7 +22,7 @@ pub(crate) struct ComputeUnit<'p> {
     pipes: &'p [Pipe],
     /// When each pipe is done with all that is in line: for each SIMD, or for the first of those that share it.
     free_at: Vec<Vec<Time>>,
-    barriers: Vec<Box<dyn Barrier>>,
+    barriers: Vec<Box<dyn Barrier + 'p>>,
     engines: Vec<Box<dyn Engine>>,
     /// The pipes that the latest issue took, and from when.
     taken: Vec<(Claim, Time)>,
@@ -60,9 +61,16 @@ impl<'p> ComputeUnit<'p> {
 
     /// For the programs of a launch, whose accesses are transfers and whose blocks end.
     pub fn in_launch(self, model: &Model, supply: Supply, turnover: Time, seed: u64) -> Self {
-        let engines: Vec<Box<dyn Engine>> =
-            vec![Box::new(Hierarchy::new(supply, seed)), Box::new(CopyGroups::default())];
+        let engines: Vec<Box<dyn Engine>> = vec![Box::new(Hierarchy::new(supply, seed)), Box::new(Backlogs::default())];
         Self { barriers: barriers(model, self.residents, turnover), engines, ..self }
+    }
+
+    /// For programs that follow a script, if there is one.
+    pub fn following(mut self, model: &'p Model, script: Option<&'p Script>) -> Self {
+        if let Some(script) = script {
+            self.barriers.insert(0, Box::new(Scripted::new(script, model, self.residents)));
+        }
+        self
     }
 
     /// Issues the one instruction that comes next in the whole unit.
@@ -81,13 +89,19 @@ impl<'p> ComputeUnit<'p> {
 
         let wave = &mut simd.waves[choice.place];
         let (id, index, step) = (wave.id, wave.stall.next, wave.step);
-        let mut request = Request::new(id, wave.iteration, issued, started + Time::from(step.latency));
+        let mut request =
+            Request::new(id, wave.iteration + u64::from(step.occurrence), issued, started + Time::from(step.latency));
         for &job in &step.jobs {
             self.engines.iter_mut().for_each(|engine| engine.serve(job, &mut request));
         }
-        wave.advance(issued, started, if step.is_prefetched { issued } else { request.finished });
+        let finished = if step.is_prefetched { issued } else { request.finished };
+        wave.advance(issued, started, finished);
         wave.stall.wait_until(request.accepted.0, request.accepted.1);
-        let meet = |meeting| self.barriers.iter_mut().find_map(|barrier| barrier.arrive(meeting, id, issued));
+        let meet = |meeting| {
+            self.barriers
+                .iter_mut()
+                .find_map(|barrier| barrier.arrive(meeting, Guest { wave: id, step: index, issued, finished }))
+        };
         let arrival = step.meeting.and_then(meet).unwrap_or_default();
         wave.stall.parked_until = if arrival.waits { NEVER } else { 0 };
 
@@ -95,7 +109,7 @@ impl<'p> ComputeUnit<'p> {
         listener.issued(&Issue { wave: id, simd: home, index, step, selected, read, issued, started, pipes, transfer });
         listener.stalled(id, wave.stall);
         self.choices[home] = simd.choose();
-        if let Some(opening) = arrival.opening {
+        for opening in arrival.openings {
             self.open(opening, listener);
         }
     }
@@ -105,7 +119,7 @@ impl<'p> ComputeUnit<'p> {
             let (simd, slot) = self.residents.home_of(id);
             let stall = &mut self.simds[simd].waves[slot].stall;
             stall.parked_until = opening.complete_at;
-            stall.wait_until(opening.open_at, Cause::Barriers);
+            stall.wait_until(opening.open_at, opening.cause);
             listener.stalled(id, *stall);
         }
         self.choices = self.simds.iter().map(Simd::choose).collect();

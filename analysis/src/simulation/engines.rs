@@ -1,4 +1,4 @@
-//! Does the jobs that go on while their wave does: accesses to memory, and groups of asynchronous copies.
+//! Does the jobs that go on while their wave does: accesses to memory, and groups of copies or products.
 
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ pub(super) struct Request {
     /// When its wave can go on, and what to blame until then.
     pub accepted: (Time, Cause),
     pub finished: Time,
-    /// When DRAM moves its data.
+    /// When DRAM or the copy engine moves its data.
     pub transfer: Range<f64>,
 }
 
@@ -45,9 +45,15 @@ impl Request {
 pub(super) fn engines(machine: &Machine, simds: usize, seed: u64) -> Vec<Box<dyn Engine>> {
     let memory = &machine.model.memory;
     let dram_rate = simds as f64 * machine.dram_bytes_per_simd_cycle();
-    let port =
-        MemoryPort { spread: memory.spread, seed, dram_rate, dram_free_at: 0.0, longest_queue: memory.dram.into() };
-    vec![Box::new(port), Box::new(CopyGroups::default())]
+    let port = MemoryPort {
+        spread: memory.spread,
+        seed,
+        dram_rate,
+        dram_free_at: 0.0,
+        copier_free_at: 0,
+        longest_queue: memory.dram.into(),
+    };
+    vec![Box::new(port), Box::new(Backlogs::default())]
 }
 
 struct MemoryPort {
@@ -56,6 +62,7 @@ struct MemoryPort {
     /// The unit's share, in bytes per cycle.
     dram_rate: f64,
     dram_free_at: f64,
+    copier_free_at: Time,
     /// In cycles. A wave that finds more in line has to wait.
     longest_queue: Time,
 }
@@ -71,6 +78,12 @@ impl Engine for MemoryPort {
                 request.accepted.max(((start as Time).saturating_sub(self.longest_queue), Cause::GlobalMemory));
             request.finished += start as Time - request.issued;
         }
+        if access.bulk_cycles > 0 {
+            let start = self.copier_free_at.max(request.issued).max(request.transfer.start as Time);
+            self.copier_free_at = (start + Time::from(access.bulk_cycles)).max(request.transfer.end as Time);
+            request.finished += self.copier_free_at - request.issued.max(request.transfer.start as Time);
+            request.transfer = start as f64..self.copier_free_at as f64;
+        }
         let misses_by = |iteration: u64| ((iteration + request.wave.0 as u64) as f64 * access.miss_share) as u64;
         let is_miss = misses_by(request.iteration + 1) > misses_by(request.iteration);
         let luck = request.luck(self.seed, self.spread);
@@ -79,18 +92,18 @@ impl Engine for MemoryPort {
     }
 }
 
-/// For each wave, when its copies so far are done.
+/// For each wave and each kind of job, when those so far are done.
 #[derive(Default)]
-pub(super) struct CopyGroups(Vec<Time>);
+pub(super) struct Backlogs(Vec<[Time; 3]>);
 
-impl Engine for CopyGroups {
+impl Engine for Backlogs {
     fn serve(&mut self, job: Job, request: &mut Request) {
-        self.0.resize(self.0.len().max(request.wave.0 + 1), 0);
-        let done_at = &mut self.0[request.wave];
+        let (Job::Join(backlog) | Job::Close(backlog)) = job else { return };
+        self.0.resize(self.0.len().max(request.wave.0 + 1), [0; 3]);
+        let done_at = &mut self.0[request.wave][backlog as usize];
         match job {
-            Job::Copy => *done_at = request.finished.max(*done_at),
-            Job::Commit => request.finished = request.finished.max(*done_at),
-            Job::Access(_) | Job::Transfer(_) => {}
+            Job::Join(_) => *done_at = request.finished.max(*done_at),
+            _ => request.finished = request.finished.max(*done_at),
         }
     }
 }

@@ -51,7 +51,7 @@ pub(crate) struct Issue<'a> {
     pub started: Time,
     /// The pipes that it takes, and from when.
     pub pipes: &'a [(Claim, Time)],
-    /// When DRAM moves its data.
+    /// When DRAM or the copy engine moves its data.
     pub transfer: Range<f64>,
 }
 

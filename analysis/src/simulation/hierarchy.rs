@@ -56,14 +56,19 @@ impl Engine for Hierarchy {
     fn serve(&mut self, job: Job, request: &mut Request) {
         let Job::Transfer(transfer) = job else { return };
         let (supply, now) = (&self.supply, request.issued as f64);
-        let mut backlog = self.port.carry(now, transfer.bytes[0] / supply.port_rate);
-        let (mut queued, mut latency) = (backlog, if transfer.is_vector { supply.l1_latency } else { 0.0 });
+        // A bulk copy is done only when its last byte is there. Any other access is too small for that to count.
+        let own_time = |cycles: f64| if transfer.bulk_bytes > 0.0 { cycles } else { 0.0 };
+        let in_port = transfer.bytes[0].max(transfer.bulk_bytes) / supply.port_rate;
+        let mut backlog = self.port.carry(now, in_port);
+        let (mut queued, mut latency) =
+            (backlog + own_time(in_port), if transfer.is_vector { supply.l1_latency } else { 0.0 });
         let mut nearer = latency;
         for (level, channel) in self.levels.iter_mut().enumerate() {
             if transfer.bytes[level] > 0.0 {
-                let wait = channel.carry(now, transfer.bytes[level] / supply.rates[level]);
+                let cycles = transfer.bytes[level] / supply.rates[level];
+                let wait = channel.carry(now, cycles);
                 // A burst can have more than the unit's share for as long as the other units leave some.
-                (backlog, queued) = (backlog.max(wait), queued.max(wait * channel.load()));
+                (backlog, queued) = (backlog.max(wait), queued.max((wait + own_time(cycles)) * channel.load()));
                 request.transfer = now..channel.free_at.max(request.transfer.end);
             }
             latency += transfer.waits[level] * (supply.latencies[level] - nearer);
@@ -73,7 +78,7 @@ impl Engine for Hierarchy {
         let luck = request.luck(self.seed, supply.spread);
         request.finished += (luck * latency + queued * f64::from(transfer.waits[0] > 0.0)).round() as Time;
         // Nothing else makes a wave wait for its stores.
-        if transfer.is_store {
+        if transfer.is_store && transfer.bulk_bytes == 0.0 {
             request.accepted = ((now + backlog - supply.latencies[2]).max(0.0) as Time, Cause::GlobalMemory);
         }
     }

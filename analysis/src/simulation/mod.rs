@@ -10,6 +10,7 @@ mod pricing;
 mod program;
 mod register_file;
 mod residents;
+mod scripted;
 mod simd;
 #[cfg(test)]
 mod twin;

@@ -2,11 +2,13 @@
 
 use fixedbitset::FixedBitSet;
 use warpwave_findings::{Cause, MemoryLevel, WorkShare};
-use warpwave_ir::{Class, Effect, Flow, Instruction, InstructionId, Kernel, Role, Signal, Space, Wait, Work};
-use warpwave_models::{Cost, Model, Shadow};
+use warpwave_ir::{
+    Backlog, Class, Command, Effect, Flow, Instruction, InstructionId, Kernel, Role, Signal, Space, Wait, Work,
+};
+use warpwave_models::{Cost, Model, Shadow, UnitMatrix};
 
 use super::placement::Placement;
-use super::program::{Claim, Job, Pipe, Program, Step};
+use super::program::{Claim, Job, Meeting, Pipe, Program, Step};
 use crate::execution::{Touch, Touches};
 use crate::index::PipeId;
 use crate::passes::{Region, banks};
@@ -86,9 +88,7 @@ impl<'a> Pricer<'a> {
         for (step, &id) in program.steps.iter_mut().zip(&self.region.trace) {
             let instruction = &self.kernel[id];
             let access = instruction.class.is_memory().then(|| placement.of(instruction, touches.of(id))).flatten();
-            let copy = (instruction.class == Class::AsyncCopy).then_some(Job::Copy);
-            let commit = (instruction.effect == Effect::Commit).then_some(Job::Commit);
-            let jobs = Vec::from_iter([access.map(Job::Access), copy, commit].into_iter().flatten());
+            let jobs = Vec::from_iter(access.map(Job::Access).into_iter().chain(backlog_job(instruction)));
             has_changed |= jobs != step.jobs;
             step.jobs = jobs;
         }
@@ -109,7 +109,8 @@ impl<'a> Pricer<'a> {
         let latency = self.claim_pipes(instruction, cost, touch, peak_cycles, &mut claims);
         let matrix_cycles = instruction.class.is_matrix().then(|| self.claim_matrix(instruction, &mut claims));
         let in_turns = claims.iter().map(|claim| claim.cycles.saturating_mul(self.pipes[claim.pipe].shared_by));
-        let interval = matrix_cycles.or(in_turns.max()).unwrap_or(0);
+        let interval =
+            matrix_cycles.filter(|_| self.unit_matrix(instruction).is_none()).or(in_turns.max()).unwrap_or(0);
         let busy = claims.iter().filter(|claim| self.pipes[claim.pipe].holds_wave).map(|claim| claim.cycles).max();
         self.claim_beside_matrix(instruction, cost, interval, &mut claims);
         let accumulate_latency = matrix_cycles.map_or(latency, |cycles| cycles.max(model.matrix.accumulate_latency));
@@ -119,7 +120,7 @@ impl<'a> Pricer<'a> {
             let capacity = self.kernel.vocabulary.counters[signal.counter.index()].capacity?;
             Some(Wait { counter: signal.counter, at_most: capacity - signal.amount })
         };
-        Step {
+        let step = Step {
             claims,
             interval,
             hold: stall.max(busy.unwrap_or(0)) + fetch_delay,
@@ -135,15 +136,16 @@ impl<'a> Pricer<'a> {
             release: cost.release,
             is_main: instruction.work.zip(self.main).is_some_and(is_main),
             peak_cycles,
-            is_foreign: !model.classes.contains_key(&instruction.class)
-                || instruction.work.is_some_and(|work| model.peak(work).is_none()),
+            is_foreign: !model.has_cost(instruction),
             yields: instruction.control.is_some_and(|control| control.yields),
             priority: if let Effect::Priority(priority) = instruction.effect { Some(priority) } else { None },
             reads: model.banks.as_ref().map(|banks| banks::reads(instruction, banks)).unwrap_or_default(),
             waits: instruction.waits.iter().copied().chain(instruction.signals.iter().filter_map(when_full)).collect(),
             signals: instruction.signals.clone(),
             ..Step::new(instruction.class)
-        }
+        };
+        let signals = instruction.command() == Some(&Command::with_block(true, false));
+        Step { meeting: step.meeting.or(signals.then_some(Meeting::Signal)), ..step }
     }
 
     /// Returns the latency, which grows with the time that the instruction takes beyond its class's.
@@ -155,7 +157,10 @@ impl<'a> Pricer<'a> {
         peak_cycles: Option<f64>,
         claims: &mut Vec<Claim>,
     ) -> u32 {
-        let (model, bytes) = (self.model, instruction.access.map_or(0, |access| access.bytes.into()));
+        let moved = || instruction.operands().filter(|it| it.first().file.is_per_lane()).map(|it| 4 * it.count()).max();
+        let in_tensor_memory = (instruction.subclass == Some(Class::TensorMemory)).then(moved).flatten();
+        let (model, bytes) =
+            (self.model, in_tensor_memory.or(instruction.access.map(|it| it.bytes.into())).unwrap_or(0));
         // One pass cannot do more work than the peak allows.
         let is_single_pass = instruction.class.is_matrix()
             || model.issue.single_pass_classes.contains(&instruction.class) && peak_cycles.is_none_or(|it| it <= 1.0);
@@ -182,13 +187,30 @@ impl<'a> Pricer<'a> {
         cost.uses.keys().max_by_key(sharers).map(|name| pipe_named(self.model, name))
     }
 
+    fn unit_matrix(&self, instruction: &Instruction) -> Option<&UnitMatrix> {
+        self.model.matrix.unit.as_ref().filter(|_| instruction.subclass == Some(Class::UnitMatrix))
+    }
+
     /// Returns the cycles in the matrix pipe.
     fn claim_matrix(&self, instruction: &Instruction, claims: &mut Vec<Claim>) -> u32 {
         let matrix = &self.model.matrix;
-        if let (Some(access), Some(rate)) = (instruction.access, matrix.shared_bytes_per_cycle)
+        let reading = instruction.access.zip(matrix.shared_bytes_per_cycle);
+        let reading =
+            reading.map(|(access, rate)| (u32::from(access.bytes) * self.kernel.wave_size).div_ceil(rate.get()));
+        if let Some((unit, work)) = self.unit_matrix(instruction).zip(instruction.work) {
+            let (pipe, shape) = (pipe_named(self.model, &unit.pipe), work.matrix.unwrap_or_default());
+            let rows = u32::from(shape.sides[0]).max(if shape.multi_block { 0 } else { unit.least_rows });
+            let at_peak = self.model.matrix_cycles(work).div_ceil(self.pipes[pipe].shared_by);
+            let cycles = (rows * u32::from(shape.sides[1]))
+                .div_ceil(unit.sums_per_cycle.get())
+                .max(at_peak)
+                .max(reading.unwrap_or(1));
+            claims.push(Claim { pipe, cycles, waits: true });
+            return cycles;
+        }
+        if let Some(cycles) = reading
             && let Some(pipe) = self.model.classes.get(&Class::SharedLoad).and_then(|cost| self.most_shared_pipe(cost))
         {
-            let cycles = (u32::from(access.bytes) * self.kernel.wave_size).div_ceil(rate.get());
             claims.push(Claim { pipe, cycles, waits: true });
         }
         let overhead = if instruction.class == Class::Matrix { matrix.overhead } else { 0 };
@@ -252,6 +274,17 @@ impl<'a> Pricer<'a> {
         let first_trips = is_seen.count_ones(..) as f64 / self.region.trace.len() as f64;
         (excess * f64::from(cache.ways + 1) / bytes).min(1.0) * first_trips
     }
+}
+
+fn backlog_job(instruction: &Instruction) -> Option<Job> {
+    Some(match instruction.command() {
+        Some(Command::Multiply { .. }) => Job::Join(Backlog::Products),
+        Some(Command::Copy { barrier: None, .. }) => Job::Join(Backlog::BulkStores),
+        Some(&(Command::Close(backlog) | Command::Arrive { after: Some(backlog), .. })) => Job::Close(backlog),
+        None if instruction.class == Class::AsyncCopy => Job::Join(Backlog::Copies),
+        None if instruction.effect == Effect::Commit => Job::Close(Backlog::Copies),
+        _ => return None,
+    })
 }
 
 fn pipe_named(model: &Model, name: &str) -> PipeId {

@@ -1,12 +1,13 @@
 //! Holds a wave's trace as the simulator runs it: steps, each with what it costs and what it waits for.
 
 use warpwave_findings::Cause;
-use warpwave_ir::{Category, Class, Kernel, Release, Signal, Wait};
+use warpwave_ir::{Backlog, Category, Class, Kernel, Release, Signal, Wait};
 use warpwave_models::Model;
 
 use crate::index::PipeId;
+use crate::passes::Region;
 use crate::passes::banks::Read;
-use crate::passes::dependence::{Dependence, Through, Use};
+use crate::passes::dependence::{self, Dependence, Through, Use};
 
 /// A result that is this many steps old is there.
 const LONGEST_DISTANCE: usize = 4096;
@@ -76,6 +77,8 @@ pub(crate) struct Step {
     pub reads: Vec<Read>,
     pub jobs: Vec<Job>,
     pub meeting: Option<Meeting>,
+    /// How often its instruction has come before, in a program that follows a script.
+    pub occurrence: u32,
     /// With those that a full counter forces.
     pub waits: Vec<Wait>,
     pub signals: Vec<Signal>,
@@ -87,6 +90,10 @@ pub(crate) struct Step {
 pub(crate) enum Meeting {
     /// With all the waves of its block that have not ended.
     Block,
+    /// It comes to that barrier and goes on, to wait for it later.
+    Signal,
+    /// Whatever the script has for this step.
+    Cued,
     /// The wave ends. When all of its block have, another block starts in their place.
     End,
 }
@@ -96,10 +103,10 @@ pub(crate) enum Meeting {
 pub(crate) enum Job {
     Access(MemoryAccess),
     Transfer(Transfer),
-    /// Counts the step among its wave's asynchronous copies.
-    Copy,
+    /// Counts the step among its wave's jobs of one kind.
+    Join(Backlog),
     /// Finishes when those have.
-    Commit,
+    Close(Backlog),
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -108,6 +115,8 @@ pub(crate) struct MemoryAccess {
     pub miss_latency: u32,
     pub miss_share: f64,
     pub dram_bytes: f64,
+    /// Its time in the copy engine.
+    pub bulk_cycles: u32,
 }
 
 /// An access of a launch, in the mean over its executions. Each list is for L2, the last-level cache and DRAM.
@@ -119,6 +128,8 @@ pub(crate) struct Transfer {
     /// The shares that wait for this level or a later one.
     pub waits: [f64; 3],
     pub bytes: [f64; 3],
+    /// What a bulk copy moves through the unit's port.
+    pub bulk_bytes: f64,
 }
 
 /// A result in a register that the hardware itself waits for.
@@ -157,10 +168,22 @@ impl Step {
             reads: Vec::new(),
             jobs: Vec::new(),
             meeting: (class == Class::Barrier).then_some(Meeting::Block),
+            occurrence: 0,
             waits: Vec::new(),
             signals: Vec::new(),
             inputs: Vec::new(),
         }
+    }
+
+    /// That of a wave which has come to its end.
+    pub fn end() -> Self {
+        Self { meeting: Some(Meeting::End), ..Self::new(Class::Hint) }
+    }
+
+    /// Makes it a step that only takes its turn.
+    pub fn switch_off(&mut self, slot: Option<PipeId>) {
+        self.claims.retain(|claim| Some(claim.pipe) == slot);
+        (self.jobs, self.latency, self.release, self.interval, self.is_main) = (Vec::new(), 0, 0, 0, false);
     }
 
     /// What to blame while it waits for room in its pipes.
@@ -176,7 +199,9 @@ impl Step {
     /// What to blame for time spent waiting on it.
     pub fn wait_cause(&self) -> Cause {
         match self.queue_cause() {
-            _ if self.jobs.contains(&Job::Commit) => Cause::GlobalMemory,
+            _ if self.jobs.iter().any(|it| matches!(it, Job::Close(Backlog::Copies | Backlog::BulkStores))) => {
+                Cause::GlobalMemory
+            }
             Cause::OtherWork => Cause::Dependences,
             memory => memory,
         }
@@ -221,6 +246,13 @@ impl Program {
                 let input = Input { distance, delay, needs_finish, cause: producer.wait_cause(), stalls_in_pipe };
                 self.steps[consumer].inputs.push(input);
             }
+        }
+    }
+
+    /// The same for all those of a region. With control codes there are none to look for.
+    pub fn link_region(&mut self, kernel: &Kernel, region: &Region, model: &Model) {
+        if !(kernel.shows_scheduling && kernel.vocabulary.has_control_codes) {
+            self.link(kernel, dependence::through_registers(kernel, region), model);
         }
     }
 

@@ -65,7 +65,7 @@ impl<'p> Simd<'p> {
                 continue;
             }
             let shares_slot = self.policy.slot.is_some() && place == current && wave.step.is_paired;
-            let needed = wave.step.claims[shares_slot.into()..].iter().filter(|claim| claim.waits);
+            let needed = wave.step.claims.iter().skip(shares_slot.into()).filter(|claim| claim.waits);
             let accepted = needed.fold(ready, |time, claim| time.max(self.accepts_at[claim.pipe]));
             // A turn is a power of two cycles.
             let time = (accepted + last_in_turn) & !last_in_turn;
@@ -96,7 +96,7 @@ impl<'p> Simd<'p> {
             *counter = issued + Time::from(step.stall);
         }
         (self.now, self.current) = (if has_slot { issued } else { time }, (place, step.yields));
-        (read, issued, &step.claims[shares_slot.into()..])
+        (read, issued, step.claims.get(shares_slot.into()..).unwrap_or_default())
     }
 
     /// Returns when the instruction starts in the pipe. `free_at` is when the pipe is done with all that is in line.

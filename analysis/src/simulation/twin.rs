@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use warpwave_findings::Cause;
-use warpwave_ir::{Class, Counter, Release, Signal, Wait};
+use warpwave_ir::{Backlog, Class, Counter, Release, Signal, Wait};
 use warpwave_models::{Catalog, Machine};
 
 use super::compute_unit::ComputeUnit;
@@ -208,9 +208,19 @@ fn pipes() -> Vec<Pipe> {
 
 fn any_job() -> impl Strategy<Value = Job> {
     let access = |(hit_latency, dram_bytes): (u32, u32)| {
-        Job::Access(MemoryAccess { hit_latency, miss_latency: 90, miss_share: 0.3, dram_bytes: dram_bytes.into() })
+        Job::Access(MemoryAccess {
+            hit_latency,
+            miss_latency: 90,
+            miss_share: 0.3,
+            dram_bytes: dram_bytes.into(),
+            bulk_cycles: dram_bytes % 3,
+        })
     };
-    prop_oneof![(1..40u32, 0..64u32).prop_map(access), Just(Job::Copy), Just(Job::Commit)]
+    prop_oneof![
+        (1..40u32, 0..64u32).prop_map(access),
+        Just(Job::Join(Backlog::Copies)),
+        Just(Job::Close(Backlog::Copies))
+    ]
 }
 
 prop_compose! {

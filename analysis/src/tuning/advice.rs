@@ -15,7 +15,7 @@ pub(super) fn add(kernel: &Kernel, priced: &PricedRegion, report: &mut KernelRep
     let mut advice = estimates::advise(priced, report);
     let hot = &report.hot_region;
     let search = Search::new(kernel, priced, Effort::Glance).ok().filter(|_| priced.context.region.repeats());
-    let mut tricks = estimates::tricks(priced, hot);
+    let mut tricks = if hot.roles.is_empty() { estimates::tricks(priced, hot) } else { Vec::new() };
     if let Some(mut search) = search {
         let (first, runs_ahead) = (
             search.cycles,

@@ -227,7 +227,7 @@ impl<'a> Ruler<'a> {
         match self.is_plain_arithmetic(id) {
             true => instruction.class as u64 + 1,
             // Without control codes, the words after the operands can bring a hazard too.
-            false if instruction.control.is_none() && !instruction.class.is_memory() => {
+            false if instruction.control.is_none() && !instruction.class.is_memory() && !instruction.holds_address => {
                 hash(&(vocabulary.comparable)(&instruction.text, true))
             }
             false => hash(&self.code.kernel.mnemonic_of(instruction).to_ascii_lowercase()),

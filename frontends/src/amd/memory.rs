@@ -78,7 +78,11 @@ fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -
         builder.current().access = Some(Access {
             offset,
             address: per_lane(operands.fields.get(results)).filter(|_| !mnemonic.name.contains("addtid")),
-            data: operands.fields.get(1).and_then(|field| field.registers).filter(|_| class == Class::SharedStore),
+            data: operands
+                .fields
+                .get(1)
+                .and_then(|field| field.registers)
+                .filter(|_| class == Class::SharedStore && !mnemonic.name.ends_with("_hi")),
             layout: if !is_plain {
                 Layout::Atomic
             } else if is_pair {
@@ -165,6 +169,7 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
         address,
         in_range,
         data: None,
+        stores_zero: false,
         is_generic: family == Family::Flat,
         layout: if name.starts_with("atomic") { Layout::Atomic } else { Layout::Lanes },
     });

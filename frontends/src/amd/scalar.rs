@@ -1,6 +1,6 @@
 //! Describes scalar instructions: arithmetic, loads, branches and program control.
 
-use warpwave_ir::{Access, Class, Effect, Flow, Guard, Register, Role, Space};
+use warpwave_ir::{Access, Class, Command, Effect, Flow, Guard, Register, Role, Space};
 
 use super::context::Context;
 use super::line::Line;
@@ -77,6 +77,8 @@ pub(super) fn describe(
         },
     };
     builder.current().class = class;
+    let (arrives, waits) = (stem == "barrier" || stem.starts_with("barrier_signal"), class == Class::Barrier);
+    builder.current().command = (arrives || waits).then(|| Box::new(Command::with_block(arrives, waits)));
     if ["barrier_", "dcache_", "sendmsg", "gl1_inv", "set_gpr_idx_"].iter().any(|it| stem.starts_with(it)) {
         builder.current().effect = Effect::Fence;
     }

@@ -30,6 +30,7 @@ fn with(syntax: &'static Amd) -> Vocabulary {
         opcode_names,
         in_brief: mnemonic::in_brief,
         comparable: comparable::text,
+        describe_product: |_, _, _| {},
     }
 }
 

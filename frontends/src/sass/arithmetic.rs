@@ -1,6 +1,6 @@
 //! Says what the instructions compute that addresses and counters are made of.
 
-use warpwave_ir::{Comparison, Exchange, Operator, Register, Term};
+use warpwave_ir::{Cluster, Comparison, Exchange, Operator, Register, RegisterFile, Term};
 
 use super::opcodes::Mnemonic;
 use super::operand::{CARRY, Field, ZERO_FLAG, register_of};
@@ -40,6 +40,7 @@ impl Describer<'_, '_> {
             "CS2R" if self.sources.fields.first()?.text == "SRZ" => {
                 vec![ZERO; if self.has("32") || self.is_maxwell() { 1 } else { 2 }]
             }
+            "CS2R" if self.sources.fields.first()?.text == "SR_CGASIZE" => vec![Term::Cluster(Cluster::Shape)],
             "MOV" if self.has("64") => self.sources.pair(self.meaning, 0)?.into(),
             "IADD" | "IADD3" if self.has("64") => {
                 let values = (0..self.value_count()).map(|index| self.sources.pair(self.meaning, index));
@@ -181,6 +182,14 @@ impl Describer<'_, '_> {
             "LOP3" => {
                 let [a, b, c, table] = self.first()?;
                 self.meaning.step(Operator::Logic(table.constant()? as u8), [a, b, c])
+            }
+            "P2R" | "P2UR" if self.mnemonic.modifiers().next().is_none() => {
+                let file = if base == "P2R" { RegisterFile::Predicate } else { RegisterFile::ScalarPredicate };
+                let (into, chosen) = (self.at(1)?, self.at(2)?.constant()?);
+                (0..7).filter(|index| chosen >> index & 1 == 1).fold(into, |into, index| {
+                    self.meaning
+                        .step(Operator::INSERT, [number(1 << index), Term::Register(Register::new(file, index)), into])
+                })
             }
             "POPC" => self.at(0).map(|value| self.meaning.unary(Operator::CountOnes, value))?,
             "FLO" if !signed && !self.has("SH") => {

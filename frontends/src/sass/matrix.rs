@@ -1,11 +1,13 @@
 //! Works out the work of tensor-core instructions, and the registers that their fragments take.
 
-use warpwave_ir::{Access, DataType, MatrixShape, Space, Work};
+use warpwave_ir::{Access, DataType, Instruction, MatrixShape, Space, Work};
 
+use super::line::split_guard;
 use super::opcodes::Mnemonic;
 use super::operand::Field;
 use super::warp::WAVE_SIZE;
 use super::widths::Widths;
+use crate::text::split_word;
 
 const WARPS_PER_GROUP: u32 = 4;
 
@@ -29,7 +31,7 @@ pub(super) fn product(mnemonic: Mnemonic, fields: &[Field]) -> Option<Product> {
         let shape = MatrixShape {
             sides: sides.map(|side| side as u16),
             rows: rows as u8,
-            multi_block: false,
+            multi_block: mnemonic.has("2CTA"),
             sparse,
             accumulates_fp32,
             is_scaled: mnemonic.has("SF"),
@@ -66,6 +68,39 @@ pub(super) fn product(mnemonic: Mnemonic, fields: &[Field]) -> Option<Product> {
         widths: Widths::new(sum, if a_in_registers { [a, 1, sum] } else { [1, sum, 1] }),
         shared_read: Some(Access::new(Space::Shared, false, bytes)),
     })
+}
+
+/// Completes a tensor-memory product, whose descriptor has its shape and, for 16 and 32 bits, its type. Where two
+/// blocks share it, the work is that of one.
+pub(super) fn describe_product(instruction: &mut Instruction, descriptor: u32, open: u32) {
+    const BYTES_IN_A_ROW: u32 = 32;
+    let text = instruction.text.to_ascii_uppercase();
+    let (_, operands) = split_word(split_guard(&text).1);
+    let bits = |first: u32, count: u32| {
+        let of = |word: u32| word >> first & ((1 << count) - 1);
+        (of(open) == 0).then_some(of(descriptor))
+    };
+    let described = |work: Work| {
+        let (shape, sparse) = (work.matrix?, bits(2, 1)? == 1);
+        let (data_type, dense_k) = match work.data_type {
+            DataType::Fp16 => {
+                *[(DataType::Fp16, 16), (DataType::Bf16, 16), (DataType::Tf32, 8)].get(bits(7, 3)? as usize)?
+            }
+            DataType::Fp4 => (DataType::Fp4, 64 + 32 * bits(31, 1)?),
+            other => (other, 32),
+        };
+        let (blocks, k) = (1 + u32::from(shape.multi_block), dense_k << u32::from(sparse));
+        let (m, n) = (16 * bits(24, 5)? / blocks, 8 * bits(17, 6)?);
+        let shared_rows = (n << u32::from(sparse)) / blocks + if operands.starts_with("TMEM") { 0 } else { m };
+        let bytes = shared_rows * BYTES_IN_A_ROW.max(dense_k / 2) / WAVE_SIZE;
+        let is_scaled = operands.rsplit("IDESC").next()?.contains("TMEM");
+        let shape = MatrixShape { sides: [m, n, k].map(|side| side as u16), rows: m as u8, sparse, is_scaled, ..shape };
+        let work = Work { flops: 2 * m * n * k, data_type, matrix: Some(shape), ..work };
+        Some((work, Access::new(Space::Shared, false, bytes as u16)))
+    };
+    if let Some((work, access)) = instruction.work.and_then(described) {
+        (instruction.work, instruction.access) = (Some(work), Some(access));
+    }
 }
 
 /// The type, and the bits that a factor takes in a register.

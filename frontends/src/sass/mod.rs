@@ -1,6 +1,7 @@
 //! Reads NVIDIA SASS, Maxwell to Blackwell, as `cuobjdump`, `nvdisasm` and the community assemblers print it.
 
 mod arithmetic;
+mod commands;
 mod comparable;
 mod control;
 mod guess;
@@ -34,7 +35,7 @@ use warpwave_ir::{Code, Flow, Kernel};
 use crate::builder::{Builder, Fault, Written};
 use crate::document::Document;
 use crate::instruction_set::InstructionSet;
-use crate::link::{Destination, LinkKind};
+use crate::link::LinkKind;
 use crate::section::Section;
 use control::{Bundles, ControlCode, Numbering};
 use legality::Scope;
@@ -104,7 +105,7 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
             if let Some(targets) = statement.targets.filter(|_| builder.current().flow == Flow::Indirect) {
                 targets
                     .split(',')
-                    .for_each(|label| builder.link(LinkKind::Case, Destination::Label(label.trim().into())));
+                    .for_each(|target| builder.link(LinkKind::Case, semantics::destination(target.trim())));
             }
             Ok(())
         });
@@ -126,6 +127,8 @@ pub(crate) fn decode(document: &Document, section: &Section, set: InstructionSet
     // A dump gives the size of the whole bank that the arguments end.
     let bytes = &mut kernel.declared.signature.bytes;
     *bytes = bytes.and_then(|bank| bank.checked_sub(terms::first_argument(set)));
+    kernel.declared.signature.start = terms::first_argument(set);
+    kernel.launch_fields = terms::launch_fields(set);
     document.mapped.into_iter().for_each(|mapped| mapped.finish(&mut kernel));
     kernel
 }

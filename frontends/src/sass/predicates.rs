@@ -59,6 +59,10 @@ fn truth(meaning: &mut Meaning, base: &str, mnemonic: Mnemonic, sources: Sources
             let (a, b) = (sources.float(meaning, 0)?, sources.float(meaning, 1)?);
             meaning.binary(Operator::CompareFloats(orders + 16 * u8::from(mnemonic.has("FTZ"))), a, b)
         }
+        "ELECT" => {
+            let first = meaning.across(Exchange::FirstLane, Term::Lane, ZERO);
+            return Some(meaning.compare(Comparison::Equal, false, Term::Lane, first));
+        }
         "PSETP" => {
             let (a, b) = (at(meaning, 0)?, at(meaning, 1)?);
             meaning.binary(combinations.next()?, a, b)

@@ -3,8 +3,8 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use warpwave_ir::{
-    Algebra, Class, Effect, Element, Factor, Flow, Input, Instruction, Layout, Nature, Operand, Operation, Product,
-    Role, Syntax,
+    Algebra, Class, Element, Factor, Flow, Input, Instruction, Layout, Nature, Operand, Operation, Product, Role,
+    Syntax,
 };
 
 use super::comparable;
@@ -39,7 +39,7 @@ impl Syntax for Sass {
             _ if has_unnamed_operands || matches!(instruction.flow, Flow::Call(_) | Flow::Return) => Nature::Opaque,
             Nop if mnemonic.base == "NOP" => Nature::Filler,
             Branch | Barrier | Wait | Nop | AsyncCopy | MatrixAsync => Nature::Ordered,
-            _ if is_volatile || loads_descriptor(&text) || instruction.effect == Effect::Handshake => Nature::Ordered,
+            _ if is_volatile || loads_descriptor(&text) || instruction.subclass == Some(Handshake) => Nature::Ordered,
             SpecialRead if !matches!(mnemonic.base, "S2R" | "S2UR") => Nature::Ordered,
             Shuffle | Lane | Matrix | SharedMatrixLoad => Nature::AcrossLanes,
             _ if matches!(mnemonic.base, "STSM" | "FSWZADD") => Nature::AcrossLanes,

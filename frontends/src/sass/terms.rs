@@ -1,6 +1,6 @@
 //! Gives the value of each kind of operand, and so knows where the driver puts a launch's sizes and arguments.
 
-use warpwave_ir::{Axis, Register, Segment, Term};
+use warpwave_ir::{Axis, Cluster, LaunchField, Register, Segment, Term};
 
 use super::operand::{self, Field, Named, register_of};
 use crate::instruction_set::InstructionSet::{self, *};
@@ -90,9 +90,43 @@ impl Sources<'_> {
             (_, _, Some(axis)) => Term::GridSize(axis),
             (0x18, ..) if (Volta..Hopper).contains(&self.set) => ZERO,
             (0x1c, ..) if (Volta..Hopper).contains(&self.set) => Term::Segment(Segment::Shared),
-            _ => offset.checked_sub(first_argument(self.set)).map_or(Term::Parameter(offset), Term::Argument),
+            _ if offset >= first_argument(self.set) => Term::Argument(offset - first_argument(self.set)),
+            _ => cluster_constants(self.set).find(|(own, _)| *own == offset).map_or(Term::Parameter(offset), |it| it.1),
         }
     }
+}
+
+/// Those of the first bank that describe clusters, and the address of the arguments, which is how a tensor map is named.
+fn cluster_constants(set: InstructionSet) -> impl Iterator<Item = (u32, Term)> {
+    let places = match set {
+        Hopper => Some([0x140, 0x144, 0x150, 0x15c, 0x188, 0x198]),
+        Blackwell => Some([0x36c, 0x2a0, 0x2b0, 0x2c0, 0x2cc, 0x348]),
+        _ => None,
+    };
+    places.into_iter().flat_map(|[is_launched, size, reciprocal, count, blocks, arguments]| {
+        let along = move |axis: Axis| {
+            [(size, Cluster::Size(axis)), (reciprocal, Cluster::Reciprocal(axis)), (count, Cluster::Count(axis))]
+                .map(|(first, fact)| (first + 4 * axis as u32, fact))
+        };
+        let facts = Axis::ALL
+            .into_iter()
+            .flat_map(along)
+            .chain([(is_launched, Cluster::IsLaunched), (blocks, Cluster::Blocks)]);
+        facts
+            .map(|(offset, fact)| (offset, Term::Cluster(fact)))
+            .chain([(arguments, ZERO), (arguments + 4, Term::Segment(Segment::Arguments))])
+    })
+}
+
+/// Blackwell's code picks a cluster's constants by a register, and so reads them as memory before the arguments.
+pub(super) fn launch_fields(set: InstructionSet) -> Vec<LaunchField> {
+    let field = |(offset, value): (u32, Term)| LaunchField {
+        segment: Segment::Arguments,
+        offset: offset.wrapping_sub(first_argument(set)),
+        bytes: 4,
+        value,
+    };
+    cluster_constants(set).map(field).collect()
 }
 
 /// Its offset in the first constant bank.
@@ -118,7 +152,9 @@ pub(super) fn special_register(name: &str) -> Term {
         ("CTAID", Some((_, axis))) => Term::Block(axis),
         ("LANEID", _) => Term::Lane,
         ("SWINHI", _) => Term::Segment(Segment::Shared),
-        ("CGACTAID" | "SMEMSZ" | "VIRTUALSMID", _) => Term::Uniform,
+        ("CGACTAID", _) => Term::Cluster(Cluster::Rank),
+        ("CGASIZE", _) => Term::Cluster(Cluster::Shape),
+        ("SMEMSZ" | "VIRTUALSMID", _) => Term::Uniform,
         _ => Term::Unknown,
     }
 }

@@ -3,7 +3,7 @@
 use warpwave_ir::{Counter, CounterInfo, Register, RegisterFile, Vocabulary};
 
 use super::syntax::Sass;
-use super::{comparable, line};
+use super::{comparable, line, matrix};
 use crate::instruction_set::InstructionSet;
 use crate::text::split_word;
 
@@ -38,6 +38,7 @@ const LATER: Vocabulary = Vocabulary {
     opcode_names: |text| vec![split_word(line::split_guard(text).1).0.to_ascii_lowercase()],
     in_brief: |mnemonic| mnemonic.split('.').next().unwrap_or_default(),
     comparable: comparable::text,
+    describe_product: matrix::describe_product,
     mnemonic: |text| split_word(line::split_guard(text).1).0,
 };
 

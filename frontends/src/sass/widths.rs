@@ -38,6 +38,7 @@ pub(super) fn of(mnemonic: Mnemonic, opcode: Opcode, is_maxwell: bool) -> Widths
         }
         "F2I" => Widths::new(pair_if(is_64_bit_integer), [pair_if(mnemonic.has("F64")); 3]),
         "I2F" => Widths::new(pair_if(mnemonic.has("F64")), [pair_if(is_64_bit_integer); 3]),
+        "SYNCS" if mnemonic.has("ARRIVE") => Widths::new(2, [1; 3]),
         "MATCH" => Widths::new(1, [pair_if(is_64_bit_integer); 3]),
         "RET" | "CALL" | "BRX" | "JMX" | "BRXU" | "JMXU" => Widths::all(pair_if(!is_maxwell)),
         "LDTM" | "STTM" => {

@@ -76,11 +76,11 @@ pub(super) fn draw(subjects: &Subjects) -> Drawing {
         for (kernel, name, timeline) in &shown {
             let cell = Area { top, bottom: top + area.height() * height(timeline) / total, ..area };
             let span = if timeline.is_whole { "one iteration" } else { "the start of an iteration" };
-            let facts = format!(
-                "{span} of wave 1 takes ~{} cycles, with {} on the SIMD",
-                timeline.cycles,
-                words::count(timeline.waves.len() as f64, "wave")
-            );
+            let (cycles, waves) = (timeline.cycles, words::count(timeline.waves.len() as f64, "wave"));
+            let facts = match kernel.hot_region.roles.is_empty() {
+                true => format!("{span} of wave 1 takes ~{cycles} cycles, with {waves} on the SIMD"),
+                false => format!("{span} takes ~{cycles} cycles; each role is shown by its first wave"),
+            };
             draw_heading(canvas, cell, name, &kernel.target, &facts);
             plot(canvas, cell, timeline);
             top = cell.bottom;

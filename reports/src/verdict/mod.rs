@@ -1,6 +1,7 @@
 //! Shows the verdict of `analyze` on each kernel, on one screen.
 
 pub(crate) mod gemm;
+pub(crate) mod roles;
 mod rows;
 
 pub(crate) use rows::{advice, rows};

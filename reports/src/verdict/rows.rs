@@ -22,7 +22,10 @@ pub(crate) fn rows(kernel: &KernelReport) -> Vec<Row> {
         wait_check(kernel),
         Some(occupancy(kernel)),
     ];
-    let first = [utilization(kernel), bound(region)].into_iter().chain(super::gemm::rows(kernel));
+    let first = [utilization(kernel), bound(region)]
+        .into_iter()
+        .chain(super::roles::rows(region))
+        .chain(super::gemm::rows(kernel));
     first.chain(rows.into_iter().flatten()).chain(advice(kernel)).collect()
 }
 

@@ -123,7 +123,8 @@ impl Case {
 /// The same from the executor. `None` where an address is not known.
 fn executed(kernel: &Kernel, [m, n]: [u32; 2]) -> Option<Vec<Vec<u64>>> {
     let arguments = vec![BASE as u32, (BASE >> 32) as u32, m, n];
-    let launch = Launch { block: Some(BlockShape([THREADS, 1, 1])), grid: Some([100, 1, 1]), arguments };
+    let launch =
+        Launch { block: Some(BlockShape([THREADS, 1, 1])), grid: Some([100, 1, 1]), arguments, ..Launch::default() };
     let mut threads = Vec::new();
     for trace in run_block(kernel, &launch, [BLOCK, 0, 0], 100_000)? {
         for lane in 0..kernel.wave_size as usize {

@@ -1,13 +1,17 @@
 //! Lays a launch's arguments out in memory, and holds them against what the listing or a mangled name says of them.
 
-use warpwave_findings::{Argument, Arguments, fits, parameter_types};
+use std::collections::BTreeMap;
+
+use warpwave_findings::{Argument, Arguments, Tensor, fits, parameter_types};
 use warpwave_ir::{Kernel, Parameter, Term};
 
-use crate::execution::{MOST_BUFFERS, buffer_address};
+use crate::execution::{Launch, MOST_BUFFERS, TensorMap, buffer_address};
 
 /// What a launch can pass.
 const MOST_BYTES: u32 = 32_764;
 const LARGEST_SCALAR: u32 = 8;
+const MAP_BYTES: usize = 128;
+const MAP_ALIGNMENT: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -27,9 +31,10 @@ struct Slot {
     bytes: u32,
 }
 
-/// The words of the arguments. A fault says what the kernel expects.
-pub(super) fn lay_out(kernel: &Kernel, arguments: &Arguments) -> Result<Vec<u32>, String> {
-    let (slots, mut packer) = (slots(kernel), Packer { bytes: Vec::new(), buffers: 0 });
+/// A launch with these arguments, and nothing else. A fault says what the kernel expects.
+pub(super) fn lay_out(kernel: &Kernel, arguments: &Arguments) -> Result<Launch, String> {
+    let (slots, mut packer) =
+        (slots(kernel), Packer { start: kernel.declared.signature.start as usize, ..Packer::default() });
     let fault = |problem: String| {
         let given = if arguments.list().is_empty() { "--args is missing".into() } else { problem };
         format!("{given}: the kernel takes {}", expected(kernel, &slots))
@@ -60,15 +65,29 @@ pub(super) fn lay_out(kernel: &Kernel, arguments: &Arguments) -> Result<Vec<u32>
         return Err(fault(format!("these arguments take {length} bytes")));
     }
     packer.bytes.resize(packer.bytes.len().next_multiple_of(4), 0);
-    Ok(packer.bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
+    let arguments = packer.bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    Ok(Launch { arguments, tensor_maps: packer.tensor_maps, ..Launch::default() })
 }
 
+#[derive(Default)]
 struct Packer {
+    /// Where the first byte lies.
+    start: usize,
     bytes: Vec<u8>,
     buffers: u64,
+    tensor_maps: BTreeMap<u32, TensorMap>,
 }
 
 impl Packer {
+    fn add_map(&mut self, Tensor { element_bits, shape, tile }: Tensor) {
+        let offset = (self.start + self.bytes.len()).next_multiple_of(MAP_ALIGNMENT) - self.start;
+        let [shape, tile] = [shape, tile].map(|sides| sides.into_iter().filter(|&side| side > 0).collect());
+        self.tensor_maps
+            .insert(offset as u32, TensorMap { address: buffer_address(self.buffers), element_bits, shape, tile });
+        self.bytes.resize(offset + MAP_BYTES, 0);
+        self.buffers += 1;
+    }
+
     /// Returns its size. A number with no type takes that of its slot.
     fn add(&mut self, argument: Argument, slot: Option<Slot>) -> Option<usize> {
         let kind = slot.map_or(Kind::Opaque, |slot| slot.kind);
@@ -77,6 +96,10 @@ impl Packer {
             (Argument::Buffer, Kind::Pointer | Kind::Opaque | Kind::Number) if self.buffers < MOST_BUFFERS => {
                 self.buffers += 1;
                 (buffer_address(self.buffers - 1), 8)
+            }
+            (Argument::TensorMap(tensor), Kind::Opaque) if slot.is_none() && self.buffers < MOST_BUFFERS => {
+                self.add_map(tensor);
+                return Some(LARGEST_SCALAR as usize);
             }
             // A null pointer.
             (Argument::Integer { value: 0, bytes }, Kind::Pointer) => (0, size(bytes)),
@@ -157,12 +180,13 @@ fn expected(kernel: &Kernel, slots: &Option<Vec<Slot>>) -> String {
         Kind::Pointer => "ptr".into(),
         Kind::Integer => format!("i{}", 8 * slot.bytes),
         Kind::Float => format!("f{}", 8 * slot.bytes),
+        _ if slot.bytes as usize == MAP_BYTES => "a tensor map or the fields of a structure of 128 bytes".into(),
         _ if slot.bytes > LARGEST_SCALAR => format!("the fields of a structure of {} bytes", slot.bytes),
         Kind::Opaque if slot.bytes == 8 => "ptr or a number of 8 bytes".into(),
         _ => format!("a number of {} bytes", slot.bytes),
     };
     let types = parameter_types(&kernel.name).map(|types| format!(" ({})", warpwave_ir::printable(&types.join(", "))));
-    let sizes = "; `ptr` takes 8, and a number with no type 4";
+    let sizes = "; `ptr` takes 8, a number with no type 4, and a tensor map 128 from a multiple of 64";
     match (slots, kernel.declared.signature.bytes) {
         (Some(slots), _) if slots.is_empty() => "none".into(),
         (Some(slots), _) => Vec::from_iter(slots.iter().map(word)).join(", "),

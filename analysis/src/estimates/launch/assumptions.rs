@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::{Code, Diagnostic, InstructionId, Severity};
+use warpwave_ir::{Code, Diagnostic, Severity};
 use warpwave_models::Model;
 
 use super::plan::Plan;
+use crate::estimates::roles::cluster_note;
 use crate::execution::{Guess, reads_more_axes};
 
 /// Of the lines that share an assumption, so many are named.
@@ -13,11 +14,16 @@ const MOST_LINES: usize = 4;
 
 pub(super) fn diagnostics(plan: &Plan, model: &Model) -> Vec<Diagnostic> {
     let kernel = &plan.kernel;
-    let mut lines = BTreeMap::<String, Vec<u32>>::new();
+    let mut lines = BTreeMap::<(String, Code), Vec<u32>>::new();
     for (&id, &guess) in BTreeMap::from_iter(plan.sample.kinds.iter().flat_map(|kind| &kind.trace.guesses)) {
-        lines.entry(wording(guess)).or_default().push(kernel[id].line);
+        let code = match guess {
+            Guess::MapAxes | Guess::CopySize => Code::UnknownHandshake,
+            Guess::SmallerTile => Code::AssumedRoles,
+            _ => Code::DataDependent,
+        };
+        lines.entry((wording(guess), code)).or_default().push(kernel[id].line);
     }
-    let assumed = lines.into_iter().map(|(message, lines)| {
+    let assumed = lines.into_iter().map(|((message, code), lines)| {
         let others = Vec::from_iter(lines[1..].iter().take(MOST_LINES).map(u32::to_string)).join(", ");
         let also = match lines.len() - 1 {
             0 => String::new(),
@@ -25,15 +31,13 @@ pub(super) fn diagnostics(plan: &Plan, model: &Model) -> Vec<Diagnostic> {
             2..=MOST_LINES => format!("; so too at lines {others}"),
             more => format!("; so too at lines {others} and {} more", more - MOST_LINES),
         };
-        Diagnostic::new(Code::DataDependent, lines[0], message + &also)
+        Diagnostic::new(code, lines[0], message + &also)
     });
-    let has_cost = |id: &InstructionId| {
-        model.classes.contains_key(&kernel[*id].class) && kernel[*id].work.is_none_or(|work| model.peak(work).is_some())
-    };
-    let foreign = kernel.ids().find(|id| plan.tallies[id.index()].executions > 0.0 && !has_cost(id)).map(|id| {
-        let message = format!("`{}` has no cost in the model of {}", kernel.mnemonic_of(&kernel[id]), model.target);
-        Diagnostic::new(Code::NotOnTarget, kernel[id].line, message)
-    });
+    let foreign =
+        kernel.ids().find(|id| plan.tallies[id.index()].executions > 0.0 && !model.has_cost(&kernel[*id])).map(|id| {
+            let message = format!("`{}` has no cost in the model of {}", kernel.mnemonic_of(&kernel[id]), model.target);
+            Diagnostic::new(Code::NotOnTarget, kernel[id].line, message)
+        });
     let borrowed = model.borrowed_from.as_ref().map(|relative| {
         let message = format!("{} has no model of its own, so the time is that of {relative}", model.target);
         Diagnostic::new(Code::BorrowedModel, kernel.line, message)
@@ -53,13 +57,14 @@ pub(super) fn diagnostics(plan: &Plan, model: &Model) -> Vec<Diagnostic> {
         let message = "the kernel reads a second thread index, and the block has one axis; if it has more, give a shape such as 16x16";
         Diagnostic::new(Code::AssumedBlockShape, kernel.line, message)
     });
+    let clustered = plan.rehearsals.iter().find_map(|rehearsal| cluster_note(kernel, rehearsal));
     let mut all = Vec::from_iter(
         kernel
             .diagnostics
             .iter()
             .cloned()
             .chain(assumed)
-            .chain([foreign, borrowed, uncounted, uneven, flat].into_iter().flatten()),
+            .chain([foreign, borrowed, uncounted, uneven, flat, clustered].into_iter().flatten()),
     );
     all.sort_by_key(|diagnostic| diagnostic.line);
     all.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
@@ -84,6 +89,11 @@ fn wording(guess: Guess) -> String {
         }
         Guess::Base => "where this access starts depends on data: it is assumed to be aligned".into(),
         Guess::Banks => "this shared address depends on data, and is assumed to have no bank conflicts".into(),
+        Guess::Tile => "where this bulk copy goes depends on data, which is assumed to be in no cache".into(),
+        Guess::Map => "this tensor map is no argument: the size is what the barrier expects or the room in shared memory, and tiles with the same coordinates are assumed to be the same".into(),
+        Guess::SmallerTile => "the box in --args is larger than what this copy's barrier expects, so it is assumed to have fewer rows".into(),
+        Guess::MapAxes => "this copy has other axes than its tensor map in --args, so its traffic is not known".into(),
+        Guess::CopySize => "the size of this bulk copy is not known, so its time and traffic are left out".into(),
         Guess::GuardHolds => "data decides which lanes make this access, and all are assumed to".into(),
     }
 }

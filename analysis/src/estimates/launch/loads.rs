@@ -1,6 +1,7 @@
 //! Sums up what blocks ask of each pipe and each level of memory.
 
 use warpwave_findings::{Bottleneck, Cause};
+use warpwave_ir::Backlog;
 
 use super::programs::BlockPrograms;
 use crate::estimates::budget::Budget;
@@ -59,7 +60,9 @@ impl Loads {
 fn kind_of_work(step: &Step, pipe: PipeId, is_shared: bool, slot: Option<PipeId>) -> Cause {
     match () {
         // A matrix instruction's operands may come through shared memory.
-        _ if step.class.is_matrix() && is_shared => Cause::SharedMemory,
+        _ if step.class.is_matrix() && is_shared && !step.jobs.contains(&Job::Join(Backlog::Products)) => {
+            Cause::SharedMemory
+        }
         _ if step.is_main => Cause::FmaAtPeak,
         _ if slot == Some(pipe) => Cause::OtherWork,
         _ => step.queue_cause(),

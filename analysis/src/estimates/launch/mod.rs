@@ -11,6 +11,7 @@ mod loads;
 mod phases;
 mod plan;
 mod programs;
+mod rehearsals;
 mod report;
 mod schedule;
 mod stopwatch;

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use warpwave_findings::{Argument, Arguments, CacheState, Grid, LaunchFacts, Limiter, Rounds, WorkShare, rounded};
-use warpwave_ir::{BlockShape, Code, Effect, Instruction, InstructionId, Kernel, Layout, Space};
+use warpwave_findings::{Arguments, CacheState, Grid, LaunchFacts, Limiter, Rounds, WorkShare, rounded};
+use warpwave_ir::{BlockShape, Code, Instruction, InstructionId, Kernel, Layout, Space};
 use warpwave_models::{Machine, Model};
 
 use super::arguments::lay_out;
 use super::error::LaunchError;
+use super::rehearsals::Rehearsals;
 use crate::execution::{
-    Executor, GridSample, Guess, Journey, Kind, Launch, Neighbourhood, Shape, Tally, journeys,
-    with_shared_pointers_followed,
+    Executor, GridSample, Guess, Journey, Kind, Launch, Neighbourhood, Rehearsal, Shape, Tally, journeys, resolved,
 };
 use crate::index::LoopId;
 use crate::passes::occupancy::Footprint;
@@ -23,6 +23,8 @@ use crate::settings::{Place, Settings};
 const LEAST_L1: f64 = 0.1;
 /// In the different ways of a block's waves. Each takes some hundred bytes.
 const MOST_SIMULATED_STEPS: usize = 400_000;
+const MOST_SIMULATED_KINDS: usize = 3;
+const LEAST_SIMULATED_SHARE: f64 = 0.03;
 const CLOCKS: RangeInclusive<f64> = 50.0..=20_000.0;
 
 /// What a launch is, beyond the block size and shared bytes of the [`Settings`].
@@ -55,7 +57,6 @@ pub struct Plan {
     pub(super) flow: ControlFlow,
     pub(super) facts: LaunchFacts,
     pub(super) clock_mhz: Option<f64>,
-    pub(super) is_exhaustive: bool,
     pub(super) rounds: Rounds,
     /// Of a unit.
     pub(super) simds: usize,
@@ -65,6 +66,10 @@ pub struct Plan {
     /// For each instruction.
     pub(super) tallies: Vec<Tally>,
     pub(super) journeys: Vec<Journey>,
+    /// The kinds of block that are simulated, the weightiest first.
+    pub(super) simulated: Vec<usize>,
+    /// For each of those, where waves have roles.
+    pub(super) rehearsals: Vec<Rehearsal>,
 }
 
 impl Plan {
@@ -75,7 +80,8 @@ impl Plan {
         launch: &LaunchSettings,
     ) -> Result<Self, LaunchError> {
         let (model, refuse) = (&machine.model, |message: String| LaunchError::of(kernel, message));
-        check_listing(kernel, &launch.args)?;
+        check_listing(kernel)?;
+        let kernel = &resolved(kernel).unwrap_or_else(|| kernel.clone());
         if launch.clock_mhz.is_some_and(|clock| !CLOCKS.contains(&clock)) {
             return Err(refuse(format!("the clock is in MHz, from {} to {}", CLOCKS.start(), CLOCKS.end())));
         }
@@ -89,11 +95,13 @@ impl Plan {
         let rounds = rounds(machine, &footprint, launch.grid).map_err(refuse)?;
         let arguments = lay_out(kernel, &launch.args).map_err(refuse)?;
 
-        let kernel = with_shared_pointers_followed(kernel).unwrap_or_else(|| kernel.clone());
+        let kernel = kernel.clone();
         let flow = ControlFlow::new(&kernel);
-        let values = Launch { block: Some(block), grid: Some(launch.grid.sizes()), arguments };
+        let values = Launch { block: Some(block), grid: Some(launch.grid.sizes()), ..arguments };
         let trips = given_trips(&kernel, &flow, settings)?;
-        let executor = Executor::new((&kernel, &flow), model, &values, trips.clone(), !launch.is_exhaustive);
+        let executor = |samples| Executor::new((&kernel, &flow), model, &values, trips.clone(), samples);
+        let mut rehearsals = Rehearsals::new(executor(false), &flow, launch.is_exhaustive);
+        let executor = executor(!launch.is_exhaustive).with_copies(rehearsals.copies(block, launch.grid.sizes())?);
         let failed = |fault| LaunchError::of_fault(&kernel, &flow, fault);
         let mut sample = GridSample::new(&executor, launch.grid.sizes()).map_err(failed)?;
         check_sample(&kernel, &flow, &sample, &trips)?;
@@ -109,15 +117,16 @@ impl Plan {
         let around = Neighbourhood { resident, l1_bytes, local_bytes, units: rounds.units, is_warm };
         let journeys = journeys(&executor, model, &mut sample, around).map_err(failed)?;
         let (shapes, tallies) = (executor.shapes().clone(), sample.tallies());
+        check_products(&kernel, &tallies)?;
+        let simulated = simulated_kinds(&sample, launch.is_exhaustive);
+        let rehearsals = rehearsals.of_kinds(&sample, &simulated)?;
         let (facts, simds) = (facts(settings, launch, block), footprint.simds() as usize);
         let sector_bytes = model.memory.sector().into();
-        let &LaunchSettings { clock_mhz, is_exhaustive, .. } = launch;
         Ok(Self {
             kernel,
             flow,
             facts,
-            clock_mhz,
-            is_exhaustive,
+            clock_mhz: launch.clock_mhz,
             rounds,
             simds,
             sector_bytes,
@@ -125,6 +134,8 @@ impl Plan {
             shapes,
             tallies,
             journeys,
+            simulated,
+            rehearsals,
         })
     }
 
@@ -132,7 +143,10 @@ impl Plan {
     pub(super) fn is_wasteful(&self, id: InstructionId) -> bool {
         let Tally { executions, sector_bytes, used_bytes, .. } = self.tallies[id.index()];
         let is_plain = self.kernel[id].access.is_some_and(|it| it.space == Space::Global && it.layout == Layout::Lanes);
-        is_plain && used_bytes <= sector_bytes / 2.0 && sector_bytes > 2.0 * executions * self.sector_bytes
+        is_plain
+            && !self.kernel[id].is_bulk_copy()
+            && used_bytes <= sector_bytes / 2.0
+            && sector_bytes > 2.0 * executions * self.sector_bytes
     }
 
     pub(super) fn has_guessed_address(&self, id: InstructionId) -> bool {
@@ -147,7 +161,7 @@ impl Plan {
             let share =
                 shares.entry((unit, data_type)).or_insert(WorkShare { unit, data_type, instructions: 0, flops: 0 });
             share.instructions = share.instructions.saturating_add(tally.executions as u64);
-            share.flops = share.flops.saturating_add((tally.executions * f64::from(work.flops)) as u64);
+            share.flops = share.flops.saturating_add((tally.effective * f64::from(work.flops)) as u64);
         }
         shares.into_values().filter(|share| share.flops > 0).max_by_key(|share| share.flops)
     }
@@ -175,15 +189,29 @@ fn facts(settings: &Settings, launch: &LaunchSettings, block: BlockShape) -> Lau
     }
 }
 
-fn check_listing(kernel: &Kernel, arguments: &Arguments) -> Result<(), LaunchError> {
-    let unsupported = |it: &Instruction| match it.access {
-        Some(access) if access.bytes == 0 && access.space == Space::Global => Some("bulk copies (TMA)"),
-        _ if it.work.is_some_and(|work| work.flops == 0) => Some("tensor memory (tcgen05)"),
-        _ => (it.effect == Effect::Handshake).then_some("mbarriers"),
-    };
-    if let Some((id, what)) = kernel.ids().find_map(|id| Some((id, unsupported(&kernel[id])?))) {
-        return Err(LaunchError::at(kernel, id, &format!("uses {what}, which predict does not model yet")));
+/// Other kinds take the time of the nearest in work, in proportion.
+fn simulated_kinds(sample: &GridSample, is_exhaustive: bool) -> Vec<usize> {
+    let kinds = &sample.kinds;
+    let all_work: f64 = kinds.iter().map(|kind| kind.blocks * kind.work).sum();
+    let share = |&kind: &usize| kinds[kind].blocks * (kinds[kind].work / all_work).max(1.0 / sample.blocks() as f64);
+    let mut chosen = Vec::from_iter((0..kinds.len()).filter(|&kind| kinds[kind].blocks > 0.0));
+    chosen.sort_by(|a, b| share(b).total_cmp(&share(a)));
+    if !is_exhaustive {
+        let weighty = chosen.iter().take_while(|kind| share(kind) >= LEAST_SIMULATED_SHARE).count();
+        chosen.truncate(weighty.clamp(1, MOST_SIMULATED_KINDS));
     }
+    chosen
+}
+
+fn check_products(kernel: &Kernel, tallies: &[Tally]) -> Result<(), LaunchError> {
+    let is_shapeless = |id: &InstructionId| {
+        tallies[id.index()].effective > 0.0 && kernel[*id].work.is_some_and(|work| work.flops == 0)
+    };
+    let problem = "takes its shape from a descriptor that is no constant, so its work is not known";
+    kernel.ids().find(is_shapeless).map_or(Ok(()), |id| Err(LaunchError::at(kernel, id, problem)))
+}
+
+fn check_listing(kernel: &Kernel) -> Result<(), LaunchError> {
     let is_loose = |code: Code| matches!(code, Code::UnresolvedBranch | Code::NeedsPreprocessor);
     if let Some(fault) = kernel.diagnostics.iter().find(|it| is_loose(it.code)) {
         return Err(LaunchError {
@@ -192,9 +220,6 @@ fn check_listing(kernel: &Kernel, arguments: &Arguments) -> Result<(), LaunchErr
         });
     }
     let problem = match () {
-        _ if arguments.list().contains(&Argument::TensorMap) => {
-            "tensor maps are for TMA, which predict does not model yet"
-        }
         _ if kernel.code.is_empty() || kernel.truncated => {
             "the listing is cut off, and a launch needs the whole kernel"
         }
@@ -264,6 +289,7 @@ fn rounds(machine: &Machine, footprint: &Footprint, grid: Grid) -> Result<Rounds
             Limiter::Registers => "registers",
             Limiter::SharedMemory => "shared memory",
             Limiter::Barriers => "barriers",
+            Limiter::TensorMemory => "tensor memory",
             _ => "threads",
         };
         return Err(format!(

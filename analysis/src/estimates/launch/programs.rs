@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use warpwave_findings::{MemoryLevel, RegionKind, WorkShare};
-use warpwave_ir::{Class, InstructionId, Space};
+use warpwave_ir::{InstructionId, Space};
 use warpwave_models::Model;
 
 use super::plan::Plan;
-use crate::execution::{BlockTrace, Journey, Tally, Touch, Touches, TraceStep};
+use crate::execution::{BlockTrace, CopySize, Journey, Played, Rehearsal, Script, Tally, Touch, Touches, TraceStep};
 use crate::index::LoopId;
-use crate::passes::{Region, dependence};
-use crate::simulation::{Job, Meeting, Pricer, Program, Step, Transfer};
+use crate::passes::Region;
+use crate::simulation::{Job, Pricer, Program, Step, Transfer};
 
 /// A way in which the code or its data might be other than it is.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +40,8 @@ pub(super) struct Team {
     pub route_of: Vec<usize>,
     /// How often a block runs it.
     pub times: f64,
+    /// Where its waves have roles.
+    pub script: Option<Script>,
 }
 
 impl Team {
@@ -82,11 +84,48 @@ pub(super) struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    pub fn block(&self, trace: &BlockTrace) -> BlockPrograms {
-        let kernel = &self.plan.kernel;
-        let all = kernel.ids().filter(|id| self.plan.tallies[id.index()].executions > 0.0).collect();
-        let all = Region::new(kernel, RegionKind::StraightLine, all);
+    fn all_that_runs(&self) -> Region {
+        let all = self.plan.kernel.ids().filter(|id| self.plan.tallies[id.index()].executions > 0.0).collect();
+        Region::new(&self.plan.kernel, RegionKind::StraightLine, all)
+    }
+
+    /// `tallies` are those of the whole block, of which the rehearsal may have only the start.
+    pub fn rehearsed(&self, rehearsal: &Rehearsal, tallies: &[Tally]) -> BlockPrograms {
+        let (kernel, all, (ways, route_of)) = (&self.plan.kernel, self.all_that_runs(), rehearsal.routes());
         let pricer = Pricer::new(kernel, &all, self.model, self.main, self.plan.simds as u32);
+        let accesses =
+            kernel.ids().zip(tallies).filter(|(id, tally)| kernel[*id].access.is_some() && tally.executions > 0.0);
+        // The script says which executions of a bulk copy move anything.
+        let costs = BTreeMap::from_iter(accesses.map(|(id, &tally)| match kernel[id].is_bulk_copy() {
+            true => {
+                (id, self.cost(id, &Tally { executions: tally.effective.max(1.0), ..tally }, rehearsal.copies.get(&id)))
+            }
+            false => (id, self.cost(id, &tally, None)),
+        }));
+        let route = |played: &[Played]| {
+            let mut route =
+                self.route(&pricer, RegionKind::StraightLine, played.iter().map(|it| it.id).collect(), &costs);
+            route.program.follow_script(played);
+            route
+        };
+        let has_work = kernel.ids().any(|id| kernel[id].flops() > 0 && tallies[id.index()].effective > 0.0);
+        let weight = |id: InstructionId| if has_work { kernel[id].flops() as f64 } else { 1.0 };
+        let done: f64 =
+            rehearsal.parts.iter().flat_map(|part| &part.steps).filter(|it| !it.is_off).map(|it| weight(it.id)).sum();
+        let in_all: f64 = kernel.ids().map(|id| weight(id) * tallies[id.index()].effective).sum();
+        let times = if rehearsal.is_whole { 1.0 } else { (in_all / done.max(1.0)).max(1.0) };
+        let whole = Team {
+            routes: ways.into_iter().map(route).collect(),
+            route_of,
+            times,
+            script: Some(rehearsal.script.clone()),
+        };
+        BlockPrograms { whole, loops: Vec::new() }
+    }
+
+    pub fn block(&self, trace: &BlockTrace) -> BlockPrograms {
+        let all = self.all_that_runs();
+        let pricer = Pricer::new(&self.plan.kernel, &all, self.model, self.main, self.plan.simds as u32);
         let mut samples = BTreeMap::<LoopId, BTreeMap<usize, LoopSample>>::new();
         for (index, wave) in trace.waves.iter().enumerate() {
             for (number, repeat) in wave.repeats.iter().enumerate().filter(|(_, it)| it.steps.start < it.middle) {
@@ -117,45 +156,46 @@ impl Compiler<'_> {
             route_of.push(way.index());
             let tallies = way.or_default();
             for step in steps.iter().filter(|step| self.plan.kernel[step.id].access.is_some()) {
-                let own = Tally { executions: 1.0, lanes: step.lanes.into(), ..self.plan.shapes[step.shape].tally };
-                tallies.entry(step.id).or_default().add(own, 1.0);
+                tallies.entry(step.id).or_default().add(step.tally(&self.plan.shapes), 1.0);
             }
         }
-        let routes = ways.into_iter().map(|(trace, tallies)| self.route(pricer, kind, trace, &tallies)).collect();
-        Team { routes, route_of, times: 1.0 }
+        let route = |(trace, tallies): (_, BTreeMap<InstructionId, Tally>)| {
+            let costs = tallies.iter().map(|(&id, tally)| (id, self.cost(id, tally, None))).collect();
+            self.route(pricer, kind, trace, &costs)
+        };
+        Team { routes: ways.into_iter().map(route).collect(), route_of, times: 1.0, script: None }
     }
 
     fn route(
         &self,
         pricer: &Pricer,
         kind: RegionKind,
-        mut trace: Vec<InstructionId>,
-        tallies: &BTreeMap<InstructionId, Tally>,
+        trace: Vec<InstructionId>,
+        costs: &BTreeMap<InstructionId, (u32, Option<Transfer>)>,
     ) -> Route {
         let kernel = &self.plan.kernel;
-        let is_spill = |id: InstructionId| kernel[id].access.is_some_and(|access| access.space == Space::Local);
-        if self.change == Some(Change::NoSpills) && !trace.iter().all(|&id| is_spill(id)) {
-            trace.retain(|&id| !is_spill(id));
-        }
-        let costs = BTreeMap::from_iter(tallies.iter().map(|(&id, tally)| (id, self.cost(id, tally))));
         let touches = costs.iter().map(|(&id, &(cycles, _))| (id, Touch { cycles, ..Touch::default() }));
         let region = Region::new(kernel, kind, trace);
         let mut program = pricer.for_part(&region).program(&Touches(touches.collect()), MemoryLevel::L1);
         for (step, id) in program.steps.iter_mut().zip(&region.trace) {
             step.jobs.retain(|job| !matches!(job, Job::Access(_)));
             step.jobs.splice(..0, costs.get(id).and_then(|(_, transfer)| *transfer).map(Job::Transfer));
+            if self.change == Some(Change::NoSpills) && kernel[*id].access.is_some_and(|it| it.space == Space::Local) {
+                step.switch_off(None);
+                step.hold = 0;
+            }
         }
-        program.link(kernel, dependence::through_registers(kernel, &region), self.model);
+        program.link_region(kernel, &region, self.model);
         let mut trace = region.trace;
         if kind == RegionKind::StraightLine {
-            program.steps.push(Step { meeting: Some(Meeting::End), ..Step::new(Class::Hint) });
+            program.steps.push(Step::end());
             trace.push(trace.last().copied().unwrap_or_default());
         }
         Route { trace, program }
     }
 
     /// Of one execution: its cycles in the banks or in L1, and what it asks of the levels beyond.
-    fn cost(&self, id: InstructionId, tally: &Tally) -> (u32, Option<Transfer>) {
+    fn cost(&self, id: InstructionId, tally: &Tally, copy: Option<&CopySize>) -> (u32, Option<Transfer>) {
         let (instruction, journey) = (&self.plan.kernel[id], self.plan.journeys[id.index()]);
         let mean = |sum: f64| sum / tally.executions;
         let Some(access) = instruction.access else { return (0, None) };
@@ -165,6 +205,9 @@ impl Compiler<'_> {
             is_store: access.is_store,
             waits: journey.waits.map(|share| share * f64::from(bytes > 0.0)),
             bytes: by_level(journey).map(|it| it * bytes),
+            bulk_bytes: f64::from(instruction.is_bulk_copy())
+                * bytes
+                * copy.map_or(1.0, |it| it.received / it.fetched.max(1.0)),
         };
         match (access.space, self.change) {
             (Space::Shared, Some(Change::NoBankConflicts)) => cycles = mean(tally.least_cycles),

@@ -76,7 +76,7 @@ impl Plan {
     fn flops(&self) -> f64 {
         let all = self.kernel.code.iter().zip(&self.tallies).filter_map(|(it, tally)| Some((it.work?, tally)));
         let waves = |lanes: f64| lanes / f64::from(self.kernel.wave_size);
-        all.map(|(work, tally)| f64::from(work.flops) * work.matrix.map_or(waves(tally.lanes), |_| tally.executions))
+        all.map(|(work, tally)| f64::from(work.flops) * work.matrix.map_or(waves(tally.lanes), |_| tally.effective))
             .fold(0.0, |sum, own| sum + own)
     }
 

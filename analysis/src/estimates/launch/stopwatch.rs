@@ -35,6 +35,8 @@ pub(super) struct Stopwatch<'a> {
     team: &'a Team,
     /// For each wave: when it last issued, and what has held it since.
     waves: Vec<(Time, Stall)>,
+    /// For each route, whether only others do the main work.
+    serves: Vec<bool>,
     /// It includes the transfers that are under way.
     pub now: f64,
     pub steps: usize,
@@ -46,7 +48,9 @@ pub(super) struct Stopwatch<'a> {
 impl<'a> Stopwatch<'a> {
     pub fn new(team: &'a Team, waves: usize, instructions: usize) -> Self {
         let waves = vec![(0, Stall::default()); waves];
-        Self { team, waves, now: 0.0, steps: 0, laps: 0, wave_cycles: Profile::new(instructions) }
+        let works = Vec::from_iter(team.routes.iter().map(|route| route.program.steps.iter().any(|step| step.is_main)));
+        let serves = works.iter().map(|own| !own && works.contains(&true)).collect();
+        Self { team, waves, serves, now: 0.0, steps: 0, laps: 0, wave_cycles: Profile::new(instructions) }
     }
 
     fn route_of(&self, wave: WaveId) -> &'a Route {
@@ -67,10 +71,15 @@ impl Listener for Stopwatch<'_> {
         }
         let is_store = |job: &Job| matches!(job, Job::Transfer(transfer) if transfer.is_store);
         let is_held_by_store = issue.step.waits.is_empty() && program.steps[previous].jobs.iter().any(is_store);
+        let is_parked = stall.parked_until > 0 && self.team.script.is_some();
+        // A role that only serves the main work waits because it is ahead.
+        if is_parked && self.serves[self.team.route_of[issue.wave.0 % self.team.route_of.len()]] {
+            from = from.max(stall.end());
+        }
         for (until, step, cause) in [
             (stall.held_until, previous, program.steps[previous].hold_cause),
             (stall.parked_until, previous, Cause::Barriers),
-            (stall.ready_at, if is_held_by_store { previous } else { issue.index }, stall.cause),
+            (stall.ready_at, if is_held_by_store || is_parked { previous } else { issue.index }, stall.cause),
             (issue.issued, issue.index, issue.step.queue_cause()),
         ] {
             let cause = if cause == Cause::OtherWork && program.steps[step].is_main { Cause::FmaAtPeak } else { cause };

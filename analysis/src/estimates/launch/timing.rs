@@ -14,9 +14,6 @@ use super::unit::Unit;
 use crate::execution::{Journey, Tally};
 use crate::simulation::Supply;
 
-/// Other kinds of block take the time of the nearest in work, in proportion.
-const MOST_SIMULATED_KINDS: usize = 3;
-const LEAST_SIMULATED_SHARE: f64 = 0.03;
 /// Blocks whose times deviate by less than this share count as alike.
 const ALIKE: f64 = 0.06;
 /// Only so many of the last rounds of unequal blocks are dealt out one by one.
@@ -61,17 +58,13 @@ pub(super) struct Timing {
 impl<'a> Workload<'a> {
     pub fn new(plan: &'a Plan, machine: &Machine, change: Option<Change>) -> Self {
         let (kinds, main) = (&plan.sample.kinds, plan.main_work());
-        let all_work: f64 = kinds.iter().map(|kind| kind.blocks * kind.work).sum();
-        let share =
-            |&kind: &usize| kinds[kind].blocks * (kinds[kind].work / all_work).max(1.0 / plan.rounds.blocks as f64);
-        let mut chosen = Vec::from_iter((0..kinds.len()).filter(|&kind| kinds[kind].blocks > 0.0));
-        chosen.sort_by(|a, b| share(b).total_cmp(&share(a)));
-        if !plan.is_exhaustive {
-            let weighty = chosen.iter().take_while(|kind| share(kind) >= LEAST_SIMULATED_SHARE).count();
-            chosen.truncate(weighty.clamp(1, MOST_SIMULATED_KINDS));
-        }
+        let chosen = &plan.simulated;
         let compiler = Compiler { plan, model: &machine.model, main: main.as_ref(), change };
-        let programs = Vec::from_iter(chosen.iter().map(|&kind| (kind, compiler.block(&kinds[kind].trace))));
+        let compile = |(index, &kind): (usize, &usize)| match plan.rehearsals.get(index) {
+            Some(rehearsal) => (kind, compiler.rehearsed(rehearsal, &kinds[kind].tallies)),
+            None => (kind, compiler.block(&kinds[kind].trace)),
+        };
+        let programs = Vec::from_iter(chosen.iter().enumerate().map(compile));
         let nearest = |own: usize| {
             let ratios = chosen.iter().map(|&kind| kinds[own].work / kinds[kind].work).enumerate();
             ratios.min_by(|a, b| a.1.ln().abs().total_cmp(&b.1.ln().abs())).unwrap_or_default()

@@ -45,7 +45,9 @@ impl Unit<'_> {
         self.with_loops(self.mean(&programs.whole, programs, 1, run), programs)
     }
 
-    fn with_loops(self, mut profile: Profile, programs: &BlockPrograms) -> Profile {
+    fn with_loops(self, whole: Profile, programs: &BlockPrograms) -> Profile {
+        let mut profile = Profile::new(self.instructions);
+        profile.add(&whole, programs.whole.times);
         programs.loops.iter().for_each(|team| profile.add(&self.pace(team, programs), team.times));
         profile
     }
@@ -95,7 +97,8 @@ impl Unit<'_> {
             (&team.routes[team.route_of[wave % block_waves]].program, start as Time)
         };
         let unit = ComputeUnit::new(self.machine, residents, seed, launch, &mut watch);
-        (unit.in_launch(&self.machine.model, self.supply, turnover, seed), watch)
+        let model = &self.machine.model;
+        (unit.in_launch(model, self.supply, turnover, seed).following(model, team.script.as_ref()), watch)
     }
 }
 

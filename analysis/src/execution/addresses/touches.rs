@@ -32,6 +32,8 @@ pub(crate) struct Touch {
     /// The lanes' distance depends on numbers that are not known.
     pub assumes_stride: bool,
     pub stream: Option<Stream>,
+    /// What a bulk copy moves through the unit's port. 0 where it is not known.
+    pub bulk_bytes: u32,
 }
 
 #[derive(Clone, Default, PartialEq)]

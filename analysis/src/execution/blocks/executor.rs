@@ -3,14 +3,15 @@
 use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{InstructionId, Kernel};
+use warpwave_ir::{Instruction, InstructionId, Kernel};
 use warpwave_models::Model;
 
 use super::loop_run::{self, LoopPlan, Regularity};
 use super::recorder::{self, Common, Recorder};
 use super::shapes::{Shape, Shapes};
-use super::trace::{BlockTrace, Fault};
+use super::trace::{BlockTrace, Fault, Guess};
 use crate::execution::launch::Launch;
+use crate::execution::rehearsal::{CopySize, Hitch, Rehearsal, rehearse};
 use crate::execution::wave::Loops;
 use crate::execution::workgroup::BlockRun;
 use crate::index::LoopId;
@@ -23,7 +24,6 @@ const LONG_SAMPLE_STEPS: usize = 64_000;
 
 pub(crate) struct Executor<'a> {
     common: Common<'a>,
-    launch: &'a Launch,
     /// Whether blocks and trips are sampled. If not, all of them run.
     pub samples: bool,
     spent: Cell<usize>,
@@ -63,6 +63,9 @@ impl<'a> Executor<'a> {
             kernel,
             flow,
             model,
+            launch,
+            copies: BTreeMap::new(),
+            awaited: RefCell::new(None),
             given_trips,
             plans: flow.forest.ids().map(plan).collect(),
             shapes: RefCell::new(Shapes::new(model)),
@@ -70,7 +73,7 @@ impl<'a> Executor<'a> {
             steps: Cell::new(0),
             fault: Cell::new(None),
         };
-        Self { common, launch, samples, spent: Cell::new(0) }
+        Self { common, samples, spent: Cell::new(0) }
     }
 
     pub fn kernel(&self) -> &'a Kernel {
@@ -105,7 +108,22 @@ impl<'a> Executor<'a> {
         })
     }
 
-    /// Runs one wave alone, only until it has the first address of each of these instructions.
+    /// With an executor that does not sample. It stops after about so many steps.
+    pub fn rehearse(&self, block: [u32; 3], most_steps: usize) -> Result<Result<Rehearsal, Hitch>, Fault> {
+        self.until_predicted(block, |run| {
+            let mut recorders = Vec::from_iter(run.waves().map(|wave| Recorder::new(&self.common, wave)));
+            rehearse(run, &mut recorders, |_, steps| steps >= most_steps)
+        })
+    }
+
+    /// For the bulk copies whose sizes only their barriers show.
+    pub fn with_copies(mut self, copies: BTreeMap<InstructionId, CopySize>) -> Self {
+        self.common.copies = copies;
+        self
+    }
+
+    /// Runs one wave only until it has the first address of each of these instructions. It runs alone, unless the
+    /// others may hand it its role.
     pub fn first_addresses(
         &self,
         block: [u32; 3],
@@ -113,20 +131,31 @@ impl<'a> Executor<'a> {
         wanted: &BTreeSet<InstructionId>,
     ) -> Result<BTreeMap<InstructionId, u64>, Fault> {
         self.until_predicted(block, |run| {
-            let ((mut interpreter, running), mut recorder) =
-                (run.start(wave as u32), Recorder::new(&self.common, wave as u32));
-            recorder.awaited = Some(wanted.clone());
-            running.finish(&mut interpreter, &mut recorder);
+            let mut recorders = Vec::from_iter(run.waves().map(|wave| Recorder::new(&self.common, wave)));
+            self.common.awaited.replace(Some((wave as u32, wanted.clone())));
+            if run.kernel.code.iter().any(Instruction::is_handshake) {
+                run.all(&mut recorders);
+            } else {
+                let (mut interpreter, running) = run.start(wave as u32);
+                running.finish(&mut interpreter, &mut recorders[wave]);
+            }
+            self.common.awaited.take();
+            let recorder = &recorders[wave];
             let steps = recorder.trace.steps.iter().rev().filter(|step| step.address != 0 && wanted.contains(&step.id));
             // Alone, it lacks what other waves hand it.
-            steps.filter(|step| !recorder.guesses.contains_key(&step.id)).map(|step| (step.id, step.address)).collect()
+            steps
+                .filter(|step| {
+                    recorder.guesses.get(&step.id).is_none_or(|&it| matches!(it, Guess::Map | Guess::SmallerTile))
+                })
+                .map(|step| (step.id, step.address))
+                .collect()
         })
     }
 
     /// Starts again whenever a skip has gone wrong, with more care in that loop.
     fn until_predicted<T>(&self, block: [u32; 3], attempt: impl Fn(BlockRun) -> T) -> Result<T, Fault> {
-        let Common { kernel, flow, .. } = self.common;
-        let run = BlockRun { kernel, flow, launch: self.launch, block, loops: Loops::Steered, most_steps: usize::MAX };
+        let Common { kernel, flow, launch, .. } = self.common;
+        let run = BlockRun { kernel, flow, launch, block, loops: Loops::Steered, most_steps: usize::MAX };
         loop {
             let result = attempt(run);
             self.spent.set(self.spent.get() + self.common.steps.take());

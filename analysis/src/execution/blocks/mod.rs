@@ -1,6 +1,7 @@
 //! Runs single blocks of a launch whose arguments are known, and records what each wave does. A long loop is followed
 //! for a few trips, which then stand for those that are skipped.
 
+mod bulk;
 mod executor;
 mod forecast;
 mod loop_run;

@@ -3,15 +3,18 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{Access, Class, Flow, InstructionId, Kernel, Space};
+use warpwave_ir::{Access, Class, Command, Flow, InstructionId, Kernel, Space};
 use warpwave_models::Model;
 
+use super::bulk::Bulk;
 use super::loop_run::{LoopPlan, LoopRun, Regularity, Trouble};
 use super::shapes::{Placing, Shapes};
 use super::slices::Slices;
 use super::trace::{Fault, Guess, TraceStep, WaveTrace};
-use super::ways::Branch;
+use crate::execution::branch::{Branch, settled};
 use crate::execution::interpreter::{Outcome, Visit};
+use crate::execution::launch::Launch;
+use crate::execution::rehearsal::CopySize;
 use crate::execution::segments::{UNKNOWN_BUFFER, is_in_a_buffer};
 use crate::execution::shared_memory::is_placed;
 use crate::execution::state::State;
@@ -30,6 +33,11 @@ pub(super) struct Common<'a> {
     pub kernel: &'a Kernel,
     pub flow: &'a ControlFlow,
     pub model: &'a Model,
+    pub launch: &'a Launch,
+    /// As a rehearsal has shown them.
+    pub copies: BTreeMap<InstructionId, CopySize>,
+    /// The block stops once these have all reached memory in this wave.
+    pub awaited: RefCell<Option<(u32, BTreeSet<InstructionId>)>>,
     pub given_trips: BTreeMap<LoopId, u32>,
     /// For each loop.
     pub plans: Vec<(Cell<LoopPlan>, OnceCell<Slices>)>,
@@ -51,14 +59,14 @@ pub(super) struct Recorder<'c, 'a> {
     common: &'c Common<'a>,
     pub trace: WaveTrace,
     pub guesses: BTreeMap<InstructionId, Guess>,
-    /// The wave stops once these have all reached memory.
-    pub awaited: Option<BTreeSet<InstructionId>>,
+    wave: u32,
     /// The innermost last.
     runs: Vec<LoopRun>,
     /// Takes the repeats of loops inside a trip that is not recorded.
     discarded: WaveTrace,
     depth: usize,
     next_unknown: u64,
+    first_map: Option<u32>,
 }
 
 impl<'c, 'a> Recorder<'c, 'a> {
@@ -67,11 +75,12 @@ impl<'c, 'a> Recorder<'c, 'a> {
             common,
             trace: WaveTrace::default(),
             guesses: BTreeMap::new(),
-            awaited: None,
+            wave,
             runs: Vec::new(),
             discarded: WaveTrace::default(),
             depth: 1,
             next_unknown: UNKNOWN_BUFFER + u64::from(wave) * UNKNOWN_BYTES,
+            first_map: None,
         }
     }
 
@@ -122,8 +131,27 @@ impl<'c, 'a> Recorder<'c, 'a> {
         self.runs.push(run);
     }
 
+    fn place_copy(&mut self, visit: &Visit) -> Option<(ShapeId, u64)> {
+        let Common { launch, copies, model, shapes, .. } = self.common;
+        let Command::Copy { place, extent, .. } = visit.command.as_deref()? else { return None };
+        let expected = copies
+            .get(&visit.id)
+            .filter(|it| !it.is_assumed || launch.tensor_map(place).is_none())
+            .map(|size| size.fetched as u32);
+        let Bulk { address, rows, guess } = Bulk::new(launch, place, extent, expected, &mut self.first_map);
+        self.guesses.extend(guess.map(|guess| (visit.id, guess)));
+        let address = address.unwrap_or_else(|| {
+            self.next_unknown += u64::from(rows.bytes.next_multiple_of(model.memory.sector()));
+            self.next_unknown
+        });
+        Some((shapes.borrow_mut().id_of_rows(rows, (address % u64::from(model.memory.sector())) as u32), address))
+    }
+
     /// The shape, and the first lane's address if that is in global memory.
     fn place(&mut self, visit: &Visit, access: Access) -> Option<(ShapeId, u64)> {
+        if self.common.kernel[visit.id].is_bulk_copy() {
+            return self.place_copy(visit);
+        }
         let lanes = if access.space == Space::Constant { 1 } else { visit.lanes & visit.in_range };
         let first = (lanes != 0).then_some(lanes.trailing_zeros() as usize)?;
         if access.space == Space::Local {
@@ -192,14 +220,14 @@ impl Observer for Recorder<'_, '_> {
         };
         self.depth = depth;
         self.leave_loops(self.runs.iter().take_while(|run| is_running(run)).count());
-        if let Some(own) = flow.forest.headed_by(block) {
+        if let Some(own) = flow.forest.headed_by(block).filter(|&own| !flow.forest[own].is_retry) {
             self.start_trip(own, state);
         }
         if steps.get() > MOST_STEPS {
             let longest = self.runs.iter().max_by_key(|run| run.trips);
             self.fail(Fault::TooLong(longest.map_or(flow.graph[block].first(), |run| self.header_of(run.of))));
         }
-        fault.get().is_none() && self.awaited.as_ref().is_none_or(|awaited| !awaited.is_empty())
+        fault.get().is_none() && self.common.awaited.borrow().as_ref().is_none_or(|(_, awaited)| !awaited.is_empty())
     }
 
     fn visits(&mut self, visit: Visit) {
@@ -211,24 +239,37 @@ impl Observer for Recorder<'_, '_> {
         if instruction.class == Class::Unknown && visit.outcome != Outcome::Fails {
             self.fail(Fault::UnknownInstruction(id));
         }
-        if instruction.access.is_some() && matches!(visit.outcome, Outcome::Either | Outcome::EachLane { .. }) {
+        let is_costly = instruction.access.is_some() || instruction.is_handshake();
+        if is_costly && matches!(visit.outcome, Outcome::Either | Outcome::EachLane { .. }) {
             self.guesses.insert(id, Guess::GuardHolds);
         }
         if self.runs.iter().all(LoopRun::is_recorded) {
             let access =
                 instruction.access.filter(|_| instruction.class.is_memory() && visit.outcome != Outcome::Fails);
             let (shape, address) = access.and_then(|access| self.place(&visit, access)).unwrap_or_default();
-            self.awaited.iter_mut().filter(|_| address != 0).for_each(|awaited| _ = awaited.remove(&id));
+            if let Some((wave, awaited)) = &mut *self.common.awaited.borrow_mut()
+                && address != 0
+                && *wave == self.wave
+            {
+                awaited.remove(&id);
+            }
             self.trace.steps.push(TraceStep { id, lanes: visit.lanes.count_ones() as u8, shape, address });
         }
+    }
+
+    fn loses_case(&mut self, at: InstructionId) {
+        self.guesses.insert(at, Guess::FirstCase);
     }
 
     fn steers(&mut self, at: InstructionId, outcome: Outcome) -> Outcome {
         let Common { kernel, flow, given_trips, .. } = self.common;
         let (branch, is_open) =
             (Branch { kernel, flow, at }, matches!(outcome, Outcome::Either | Outcome::EachLane { .. }));
+        if let Some(is_taken) = branch.foregone().filter(|_| is_open) {
+            return settled(is_taken);
+        }
         let run = self.runs.last_mut().filter(|run| run.depth == self.depth);
-        let (outcome, guess) = match run.and_then(|run| Some((branch.stays_if_taken(run)?, run))) {
+        let (outcome, guess) = match run.and_then(|run| Some((branch.stays_if_taken(run.of)?, run))) {
             Some((stays_if_taken, run)) if is_open || run.plan.regularity == Regularity::Open => {
                 let is_counted = run.plan.regularity != Regularity::Open
                     && (run.has_known_exit || run.is_counting(self.common.slices(run.of)));
@@ -245,7 +286,6 @@ impl Observer for Recorder<'_, '_> {
         };
         match kernel[at].flow {
             Flow::Call(None) if outcome != Outcome::Fails => self.fail(Fault::UnseenCallee(at)),
-            Flow::Indirect if outcome != Outcome::Fails => _ = self.guesses.insert(at, Guess::FirstCase),
             // The last trip of a counted loop says nothing new.
             _ if self.guesses.get(&at) == Some(&Guess::NoEarlyExit) => {}
             _ => self.guesses.extend(guess.map(|guess| (at, guess))),

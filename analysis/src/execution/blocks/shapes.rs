@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use warpwave_ir::{Access, Layout, Space};
 use warpwave_models::{Banking, Model};
 
+use super::bulk::Rows;
 use super::trace::Tally;
 use crate::execution::addresses::spread::{over_banks, over_lines};
 use crate::execution::value::{Lanes, MOST_LANES};
@@ -44,13 +45,23 @@ pub(super) struct Placing {
 pub(super) struct Shapes<'m> {
     model: &'m Model,
     ids: FxHashMap<Placing, ShapeId>,
+    /// With where the first stands in its sector.
+    of_rows: FxHashMap<(Rows, u32), ShapeId>,
     /// The first is that of a step with no access.
     pub all: Vec<Shape>,
 }
 
 impl<'m> Shapes<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Self { model, ids: FxHashMap::default(), all: vec![Shape::default()] }
+        Self { model, ids: FxHashMap::default(), of_rows: FxHashMap::default(), all: vec![Shape::default()] }
+    }
+
+    pub fn id_of_rows(&mut self, rows: Rows, misalignment: u32) -> ShapeId {
+        *self.of_rows.entry((rows, misalignment)).or_insert_with_key(|(rows, _)| {
+            let starts = rows.starts().into_iter().map(|start| start + i64::from(misalignment));
+            self.all.push(of_pieces(self.model, starts.collect(), rows.bytes));
+            ShapeId(self.all.len() - 1)
+        })
     }
 
     /// `distance` gives a lane's bytes from the first active one.
@@ -102,13 +113,22 @@ fn in_banks(model: &Model, access: Access, lanes: u64, places: &[(usize, i64)]) 
 }
 
 fn in_sectors(model: &Model, access: Access, lanes: u64, places: &[(usize, i64)]) -> Shape {
+    let mut shape = of_pieces(model, places.iter().map(|&(_, place)| place).collect(), access.bytes.into());
+    let spread = over_lines(access, &addresses(places), lanes, &model.memory).filter(|_| access.space == Space::Global);
+    shape.tally.cycles = spread.map_or(0.0, |spread| spread.cycles.into());
+    shape.tally.collisions =
+        if access.layout == Layout::Atomic { most_alike(places.iter().map(|it| it.1)) } else { 0.0 };
+    shape
+}
+
+/// The sectors of so many bytes from each start.
+fn of_pieces(model: &Model, mut starts: Vec<i64>, bytes: u32) -> Shape {
     let (size, mut used) = (model.memory.sector(), BTreeMap::<i64, u32>::new());
     let piece = Some(model.caches.write_bytes.get()).filter(|&piece| size.is_multiple_of(piece)).unwrap_or(size);
-    let mut starts = Vec::from_iter(places.iter().map(|&(_, place)| place));
     starts.sort_unstable();
     let mut covered = i64::MIN;
     for start in starts {
-        let (mut from, end) = (start.max(covered), start + i64::from(access.bytes));
+        let (mut from, end) = (start.max(covered), start + i64::from(bytes));
         while from < end {
             let to = end.min((from.div_euclid(piece.into()) + 1) * i64::from(piece));
             *used.entry(from.div_euclid(piece.into())).or_default() += (to - from) as u32;
@@ -124,12 +144,9 @@ fn in_sectors(model: &Model, access: Access, lanes: u64, places: &[(usize, i64)]
         piece_bytes: piece * pieces.len() as u32,
     };
     let sectors = Vec::from_iter(pieces.chunk_by(|a, b| a.0 == b.0).map(sector));
-    let spread = over_lines(access, &addresses(places), lanes, &model.memory).filter(|_| access.space == Space::Global);
     let tally = Tally {
         sector_bytes: f64::from(size) * sectors.len() as f64,
         used_bytes: sectors.iter().map(|sector| f64::from(sector.used_bytes)).sum(),
-        cycles: spread.map_or(0.0, |spread| spread.cycles.into()),
-        collisions: if access.layout == Layout::Atomic { most_alike(places.iter().map(|it| it.1)) } else { 0.0 },
         ..Tally::default()
     };
     Shape { tally, sectors }

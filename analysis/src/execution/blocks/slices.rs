@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Flow, Guard, Instruction, InstructionId, Kernel, Register, Term};
+use warpwave_ir::{Command, Flow, Guard, Instruction, InstructionId, Kernel, Register, Term};
 
 use crate::index::LoopId;
 use crate::passes::{BlockId, ControlFlow};
@@ -36,6 +36,11 @@ impl Slices {
         let with_address = |id: InstructionId| {
             let access =
                 kernel[id].access.into_iter().flat_map(|it| it.address.into_iter().flatten().chain([it.in_range]));
+            let mut of_copy = Vec::new();
+            if let Some(Command::Copy { place, extent, .. }) = kernel[id].command() {
+                of_copy.extend(place.iter().chain(extent.operands()));
+            }
+            let access = access.chain(of_copy);
             (branches(id) || kernel[id].access.is_some())
                 .then(|| access.filter_map(Term::register).chain(inputs(&kernel[id])).collect())
         };
@@ -89,9 +94,10 @@ fn slice(
     (at_start.remove(&body.header).unwrap_or(none), members)
 }
 
-/// Without the data that it stores, and the mask under which it runs.
+/// Without the data that it stores, and the mask under which it runs. A test of a barrier passes whatever it reads.
 fn inputs(instruction: &Instruction) -> impl Iterator<Item = Register> {
-    let terms = instruction.computations.iter().flat_map(|computation| computation.terms);
+    let is_test = matches!(instruction.command(), Some(Command::Test { .. }));
+    let terms = instruction.computations.iter().filter(move |_| !is_test).flat_map(|computation| computation.terms);
     terms.filter_map(Term::register).chain(guard_of(instruction))
 }
 

@@ -61,6 +61,16 @@ pub(crate) enum Guess {
     /// The lanes have no bank conflicts.
     Banks,
     GuardHolds,
+    /// A bulk copy goes to data that nothing else touches.
+    Tile,
+    /// Its tensor map is no argument, so its tiles are told apart by their coordinates alone.
+    Map,
+    /// Its tensor map has other axes than it has coordinates.
+    MapAxes,
+    /// Its barrier expects fewer bytes than its tensor map gives, and is taken to be right.
+    SmallerTile,
+    /// It moves nothing, for want of a size.
+    CopySize,
 }
 
 impl Guess {
@@ -92,6 +102,8 @@ pub(crate) struct FirstAccess {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Tally {
     pub executions: f64,
+    /// Those in which some lane takes part.
+    pub effective: f64,
     pub lanes: f64,
     /// In the sectors that its accesses touch, and of those the ones that they use.
     pub sector_bytes: f64,
@@ -103,9 +115,21 @@ pub(crate) struct Tally {
     pub collisions: f64,
 }
 
+impl TraceStep {
+    pub fn tally(self, shapes: &[Shape]) -> Tally {
+        Tally {
+            executions: 1.0,
+            effective: f64::from(self.lanes > 0),
+            lanes: self.lanes.into(),
+            ..shapes[self.shape].tally
+        }
+    }
+}
+
 impl Tally {
     pub fn add(&mut self, other: Self, times: f64) {
         self.executions += times * other.executions;
+        self.effective += times * other.effective;
         self.lanes += times * other.lanes;
         self.sector_bytes += times * other.sector_bytes;
         self.used_bytes += times * other.used_bytes;
@@ -152,8 +176,7 @@ impl BlockTrace {
         let mut tallies = vec![Tally::default(); instructions];
         for wave in &self.waves {
             for (step, weight) in wave.steps.iter().zip(wave.weights()) {
-                let own = Tally { executions: 1.0, lanes: step.lanes.into(), ..shapes[step.shape].tally };
-                tallies[step.id.index()].add(own, weight);
+                tallies[step.id.index()].add(step.tally(shapes), weight);
             }
         }
         tallies

@@ -1,43 +1,19 @@
 //! Chooses the way of a branch that depends on data.
 
 use fixedbitset::FixedBitSet;
-use warpwave_ir::{Class, Flow, Instruction, InstructionId, Kernel, Space};
+use warpwave_ir::{Class, Flow, Instruction, InstructionId, Space};
 
 use super::loop_run::LoopRun;
 use super::trace::Guess;
+use crate::execution::branch::{Branch, settled};
 use crate::execution::interpreter::Outcome;
-use crate::passes::{BlockId, ControlFlow};
 
 /// Those that set up a call come before it.
 const LONGEST_CALL: usize = 8;
 
-#[derive(Clone, Copy)]
-pub(super) struct Branch<'a> {
-    pub kernel: &'a Kernel,
-    pub flow: &'a ControlFlow,
-    pub at: InstructionId,
-}
-
 impl Branch<'_> {
-    /// `None` where the wave or the function ends.
-    fn way(self, is_taken: bool) -> Option<BlockId> {
-        let to = match self.kernel[self.at].flow {
-            _ if !is_taken => InstructionId(self.at.0 + 1),
-            Flow::Jump(target) => target,
-            Flow::Call(_) => self.at,
-            _ => return None,
-        };
-        (to.index() < self.kernel.code.len()).then(|| self.flow.graph.block_of(to))
-    }
-
-    /// Whether it stays in the loop if taken. `None` unless just one way does.
-    pub fn stays_if_taken(self, run: &LoopRun) -> Option<bool> {
-        let stays = |is_taken| self.way(is_taken).is_some_and(|to| self.flow.loops_around(to).any(|it| it == run.of));
-        (self.kernel[self.at].guard.is_some() && stays(true) != stays(false)).then(|| stays(true))
-    }
-
     /// For an exit. `is_counted` where the loop has a known end too. `given` are the trips that the user has given the loop.
-    pub fn at_exit(
+    pub(super) fn at_exit(
         self,
         run: &mut LoopRun,
         stays_if_taken: bool,
@@ -54,7 +30,7 @@ impl Branch<'_> {
     }
 
     /// With no guess where the data all but never takes the other way.
-    pub fn elsewhere(self, outcome: Outcome) -> (Outcome, Option<Guess>) {
+    pub(super) fn elsewhere(self, outcome: Outcome) -> (Outcome, Option<Guess>) {
         let guard = self.kernel[self.at].guard;
         let guess = |is_taken: bool| (settled(is_taken), Some(if is_taken { Guess::Taken } else { Guess::NotTaken }));
         let calling = |wanted: &dyn Fn(Option<InstructionId>) -> bool| {
@@ -68,10 +44,6 @@ impl Branch<'_> {
             return guess(!is_taken);
         }
         match (guard.and_then(|guard| guard.with_all_lanes_active()), self.way(true)) {
-            // Such as whether the wave has diverged.
-            _ if guard.map(|it| it.register.file) == self.kernel.vocabulary.unnamed_state => {
-                (settled(guard.is_some_and(|it| it.negated)), None)
-            }
             (Some(is_taken), _) => (settled(is_taken), Some(Guess::BothWays)),
             (_, None) => guess(false),
             _ if self.skips_range_reduction() => guess(true),
@@ -111,8 +83,4 @@ impl Branch<'_> {
             |it: &Instruction| it.access.is_some_and(|access| access.is_store && access.space != Space::Local);
         has(Class::WideMultiply) && has(Class::Convert64) && has(Class::Shift) && !code.iter().any(has_effect)
     }
-}
-
-fn settled(is_taken: bool) -> Outcome {
-    if is_taken { Outcome::Holds } else { Outcome::Fails }
 }

@@ -57,7 +57,7 @@ impl Offsets {
                 sample.probes().keys().all(|block| moved(block).is_none_or(|it| it == along(*slopes, home, *block)))
             };
             match (sample.kinds[kind].trace.guesses.get(&id), slopes.filter(fits)) {
-                (Some(Guess::Address), _) | (Some(Guess::Base), None) => Shift::Private,
+                (Some(Guess::Address | Guess::Tile), _) | (Some(Guess::Base), None) => Shift::Private,
                 (_, Some(slopes)) if executor.samples => Shift::Even(slopes),
                 _ => Shift::Like(*leaders.entry(Vec::from_iter(sample.probes().keys().map(moved))).or_insert(id)),
             }

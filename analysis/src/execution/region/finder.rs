@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use warpwave_findings::{LoopFacts, RegionKind};
-use warpwave_ir::{Code, Diagnostic, Flow, InstructionId, Kernel, Severity};
+use warpwave_ir::{BlockShape, Code, Diagnostic, Flow, InstructionId, Kernel, Severity};
 use warpwave_models::Residency;
 
 use super::arms::Arms;
@@ -48,10 +48,13 @@ impl<'k> RegionFinder<'k> {
         let is_called = |id: LoopId| {
             first_callee.is_some_and(|first| finder.flow.graph[finder.flow.forest[id].header].first() >= first)
         };
-        let is_inner = |id: LoopId| finder.flow.forest[id].parent.is_some() || is_called(id);
+        let is_inner =
+            |id: LoopId| !finder.flow.forest[id].is_retry && (finder.flow.forest[id].parent.is_some() || is_called(id));
         if finder.flow.forest.ids().any(is_inner) {
             finder.trips = trips::derive(kernel, &finder.flow, &finder.paths, is_inner);
         }
+        let retries = finder.flow.forest.ids().filter(|&id| finder.flow.forest[id].is_retry);
+        finder.trips.extend(retries.map(|id| (id, Trips { count: 1, paths: Vec::new() })));
         for (place, count) in &settings.trips {
             if let Some(id) = finder.find(place) {
                 finder.trips.insert(id, Trips { count: *count, paths: Vec::new() });
@@ -66,6 +69,11 @@ impl<'k> RegionFinder<'k> {
 
     pub fn shared_reach(&self, limits: &Residency) -> Reach {
         self.survey.shared_reach(limits)
+    }
+
+    /// Whether the last wave of such a block meets other barriers than the first.
+    pub fn waves_differ(&self, block: BlockShape) -> bool {
+        self.survey.differs_from_last_wave(&self.flow, block)
     }
 
     pub fn loops(&self) -> Vec<LoopFacts> {
@@ -204,9 +212,11 @@ impl<'k> RegionFinder<'k> {
             |id: &LoopId| is_counted[*id] && self.flow.forest[*id].parent.is_none_or(|parent| !is_counted[parent]);
         // Of two equals the earlier wins: a remainder loop follows its main loop.
         let earlier = |id: LoopId| std::cmp::Reverse(self.flow.forest[id].header);
-        let working = self.flow.forest.ids().filter(has_work).filter(is_widest);
+        let real = || self.flow.forest.ids().filter(|&id| !self.flow.forest[id].is_retry);
+        let working = real().filter(has_work).filter(is_widest);
         working.max_by_key(|&id| (weighted[id].flops, weighted[id].fma_instructions, earlier(id))).or_else(|| {
-            let innermost = self.flow.forest.ids().filter(|&id| self.flow.forest[id].children.is_empty());
+            let innermost = real()
+                .filter(|&id| self.flow.forest[id].children.iter().all(|&inner| self.flow.forest[inner].is_retry));
             innermost.max_by_key(|&id| (weighted[id].instructions, earlier(id)))
         })
     }

@@ -45,7 +45,7 @@ pub(super) struct FirstLevel {
 }
 
 impl FirstLevel {
-    /// Stores and atomics pass through. The capacities are the block's shares of L1 and L2, in sectors.
+    /// Stores and atomics pass through, and bulk copies go round it. The capacities are the block's shares of L1 and L2, in sectors.
     pub fn new(
         kernel: &Kernel,
         requests: &[Request],
@@ -61,13 +61,13 @@ impl FirstLevel {
         for &Request { step, weight, tick } in requests {
             let (site, first) = (step.id.index(), (step.address / u64::from(sector_bytes)) as i64);
             let passes = kernel[step.id].access.is_some_and(|it| it.is_store || it.layout == Layout::Atomic);
-            let (counts, mut is_late) = (&mut all[site], passes);
+            let (counts, mut is_late) = (&mut all[site], passes || kernel[step.id].is_bulk_copy());
             caches.iter_mut().chain([&mut recent]).for_each(|cache| cache.set_weight(weight));
             for &SectorUse { distance, used_bytes, piece_bytes } in &shapes[step.shape].sectors {
                 let sector = first + distance;
                 let cache = &mut caches[sector.div_euclid(in_line).rem_euclid(sets.into()) as usize];
                 counts.sectors += weight;
-                if !passes {
+                if !passes && !kernel[step.id].is_bulk_copy() {
                     let (own, is_there) = cache.touch(sector);
                     is_late |= *own.fetched_at.get_or_insert(tick.into()) == u64::from(tick);
                     if is_there {

@@ -126,7 +126,8 @@ fn of_kind(
     let sharing = Vec::from_iter(kernel.ids().map(|id| offsets.sharing(id, sample.size)));
     let is_plain_load =
         |id: InstructionId| kernel[id].access.is_some_and(|it| !it.is_store && it.layout != Layout::Atomic);
-    let is_common_load = |id: &InstructionId| sharing[id.index()] == 1.0 && is_plain_load(*id);
+    let is_common_load =
+        |id: &InstructionId| sharing[id.index()] == 1.0 && is_plain_load(*id) && !kernel[*id].is_bulk_copy();
     let common_bytes =
         sector * kernel.ids().filter(is_common_load).map(|id| first.counts[id.index()].missed_sectors).sum::<f64>();
     // Little data that all blocks read stays in L1, so only a unit's first block misses it.
@@ -143,9 +144,13 @@ fn of_kind(
         let late = |flows: Flows| {
             (share(near.awaited_sectors, near.missed_sectors) * share(flows.late, far.sectors)).min(kept)
         };
+        let (asked, past_l2) =
+            (kept * share(near.moved_bytes / sector, near.sectors), of_all(l2.fetched + l2.written_back));
+        let merged =
+            model.caches.bulk_share.filter(|_| kernel[id].is_bulk_copy() && !is_store).map_or(0.0, |it| 1.0 - it);
         Journey {
-            l2: kept * share(near.moved_bytes / sector, near.sectors),
-            past_l2: of_all(l2.fetched + l2.written_back),
+            l2: asked - merged * (asked - past_l2).max(0.0),
+            past_l2,
             dram_read: of_all(last.fetched),
             dram_write: of_all(last.written_back),
             merged: near.merged_bytes / sector / near.sectors.max(f64::MIN_POSITIVE),

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Class, Effect, InstructionId, Kernel, Register};
+use warpwave_ir::{Class, Command, Effect, InstructionId, Kernel, Register};
 
 use crate::execution::blocks::{BlockTrace, Repeat, Shape, TraceStep, WaveTrace};
 
@@ -118,7 +118,9 @@ impl<'a> TreeBuilder<'a> {
             }
             let (step, instruction) = (self.steps[at], &self.kernel[self.steps[at].id]);
             let waits = || {
-                let is_fence = instruction.class == Class::Barrier || instruction.effect == Effect::Commit;
+                let is_fence = instruction.class == Class::Barrier
+                    || instruction.effect == Effect::Commit
+                    || matches!(instruction.command(), Some(Command::Test { .. }));
                 is_fence || instruction.reads().any(|register| self.awaited[register.dense()])
             };
             if self.batch >= LONGEST_BATCH || self.batch > 0 && waits() {

@@ -7,7 +7,7 @@ use warpwave_ir::InstructionId;
 
 use super::variant::{Variant, moved};
 use crate::estimates::{Context, Precision, PricedRegion};
-use crate::execution::{Touches, with_shared_pointers_followed};
+use crate::execution::{Touches, resolved};
 use crate::passes::Region;
 
 pub(super) struct Judge<'a> {
@@ -40,7 +40,7 @@ impl Judge<'_> {
         let region = Region { trace, ..context.region.clone() };
         let touch = |&id: &InstructionId| Some((id, *self.priced.touches.0.get(&variant.origins[id.index()]?)?));
         let touches = Touches(region.trace.iter().filter_map(touch).collect());
-        let followed = with_shared_pointers_followed(&variant.kernel);
+        let followed = resolved(&variant.kernel);
         let context = Context { kernel: followed.as_ref().unwrap_or(&variant.kernel), region: &region, ..context };
         ask(&PricedRegion::with_touches(context, touches))
     }

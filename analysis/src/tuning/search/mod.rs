@@ -61,6 +61,8 @@ impl<'a> Search<'a> {
             return Err(format!("line {line}: {reason}"));
         } else if !kernel.shows_scheduling || kernel.diagnostics.iter().any(|it| it.code == Fault::NoControlCodes) {
             return Err("the listing lacks control codes; `cuobjdump -sass` and `nvdisasm -hex` show them".into());
+        } else if priced.cast.is_some() {
+            return Err("its waves have roles, and no edit is tried on those".into());
         } else if region.trace.len() > LONGEST_REGION {
             return Err(format!("the hot region has more than {LONGEST_REGION} instructions"));
         }

@@ -11,32 +11,29 @@ use super::parsed::{Parsed, run_of};
 
 impl Parsed<'_> {
     pub(super) fn add_flow(&self, builder: &mut Builder, original: &str) -> Result<(), Fault> {
-        let destination = || {
+        let target = || {
             let last = original.rsplit([' ', '\t', ',']).next().filter(|_| !self.fields.is_empty());
-            let last = last.ok_or_else(Fault::missing_operand)?;
-            Ok(match operand::integer(last) {
-                Some(address) => Destination::Address(address as u64),
-                None => Destination::Label(last.trim_matches(['`', '(', ')']).into()),
-            })
+            last.map(destination).ok_or_else(Fault::missing_operand)
         };
         // Maxwell's SYNC, BRK and CONT go where the matching SSY, PBK or PCNT said.
         let stack = |names: [&str; 3]| names.iter().position(|name| *name == self.mnemonic.base).map(|it| it as u8);
         if let Some(stack) = stack(["SSY", "PBK", "PCNT"]) {
-            builder.link(LinkKind::Push(stack), destination()?);
+            builder.link(LinkKind::Push(stack), target()?);
         } else if let Some(stack) = stack(["SYNC", "BRK", "CONT"]) {
             builder.link(LinkKind::Jump, Destination::Pushed(stack));
         }
         let goes_through_register =
             self.fields.iter().any(|field| !field.is_predicate() && operand::starts_with_register(field.text));
         match self.mnemonic.base {
-            "BRA" | "JMP" => builder.link(LinkKind::Jump, destination()?),
+            "BRA" | "JMP" => builder.link(LinkKind::Jump, target()?),
             "CAL" | "JCAL" | "CALL" if self.mnemonic.has("ABS") || goes_through_register => {
                 builder.current().flow = Flow::Call(None)
             }
-            "CAL" | "JCAL" | "CALL" => builder.link(LinkKind::Call, destination()?),
+            "CAL" | "JCAL" | "CALL" => builder.link(LinkKind::Call, target()?),
             "BRX" | "BRXU" | "JMX" | "JMXU" => builder.current().flow = Flow::Indirect,
             "RET" => builder.current().flow = Flow::Return,
             "EXIT" | "KIL" | "KILL" => builder.current().flow = Flow::Exit,
+            "BPT" if self.mnemonic.has("TRAP") => builder.current().effect = Effect::Trap,
             _ => return Ok(()),
         }
         let first = self.fields.first();
@@ -81,6 +78,13 @@ impl Parsed<'_> {
             }
         }
         Ok(())
+    }
+}
+
+pub(in crate::sass) fn destination(text: &str) -> Destination {
+    match operand::integer(text) {
+        Some(address) => Destination::Address(address as u64),
+        None => Destination::Label(text.trim_matches(['`', '(', ')']).into()),
     }
 }
 

@@ -4,18 +4,19 @@ mod flow;
 mod parsed;
 mod registers;
 
-use warpwave_ir::{Access, Class, Effect};
+use warpwave_ir::{Access, Class};
 
 use crate::builder::{Builder, Fault};
 use crate::instruction_set::InstructionSet;
-use crate::sass::arithmetic;
 use crate::sass::legality::{self, Scope};
 use crate::sass::line::split_guard;
 use crate::sass::opcodes::{self, Mnemonic};
 use crate::sass::operand::Field;
 use crate::sass::terms::Sources;
+use crate::sass::{arithmetic, commands};
 use crate::text::{split_commas, split_word};
 use flow::add_guard;
+pub(super) use flow::destination;
 use parsed::Parsed;
 
 pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSet, scope: Scope) -> Result<(), Fault> {
@@ -46,12 +47,13 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
         "MUFU" if mnemonic.has("EX2") => Some(Class::Exponential),
         _ if opcode.class == Class::Fp16 && mnemonic.has_any(&["BF16", "BF16_V2"]) => Some(Class::Bf16),
         "S2UR" => Some(Class::ScalarSpecialRead),
+        "SYNCS" | "ARRIVES" => Some(Class::Handshake),
+        "LDTM" | "STTM" | "LDT" | "STT" => Some(Class::TensorMemory),
+        base if base.starts_with('U') && opcode.class == Class::MatrixAsync => Some(Class::UnitMatrix),
+        base if base.starts_with('U') && opcode.space.is_some() => Some(Class::BulkCopy),
         _ => None,
     };
     builder.kernel.trades_registers |= mnemonic.base == "USETMAXREG";
-    if matches!(mnemonic.base, "SYNCS" | "ARRIVES") {
-        builder.current().effect = Effect::Handshake;
-    }
     // A copy fills in zeros where its last operand is false.
     if mnemonic.base == "LDGSTS"
         && parsed.fields.get(2).is_some_and(Field::is_predicate)
@@ -59,13 +61,13 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
     {
         builder.current().access = builder.current().access.map(|access| Access { in_range, ..access });
     }
+    let (results, fields) = parsed.fields.split_at(results);
     match opcode.class {
-        Class::Branch => parsed.add_flow(builder, original),
-        Class::Wait => parsed.add_waits(builder),
-        _ => {
-            let (results, fields) = parsed.fields.split_at(results);
-            arithmetic::describe(&mut builder.meaning(), mnemonic, results, Sources { fields, set });
-            Ok(())
-        }
+        Class::Branch => parsed.add_flow(builder, original)?,
+        Class::Wait => parsed.add_waits(builder)?,
+        _ => arithmetic::describe(&mut builder.meaning(), mnemonic, results, Sources { fields, set }),
     }
+    builder.current().command =
+        commands::describe(&mut builder.meaning(), mnemonic, Sources { fields, set }).map(Box::new);
+    Ok(())
 }

@@ -44,15 +44,23 @@ impl Parsed<'_> {
             let is_store = matches!(self.opcode.class, Class::SharedStore | Class::GlobalStore);
             let layout = match self.mnemonic.base {
                 "LDSM" | "STSM" => Layout::Rows,
-                "ATOMS" | "ATOM" | "ATOMG" | "RED" | "REDG" => Layout::Atomic,
+                "ATOMS" | "ATOM" | "ATOMG" | "RED" | "REDG" | "UTMAREDG" | "UBLKRED" => Layout::Atomic,
                 _ => Layout::Lanes,
             };
             let address = self.address(&mut Meaning(&mut instruction.computations));
             let stored = self.fields.last().and_then(|field| field.register).filter(|_| self.mnemonic.base == "STS");
             let data = stored.and_then(|named| run_of(named, u32::from(bytes).div_ceil(4), Role::Source)?);
+            let stores_zero = stored.is_some_and(|named| named.index.is_none());
             let is_generic = matches!(self.mnemonic.base, "LD" | "ST" | "ATOM" | "RED");
-            instruction.access =
-                Some(Access { offset, address, data, is_generic, layout, ..Access::new(space, is_store, bytes) });
+            instruction.access = Some(Access {
+                offset,
+                address,
+                data,
+                stores_zero,
+                is_generic,
+                layout,
+                ..Access::new(space, is_store, bytes)
+            });
         }
         let least = match (instruction.work, self.opcode.results) {
             (Some(_), _) => 4 - usize::from(self.opcode.class == Class::MatrixAsync),

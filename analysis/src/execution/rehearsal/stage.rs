@@ -1,0 +1,237 @@
+//! Lets each wave of a block run in turn until a barrier holds it.
+//!
+//! Code may test a barrier early, and wait in a retry loop only if that fails. So a test outside such a loop is taken to
+//! fail, and the wave waits at the branch that would have gone there.
+
+use warpwave_ir::{Command, Flow, InstructionId};
+
+use super::barriers::{Barriers, Caller};
+use super::script::{BarrierName, Cue, Hitch, Part, Played, Rehearsal, Script};
+use crate::execution::interpreter::{Outcome, Visit};
+use crate::execution::shared_memory::SharedMemory;
+use crate::execution::state::State;
+use crate::execution::wave::{Entry, Observer, Stop};
+use crate::execution::workgroup::BlockRun;
+use crate::index::EventId;
+
+/// A wave that nothing holds lets the others have a turn after so many steps.
+const TURN: usize = 2000;
+
+/// Each wave has a guide, which settles what is not known. `is_enough` sees the guides and the steps so far.
+pub(in crate::execution) fn rehearse<G: Observer>(
+    run: BlockRun,
+    guides: &mut [G],
+    is_enough: impl Fn(&[G], usize) -> bool,
+) -> Result<Rehearsal, Hitch> {
+    let is_early = |id: &InstructionId| {
+        matches!(run.kernel[*id].command(), Some(Command::Test { .. })) && !run.flow.is_in_retry(*id)
+    };
+    let mut waves = Vec::from_iter(run.waves().map(|wave| run.start(wave)));
+    waves
+        .iter_mut()
+        .for_each(|(own, _)| own.failing_tests.extend(run.kernel.ids().filter(is_early).map(InstructionId::index)));
+    let (mut barriers, mut memory) = (Barriers::new(run.kernel, run.launch, run.waves().end), SharedMemory::default());
+    let mut actors = vec![Actor::default(); waves.len()];
+    let steps = |actors: &[Actor]| actors.iter().map(|actor| actor.visits).sum::<usize>();
+    while !actors.iter().all(|actor| actor.has_ended) && !is_enough(guides, steps(&actors)) {
+        let before = steps(&actors);
+        for (wave, ((interpreter, running), actor)) in waves.iter_mut().zip(&mut actors).enumerate() {
+            let until = actor.visits + TURN;
+            let mut turn =
+                Turn { run, wave, until, actor, guide: &mut guides[wave], barriers: &mut barriers, hitch: None };
+            while !turn.actor.has_ended && !turn.pauses() {
+                if running.run(interpreter, Some(&mut memory), &mut turn) == Stop::End {
+                    turn.actor.has_ended = true;
+                    turn.barriers.end_wave();
+                }
+            }
+            turn.hitch.map_or(Ok(()), Err)?;
+        }
+        let held = Vec::from_iter(actors.iter().filter_map(|actor| actor.held(&barriers)));
+        let is_stuck = steps(&actors) == before && held.len() == actors.iter().filter(|it| !it.has_ended).count();
+        if is_stuck && !held.is_empty() && !barriers.infer(held.iter().map(|&(_, event)| event)) {
+            return Err(stuck(&held, &barriers));
+        }
+    }
+    let (is_whole, copies) = (actors.iter().all(|actor| actor.has_ended), barriers.copy_sizes());
+    // A wait that is still open when the rehearsal stops is left out.
+    let is_settled =
+        |&(_, cue): &(usize, Cue)| !matches!(cue, Cue::Await(event) if !barriers.events[event].has_happened);
+    let cues = actors.iter().map(|actor| actor.cues.iter().copied().filter(is_settled).collect()).collect();
+    let parts = Vec::from_iter(actors.into_iter().map(|actor| actor.part));
+    let script = Script { cues, events: barriers.events };
+    match script.circular_wait() {
+        Some((wave, step)) => {
+            let problem = "it is not clear which copies this one waits for".into();
+            Err(Hitch::Stuck { at: parts[wave].steps[step].id, problem, is_certain: false })
+        }
+        None => Ok(Rehearsal {
+            parts,
+            script,
+            copies,
+            is_whole,
+            is_in_cluster: barriers.is_in_cluster,
+            inferred: barriers.inferred,
+        }),
+    }
+}
+
+/// Names first a barrier in memory that lacks bytes or has some arrivals, since the others most likely wait for that.
+fn stuck(held: &[(InstructionId, EventId)], barriers: &Barriers) -> Hitch {
+    let rank = |&(_, event): &(InstructionId, EventId)| {
+        let event = barriers.events[event];
+        (!matches!(event.barrier, BarrierName::InMemory(_)), event.arrivals == 0)
+    };
+    let mut held = held.to_vec();
+    held.sort_by_key(rank);
+    let (at, event) = held[0];
+    let problem = format!("this one waits while {}", barriers.shortfall(event));
+    Hitch::Stuck { at, problem, is_certain: !barriers.has_guessed && barriers.inferred.is_none() }
+}
+
+#[derive(Clone, Default)]
+struct Actor {
+    part: Part,
+    cues: Vec<(usize, Cue)>,
+    visits: usize,
+    has_ended: bool,
+    /// Its latest wait, and where it stands for that.
+    awaits: Option<(InstructionId, EventId)>,
+    /// How many early tests have yet to come to their retry loops, and whether it is in such a loop.
+    early_tests: usize,
+    is_on_detour: bool,
+}
+
+impl Actor {
+    fn held(&self, barriers: &Barriers) -> Option<(InstructionId, EventId)> {
+        self.awaits.filter(|&(_, event)| !self.has_ended && !barriers.events[event].has_happened)
+    }
+}
+
+struct Turn<'t, 'a, G> {
+    run: BlockRun<'a>,
+    wave: usize,
+    until: usize,
+    actor: &'t mut Actor,
+    guide: &'t mut G,
+    barriers: &'t mut Barriers<'a>,
+    hitch: Option<Hitch>,
+}
+
+impl<G> Turn<'_, '_, G> {
+    /// Leaves out a retry loop that only follows an early test, and the jump back from it.
+    fn record(&mut self, visit: &Visit) {
+        let (actor, instruction) = (&mut *self.actor, &self.run.kernel[visit.id]);
+        let may_be_detour = actor.early_tests > 0 || actor.is_on_detour;
+        if may_be_detour && is_in_a_wait(self.run, visit.id) {
+            actor.early_tests -= usize::from(!std::mem::replace(&mut actor.is_on_detour, true));
+            return;
+        }
+        let jumps_back = matches!(instruction.flow, Flow::Jump(_)) && instruction.guard.is_none();
+        if !(std::mem::take(&mut actor.is_on_detour) && jumps_back) {
+            let is_costly = matches!(instruction.command(), Some(Command::Copy { .. } | Command::Multiply { .. }));
+            actor.part.steps.push(Played { id: visit.id, is_off: is_costly && visit.likely_lanes() == 0 });
+        }
+    }
+
+    fn obey(&mut self, visit: &Visit) -> Result<(), Hitch> {
+        self.barriers.has_guessed |= visit.likely.is_some() && self.run.kernel[visit.id].is_handshake();
+        let Some(command) = visit.command.as_deref() else { return Ok(()) };
+        match command {
+            // A scalar barrier works with no lane active.
+            _ if visit.likely_lanes() == 0 && self.run.kernel[visit.id].guard.is_some() => {}
+            Command::Test { .. } if !self.run.flow.is_in_retry(visit.id) => self.actor.early_tests += 1,
+            &Command::SetRegisters(count) => self.actor.part.registers = Some(count),
+            _ => {
+                let caller = Caller { wave: self.wave, id: visit.id, lanes: visit.likely_lanes() };
+                let step = self.actor.part.steps.len() - 1;
+                for cue in self.barriers.obey(command, caller)? {
+                    if let Cue::Await(event) = cue {
+                        self.actor.awaits = Some((self.actor.part.steps[step].id, event));
+                        self.actor.cues.pop_if(|(own, cue)| *own == step && matches!(cue, Cue::Await(_)));
+                    }
+                    self.actor.cues.push((step, cue));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<G: Observer> Observer for Turn<'_, '_, G> {
+    fn enters(&mut self, entry: Entry, state: &mut State) -> bool {
+        self.guide.enters(entry, state)
+    }
+
+    fn visits(&mut self, visit: Visit) {
+        self.actor.visits += 1;
+        self.record(&visit);
+        if std::env::var("DBG").is_ok()
+            && let Some(c) = &visit.command
+        {
+            eprintln!(
+                "w{} {} {} lanes {:x}{} {:x?}",
+                self.wave,
+                self.run.kernel[visit.id].line,
+                self.run.kernel[visit.id].text,
+                visit.likely_lanes(),
+                if matches!(visit.outcome, Outcome::Either | Outcome::EachLane { .. }) { "?" } else { "" },
+                c.map(|v| format!(
+                    "{:x}{}",
+                    v.witness(0),
+                    if v.is_exact() {
+                        ""
+                    } else if v.is_unknown() {
+                        "??"
+                    } else {
+                        "?"
+                    }
+                ))
+            );
+        } // DBG
+        self.hitch = self.obey(&visit).err();
+        self.guide.visits(visit);
+    }
+
+    fn pauses(&self) -> bool {
+        self.hitch.is_some() || self.actor.visits >= self.until || self.actor.held(self.barriers).is_some()
+    }
+
+    fn loses_case(&mut self, at: InstructionId) {
+        if picks_roles(self.run, at) {
+            self.hitch = Some(Hitch::UnknownCase(at));
+        }
+        self.guide.loses_case(at);
+    }
+
+    fn steers(&mut self, at: InstructionId, outcome: Outcome) -> Outcome {
+        let DBG = self.guide.steers(at, outcome);
+        if std::env::var("DBG").is_ok() && DBG != outcome {
+            eprintln!(
+                "w{} {} {} => {}",
+                self.wave,
+                self.run.kernel[at].line,
+                self.run.kernel[at].text,
+                match DBG {
+                    Outcome::Holds => "T",
+                    Outcome::Fails => "-",
+                    _ => "split",
+                }
+            );
+        }
+        DBG
+    }
+}
+
+fn is_in_a_wait(BlockRun { kernel, flow, .. }: BlockRun, id: InstructionId) -> bool {
+    let retry = flow.forest.innermost(flow.graph.block_of(id)).filter(|&own| flow.forest[own].is_retry);
+    let mut code =
+        retry.into_iter().flat_map(|own| &flow.forest[own].blocks).flat_map(|&it| flow.graph[it].instructions(kernel));
+    code.any(|it| matches!(it.command(), Some(Command::Test { .. })))
+}
+
+/// The cases of such a table start by meeting the others, and those of a `switch` on data do not.
+fn picks_roles(BlockRun { kernel, flow, .. }: BlockRun, at: InstructionId) -> bool {
+    let cases = &flow.graph[flow.graph.block_of(at)].successors;
+    cases.iter().flat_map(|&case| flow.graph[case].instructions(kernel)).any(|it| it.command.is_some())
+}
