@@ -94,7 +94,7 @@ words! {
         ConstantMemory,
         Barriers,
         Branches,
-        /// This and the later ones bound only a launch.
+        /// This and the next five bound only a launch.
         L2Bandwidth,
         LastLevelBandwidth,
         Atomics,
@@ -102,6 +102,8 @@ words! {
         Grid,
         BlockStarts,
         LaunchCost,
+        /// For a loop: bulk copies keep the unit's port full.
+        CopyBandwidth,
     }
 }
 
@@ -153,6 +155,7 @@ impl std::fmt::Display for Bottleneck {
             Self::DramBandwidth => "DRAM bandwidth",
             Self::L2Bandwidth => "L2 bandwidth",
             Self::LastLevelBandwidth => "last-level bandwidth",
+            Self::CopyBandwidth => "copy bandwidth",
             Self::Atomics => "atomics",
             Self::Grid => "too few blocks",
             Self::BlockStarts => "block starts",

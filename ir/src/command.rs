@@ -37,6 +37,12 @@ pub enum Backlog {
     Copies,
     BulkStores,
     Products,
+    /// From registers to tensor memory.
+    TensorStores,
+}
+
+impl Backlog {
+    pub const COUNT: usize = Self::TensorStores as usize + 1;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -195,7 +195,7 @@ pub struct Access {
     pub address: Option<[Term; 2]>,
     /// Zero in the lanes that go to no memory: they read zeros, and their stores are dropped.
     pub in_range: Term,
-    /// What a store to shared memory writes.
+    /// What a store to shared or local memory writes.
     pub data: Option<Operand>,
     pub stores_zero: bool,
     /// The address decides whether this reaches global or shared memory.

@@ -25,6 +25,7 @@ QR: ademeure/QuickRunCUDA, b300_clean (a B300).
 CP: krrishnarraj/clpeak, results.
 CC: 'Chips and Cheese, "Blackwell: Nvidia''s Massive GPU" (read second-hand).'
 SA: SemiAnalysisAI/microbench-blackwell (a B200).
+CUT: NVIDIA/cutlass, include/cute/arch (descriptors and tensor memory of sm_100).
 FX: ProjectPhysX/FluidX3D, device table.
 MESA: Mesa, src/amd/common/ac_gpu_info.c.
 TRAP: llvm/llvm-project pull request 201342 and ROCm/rocm-systems pull request 10618 (under HSA).

@@ -28,6 +28,10 @@ pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
             markup.heading(&verdict::title(kernel)),
             markup.paragraph(&summary),
             markup.paragraph(&format!("Interleave: {}", interleave(&detail.schedule))),
+            verdict::roles::rows(region)
+                .iter()
+                .map(|(_, who, what)| markup.item(format!("Role {who}; {what}").trim_end_matches("; ")))
+                .collect(),
             verdict::advice(kernel)
                 .iter()
                 .map(|(_, price, action)| markup.item(&format!("Advice: {price}: {action}")))

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
-use object::{Object, ObjectSection};
 
+use super::attributes::Attributes;
 use super::error::Result;
 use super::part::{Part, batches};
 use super::tools::Tool;
@@ -15,8 +15,6 @@ const CUOBJDUMP: Tool = Tool { name: "cuobjdump", package: "the CUDA toolkit (th
 const MOST_AT_ONCE: usize = 500;
 /// Of the names in one command line. Windows allows 32 KiB.
 const MOST_NAME_BYTES: usize = 16_000;
-/// The attributes of a kernel that bound its block, by their numbers.
-const BOUNDS: [(u8, &str); 2] = [(0x05, "MAX_THREADS"), (0x10, "REQNTID")];
 
 pub fn parts(path: &Path, analyzer: &Analyzer) -> Result<Vec<Part>> {
     // A target that the file does not have is one to analyse its code as, so then all of it is needed.
@@ -37,15 +35,15 @@ pub fn parts(path: &Path, analyzer: &Analyzer) -> Result<Vec<Part>> {
     Ok(parts)
 }
 
-/// `cuobjdump` does not show a kernel's launch bounds, so they are added as `nvdisasm` shows them.
+/// `cuobjdump` shows neither a kernel's launch bounds nor its jump tables, so they are added as `nvdisasm` shows them.
 pub fn parts_of_cubin(path: &Path, analyzer: &Analyzer) -> Result<Vec<Part>> {
     let parts = parts(path, analyzer)?;
-    let bounds = launch_bounds(&std::fs::read(path)?)?;
-    let with_bounds = |part: Part| {
-        let bounds = bounds.clone();
-        Box::new(move || Ok(part()? + &bounds)) as Part
+    let attributes = Attributes::read(&std::fs::read(path)?)?;
+    let completed = |part: Part| {
+        let attributes = attributes.clone();
+        Box::new(move || Ok(attributes.added_to(&part()?))) as Part
     };
-    Ok(parts.into_iter().map(with_bounds).collect())
+    Ok(parts.into_iter().map(completed).collect())
 }
 
 /// The names for each target. `-arch` takes a target with its variants, such as sm_90 with sm_90a.
@@ -68,23 +66,4 @@ fn dump(path: &Path, target: Option<&str>, names: &[String]) -> Part {
     options.extend((!names.is_empty()).then(|| ["-fun".into(), names.join(",")]).into_iter().flatten());
     let path = path.to_owned();
     Box::new(move || CUOBJDUMP.output(&options, &path))
-}
-
-fn launch_bounds(cubin: &[u8]) -> Result<String> {
-    const HAS_PAYLOAD: u8 = 4;
-    let mut text = String::new();
-    for section in object::File::parse(cubin)?.sections() {
-        let Some(kernel) = section.name()?.strip_prefix(".nv.info.") else { continue };
-        let mut records = section.data()?;
-        while let [format, attribute, low, high, rest @ ..] = records {
-            let length = if *format == HAS_PAYLOAD { u16::from_le_bytes([*low, *high]).into() } else { 0 };
-            let Some((payload, rest)) = rest.split_at_checked(length) else { break };
-            if let Some((_, name)) = BOUNDS.iter().find(|(own, _)| own == attribute) {
-                text += &format!(".section .nv.info.{kernel}\n//----- nvinfo : EIATTR_{name}\n");
-                text.extend(payload.as_chunks().0.iter().map(|word| format!(".word {}\n", u32::from_le_bytes(*word))));
-            }
-            records = rest;
-        }
-    }
-    Ok(text)
 }

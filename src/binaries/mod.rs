@@ -1,5 +1,6 @@
 //! Turns binaries into listings with the vendors' disassemblers, in parts that hold only the selected kernels.
 
+mod attributes;
 mod bundle;
 mod code_object;
 mod cuda;

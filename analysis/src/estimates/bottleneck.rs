@@ -9,10 +9,20 @@ use crate::simulation::Program;
 /// A pipe that is busy for this share of the time is what sets the pace.
 const SATURATED: f64 = 0.8;
 
-pub(super) fn bottleneck(program: &Program, bounds: &Bounds, cycles: f64, budget: &Budget) -> Bottleneck {
+/// `copy_load` is the share of the time in which the copy engine is busy.
+pub(super) fn bottleneck(
+    program: &Program,
+    bounds: &Bounds,
+    cycles: f64,
+    budget: &Budget,
+    copy_load: f64,
+) -> Bottleneck {
     let spent = |cause: &Cause| budget[*cause as usize];
     if spent(&Cause::FmaAtPeak) + spent(&Cause::FmaBelowPeak) >= SATURATED * cycles {
         return Bottleneck::FmaPipe;
+    }
+    if copy_load >= SATURATED {
+        return Bottleneck::CopyBandwidth;
     }
     // Saturated memory is the limit, whatever the waves happen to be waiting for.
     let saturated = bounds.busiest().filter(|(_, load)| *load >= SATURATED * cycles);

@@ -26,7 +26,7 @@ pub(super) fn findings(
 ) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
     let PricedRegion { context: Context { kernel, machine, settings, region, waves, .. }, work, program, .. } = priced;
     let (model, instructions) = (&machine.model, || region.instructions(kernel));
-    let Simulated { cycles: exact, losses, roles, timeline } = simulate(priced);
+    let Simulated { cycles: exact, losses, roles, copy_load, timeline } = simulate(priced);
     let (estimate, bounds) = (priced.estimate(exact), priced.experiment().bounds());
     let spent = StepBudgets::new(program, &bounds, estimate.cycles, losses);
     let [l1, l2, dram] = MemoryLevel::ALL.map(|level| priced.estimate(priced.cycles_at(level, exact)));
@@ -86,7 +86,7 @@ pub(super) fn findings(
         fma_utilization: estimate.fma_utilization,
         tflops: peak_cycles.and_then(|_| tflops(estimate.cycles)),
         peak_tflops: peak_cycles.and_then(tflops),
-        bottleneck: bottleneck(program, &bounds, estimate.cycles, &spent.total()),
+        bottleneck: bottleneck(program, &bounds, estimate.cycles, &spent.total(), copy_load),
         budget: budget::by_cause(spent.total()),
         bounds: named,
         by_memory_level: ByMemoryLevel { l1, l2, dram },
@@ -99,6 +99,8 @@ struct Simulated {
     /// For each step.
     losses: Vec<Budget>,
     roles: Vec<Role>,
+    /// The share of the time in which the copy engine is busy.
+    copy_load: f64,
     /// That of the roles, where one is wanted.
     timeline: Option<Timeline>,
 }
@@ -108,12 +110,18 @@ fn simulate(priced: &PricedRegion) -> Simulated {
     let Some(performance) = priced.performance(settings.memory) else {
         let mut ledger = Ledger::new(&priced.program, priced.residents);
         let cycles = priced.experiment().cycles(Precision::FINE, &mut ledger);
-        return Simulated { cycles, losses: ledger.losses(), roles: Vec::new(), timeline: None };
+        return Simulated { cycles, losses: ledger.losses(), roles: Vec::new(), copy_load: 0.0, timeline: None };
     };
     let run = performance.run(0);
     let roles = roles::describe(&performance, &run);
     let timeline = settings.timeline.then(|| roles::timeline(&performance, &run, &roles));
-    Simulated { cycles: performance.cycles(), losses: performance.losses(&run), roles, timeline }
+    Simulated {
+        cycles: performance.cycles(),
+        losses: performance.losses(&run),
+        roles,
+        copy_load: performance.copy_load(&run),
+        timeline,
+    }
 }
 
 fn describe_chains(

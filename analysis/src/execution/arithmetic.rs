@@ -192,6 +192,22 @@ fn bitwise(table: u8, inputs: Inputs) -> Option<(Value, u32)> {
     is_same_in_all_lanes.then(|| (Value::each_lane(inputs, |lane| with(lane, 0) & !open), open))
 }
 
+/// Where a result is too little known to have kept up with the stand-ins, works it out from them.
+pub(super) fn with_true_witness(result: Value, operator: Operator, inputs: &[Value; 3], ids: &mut Ids) -> Value {
+    if result.is_exact() || inputs.iter().any(Value::is_unknown) || matches!(operator, Operator::Across(_)) {
+        return result;
+    }
+    let in_lane = |lane: usize| operator.apply(inputs.each_ref().map(|input| input.witness(lane))).unwrap_or(0);
+    let witness = Value::each_lane(inputs.each_ref(), in_lane);
+    match witness.as_constant() {
+        _ if !result.is_unknown() && (result.witness(0), &result.pattern) == (witness.offset, &witness.pattern) => {
+            result
+        }
+        Some(word) => Value::uniform(ids.fresh(), u32::MAX, word),
+        None => witness.strided(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -6,11 +6,12 @@ use warpwave_ir::{
     Layout, Operator, Register, RegisterFile, Role, Space, Term, truth,
 };
 
-use super::arithmetic::{apply, open_and_varying};
+use super::arithmetic::{apply, open_and_varying, with_true_witness};
 use super::compared::Compared;
 use super::launch::{Launch, LaunchValues, Position};
 use super::masks::MaskChange;
 use super::shared_memory::SharedMemory;
+use super::spills::Spills;
 use super::state::State;
 use super::value::{Ids, Symbol, Value, stand_in};
 use crate::random::scrambled;
@@ -26,12 +27,14 @@ pub(super) struct Interpreter<'k> {
     /// For a whole launch, each visit lists its comparisons, data is taken to hold no NaN, and no upper halves are
     /// taken to be equal.
     pub is_in_launch: bool,
-    /// A guard that is not known, other than that of a branch, goes as the stand-ins say.
+    /// A guard that is not known, other than that of a branch, goes as the stand-ins say, and shared memory gets them.
     pub trusts_stand_ins: bool,
     /// It has gone past a wait without waiting, so shared memory may not yet hold what it would read.
     pub is_ahead: bool,
     /// The tests of a barrier that are taken to fail. All others pass.
     pub failing_tests: FixedBitSet,
+    /// `None` unless they are followed.
+    pub spills: Option<Spills>,
     /// The halves of the mask of active lanes, on chips that have one.
     mask: Vec<Register>,
 }
@@ -96,6 +99,7 @@ impl<'k> Interpreter<'k> {
             is_in_launch: false,
             trusts_stand_ins: false,
             is_ahead: false,
+            spills: None,
             failing_tests: FixedBitSet::new(),
             mask,
         }
@@ -111,6 +115,11 @@ impl<'k> Interpreter<'k> {
 
     pub fn entry_state(&mut self) -> State {
         let (kernel, mut state) = (self.kernel, self.blank_state());
+        // Compilers keep flags in the bits of a register that they never clear.
+        if self.trusts_stand_ins {
+            (0..=u8::MAX)
+                .for_each(|index| state.registers.set(Register::new(RegisterFile::Vector, index), Value::ZERO));
+        }
         let entry = kernel.entry.as_deref().unwrap_or_default();
         // With no header to say so, a register that could hold the second index may as well hold anything.
         let has_more_axes =
@@ -135,7 +144,7 @@ impl<'k> Interpreter<'k> {
 
     /// In a launch, data that may differ from block to block gets another stand-in in each.
     fn salt(&self) -> u64 {
-        if self.is_in_launch { self.inputs.salt() } else { 0 }
+        if self.is_in_launch && !self.trusts_stand_ins { self.inputs.salt() } else { 0 }
     }
 
     pub fn is_mask(&self, register: Register) -> bool {
@@ -170,6 +179,11 @@ impl<'k> Interpreter<'k> {
             command: None,
         };
         if outcome == Outcome::Fails {
+            // The stand-ins may be wrong about who arrives, and the barrier may know better.
+            if let Some(command @ Command::Arrive { .. }) = instruction.command().filter(|_| likely.is_some()) {
+                let values = self.evaluate(state, None, &instruction.computations);
+                visit.command = Some(Box::new(command.map(|&term| self.term(state, None, &values, term))));
+            }
             return visit;
         }
         if instruction.class == Class::Unknown || instruction.flow == Flow::Call(None) {
@@ -198,24 +212,14 @@ impl<'k> Interpreter<'k> {
                 visit.comparisons.extend(Compared::new(step, computation.operator, &inputs));
             }
         }
-        let mut memory = memory.zip(instruction.access).filter(|(_, access)| access.space == Space::Shared);
-        if let Some((memory, access)) = memory.as_mut().filter(|_| instruction.class == Class::SharedStore) {
-            let is_certain = state.is_certain() && matches!(outcome, Outcome::Holds | Outcome::Splits(_));
-            // Only a narrow zero is of interest, such as the number of a role. Wide ones clear arrays.
-            let zero = (access.stores_zero && access.bytes < 4).then_some(Value::ZERO);
-            let registers = access.data.into_iter().flat_map(|data| data.registers());
-            let data = registers.map(|it| state.registers.get(it).within(lanes)).chain(zero);
-            memory.store(*access, visit.address.as_ref(), lanes, &Vec::from_iter(data.filter(|_| is_certain)));
+        let mut memory = memory.filter(|_| instruction.access.is_some_and(|access| access.space == Space::Shared));
+        if let Some(access) = instruction.access.filter(|access| access.is_store) {
+            self.store(state, &visit, access, memory.as_deref_mut());
         }
         let mut results = Vec::new();
         for (register, word) in instruction.writes().zip(0..) {
             let computed = instruction.computations.iter().rposition(|it| it.result == Some(register));
-            let loaded = || {
-                let (memory, access) = memory
-                    .as_ref()
-                    .filter(|_| !self.is_ahead && !instruction.sources.iter().any(|it| it.role == Role::Kept))?;
-                memory.load(*access, visit.address.as_ref()?, word)
-            };
+            let loaded = || self.stored_word(&visit, memory.as_deref(), word);
             let reply = || self.reply(id, command?, register);
             let value = computed.map(|index| values[index].clone()).or_else(loaded).or_else(reply);
             results.push((register, value.unwrap_or_else(|| self.uncomputed(state, instruction, &visit, word))));
@@ -230,6 +234,33 @@ impl<'k> Interpreter<'k> {
             );
         }
         visit
+    }
+
+    fn store(&mut self, state: &State, visit: &Visit, access: Access, memory: Option<&mut SharedMemory>) {
+        let is_certain = state.is_certain() && matches!(visit.outcome, Outcome::Holds | Outcome::Splits(_));
+        // In shared memory only a narrow zero is of interest, such as the number of a role. Wide ones clear arrays.
+        let zero = (access.stores_zero && (access.bytes < 4 || memory.is_none())).then_some(Value::ZERO);
+        let registers = access.data.into_iter().flat_map(|data| data.registers());
+        let data = registers.map(|it| state.registers.get(it).within(visit.lanes)).chain(zero).filter(|_| is_certain);
+        let settled = |it: Value| match self.trusts_stand_ins && !it.is_unknown() {
+            true => Value::each_lane([&it], |lane| it.witness(lane)),
+            false => it,
+        };
+        if let Some(memory) = memory {
+            memory.store(access, visit.address.as_ref(), visit.lanes, &Vec::from_iter(data.map(settled)));
+        } else if let Some(spills) = self.spills.as_mut().filter(|_| access.space == Space::Local) {
+            spills.store(access, visit.address.as_ref(), visit.lanes, &Vec::from_iter(data));
+        }
+    }
+
+    /// The `word`th that a load finds, if it is known from a store.
+    fn stored_word(&self, visit: &Visit, memory: Option<&SharedMemory>, word: u32) -> Option<Value> {
+        let (instruction, address) = (&self.kernel[visit.id], visit.address.as_ref()?);
+        let access = instruction.access.filter(|_| instruction.sources.iter().all(|it| it.role != Role::Kept))?;
+        match access.space {
+            Space::Local => self.spills.as_ref()?.load(access, address, visit.lanes, word),
+            _ => memory.filter(|_| !self.is_ahead)?.load(access, address, word),
+        }
     }
 
     /// What a command puts in a register.
@@ -301,7 +332,7 @@ impl<'k> Interpreter<'k> {
         let mut values = Vec::with_capacity(computations.len());
         for computation in computations {
             let inputs = computation.terms.map(|term| self.term(state, guard, &values, term));
-            values.push(match computation.operator {
+            let value = match computation.operator {
                 Operator::Across(exchange) => self.exchange(exchange, &inputs[0], &inputs[1], state.active),
                 Operator::CompareFloats(orders)
                     if self.is_in_launch && !inputs.iter().all(Value::is_exact) && matches!(orders & 7, 0 | 7) =>
@@ -317,6 +348,11 @@ impl<'k> Interpreter<'k> {
                     apply(operator, [&inputs[0], &inputs[1].as_shift_count(), &inputs[2]], &mut self.ids)
                 }
                 operator => apply(operator, inputs.each_ref(), &mut self.ids),
+            };
+            values.push(if self.trusts_stand_ins {
+                with_true_witness(value, computation.operator, &inputs, &mut self.ids)
+            } else {
+                value
             });
         }
         values

@@ -16,6 +16,7 @@ mod rehearsal;
 mod resolve;
 mod segments;
 mod shared_memory;
+mod spills;
 mod state;
 mod survey;
 mod traffic;

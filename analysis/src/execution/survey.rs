@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{BlockShape, Class, Flow, InstructionId, Kernel, Segment, Space};
+use warpwave_ir::{BlockShape, Class, Command, Flow, InstructionId, Kernel, Segment, Space};
 use warpwave_models::Residency;
 
 use super::interpreter::{Interpreter, Outcome, Visit};
 use super::launch::{Launch, Position};
-use super::shared_memory::is_placed;
+use super::shared_memory::{ADDRESS_BITS, is_placed};
 use super::value::MOST_LANES;
 use super::wave::{Loops, Observer, Wave, ample_steps};
 use crate::passes::{ControlFlow, Reach};
+
+const BARRIER_BYTES: u32 = 8;
 
 pub(super) struct Survey<'k> {
     kernel: &'k Kernel,
@@ -24,6 +26,8 @@ pub(super) struct Survey<'k> {
     barriers: BTreeSet<InstructionId>,
     /// For each branch, whether it is known to go the same way each time.
     ways: BTreeMap<InstructionId, Option<bool>>,
+    /// The end of the furthest barrier that it sets up in shared memory.
+    last_barrier: Option<u32>,
 }
 
 /// Whether the last wave of such a block meets other barriers than the first.
@@ -44,6 +48,7 @@ impl<'k> Survey<'k> {
             is_shared: BTreeMap::new(),
             barriers: BTreeSet::new(),
             ways: BTreeMap::new(),
+            last_barrier: None,
         };
         let (launch, position) = (Launch { block, ..Launch::default() }, Position { wave, ..Position::default() });
         let (mut survey, mut interpreter) = (empty(), Interpreter::new(kernel, &launch, Some(position)));
@@ -66,7 +71,8 @@ impl<'k> Survey<'k> {
 
     /// How far into shared memory the addresses go, which shows dynamic shared memory that no header declares.
     pub fn shared_reach(&self, limits: &Residency) -> Reach {
-        let mut reach = Reach::default();
+        let likely = self.last_barrier.map(|end| end.saturating_sub(limits.shared_reserved_in_listings()));
+        let mut reach = Reach { likely: likely.filter(|&bytes| bytes <= limits.max_group_shared_bytes), certain: None };
         for (at, access) in self
             .kernel
             .ids()
@@ -85,7 +91,7 @@ impl<'k> Survey<'k> {
 }
 
 impl Observer for Survey<'_> {
-    fn visits(&mut self, Visit { id, lanes, address, outcome, .. }: Visit) {
+    fn visits(&mut self, Visit { id, lanes, address, outcome, command, .. }: Visit) {
         if matches!(outcome, Outcome::Splits(_) | Outcome::EachLane { may_diverge: true }) {
             self.divergent.insert(id);
         }
@@ -95,6 +101,11 @@ impl Observer for Survey<'_> {
         if self.kernel[id].guard.is_some() && self.kernel[id].flow != Flow::Next {
             let way = matches!(outcome, Outcome::Holds | Outcome::Fails).then_some(outcome == Outcome::Holds);
             self.ways.entry(id).and_modify(|own| *own = own.filter(|&it| Some(it) == way)).or_insert(way);
+        }
+        if let Some(Command::Init { barrier, .. }) = command.as_deref()
+            && is_placed(barrier)
+        {
+            self.last_barrier = self.last_barrier.max(Some((barrier.offset & ADDRESS_BITS) + BARRIER_BYTES));
         }
         let (Some(access), Some([low, high])) = (self.kernel[id].access, address.filter(|_| lanes != 0)) else {
             return;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use warpwave_findings::Cause;
+use warpwave_ir::Backlog;
 use warpwave_models::Machine;
 
 use super::events::Time;
@@ -94,12 +95,12 @@ impl Engine for MemoryPort {
 
 /// For each wave and each kind of job, when those so far are done.
 #[derive(Default)]
-pub(super) struct Backlogs(Vec<[Time; 3]>);
+pub(super) struct Backlogs(Vec<[Time; Backlog::COUNT]>);
 
 impl Engine for Backlogs {
     fn serve(&mut self, job: Job, request: &mut Request) {
         let (Job::Join(backlog) | Job::Close(backlog)) = job else { return };
-        self.0.resize(self.0.len().max(request.wave.0 + 1), [0; 3]);
+        self.0.resize(self.0.len().max(request.wave.0 + 1), [0; Backlog::COUNT]);
         let done_at = &mut self.0[request.wave][backlog as usize];
         match job {
             Job::Join(_) => *done_at = request.finished.max(*done_at),

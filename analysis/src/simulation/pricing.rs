@@ -281,6 +281,9 @@ fn backlog_job(instruction: &Instruction) -> Option<Job> {
         Some(Command::Multiply { .. }) => Job::Join(Backlog::Products),
         Some(Command::Copy { barrier: None, .. }) => Job::Join(Backlog::BulkStores),
         Some(&(Command::Close(backlog) | Command::Arrive { after: Some(backlog), .. })) => Job::Close(backlog),
+        None if instruction.subclass == Some(Class::TensorMemory) && instruction.results.is_empty() => {
+            Job::Join(Backlog::TensorStores)
+        }
         None if instruction.class == Class::AsyncCopy => Job::Join(Backlog::Copies),
         None if instruction.effect == Effect::Commit => Job::Close(Backlog::Copies),
         _ => return None,

@@ -35,6 +35,7 @@ pub(super) fn describe(meaning: &mut Meaning, mnemonic: Mnemonic, sources: Sourc
         "UBLKCP" | "UBLKRED" => own.flat_copy(),
         "STAS" | "REDAS" | "UGETNEXTWORKID" => Command::Deliver { barrier: own.in_brackets(0, 1) },
         "UTMACMDFLUSH" => Command::Close(Backlog::BulkStores),
+        "FENCE" if mnemonic.has("T") => Command::Close(Backlog::TensorStores),
         "UTCHMMA" | "UTCQMMA" | "UTCIMMA" | "UTCOMMA" => {
             let place = sources.fields.iter().position(|field| field.text.starts_with("IDESC["));
             Command::Multiply { descriptor: place.map_or(Term::Unknown, |place| own.in_brackets(place, 0)) }

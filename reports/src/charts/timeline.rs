@@ -11,8 +11,6 @@ use crate::{data, words};
 
 const HEADING_HEIGHT: f64 = 38.0;
 const LANE_HEIGHT: f64 = 20.0;
-/// The band for links, in lanes.
-const LINK_LANES: f64 = 2.0;
 /// What is narrower than this shares a column with its neighbours, in proportion to its time.
 const COLUMN_WIDTH: f64 = 4.0;
 const MOST_LINKS: usize = 24;
@@ -25,8 +23,13 @@ fn lanes(timeline: &Timeline) -> impl Iterator<Item = &Lane> {
     timeline.pipes.iter().chain(&timeline.waves)
 }
 
+/// The band between pipes and waves, in lanes.
+fn link_lanes(timeline: &Timeline) -> f64 {
+    if timeline.links.is_empty() { 0.5 } else { 2.0 }
+}
+
 fn height(timeline: &Timeline) -> f64 {
-    HEADING_HEIGHT + LANE_HEIGHT * (lanes(timeline).count() as f64 + LINK_LANES) + AXIS_HEIGHT
+    HEADING_HEIGHT + LANE_HEIGHT * (lanes(timeline).count() as f64 + link_lanes(timeline)) + AXIS_HEIGHT
 }
 
 fn name(activity: Activity) -> String {
@@ -60,15 +63,19 @@ pub(super) fn draw(subjects: &Subjects) -> Drawing {
         .map(|span| span.2)
         .collect();
     let total: f64 = shown.iter().map(|(.., timeline)| height(timeline)).sum();
-    let remarks = "A pipe shows what it serves, and a wave what it issues or waits for; a column that holds several things is split by their time. \
-        Arcs join a load of wave 1 to its wait, the longest ones if there are many.";
+    let mut remarks = String::from(
+        "A pipe shows what it serves, and a wave what it issues or waits for; a column that holds several things is split by their time.",
+    );
+    if shown.iter().any(|(.., timeline)| !timeline.links.is_empty()) {
+        remarks += " Arcs join a load of wave 1 to its wait, the longest ones if there are many.";
+    }
     let page = Page {
         title: "One iteration, by pipe and by wave".into(),
         legend: activities
             .into_iter()
             .map(|it| (name(it), Swatch::Fill(theme::of_activity(it, subjects.options.theme))))
             .collect(),
-        caption: subjects.caption_for_estimates(remarks),
+        caption: subjects.caption_for_estimates(&remarks),
         plot_height: total,
     };
     let svg = page.draw(subjects.options, |canvas, area| {
@@ -112,17 +119,17 @@ fn plot(canvas: &Canvas, cell: Area, timeline: &Timeline) {
         bottom: cell.bottom - AXIS_HEIGHT,
     };
     Axis::linear("Cycles", timeline.cycles as f64).draw_below(canvas, plot);
-    let pitch = plot.height() / (lanes(timeline).count() as f64 + LINK_LANES);
+    let pitch = plot.height() / (lanes(timeline).count() as f64 + link_lanes(timeline));
     let pipes = timeline.pipes.len();
     for (row, lane) in lanes(timeline).enumerate() {
-        let top = plot.top + pitch * (row as f64 + if row < pipes { 0.0 } else { LINK_LANES });
+        let top = plot.top + pitch * (row as f64 + if row < pipes { 0.0 } else { link_lanes(timeline) });
         let band = Area { top: top.round(), bottom: (top + pitch - 4.0).round(), ..plot };
         canvas.text(&label(lane), (plot.left - 8.0, band.top + band.height() / 2.0), canvas.note().flush_right());
         fill_lane(canvas, band, lane, timeline.cycles);
     }
     let band = Area {
         top: plot.top + pitch * pipes as f64 + 2.0,
-        bottom: plot.top + pitch * (pipes as f64 + LINK_LANES),
+        bottom: plot.top + pitch * (pipes as f64 + link_lanes(timeline)),
         ..plot
     };
     let mut links: Vec<_> = timeline.links.iter().collect();

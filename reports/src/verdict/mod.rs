@@ -44,6 +44,9 @@ pub(crate) fn assumptions(kernel: &KernelReport) -> String {
         words::assumptions(&[kernel]),
         format!("With loads from L1: {}; from DRAM: {}.", figure(levels.l1), figure(levels.dram)),
     ];
+    if !region.roles.is_empty() {
+        sentences.push("How roles work together is not checked against hardware on any target.".into());
+    }
     if region.skipped_instructions > 0 {
         sentences.push(format!(
             "Branches go the way with more FMA work, which leaves out {}.",

@@ -40,7 +40,10 @@ fn utilization(kernel: &KernelReport) -> Row {
     let at_peak = cycles(region.spent_on(Cause::FmaAtPeak));
     let detail =
         format!("{time}, {at_peak} at peak; ~{} of {} TFLOPS on {}", number(tflops), number(peak), kernel.device.name);
-    ("FMA utilization", format!("{} of {main} peak", words::utilization(region.fma_utilization)), detail)
+    // Waits for other waves are then left out.
+    let is_alone = kernel.diagnostics.iter().any(|it| matches!(it.code, Code::UnknownHandshake | Code::Deadlock));
+    let bound = if is_alone { "at most " } else { "" };
+    ("FMA utilization", format!("{bound}{} of {main} peak", words::utilization(region.fma_utilization)), detail)
 }
 
 fn bound(region: &HotRegion) -> Row {
@@ -113,6 +116,8 @@ fn accesses(traffic: &Traffic) -> String {
 
 fn shared_banks(region: &HotRegion) -> Option<Row> {
     let shared = &region.shared_memory;
+    // A matrix unit that reads shared memory by itself has no lanes.
+    (shared.worst_conflict.is_some() || !shared.unknown_lines.is_empty()).then_some(())?;
     let worst = shared.conflicts.iter().rev().max_by_key(|it| it.ways).map(|it| {
         format!(
             "conflicts in {}, at worst the {} at line {}{}: {} passes in place of {}",
@@ -213,9 +218,14 @@ fn registers(kernel: &KernelReport) -> Row {
         "at most {} live (line {}) of {} allocated",
         resources.peak_live_registers, resources.peak_live_line, resources.allocated_vector_registers
     );
+    let most_traded = kernel.hot_region.roles.iter().filter_map(|role| role.registers).max();
     let has_two_files =
         resources.peak_live_registers > resources.allocated_vector_registers && resources.vector_registers_declared;
-    let live = if has_two_files { live + " in each register file" } else { live };
+    let live = match most_traded {
+        Some(most) => format!("{live} at launch, and up to {most} later"),
+        None if has_two_files => live + " in each register file",
+        None => live,
+    };
     let describe =
         |spills: Spills| format!("{} and {}", count(spills.loads as f64, "load"), count(spills.stores as f64, "store"));
     let spills = match (kernel.hot_region.spills, resources.spills) {

@@ -247,5 +247,5 @@ impl Compiler<'_> {
 }
 
 fn by_level(journey: Journey) -> [f64; 3] {
-    [journey.l2 + journey.merged, journey.past_l2, journey.dram_read + journey.dram_write]
+    [journey.l2 + journey.merged - journey.spared, journey.past_l2, journey.dram_read + journey.dram_write]
 }

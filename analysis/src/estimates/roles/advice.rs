@@ -9,7 +9,7 @@ use super::performance::Performance;
 use crate::estimates::priced_region::Context;
 use crate::execution::{Awaited, Cue};
 use crate::index::{EventId, WaveId};
-use crate::simulation::{Job, Residents};
+use crate::simulation::{Job, Residents, Step};
 
 /// A change: its words, its instructions, and the block once it is made.
 type Trial<'a> = (String, Vec<InstructionId>, Performance<'a>);
@@ -31,7 +31,7 @@ pub(in crate::estimates) fn advise(performance: &Performance, hot: &HotRegion) -
     let advice = [
         price(AdviceKind::AddStage, adviser.another_stage()),
         price(AdviceKind::LagWait, adviser.lagging_wait()),
-        price(AdviceKind::AddConsumer, adviser.second_consumer()),
+        price(AdviceKind::AddConsumer, adviser.second_consumer().or_else(|| adviser.shared_softmax())),
         price(AdviceKind::OverlapProducts, adviser.overlap()),
         price(AdviceKind::LightenProducer, adviser.lighter_producer()),
     ];
@@ -159,6 +159,36 @@ impl<'a> Adviser<'_, 'a> {
             .then(|| (action, products, Performance { residents, ..self.now.clone() }))
     }
 
+    /// Where another role issues the products. Every second instruction of the softmax's role is then another wave's.
+    fn shared_softmax(&self) -> Option<Trial<'a>> {
+        let (kernel, simds) = (self.now.priced.context.kernel, self.now.residents.simds);
+        let code = |role: &Role| {
+            let (first, last) = role.lines.unwrap_or_default();
+            kernel.ids().filter(move |&id| (first..=last).contains(&kernel[id].line))
+        };
+        let exponentials = |role| code(role).filter(|&id| kernel[id].subclass == Some(Class::Exponential)).count();
+        let others = self.roles.iter().filter(|role| !role.runs_hot_region && role.waves.len() <= simds);
+        let role = others.filter(|role| exponentials(role) > 0).max_by_key(|role| exponentials(role))?;
+        let given_away = BTreeSet::from_iter(code(role).filter(|&id| kernel[id].command.is_none()).step_by(2));
+        let action =
+            format!("the {}'s softmax does not keep up with the products: share it with a second warpgroup", role.name);
+        Some((action, code(role).collect(), self.without(role, |id, _| given_away.contains(&id))))
+    }
+
+    fn without(&self, role: &Role, is_gone: impl Fn(InstructionId, &Step) -> bool) -> Performance<'a> {
+        let mut changed = self.now.clone();
+        changed.edit(
+            |wave| role.waves.contains(&(wave.0 as u32)),
+            |id, step| {
+                if is_gone(id, step) {
+                    step.switch_off(None);
+                    (step.hold, step.stall) = (0, 0);
+                }
+            },
+        );
+        changed
+    }
+
     /// The products still take their pipe, and nothing waits for their results.
     fn overlap(&self) -> Option<Trial<'a>> {
         let kernel = self.now.priced.context.kernel;
@@ -192,16 +222,8 @@ impl<'a> Adviser<'_, 'a> {
                 && kernel[id].class != Class::AsyncCopy
                 && matches!(kernel[id].command(), None | Some(Command::LookUp { .. }))
         };
-        let mut changed = self.now.clone();
-        changed.edit(
-            |wave| producer.waves.contains(&(wave.0 as u32)),
-            |id, step| {
-                if is_own_work(id) && (producer.copied_bytes > 0.0 || !step.class.is_memory()) {
-                    step.switch_off(None);
-                    (step.hold, step.stall) = (0, 0);
-                }
-            },
-        );
+        let changed = self
+            .without(producer, |id, step| is_own_work(id) && (producer.copied_bytes > 0.0 || !step.class.is_memory()));
         let action =
             format!("the {}'s own work holds up its copies: hoist it, or give it to another wave", producer.name);
         Some((action, kernel.ids().filter(|&id| is_own_work(id)).collect(), changed))

@@ -44,9 +44,12 @@ impl Cast {
                 Err(hitch) => failure = failure.filter(|it| rank(it) >= rank(&hitch)).or(Some(hitch)),
             }
         }
-        let hitch = failure.unwrap_or(Hitch::NotReached(region.trace[0]));
+        let mut hitch = failure.unwrap_or(Hitch::NotReached(region.trace[0]));
+        if let Hitch::Stuck { is_certain, .. } = &mut hitch {
+            *is_certain &= known.is_some();
+        }
         let (code, aside) = match known {
-            Some(_) if hitch.is_deadlock() => (Code::Deadlock, ""),
+            _ if hitch.is_deadlock() => (Code::Deadlock, ""),
             None if matches!(hitch, Hitch::Stuck { .. }) => {
                 (Code::UnknownHandshake, "; that is for an assumed block, so give --block-size")
             }
@@ -55,9 +58,16 @@ impl Cast {
         Some(Err(Diagnostic::new(code, kernel[hitch.at()].line, hitch.describe(kernel) + aside)))
     }
 
-    fn of(Context { settings, footprint, .. }: Context, rehearsal: Rehearsal, threads: u32) -> Self {
+    fn of(Context { settings, machine, footprint, .. }: Context, rehearsal: Rehearsal, threads: u32) -> Self {
         let (block_waves, simds) = (rehearsal.parts.len(), footprint.simds() as usize);
-        let waves_per_simd = settings.waves_to_simulate(footprint.with_block_size(threads).waves().0);
+        let reach = rehearsal.shared_reach.saturating_sub(machine.model.residency.shared_reserved_in_listings());
+        let more = if footprint.is_shared_known {
+            0
+        } else {
+            reach.saturating_sub(footprint.occupancy().shared_bytes_counted)
+        };
+        let waves_per_simd =
+            settings.waves_to_simulate(footprint.with_block_size(threads).with_more_shared(more).waves().0);
         let blocks = ((waves_per_simd * simds as f64 / block_waves as f64).round() as usize).max(1);
         Self { rehearsal, residents: Residents { simds, waves: blocks * block_waves, block_waves }, threads }
     }
@@ -106,7 +116,7 @@ impl Cast {
 fn rank(hitch: &Hitch) -> u8 {
     match hitch {
         Hitch::NotReached(_) => 0,
-        Hitch::UnknownBarrier(_) => 1,
+        Hitch::UnknownBarrier(_) | Hitch::Overrun(_) => 1,
         Hitch::Stuck { .. } => 2,
         Hitch::UnknownCase(_) => 3,
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use warpwave_findings::{Role, RoleWait, rounded};
-use warpwave_ir::{Class, Command, Instruction, InstructionId};
+use warpwave_ir::{Class, Command, Instruction, InstructionId, Space};
 
 use super::performance::{Performance, Run};
 use crate::estimates::priced_region::Context;
@@ -108,7 +108,7 @@ fn is_detour(performance: &Performance, id: InstructionId) -> bool {
 
 fn name<'k>(code: impl Iterator<Item = &'k Instruction>) -> &'static str {
     let (mut loads, mut multiplies, mut issues, mut stores) = (false, false, false, false);
-    for it in code {
+    for it in code.filter(|it| it.access.is_none_or(|access| access.space != Space::Local)) {
         loads |= it.class == Class::AsyncCopy || it.class == Class::GlobalLoad;
         stores |= it.class == Class::GlobalStore;
         multiplies |= it.work.is_some();
@@ -132,6 +132,12 @@ fn waits(performance: &Performance, run: &Run, roles: &[Role], index: usize) -> 
         let cues = &script.cues[wave];
         cues[cues.partition_point(|cue| cue.0 < step)..].iter().take_while(move |cue| cue.0 == step).map(|cue| cue.1)
     };
+    // A retry loop may lie far from the line that leads to it.
+    let line_in_loop = |wave: WaveId, step: usize| {
+        let (first, last) = roles[index].lines.unwrap_or((0, u32::MAX));
+        let mut lines = performance.played(wave)[..=step].iter().rev().map(|it| kernel[it.id].line);
+        lines.find(|line| (first..=last).contains(line)).unwrap_or(first)
+    };
     let (mut last_to_come, mut waited) = (vec![None; script.events.len()], BTreeMap::<_, BTreeMap<u32, u64>>::new());
     for entry in run.log.iter().filter(|entry| entry.wave.0 < script.cues.len()) {
         for cue in cues_at(entry.wave, entry.index.0) {
@@ -143,7 +149,7 @@ fn waits(performance: &Performance, run: &Run, roles: &[Role], index: usize) -> 
             continue;
         };
         let Some(Cue::Await(event)) = cues_at(entry.wave, previous).last() else { continue };
-        let (awaited, line) = (script.events[event].awaited, kernel[performance.played(entry.wave)[previous].id].line);
+        let (awaited, line) = (script.events[event].awaited, line_in_loop(entry.wave, previous));
         if let Some(other) = last_to_come[event].filter(|&other| other != index || awaited != Awaited::Waves) {
             let time = entry.stall.end().min(end).saturating_sub(entry.since.max(entry.stall.held_until).max(start));
             *waited.entry((other, awaited)).or_default().entry(line).or_default() += time;

@@ -1,6 +1,6 @@
 //! Turns a rehearsal into programs, and finds their steady pace.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use warpwave_findings::{MemoryLevel, RegionKind};
 use warpwave_ir::InstructionId;
@@ -123,6 +123,14 @@ impl<'a> Performance<'a> {
         Run { log: log.entries, window, cycles }
     }
 
+    /// The share of a run in which the copy engine is busy.
+    pub fn copy_load(&self, run: &Run) -> f64 {
+        let (kernel, start, end) = (self.priced.context.kernel, run.window.0 as f64, run.window.1 as f64);
+        let copies = run.log.iter().filter(|entry| kernel[self.played(entry.wave)[entry.index].id].is_bulk_copy());
+        copies.map(|entry| (entry.transfer.end.min(end) - entry.transfer.start.max(start)).max(0.0)).sum::<f64>()
+            / (end - start).max(1.0)
+    }
+
     /// The share of an iteration that an issue stands for: by the main work, or else by the region's first instruction.
     pub(super) fn progress(&self, entry: &Entry) -> Option<f64> {
         let (Context { kernel, region, .. }, id) = (self.priced.context, self.played(entry.wave)[entry.index].id);
@@ -141,11 +149,16 @@ impl<'a> Performance<'a> {
             (vec![Budget::default(); kernel.code.len()], vec![false; residents.waves]);
         run.log.iter().filter(|entry| self.progress(entry).is_some()).for_each(|entry| works[entry.wave] = true);
         let mut accounted_until = vec![run.window.0; residents.simds];
+        // What a wave loses outside the region, as on a detour, goes to where it left the region.
+        let (inside, mut places) = (BTreeSet::from_iter(&region.trace), vec![None; residents.waves]);
         for entry in run.log.iter().filter(|entry| works[entry.wave] && entry.issued <= run.window.1) {
             let (program, from) = (self.program(entry.wave), &mut accounted_until[residents.home_of(entry.wave).0]);
             for (until, step, cause) in entry.stalls(program) {
-                by_instruction[self.played(entry.wave)[step].id.index()][cause as usize] +=
-                    until.saturating_sub(*from) as f64;
+                let id = self.played(entry.wave)[step].id;
+                places[entry.wave] = inside.get(&id).or(places[entry.wave].as_ref()).copied();
+                if let Some(id) = places[entry.wave] {
+                    by_instruction[id.index()][cause as usize] += until.saturating_sub(*from) as f64;
+                }
                 *from = until.max(*from);
             }
             *from = entry.main_work.as_ref().map_or(*from, |work| work.end.max(*from));

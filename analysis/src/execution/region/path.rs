@@ -22,7 +22,7 @@ const MOST_ARRIVALS: usize = 24;
 pub(crate) struct Counts {
     pub flops: u64,
     pub fma_instructions: u64,
-    /// Compilers put slow paths, such as that of a division, behind a call.
+    /// Compilers put slow paths, such as that of a division, behind a call. A retry loop counts as one too.
     calls: Reverse<u64>,
     pub instructions: u64,
 }
@@ -121,7 +121,12 @@ pub(crate) struct Paths {
 
 impl Paths {
     pub fn new(kernel: &Kernel, graph: &Graph, forest: &Forest) -> Self {
-        let of_blocks = graph.blocks.iter().map(|block| Counts::of(kernel, block.ids())).collect();
+        let of_block = |block: BlockId| {
+            let (own, is_retry) =
+                (Counts::of(kernel, graph[block].ids()), forest.headed_by(block).is_some_and(|it| forest[it].is_retry));
+            Counts { calls: Reverse(own.calls.0 + u64::from(is_retry)), ..own }
+        };
+        let of_blocks = graph.ids().map(of_block).collect();
         let mut paths = Self { of_blocks, passes: Vec::new() };
         for id in forest.ids() {
             if forest[id].is_too_deep() {

@@ -103,7 +103,7 @@ impl<'a> Barriers<'a> {
                 // A parity that is not known is the one that the wave's own arrival has returned.
                 let event = match (self.operand(parity, caller.first_lane()), self.find(name, caller)?) {
                     (_, None) => None,
-                    (Some(parity), Some((barrier, _))) => barrier.event_with_parity(parity & 1),
+                    (Some(parity), Some((barrier, _))) => barrier.test(parity & 1),
                     (None, _) => Some(own.ok_or(Hitch::UnknownBarrier(caller.id))?),
                 };
                 Vec::from_iter(event.map(Cue::Await))
@@ -176,7 +176,7 @@ impl<'a> Barriers<'a> {
             let (arrivals, bytes) =
                 (self.operand(arrivals, lane).unwrap_or(1), bytes.is_exact_in(lane).then(|| bytes.known(lane)));
             let Some((barrier, events)) = self.find(name, caller)? else { continue };
-            let event = barrier.arrive(arrivals, bytes, events);
+            let event = barrier.arrive(caller.id, arrivals, bytes, events);
             events[event].awaited = events[event].awaited.max(match after {
                 Some(Backlog::Products) => Awaited::Products,
                 Some(_) => Awaited::Copies,
@@ -222,6 +222,13 @@ impl<'a> Barriers<'a> {
         }
     }
 
+    /// Whether the block's own arrivals are to show a barrier's count.
+    pub fn has_unknown_count(&self, address: &Value) -> bool {
+        self.in_memory
+            .get(&BarrierName::InMemory(address.witness(0) & ADDRESS_BITS))
+            .is_some_and(|it| !it.has_stated_count)
+    }
+
     pub fn end_wave(&mut self) {
         self.live_waves -= 1;
         self.close_gatherings();
@@ -258,6 +265,17 @@ impl<'a> Barriers<'a> {
             format!("has {arrivals} of its {needed} waves")
         };
         format!("{name} {}", self.in_memory.get(&name).map_or_else(of_waves, MemoryBarrier::shortfall))
+    }
+
+    /// A load that has filled a barrier several times with no test between, though some wave does test it.
+    pub fn overrun(&self) -> Option<InstructionId> {
+        self.in_memory.values().find_map(MemoryBarrier::overrun)
+    }
+
+    /// The end of the furthest in shared memory.
+    pub fn furthest_load(&self, sizes: &BTreeMap<InstructionId, CopySize>) -> u32 {
+        let loads = self.in_memory.values().flat_map(|barrier| &barrier.phases).flat_map(|phase| &phase.loads);
+        loads.filter_map(|load| Some(load.shared? + sizes.get(&load.id)?.received as u32)).max().unwrap_or(0)
     }
 
     pub fn copy_sizes(&self) -> BTreeMap<InstructionId, CopySize> {

@@ -5,10 +5,13 @@ use warpwave_ir::InstructionId;
 use super::script::{Awaited, BarrierName, Event};
 use crate::index::EventId;
 
+const MOST_UNSEEN_PHASES: usize = 3;
+
 pub(super) struct MemoryBarrier {
     name: BarrierName,
     /// Those that end a phase. `None` until the waves show it.
     pub count: Option<u32>,
+    pub has_stated_count: bool,
     pub set_up_at: InstructionId,
     /// The last is the one that takes arrivals.
     pub phases: Vec<Phase>,
@@ -16,6 +19,9 @@ pub(super) struct MemoryBarrier {
     ended: usize,
     /// Its copies are started before their bytes are announced.
     copies_lead: bool,
+    /// The latest phase that a test has waited for, and the most by which a test has moved that on.
+    tested: Option<(usize, usize)>,
+    last_arrival: Option<InstructionId>,
 }
 
 pub(super) struct Phase {
@@ -61,7 +67,17 @@ impl Phase {
 
 impl MemoryBarrier {
     pub fn new(name: BarrierName, count: Option<u32>, set_up_at: InstructionId, events: &mut Vec<Event>) -> Self {
-        Self { name, count, set_up_at, phases: vec![Phase::new(name, events)], ended: 0, copies_lead: false }
+        Self {
+            name,
+            count,
+            has_stated_count: count.is_some(),
+            set_up_at,
+            phases: vec![Phase::new(name, events)],
+            ended: 0,
+            copies_lead: false,
+            tested: None,
+            last_arrival: None,
+        }
     }
 
     fn open(&mut self) -> &mut Phase {
@@ -69,7 +85,8 @@ impl MemoryBarrier {
     }
 
     /// Returns the event that the arrivals count towards.
-    pub fn arrive(&mut self, arrivals: u32, bytes: Option<u32>, events: &mut Vec<Event>) -> EventId {
+    pub fn arrive(&mut self, id: InstructionId, arrivals: u32, bytes: Option<u32>, events: &mut Vec<Event>) -> EventId {
+        self.last_arrival = Some(id);
         let phase = self.open();
         phase.arrivals = phase.arrivals.saturating_add(arrivals);
         phase.expected_bytes = phase.expected_bytes.saturating_add(bytes.unwrap_or(1));
@@ -79,12 +96,14 @@ impl MemoryBarrier {
         event
     }
 
-    /// A load whose size is not known belongs to the latest phase that expects bytes.
+    /// It belongs to the first phase that lacks bytes. If its size is not known, it may also be one more for the latest.
     pub fn load(&mut self, load: Load, events: &mut Vec<Event>) -> EventId {
         let expecting = self.phases.iter().rposition(|phase| phase.expected_bytes > 0);
         self.copies_lead |= expecting.is_none();
-        let takes_it = |&index: &usize| self.phases[index].lacks_bytes() || !self.copies_lead && load.bytes.is_none();
-        let index = expecting.filter(takes_it).unwrap_or(self.phases.len() - 1);
+        let lacking = (self.ended..self.phases.len()).find(|&index| self.phases[index].lacks_bytes());
+        let index = lacking
+            .or(expecting.filter(|_| !self.copies_lead && load.bytes.is_none()))
+            .unwrap_or(self.phases.len() - 1);
         self.phases[index].loads.push(load);
         self.settle(events);
         self.phases[index].event
@@ -108,9 +127,18 @@ impl MemoryBarrier {
     }
 
     /// What a test of this parity waits for. A new barrier passes one for 1.
-    pub fn event_with_parity(&self, parity: u32) -> Option<EventId> {
+    pub fn test(&mut self, parity: u32) -> Option<EventId> {
         let index = if self.ended % 2 == parity as usize { Some(self.ended) } else { self.ended.checked_sub(1) };
+        self.tested = self
+            .tested
+            .max(index.map(|index| (index, self.tested.map_or(0, |(last, gap)| gap.max(index.saturating_sub(last))))));
         index.map(|index| self.phases[index].event)
+    }
+
+    /// The latest arrival, if phases have gone by that no test has seen. Code that does so would lose data.
+    pub fn overrun(&self) -> Option<InstructionId> {
+        let (last, gap) = self.tested?;
+        self.last_arrival.filter(|_| gap.max(self.ended.saturating_sub(last)) > MOST_UNSEEN_PHASES)
     }
 
     /// The first that has not ended.

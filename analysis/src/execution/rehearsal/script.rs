@@ -15,6 +15,8 @@ pub(crate) struct Rehearsal {
     pub script: Script,
     /// For each bulk copy whose size is known, its mean.
     pub copies: BTreeMap<InstructionId, CopySize>,
+    /// The end of the furthest of them in shared memory.
+    pub shared_reach: u32,
     /// Whether all waves have come to their ends.
     pub is_whole: bool,
     pub is_in_cluster: bool,
@@ -87,6 +89,8 @@ pub(crate) enum Hitch {
     },
     UnknownBarrier(InstructionId),
     UnknownCase(InstructionId),
+    /// This arrival ends phases faster than anything waits for them.
+    Overrun(InstructionId),
     /// The loop that was asked for does not get going.
     NotReached(InstructionId),
 }
@@ -123,7 +127,11 @@ impl Script {
 
 impl Hitch {
     pub fn at(&self) -> InstructionId {
-        let (Self::Stuck { at, .. } | Self::UnknownBarrier(at) | Self::UnknownCase(at) | Self::NotReached(at)) = self;
+        let (Self::Stuck { at, .. }
+        | Self::UnknownBarrier(at)
+        | Self::UnknownCase(at)
+        | Self::Overrun(at)
+        | Self::NotReached(at)) = self;
         *at
     }
 
@@ -148,6 +156,9 @@ impl Hitch {
                  output of `nvdisasm -hex` on it"
             ),
             Self::UnknownCase(_) => format!("`{mnemonic}` picks a wave's role by data that is not known"),
+            Self::Overrun(_) => format!(
+                "`{mnemonic}` ends phases of its barrier that no wave waits for, so nothing is seen to hold this role back"
+            ),
             Self::NotReached(_) => {
                 "no wave gets far in this loop with the values that were assumed; check --block-size".into()
             }

@@ -7,12 +7,15 @@ use warpwave_ir::{Command, Flow, InstructionId};
 
 use super::barriers::{Barriers, Caller};
 use super::script::{BarrierName, Cue, Hitch, Part, Played, Rehearsal, Script};
+use crate::execution::branch::{Branch, settled};
 use crate::execution::interpreter::{Outcome, Visit};
 use crate::execution::shared_memory::SharedMemory;
+use crate::execution::spills::Spills;
 use crate::execution::state::State;
 use crate::execution::wave::{Entry, Observer, Stop};
 use crate::execution::workgroup::BlockRun;
 use crate::index::EventId;
+use crate::passes::BlockId;
 
 /// A wave that nothing holds lets the others have a turn after so many steps.
 const TURN: usize = 2000;
@@ -27,9 +30,10 @@ pub(in crate::execution) fn rehearse<G: Observer>(
         matches!(run.kernel[*id].command(), Some(Command::Test { .. })) && !run.flow.is_in_retry(*id)
     };
     let mut waves = Vec::from_iter(run.waves().map(|wave| run.start(wave)));
-    waves
-        .iter_mut()
-        .for_each(|(own, _)| own.failing_tests.extend(run.kernel.ids().filter(is_early).map(InstructionId::index)));
+    for (interpreter, _) in &mut waves {
+        interpreter.failing_tests.extend(run.kernel.ids().filter(is_early).map(InstructionId::index));
+        interpreter.spills = Some(Spills::default());
+    }
     let (mut barriers, mut memory) = (Barriers::new(run.kernel, run.launch, run.waves().end), SharedMemory::default());
     let mut actors = vec![Actor::default(); waves.len()];
     let steps = |actors: &[Actor]| actors.iter().map(|actor| actor.visits).sum::<usize>();
@@ -53,12 +57,16 @@ pub(in crate::execution) fn rehearse<G: Observer>(
             return Err(stuck(&held, &barriers));
         }
     }
+    if let Some(at) = barriers.overrun() {
+        return Err(Hitch::Overrun(at));
+    }
     let (is_whole, copies) = (actors.iter().all(|actor| actor.has_ended), barriers.copy_sizes());
     // A wait that is still open when the rehearsal stops is left out.
     let is_settled =
         |&(_, cue): &(usize, Cue)| !matches!(cue, Cue::Await(event) if !barriers.events[event].has_happened);
     let cues = actors.iter().map(|actor| actor.cues.iter().copied().filter(is_settled).collect()).collect();
     let parts = Vec::from_iter(actors.into_iter().map(|actor| actor.part));
+    let shared_reach = barriers.furthest_load(&copies);
     let script = Script { cues, events: barriers.events };
     match script.circular_wait() {
         Some((wave, step)) => {
@@ -68,6 +76,7 @@ pub(in crate::execution) fn rehearse<G: Observer>(
         None => Ok(Rehearsal {
             parts,
             script,
+            shared_reach,
             copies,
             is_whole,
             is_in_cluster: barriers.is_in_cluster,
@@ -137,13 +146,14 @@ impl<G> Turn<'_, '_, G> {
     fn obey(&mut self, visit: &Visit) -> Result<(), Hitch> {
         self.barriers.has_guessed |= visit.likely.is_some() && self.run.kernel[visit.id].is_handshake();
         let Some(command) = visit.command.as_deref() else { return Ok(()) };
+        let is_needed = matches!(command, Command::Arrive { barrier, .. } if self.barriers.has_unknown_count(barrier));
+        let lanes = visit.likely_lanes().max(is_needed.into());
         match command {
-            // A scalar barrier works with no lane active.
-            _ if visit.likely_lanes() == 0 && self.run.kernel[visit.id].guard.is_some() => {}
+            _ if lanes == 0 && self.run.kernel[visit.id].guard.is_some() => {}
             Command::Test { .. } if !self.run.flow.is_in_retry(visit.id) => self.actor.early_tests += 1,
             &Command::SetRegisters(count) => self.actor.part.registers = Some(count),
             _ => {
-                let caller = Caller { wave: self.wave, id: visit.id, lanes: visit.likely_lanes() };
+                let caller = Caller { wave: self.wave, id: visit.id, lanes };
                 let step = self.actor.part.steps.len() - 1;
                 for cue in self.barriers.obey(command, caller)? {
                     if let Cue::Await(event) = cue {
@@ -166,30 +176,7 @@ impl<G: Observer> Observer for Turn<'_, '_, G> {
     fn visits(&mut self, visit: Visit) {
         self.actor.visits += 1;
         self.record(&visit);
-        if std::env::var("DBG").is_ok()
-            && let Some(c) = &visit.command
-        {
-            eprintln!(
-                "w{} {} {} lanes {:x}{} {:x?}",
-                self.wave,
-                self.run.kernel[visit.id].line,
-                self.run.kernel[visit.id].text,
-                visit.likely_lanes(),
-                if matches!(visit.outcome, Outcome::Either | Outcome::EachLane { .. }) { "?" } else { "" },
-                c.map(|v| format!(
-                    "{:x}{}",
-                    v.witness(0),
-                    if v.is_exact() {
-                        ""
-                    } else if v.is_unknown() {
-                        "??"
-                    } else {
-                        "?"
-                    }
-                ))
-            );
-        } // DBG
-        self.hitch = self.obey(&visit).err();
+        self.hitch = self.hitch.take().or_else(|| self.obey(&visit).err());
         self.guide.visits(visit);
     }
 
@@ -205,21 +192,14 @@ impl<G: Observer> Observer for Turn<'_, '_, G> {
     }
 
     fn steers(&mut self, at: InstructionId, outcome: Outcome) -> Outcome {
-        let DBG = self.guide.steers(at, outcome);
-        if std::env::var("DBG").is_ok() && DBG != outcome {
-            eprintln!(
-                "w{} {} {} => {}",
-                self.wave,
-                self.run.kernel[at].line,
-                self.run.kernel[at].text,
-                match DBG {
-                    Outcome::Holds => "T",
-                    Outcome::Fails => "-",
-                    _ => "split",
-                }
-            );
+        // Waiting is always right, and the outcome of an early test may have been lost among data.
+        let branch = Branch { kernel: self.run.kernel, flow: self.run.flow, at };
+        let waits = |is_taken| branch.way(is_taken).is_some_and(|to| leads_to_a_wait(self.run, to));
+        let is_open = matches!(outcome, Outcome::Either | Outcome::EachLane { .. });
+        if is_open && self.actor.early_tests > 0 && waits(true) != waits(false) {
+            return settled(waits(true));
         }
-        DBG
+        self.guide.steers(at, outcome)
     }
 }
 
@@ -228,6 +208,17 @@ fn is_in_a_wait(BlockRun { kernel, flow, .. }: BlockRun, id: InstructionId) -> b
     let mut code =
         retry.into_iter().flat_map(|own| &flow.forest[own].blocks).flat_map(|&it| flow.graph[it].instructions(kernel));
     code.any(|it| matches!(it.command(), Some(Command::Test { .. })))
+}
+
+/// At once, or after a few steps that work out the barrier's address.
+fn leads_to_a_wait(run: BlockRun, block: BlockId) -> bool {
+    let block = &run.flow.graph[block];
+    let is_setup = block
+        .instructions(run.kernel)
+        .iter()
+        .all(|it| it.command.is_none() && it.access.is_none() && it.work.is_none());
+    is_in_a_wait(run, block.first())
+        || is_setup && matches!(block.successors[..], [only] if is_in_a_wait(run, run.flow.graph[only].first()))
 }
 
 /// The cases of such a table start by meeting the others, and those of a `switch` on data do not.

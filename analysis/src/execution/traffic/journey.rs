@@ -24,6 +24,8 @@ pub(crate) struct Journey {
     pub dram_write: f64,
     /// The share of its sectors that L2 has to merge with what it holds.
     pub merged: f64,
+    /// The part of `l2` that is served together with other units' requests.
+    pub spared: f64,
     /// The shares of its executions that wait for L2 or more, for the last level or more, and for DRAM.
     pub waits: [f64; 3],
     /// The share of the blocks that have the same addresses.
@@ -146,10 +148,11 @@ fn of_kind(
         };
         let (asked, past_l2) =
             (kept * share(near.moved_bytes / sector, near.sectors), of_all(l2.fetched + l2.written_back));
-        let merged =
+        let spared =
             model.caches.bulk_share.filter(|_| kernel[id].is_bulk_copy() && !is_store).map_or(0.0, |it| 1.0 - it);
         Journey {
-            l2: asked - merged * (asked - past_l2).max(0.0),
+            l2: asked,
+            spared: spared * (asked - past_l2).max(0.0),
             past_l2,
             dram_read: of_all(last.fetched),
             dram_write: of_all(last.written_back),

@@ -48,7 +48,11 @@ impl Parsed<'_> {
                 _ => Layout::Lanes,
             };
             let address = self.address(&mut Meaning(&mut instruction.computations));
-            let stored = self.fields.last().and_then(|field| field.register).filter(|_| self.mnemonic.base == "STS");
+            let stored = self
+                .fields
+                .last()
+                .and_then(|field| field.register)
+                .filter(|_| matches!(self.mnemonic.base, "STS" | "STL"));
             let data = stored.and_then(|named| run_of(named, u32::from(bytes).div_ceil(4), Role::Source)?);
             let stores_zero = stored.is_some_and(|named| named.index.is_none());
             let is_generic = matches!(self.mnemonic.base, "LD" | "ST" | "ATOM" | "RED");
