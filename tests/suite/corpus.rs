@@ -90,7 +90,7 @@ fn a_disassembly_with_no_target_gets_a_guess_from_its_family() {
 fn a_wide_set_of_opcodes_is_known() {
     for name in ["sm_52", "sm_90a"] {
         for kernel in analyze(&read(format!("tests/corpus/opcodes/{name}.cuobjdump.txt"))) {
-            assert_eq!(kernel.diagnostics, [], "{name} {}", kernel.name);
+            assert!(codes(&kernel).iter().all(|&code| code == Code::AssumedRoles), "{name} {:?}", kernel.diagnostics);
         }
     }
 }

@@ -33,6 +33,7 @@ mod pitfalls;
 mod predict;
 mod released;
 mod replay;
+mod roles;
 mod safety;
 mod sass;
 mod scale;

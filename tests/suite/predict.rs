@@ -60,7 +60,7 @@ fn a_launch_that_cannot_be_timed_is_refused_with_the_reason() {
         ("k.s --kernel copy --memory l2", "are for one loop"),
         ("k.s --kernel copy --device h100", "--device h100 is a sm_90"),
         ("k.s --kernel copy --trips 1=5", "there is no loop"),
-        ("bulk.sass --kernel copy", "bulk copies (TMA)"),
+        ("bulk.sass --kernel copy", "works on a barrier whose place is not known"),
         ("unknown.sass --kernel copy", "`FROB.WIDE` is not understood"),
         ("small.sass --kernel handed_on", "give --shared-bytes, at least 4"),
         ("bare.s --kernel sgemm_naive --target gfx942", "lacks the kernel's header"),

@@ -31,6 +31,13 @@ impl Branch<'_> {
         (self.kernel[self.at].guard.is_some() && stays(true) != stays(false)).then(|| stays(true))
     }
 
+    /// The cases of such a table start by meeting the others, and those of a `switch` on data do not.
+    pub fn picks_roles(self) -> bool {
+        let graph = &self.flow.graph;
+        let cases = graph[graph.block_of(self.at)].successors.iter();
+        cases.flat_map(|&case| graph[case].instructions(self.kernel)).any(|it| it.command.is_some())
+    }
+
     /// Whether it is taken, where that is no guess: nothing has to be tried again, and no check fails.
     pub fn foregone(self) -> Option<bool> {
         let Self { kernel, flow, at } = self;

@@ -116,7 +116,7 @@ impl<'k> Interpreter<'k> {
     pub fn entry_state(&mut self) -> State {
         let (kernel, mut state) = (self.kernel, self.blank_state());
         // Compilers keep flags in the bits of a register that they never clear.
-        if self.trusts_stand_ins {
+        if self.trusts_stand_ins || self.is_in_launch && kernel.code.iter().any(Instruction::is_handshake) {
             (0..=u8::MAX)
                 .for_each(|index| state.registers.set(Register::new(RegisterFile::Vector, index), Value::ZERO));
         }
@@ -333,6 +333,11 @@ impl<'k> Interpreter<'k> {
         for computation in computations {
             let inputs = computation.terms.map(|term| self.term(state, guard, &values, term));
             let value = match computation.operator {
+                Operator::Across(Exchange::FirstLane) if guard.is_some() => {
+                    let condition = guard.map(|guard| self.condition(state, guard)).filter(Value::is_exact);
+                    let lanes = condition.map_or(u64::MAX, |it| self.inputs.mask_of(&it)) & state.active;
+                    self.exchange(Exchange::FirstLane, &inputs[0].clone().within(lanes), &inputs[1], lanes)
+                }
                 Operator::Across(exchange) => self.exchange(exchange, &inputs[0], &inputs[1], state.active),
                 Operator::CompareFloats(orders)
                     if self.is_in_launch && !inputs.iter().all(Value::is_exact) && matches!(orders & 7, 0 | 7) =>

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use warpwave_ir::{Class, Command, Flow, InstructionId, Register};
 
+use super::branch::Branch;
 use super::interpreter::{Interpreter, Outcome, Visit};
 use super::shared_memory::SharedMemory;
 use super::state::State;
@@ -188,10 +189,12 @@ impl<'f> Wave<'f> {
         }
     }
 
-    /// Where a jump through a table goes, if its case is known and the listing has the table.
+    /// Where a jump through a table goes, if its case is known and the listing has the table. A listing may leave out a
+    /// table's repeats. With roles that shows, as some wave's case is then past its end; with data it would not.
     fn target_of(&self, interpreter: &Interpreter, at: InstructionId) -> Option<InstructionId> {
         let (kernel, (register, case)) = (interpreter.kernel, self.case?);
         kernel[at].reads().find(|&own| own == register && self.loops == Loops::Steered)?;
+        Branch { kernel, flow: self.flow, at }.picks_roles().then_some(())?;
         kernel.cases.iter().filter(|(from, _)| *from == at).nth(case).map(|&(_, target)| target)
     }
 

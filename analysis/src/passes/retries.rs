@@ -1,6 +1,6 @@
 //! Finds the loops that only try one thing again: a wait, an allocation, or a command for each lane in turn.
 
-use warpwave_ir::{Class, Command, Instruction, Kernel};
+use warpwave_ir::{Class, Command, Exchange, Instruction, Kernel, Operator};
 
 use super::graph::Graph;
 use super::loops::Loop;
@@ -21,8 +21,11 @@ pub(super) fn is_retry(kernel: &Kernel, graph: &Graph, own: &Loop) -> bool {
     };
     let can_fail =
         |it: &Command| matches!(it, Command::Test { .. } | Command::Allocate { .. } | Command::SetRegisters(_));
+    let picks_a_lane =
+        |it: &Instruction| it.computations.iter().any(|it| it.operator == Operator::Across(Exchange::FirstLane));
+    let sets_up = commands.clone().all(|it| matches!(it, Command::Init { .. })) && code().any(picks_a_lane);
     own.children.is_empty()
         && commands.peek().is_some()
         && code().count() <= LONGEST
-        && (own.latches.iter().all(asks_lanes) || commands.all(can_fail) && code().all(is_plain))
+        && (sets_up || own.latches.iter().all(asks_lanes) || commands.all(can_fail) && code().all(is_plain))
 }

@@ -20,5 +20,5 @@ pub(crate) use compute_unit::ComputeUnit;
 pub(crate) use events::{Issue, Listener, Stall, Time};
 pub(crate) use hierarchy::Supply;
 pub(crate) use pricing::Pricer;
-pub(crate) use program::{Job, Meeting, Program, Step, Transfer};
+pub(crate) use program::{Job, Program, Step, Transfer};
 pub(crate) use residents::Residents;

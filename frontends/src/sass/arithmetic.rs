@@ -200,13 +200,27 @@ impl Describer<'_, '_> {
         })
     }
 
+    /// A predicate among the results gets the lanes whose value is another, for which the code then repeats.
+    fn first_lane(&mut self) -> Option<Term> {
+        let value = self.at(0)?;
+        let first = self.meaning.across(Exchange::FirstLane, value, ZERO);
+        if let Some(others) = self.results.iter().find(|it| it.is_predicate()).and_then(register_of) {
+            let gap = self.meaning.subtract(value, first);
+            let differs = self.meaning.is_not_zero(gap);
+            let before = if self.has("OR") { Term::Register(others) } else { ZERO };
+            let either = self.meaning.binary(Operator::OR, differs, before);
+            self.meaning.set(others, either);
+        }
+        Some(first)
+    }
+
     /// Special registers, moves between lanes, and the float steps of a division.
     fn other(&mut self, base: &str) -> Option<Term> {
         let signed = !self.has("U32");
         let is_of_words = !self.mnemonic.has_any(&["U16", "S16", "U8", "S8", "F16", "BF16"]);
         Some(match base {
             "S2R" | "S2UR" => terms::special_register(self.sources.fields.first()?.text),
-            "R2UR" => self.at(0).map(|value| self.meaning.across(Exchange::FirstLane, value, ZERO))?,
+            "R2UR" => self.first_lane()?,
             "SHFL" => self.shuffle()?,
             "VOTE" | "VOTEU" => {
                 self.at(0).map(|truth| self.meaning.across(Exchange::Ballot { upper: false }, truth, ZERO))?

@@ -1,6 +1,8 @@
 //! Says what the instructions ask that work on barriers, the copy engine and tensor memory.
 
-use warpwave_ir::{Backlog, CLUSTER_BARRIER, Command, Extent, Operator, Register, Term};
+use warpwave_ir::{
+    Access, Backlog, CLUSTER_BARRIER, Class, Command, Extent, Flow, Instruction, Operator, Register, Term,
+};
 
 use super::opcodes::Mnemonic;
 use super::operand::{Field, register_of};
@@ -10,6 +12,7 @@ use crate::meaning::{Meaning, Pair, ZERO, number};
 const ONE: Term = number(1);
 /// A barrier holds this less its count, from its second bit on.
 const MOST_ARRIVALS: u32 = 1 << 20;
+const NEAR_STORES: usize = 32;
 const COLUMNS_IN_A_CHUNK: u32 = 32;
 /// Where ptxas keeps the tables of its jumps.
 const TABLES: &str = "C[0X2]";
@@ -45,13 +48,30 @@ pub(super) fn describe(meaning: &mut Meaning, mnemonic: Mnemonic, sources: Sourc
             Command::Allocate { columns: own.meaning.binary(Operator::MultiplyAdd, chunks, number(COLUMNS_IN_A_CHUNK)) }
         }
         "USETMAXREG" => Command::SetRegisters(own.value(0).constant()? as u16),
-        "LDC" | "LDCU" => {
+        "LDC" | "LDCU" | "ULDC" => {
             let field = sources.fields.first().filter(|field| field.text.starts_with(TABLES))?;
             let index = field.inner_registers().next().map(|_| terms::address(own.meaning, field, false, sources.set));
             Command::LookUp { offset: index?[0] }
         }
         _ => return None,
     })
+}
+
+/// From Blackwell on, lanes set up barriers of their own with a plain store, and then drop the barriers' cache.
+pub(super) fn mark_stored_barriers(before: &mut [Instruction]) {
+    let nearby = before.iter_mut().rev().take_while(|it| it.flow == Flow::Next && it.class != Class::Barrier);
+    for store in nearby.take(NEAR_STORES).filter(|it| it.class == Class::SharedStore) {
+        if let Some(Access { bytes: 8, address: Some([base, _]), data: Some(state), offset, .. }) = store.access {
+            let mut meaning = Meaning(&mut store.computations);
+            let barrier = meaning.add(base, number(offset as u32));
+            store.command = Some(Box::new(set_up(&mut meaning, barrier, Term::Register(state.first()))));
+        }
+    }
+}
+
+fn set_up(meaning: &mut Meaning, barrier: Term, state: Term) -> Command {
+    let rest = meaning.bits(state, 1, 20);
+    Command::Init { barrier, arrivals: meaning.subtract(number(MOST_ARRIVALS), rest) }
 }
 
 impl Describer<'_, '_> {
@@ -70,10 +90,7 @@ impl Describer<'_, '_> {
         let kind = self.mnemonic.modifiers().next()?;
         let (barrier, operand) = (self.address(0), self.value(1));
         Some(match kind {
-            "EXCH" => {
-                let rest = self.meaning.bits(operand, 1, 20);
-                Command::Init { barrier, arrivals: self.meaning.subtract(number(MOST_ARRIVALS), rest) }
-            }
+            "EXCH" => set_up(self.meaning, barrier, operand),
             "PHASECHK" => Command::Test { barrier, parity: self.meaning.bits(operand, 31, 1) },
             // After the A come the arrivals and after the T the bytes: 0, 1, or R for the operand.
             "ARRIVE" => match self.mnemonic.modifiers().find(|it| it.len() == 4 && it.starts_with('A')) {

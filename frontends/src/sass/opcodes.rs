@@ -21,6 +21,17 @@ pub(super) struct Opcode {
 }
 
 /// `base` is the mnemonic up to its first dot, in upper case.
+impl Opcode {
+    /// A few modifiers make another kind of instruction.
+    pub(super) fn with_modifiers(self, mnemonic: Mnemonic) -> Self {
+        match (mnemonic.base, mnemonic.modifiers().next()) {
+            ("UBLKCP", Some("G")) => Self { class: Class::GlobalStore, ..self },
+            ("SYNCS", Some("CCTL")) => Self { results: Results::None, ..self },
+            _ => self,
+        }
+    }
+}
+
 pub(super) fn lookup(base: &str) -> Option<Opcode> {
     use Class::*;
     let plain = |class| Opcode { class, results: Results::Register, space: None };

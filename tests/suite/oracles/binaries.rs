@@ -92,3 +92,25 @@ fn cuda_binaries_give_what_is_asked_for() {
         assert_eq!(kernels[0]["occupancy"]["block_size"], 128, "{target}");
     }
 }
+
+#[test]
+#[ignore = "needs CUDA"]
+fn a_cubin_gives_the_jump_tables_that_its_dump_lacks() {
+    let case = |index: usize| {
+        let products = "fma.rn.f32 %0, %0, %0, %0; ".repeat(index + 1);
+        format!("C{index}: bar.sync {index}; {products} st.volatile.global.f32 [%2+{}], %0; bra END; ", 4 * index)
+    };
+    let cases = String::from_iter((0..6).map(case));
+    let source = format!(
+        "extern \"C\" __global__ void k(float *x, int n) {{ float v = x[threadIdx.x]; asm volatile(\"{{ \
+         T: .branchtargets C0, C1, C1, C2, C3, C4, C5; brx.idx %1, T; {cases} END: }}\" : \"+f\"(v) : \"r\"(n), \"l\"(x)); }}"
+    );
+    let scratch = Scratch::new();
+    scratch.write("k.cu", source);
+    tool(&scratch.path(""), "nvcc -cubin -arch=sm_90 k.cu -o k.cubin");
+    assert!(tool(&scratch.path(""), "cuobjdump -sass k.cubin").contains("BRX"));
+    for (index, products) in [(0, 1), (2, 2), (3, 3), (6, 6)] {
+        let run = scratch.run(&format!("predict k.cubin --grid 1 --block-size 32 --args ptr,{index} --format json"));
+        assert_eq!(run.json()["launches"][0]["flops"].as_f64(), Some(f64::from(64 * products)), "case {index}");
+    }
+}

@@ -10,6 +10,7 @@ mod launches;
 mod legality;
 mod nvidia;
 mod programs;
+mod roles;
 mod sizes;
 mod waits;
 

@@ -58,13 +58,17 @@ pub(super) fn diagnostics(plan: &Plan, model: &Model) -> Vec<Diagnostic> {
         Diagnostic::new(Code::AssumedBlockShape, kernel.line, message)
     });
     let clustered = plan.rehearsals.iter().find_map(|rehearsal| cluster_note(kernel, rehearsal));
+    let cut_short = plan.rehearsals.iter().any(|rehearsal| !rehearsal.is_whole).then(|| {
+        let message = "the waves are followed together only for the start of a block: the rest is assumed to keep that pace, and not to deadlock";
+        Diagnostic::new(Code::AssumedRoles, kernel.line, message)
+    });
     let mut all = Vec::from_iter(
         kernel
             .diagnostics
             .iter()
             .cloned()
             .chain(assumed)
-            .chain([foreign, borrowed, uncounted, uneven, flat, clustered].into_iter().flatten()),
+            .chain([foreign, borrowed, uncounted, uneven, flat, clustered, cut_short].into_iter().flatten()),
     );
     all.sort_by_key(|diagnostic| diagnostic.line);
     all.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));

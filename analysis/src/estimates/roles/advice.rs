@@ -23,7 +23,7 @@ pub(in crate::estimates) fn advise(performance: &Performance, hot: &HotRegion) -
             kind,
             action,
             lines: BTreeSet::from_iter(ids.iter().map(|&id| kernel[id].line)).into_iter().collect(),
-            source: kernel.sources.most_common(ids.into_iter()),
+            source: kernel.sources.most_common(ids),
             cycles: estimate.cycles,
             fma_utilization: estimate.fma_utilization.filter(|_| hot.flops > 0).map(|share| rounded(share, 4)),
         })

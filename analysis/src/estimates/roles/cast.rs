@@ -116,7 +116,7 @@ impl Cast {
 fn rank(hitch: &Hitch) -> u8 {
     match hitch {
         Hitch::NotReached(_) => 0,
-        Hitch::UnknownBarrier(_) | Hitch::Overrun(_) => 1,
+        Hitch::UnknownBarrier(_) | Hitch::Overrun(_) | Hitch::Surplus { .. } => 1,
         Hitch::Stuck { .. } => 2,
         Hitch::UnknownCase(_) => 3,
     }

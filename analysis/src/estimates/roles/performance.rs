@@ -16,6 +16,7 @@ use crate::random::fraction;
 use crate::simulation::{ComputeUnit, Program, Residents, Step, Time};
 
 const RUNS: u64 = 3;
+const AMPLE_ISSUES: usize = 200_000;
 /// The share of a run in which the pipelines fill.
 const WARM_UP: f64 = 0.3;
 
@@ -96,7 +97,9 @@ impl<'a> Performance<'a> {
 
     /// SIMD time for as much work as one wave does in one iteration.
     pub fn cycles(&self) -> f64 {
-        (0..RUNS).map(|seed| self.run(seed).cycles).sum::<f64>() / RUNS as f64
+        // Blocks that start at other times even each other out, as runs do.
+        let runs = RUNS.div_ceil((self.residents.waves / self.residents.block_waves) as u64);
+        (0..runs).map(|seed| self.run(seed).cycles).sum::<f64>() / runs as f64
     }
 
     pub fn run(&self, seed: u64) -> Run {
@@ -108,7 +111,10 @@ impl<'a> Performance<'a> {
             .following(&machine.model, Some(&self.script));
         // A block that has ended starts again at once, so that the others never have the unit to themselves.
         let mut is_done = vec![false; residents.waves];
-        while is_done.contains(&false) {
+        // Those may starve another for ever, and many blocks show their pace long before each has ended.
+        let issues = |waves: usize| (0..waves).map(|wave| self.played(WaveId(wave)).len()).sum::<usize>();
+        let most_issues = (2 * issues(residents.waves)).min(AMPLE_ISSUES.max(2 * issues(residents.block_waves)));
+        while is_done.contains(&false) && log.entries.len() < most_issues {
             unit.step(&mut log);
             let last = log.entries.pop_if(|entry| entry.index.0 == self.played(entry.wave).len());
             last.into_iter().for_each(|entry| is_done[entry.wave] = true);

@@ -88,10 +88,15 @@ impl<'a> Barriers<'a> {
                 self.meet([number, threads], arrives, waits, caller)?
             }
             Command::Init { barrier, arrivals } => {
-                let name = self.name_of(barrier, caller.first_lane(), caller)?;
-                let count = arrivals.as_constant().filter(|&count| count > 0);
-                let fresh = MemoryBarrier::new(name, count, caller.id, &mut self.events);
-                self.retired.extend(self.in_memory.insert(name, fresh));
+                let lanes = (0..MOST_LANES).filter(|&lane| {
+                    lane == caller.first_lane() || !barrier.is_uniform() && caller.lanes >> lane & 1 == 1
+                });
+                for lane in lanes {
+                    let name = self.name_of(barrier, lane, caller)?;
+                    let count = arrivals.is_exact_in(lane).then(|| arrivals.known(lane)).filter(|&count| count > 0);
+                    let fresh = MemoryBarrier::new(name, count, caller.id, &mut self.events);
+                    self.retired.extend(self.in_memory.insert(name, fresh));
+                }
                 Vec::new()
             }
             Command::Arrive { barrier, arrivals, bytes, after } => {
@@ -101,11 +106,13 @@ impl<'a> Barriers<'a> {
                 let name = self.name_of(barrier, caller.first_lane(), caller)?;
                 let own = self.latest.get(&(caller.wave, name)).copied();
                 // A parity that is not known is the one that the wave's own arrival has returned.
-                let event = match (self.operand(parity, caller.first_lane()), self.find(name, caller)?) {
-                    (_, None) => None,
-                    (Some(parity), Some((barrier, _))) => barrier.test(parity & 1),
-                    (None, _) => Some(own.ok_or(Hitch::UnknownBarrier(caller.id))?),
-                };
+                let parity = Some(parity).filter(|it| !it.is_unknown() || it.is_exact_in(caller.first_lane()));
+                let event =
+                    match (parity.and_then(|it| self.operand(it, caller.first_lane())), self.find(name, caller)?) {
+                        (_, None) => None,
+                        (Some(parity), Some((barrier, _))) => barrier.test(parity & 1),
+                        (None, _) => Some(own.ok_or(Hitch::UnknownBarrier(caller.id))?),
+                    };
                 Vec::from_iter(event.map(Cue::Await))
             }
             Command::Copy { shared, barrier, receivers, place, extent } => {
@@ -267,9 +274,17 @@ impl<'a> Barriers<'a> {
         format!("{name} {}", self.in_memory.get(&name).map_or_else(of_waves, MemoryBarrier::shortfall))
     }
 
-    /// A load that has filled a barrier several times with no test between, though some wave does test it.
-    pub fn overrun(&self) -> Option<InstructionId> {
-        self.in_memory.values().find_map(MemoryBarrier::overrun)
+    /// What shows that a barrier does not hold the waves as it is meant to.
+    pub fn misuse(&self) -> Option<Hitch> {
+        // A tensor map may be given with too large a box, which is then cut.
+        let is_flat = |load: &Load| {
+            matches!(self.kernel[load.id].command(), Some(Command::Copy { extent: Extent::Bytes(_), .. }))
+        };
+        let barriers = || self.in_memory.values();
+        barriers()
+            .find_map(MemoryBarrier::overrun)
+            .map(Hitch::Overrun)
+            .or_else(|| barriers().find_map(|it| it.surplus(is_flat)))
     }
 
     /// The end of the furthest in shared memory.

@@ -2,7 +2,7 @@
 
 use warpwave_ir::InstructionId;
 
-use super::script::{Awaited, BarrierName, Event};
+use super::script::{Awaited, BarrierName, Event, Hitch};
 use crate::index::EventId;
 
 const MOST_UNSEEN_PHASES: usize = 3;
@@ -139,6 +139,15 @@ impl MemoryBarrier {
     pub fn overrun(&self) -> Option<InstructionId> {
         let (last, gap) = self.tested?;
         self.last_arrival.filter(|_| gap.max(self.ended.saturating_sub(last)) > MOST_UNSEEN_PHASES)
+    }
+
+    /// A phase that has ended with more bytes than it expected, from loads whose sizes are sure.
+    pub fn surplus(&self, is_sure: impl Fn(&Load) -> bool) -> Option<Hitch> {
+        let sure = self.phases[..self.ended].iter().filter(|it| !it.has_guessed_bytes && it.loads.iter().all(&is_sure));
+        { sure }.find_map(|phase| {
+            let (brought, expected) = (phase.landed_bytes()?, phase.expected_bytes);
+            (brought > expected).then_some(Hitch::Surplus { at: phase.loads.last()?.id, brought, expected })
+        })
     }
 
     /// The first that has not ended.

@@ -91,6 +91,12 @@ pub(crate) enum Hitch {
     UnknownCase(InstructionId),
     /// This arrival ends phases faster than anything waits for them.
     Overrun(InstructionId),
+    /// The copies of a phase have more bytes than its barrier expects.
+    Surplus {
+        at: InstructionId,
+        brought: u32,
+        expected: u32,
+    },
     /// The loop that was asked for does not get going.
     NotReached(InstructionId),
 }
@@ -131,6 +137,7 @@ impl Hitch {
         | Self::UnknownBarrier(at)
         | Self::UnknownCase(at)
         | Self::Overrun(at)
+        | Self::Surplus { at, .. }
         | Self::NotReached(at)) = self;
         *at
     }
@@ -155,9 +162,14 @@ impl Hitch {
                 "`{mnemonic}` hands out the roles through a table that this listing lacks; give the cubin, or the \
                  output of `nvdisasm -hex` on it"
             ),
-            Self::UnknownCase(_) => format!("`{mnemonic}` picks a wave's role by data that is not known"),
+            Self::UnknownCase(_) => format!(
+                "`{mnemonic}` picks a wave's role by data that is not known, or by a table whose repeats only the cubin shows"
+            ),
             Self::Overrun(_) => format!(
                 "`{mnemonic}` ends phases of its barrier that no wave waits for, so nothing is seen to hold this role back"
+            ),
+            Self::Surplus { brought, expected, .. } => format!(
+                "`{mnemonic}` brings a barrier to {brought} bytes where it expects {expected}, so its waits may end early or never"
             ),
             Self::NotReached(_) => {
                 "no wave gets far in this loop with the values that were assumed; check --block-size".into()

@@ -3,7 +3,9 @@
 //! Code may test a barrier early, and wait in a retry loop only if that fails. So a test outside such a loop is taken to
 //! fail, and the wave waits at the branch that would have gone there.
 
-use warpwave_ir::{Command, Flow, InstructionId};
+use std::collections::BTreeMap;
+
+use warpwave_ir::{Command, Flow, InstructionId, Kernel};
 
 use super::barriers::{Barriers, Caller};
 use super::script::{BarrierName, Cue, Hitch, Part, Played, Rehearsal, Script};
@@ -19,6 +21,8 @@ use crate::passes::BlockId;
 
 /// A wave that nothing holds lets the others have a turn after so many steps.
 const TURN: usize = 2000;
+/// Of the other waits in a deadlock.
+const MOST_NAMED: usize = 2;
 
 /// Each wave has a guide, which settles what is not known. `is_enough` sees the guides and the steps so far.
 pub(in crate::execution) fn rehearse<G: Observer>(
@@ -54,12 +58,10 @@ pub(in crate::execution) fn rehearse<G: Observer>(
         let held = Vec::from_iter(actors.iter().filter_map(|actor| actor.held(&barriers)));
         let is_stuck = steps(&actors) == before && held.len() == actors.iter().filter(|it| !it.has_ended).count();
         if is_stuck && !held.is_empty() && !barriers.infer(held.iter().map(|&(_, event)| event)) {
-            return Err(stuck(&held, &barriers));
+            return Err(stuck(run.kernel, &held, &barriers));
         }
     }
-    if let Some(at) = barriers.overrun() {
-        return Err(Hitch::Overrun(at));
-    }
+    barriers.misuse().map_or(Ok(()), Err)?;
     let (is_whole, copies) = (actors.iter().all(|actor| actor.has_ended), barriers.copy_sizes());
     // A wait that is still open when the rehearsal stops is left out.
     let is_settled =
@@ -86,7 +88,7 @@ pub(in crate::execution) fn rehearse<G: Observer>(
 }
 
 /// Names first a barrier in memory that lacks bytes or has some arrivals, since the others most likely wait for that.
-fn stuck(held: &[(InstructionId, EventId)], barriers: &Barriers) -> Hitch {
+fn stuck(kernel: &Kernel, held: &[(InstructionId, EventId)], barriers: &Barriers) -> Hitch {
     let rank = |&(_, event): &(InstructionId, EventId)| {
         let event = barriers.events[event];
         (!matches!(event.barrier, BarrierName::InMemory(_)), event.arrivals == 0)
@@ -94,8 +96,21 @@ fn stuck(held: &[(InstructionId, EventId)], barriers: &Barriers) -> Hitch {
     let mut held = held.to_vec();
     held.sort_by_key(rank);
     let (at, event) = held[0];
-    let problem = format!("this one waits while {}", barriers.shortfall(event));
-    Hitch::Stuck { at, problem, is_certain: !barriers.has_guessed && barriers.inferred.is_none() }
+    let mut problem = format!("this one waits while {}", barriers.shortfall(event));
+    for &(other, event) in
+        BTreeMap::from_iter(held.iter().filter(|it| it.1 != event).map(|it| (it.1, it))).into_values().take(MOST_NAMED)
+    {
+        problem += &format!("; another waits at line {} while {}", kernel[other].line, barriers.shortfall(event));
+    }
+    // The other blocks of a cluster may do what this one does not.
+    if barriers.is_in_cluster {
+        problem += "; the other blocks of its cluster are assumed to do as the first does";
+    }
+    Hitch::Stuck {
+        at,
+        problem,
+        is_certain: !barriers.has_guessed && barriers.inferred.is_none() && !barriers.is_in_cluster,
+    }
 }
 
 #[derive(Clone, Default)]
@@ -185,7 +200,7 @@ impl<G: Observer> Observer for Turn<'_, '_, G> {
     }
 
     fn loses_case(&mut self, at: InstructionId) {
-        if picks_roles(self.run, at) {
+        if (Branch { kernel: self.run.kernel, flow: self.run.flow, at }).picks_roles() {
             self.hitch = Some(Hitch::UnknownCase(at));
         }
         self.guide.loses_case(at);
@@ -219,10 +234,4 @@ fn leads_to_a_wait(run: BlockRun, block: BlockId) -> bool {
         .all(|it| it.command.is_none() && it.access.is_none() && it.work.is_none());
     is_in_a_wait(run, block.first())
         || is_setup && matches!(block.successors[..], [only] if is_in_a_wait(run, run.flow.graph[only].first()))
-}
-
-/// The cases of such a table start by meeting the others, and those of a `switch` on data do not.
-fn picks_roles(BlockRun { kernel, flow, .. }: BlockRun, at: InstructionId) -> bool {
-    let cases = &flow.graph[flow.graph.block_of(at)].successors;
-    cases.iter().flat_map(|&case| flow.graph[case].instructions(kernel)).any(|it| it.command.is_some())
 }

@@ -1,6 +1,6 @@
 //! Says whether an instruction runs, where it goes, and what it waits for.
 
-use warpwave_ir::{Counter, Effect, Flow, Role, Signal, Wait};
+use warpwave_ir::{Class, Command, Counter, Effect, Flow, Role, Signal, Wait};
 
 use crate::builder::{Builder, Fault};
 use crate::link::{Destination, LinkKind};
@@ -40,7 +40,8 @@ impl Parsed<'_> {
         if let Some(condition) = first.filter(|field| field.is_predicate()) {
             add_guard(builder, *condition)?;
         } else if first.is_some_and(|field| field.text.starts_with("CC."))
-            || self.mnemonic.has_any(&["DIV", "CONV", "ANY"])
+            || self.mnemonic.has_any(&["DIV", "CONV"])
+            || self.mnemonic.has("ANY") && !follows_a_set_up(builder)
         {
             builder.reads(CARRY);
             // It is taken to be zero, as it is in a wave that has not diverged.
@@ -97,4 +98,10 @@ pub(super) fn add_guard(builder: &mut Builder, field: Field) -> Result<bool, Fau
         None => return Ok(negated),
     }
     Ok(false)
+}
+
+/// Each lane may set up a barrier of its own, so that loop must run for all. For any other, one lane stands for the rest.
+fn follows_a_set_up(builder: &Builder) -> bool {
+    let mut before = builder.kernel.code.iter().rev().skip(1).take_while(|it| it.class != Class::Branch);
+    matches!(before.find_map(|it| it.command()), Some(Command::Init { .. }))
 }

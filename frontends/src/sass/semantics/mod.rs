@@ -24,7 +24,7 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
     let (guard, body) = split_guard(&text);
     let (mnemonic, operands) = split_word(body);
     let mnemonic = Mnemonic::new(mnemonic);
-    let opcode = opcodes::lookup(mnemonic.base).ok_or(Fault::UnknownOpcode)?;
+    let opcode = opcodes::lookup(mnemonic.base).ok_or(Fault::UnknownOpcode)?.with_modifiers(mnemonic);
     let fields: Vec<_> = split_commas(operands).map(Field::parse).collect();
     if fields.iter().any(|field| field.text.is_empty()) {
         return Err(Fault::missing_operand());
@@ -69,5 +69,8 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
     }
     builder.current().command =
         commands::describe(&mut builder.meaning(), mnemonic, Sources { fields, set }).map(Box::new);
+    if mnemonic.base == "SYNCS" && mnemonic.has("IVALL") {
+        commands::mark_stored_barriers(&mut builder.kernel.code);
+    }
     Ok(())
 }
