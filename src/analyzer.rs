@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use warpwave_analysis::{Needs, Selection, Settings, add_guesses};
+use warpwave_analysis::{LaunchSettings, Needs, Selection, Settings, add_guesses, timing};
 use warpwave_findings::{BlockSize, KernelReport};
 use warpwave_frontends::{Listing, Surroundings};
 use warpwave_gate::{Entries, Launch, Pattern, Spellings, first_few};
@@ -50,6 +50,7 @@ pub struct Analyzer {
     patterns: Vec<Pattern>,
     settings: Settings,
     launches: Entries<Launch>,
+    timed: Option<LaunchSettings>,
     symbols: Vec<(String, i64)>,
     include_folders: Option<Vec<PathBuf>>,
 }
@@ -64,6 +65,7 @@ impl Analyzer {
             patterns,
             settings: options.settings,
             launches: options.launches,
+            timed: options.timed,
             symbols: options.symbols,
             include_folders: options.include_folders,
         })
@@ -150,10 +152,17 @@ impl Analyzer {
             let mut kernel = decode(settings.wave_size);
             kernel.diagnostics.extend(caveat);
             let mut report = warpwave_analysis::analyze(&kernel, file, &target.machine, &settings, request.needs);
+            let machines = Vec::from_iter([&target.machine].into_iter().chain(&target.other_machines));
+            if let Some(digest) = report.as_mut().and_then(|report| report.evidence.digest.as_mut()) {
+                for (settings, launch) in self.launches_of(&section.name, &target.machine.model.target, &settings) {
+                    digest
+                        .timings
+                        .extend(machines.iter().map(|machine| timing(&kernel, file, machine, &settings, &launch)));
+                }
+            }
             if let Some(report) = report.as_mut().filter(|report| (request.needs.guesses)(report)) {
                 let is_assumed = kernel.diagnostics.iter().any(|it| it.code == Code::AssumedWaveSize);
                 let wider = is_assumed.then(|| decode(Some(2 * kernel.wave_size)));
-                let machines = Vec::from_iter([&target.machine].into_iter().chain(&target.other_machines));
                 add_guesses(report, &Vec::from_iter([&kernel].into_iter().chain(&wider)), &machines, &settings);
             }
             progress(Progress::DoneOne);
@@ -237,6 +246,20 @@ impl Analyzer {
     fn unused_wave_size(&self, reports: &[KernelReport]) -> Option<OptionsError> {
         let lanes = self.settings.wave_size.filter(|&lanes| reports.iter().all(|it| it.wave_size != lanes))?;
         Some(OptionsError::UnusedWaveSize { lanes })
+    }
+
+    /// Those that the gate times. An entry of the policy may have a block of its own, unless the options give one.
+    fn launches_of(&self, name: &str, target: &str, common: &Settings) -> Vec<(Settings, LaunchSettings)> {
+        let of_entry = |(_, entry): (usize, &Launch)| {
+            let mut settings = common.clone();
+            settings.block_size = self.settings.block_size.or(entry.block_size).or(common.block_size);
+            settings.shared_bytes = self.settings.shared_bytes.or(entry.shared_bytes).or(common.shared_bytes);
+            Some((settings, LaunchSettings::new(entry.grid?, entry.args.clone().unwrap_or_default())))
+        };
+        match &self.timed {
+            Some(launch) => vec![(common.clone(), launch.clone())],
+            None => self.launches.covering(name, target).into_iter().filter_map(of_entry).collect(),
+        }
     }
 
     fn settings_for(&self, name: &str, target: &str, launch: Option<(BlockSize, u32)>) -> Settings {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use warpwave_analysis::Needs;
+use warpwave_analysis::{LaunchSettings, Needs};
 use warpwave_findings::{MemoryLevel, Percent};
 use warpwave_gate::{Baseline, Gate, Inputs, Limits, Policy, Problem, Verdict};
 use warpwave_ir::Code;
@@ -29,6 +29,8 @@ pub struct CheckOptions {
     pub baseline: Option<PathBuf>,
     /// Whether to write this run's results to the baseline.
     pub update_baseline: bool,
+    /// A launch of each kernel, in place of the policy's. Its time is what the baseline compares.
+    pub launch: Option<LaunchSettings>,
     /// Words, for remedies, the command that repeats this run with one more option, such as `--update-baseline`.
     pub command_with: Option<fn(&str) -> String>,
 }
@@ -97,11 +99,13 @@ impl Session {
             !(options.devices.is_empty() && options.models.is_empty() && options.model_files.is_empty());
         options.is_for_some_kernels = (is_for_some_kernels || is_for_one_target) && !has_own_choices;
         self.apply_policy(&mut options, &policy, base)?;
+        options.timed = check.launch.clone();
         let target = options.target.clone();
         let analyzer = self.analyzer(options)?;
         let needs = Needs {
             for_gate: true,
             for_baseline: baseline.is_some(),
+            all_opcodes: policy.counts_all_opcodes(),
             guesses: &|kernel| limits.needs_guesses(kernel),
             advice: &|kernel| limits.may_fail_on_speed(kernel),
             ..Needs::NONE

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use warpwave_analysis::Settings;
+use warpwave_analysis::{LaunchSettings, Settings};
 use warpwave_gate::{Entries, Launch};
 
 /// Start from `Options::default()` and set the fields that you need.
@@ -27,6 +27,8 @@ pub struct Options {
     pub settings: Settings,
     /// A policy's launch facts, for what `settings` leaves open.
     pub(crate) launches: Entries<Launch>,
+    /// The launch that the gate times, in place of the policy's.
+    pub(crate) timed: Option<LaunchSettings>,
     /// Some devices and model files may be for kernels that this run leaves out.
     pub(crate) is_for_some_kernels: bool,
 }

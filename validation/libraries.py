@@ -24,6 +24,7 @@ ALARMS = {
     "missing-wait",
     "short-stall",
     "stale-reuse",
+    "shared-race",
     "unknown-instruction",
     "unreadable-line",
     "illegal-instruction",
@@ -149,7 +150,7 @@ def judge(sample: Sample, folder: Path, tally: Counter[str]) -> Iterator[str]:
         if len(false) < len(alarms):
             hazardous.add(name)
         doubts = [it for it in diagnostics if it["severity"] == "doubt"]
-        # The time of tensor-memory products is not modelled, and the gate rightly says so.
+        # A tcgen05 descriptor that is no constant has no shape, and the gate rightly says so.
         if any(it["code"] == "unknown-matrix-shape" for it in doubts):
             unsure.add(name)
         for fault in [*false, *(it for it in doubts if it["code"] != "unknown-matrix-shape")][:1]:

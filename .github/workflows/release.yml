@@ -9,15 +9,15 @@ jobs:
     strategy:
       matrix:
         include:
-          - {os: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
-          - {os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
+          - {os: ubuntu-24.04, target: x86_64-unknown-linux-gnu}
+          - {os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu}
           - {os: macos-latest, target: aarch64-apple-darwin}
           - {os: windows-latest, target: x86_64-pc-windows-msvc}
     runs-on: ${{ matrix.os }}
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - name: Build, try and pack
         shell: bash
         run: |
@@ -33,7 +33,7 @@ jobs:
           done
           cp -r README.md LICENSE-* reports/LICENSE-DEJAVU docs examples "$folder"
           tar -czf "dist/$folder.tar.gz" "$folder"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -43,7 +43,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - name: Publish

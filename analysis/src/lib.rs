@@ -12,7 +12,7 @@ mod simulation;
 mod tuning;
 pub mod waves;
 
-pub use estimates::launch::{LaunchError, LaunchSettings, Plan, Timed, fit, fitted_numbers};
+pub use estimates::launch::{LaunchError, LaunchSettings, Plan, Timed, fit, fitted_numbers, timing};
 pub use estimates::{Needs, add_guesses, unused_trips};
 pub use execution::{Executed, Launch, run_block};
 pub use passes::code::lines as comparable_lines;

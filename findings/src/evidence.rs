@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::{Category, Class, InstructionId, Kernel, Source};
 
+use crate::launch::LaunchReport;
 use crate::timing::Cause;
 
 /// The names of the [`Digest::conditions`] that a launch sets.
@@ -41,6 +42,38 @@ pub struct Digest {
     pub diagnosed: BTreeMap<u32, String>,
     /// Empty where no fact is open, or none can change the verdict.
     pub guesses: Vec<Guess>,
+    /// Each launch that is given, on each plausible device.
+    pub timings: Vec<Timing>,
+    /// The whole kernel's opcodes, where a rule counts them.
+    pub all_opcodes: Vec<OpcodeLines>,
+    /// For a baseline: by mnemonic, the lines of the instructions that take a time which no model has.
+    pub untimed: BTreeMap<String, Vec<u32>>,
+    /// Those of the lines that a finding may point at.
+    pub sources: BTreeMap<u32, Source>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OpcodeLines {
+    /// Those that a pattern can know it by, in lower case.
+    pub names: Vec<String>,
+    pub lines: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Timing {
+    pub grid: String,
+    pub args: String,
+    pub device: Value,
+    /// Or a line and the reason for a refusal.
+    pub result: Result<Box<LaunchTime>, (u32, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LaunchTime {
+    pub report: LaunchReport,
+    /// The lines of the loops and branches, and of the accesses, whose cost data could raise.
+    pub guessed_ways: Vec<u32>,
+    pub guessed_addresses: Vec<u32>,
 }
 
 /// Instructions that are alike, on lines in a row.

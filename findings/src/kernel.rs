@@ -30,6 +30,8 @@ findings! {
         pub hot_region: HotRegion,
         /// Over the whole kernel; null where the listing does not show its waits.
         pub wait_check: Option<WaitCheck>,
+        /// Null where nothing is stored to shared memory.
+        pub race_check: Option<RaceCheck>,
         /// The changes that are worth most, the best first. Null unless it was asked for.
         pub advice: Option<Vec<Advice>>,
         /// What a GEMM's tricks buy. Null unless advice was asked for.
@@ -41,6 +43,15 @@ findings! {
         #[doc(hidden)]
         #[serde(skip)]
         pub evidence: Evidence,
+    }
+
+    /// Races give wrong results, and the first few are among the kernel's diagnostics.
+    pub struct RaceCheck {
+        /// The stores to shared memory whose data another wave touches with no barrier between.
+        pub races: u64,
+        /// Loads and stores in the listing, without atomics.
+        pub checked_accesses: u64,
+        pub unchecked_accesses: u64,
     }
 
     /// Missing waits, short stalls and stale reuse flags give wrong results, and are among the kernel's diagnostics.

@@ -33,6 +33,8 @@ mod region;
 mod roles;
 mod timing;
 mod tuning;
+#[doc(hidden)]
+pub mod units;
 mod waves;
 
 pub use advice::*;

@@ -72,7 +72,7 @@ fn deciding_facts(trials: &[Trial]) -> BTreeSet<Fact> {
 }
 
 /// They hold the values of the guess that fails, so that copying them unread passes nothing.
-fn policy_lines(kernel: &KernelReport, facts: &BTreeSet<Fact>, guess: &Guess) -> String {
+pub(super) fn policy_lines(kernel: &KernelReport, facts: &BTreeSet<Fact>, guess: &Guess) -> String {
     let of_launch = facts.iter().filter(|&&fact| fact != Fact::Device);
     let of_launch: String = of_launch.map(|fact| format!(", {}: {}", word(fact), guess.values[fact].text)).collect();
     let launch = format!("launch: [{{kernel: {}, target: {}{of_launch}}}]", quoted(&kernel.name), kernel.target);

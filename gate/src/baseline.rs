@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use warpwave_ir::{DataType, Unit};
 
 use super::Problem;
+use super::launch_times::{RecordedLaunch, timed};
 use warpwave_findings::evidence::{Fact, Guess, Speed, Value};
 use warpwave_findings::{Cause, KernelReport, WaitFacts, rounded};
 
@@ -53,6 +54,12 @@ pub(super) struct Entry {
     /// Where facts were open: the speed under each of their plausible values.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub guesses: Vec<RecordedGuess>,
+    /// The predicted time of each launch on each plausible device.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub launches: Vec<RecordedLaunch>,
+    /// By mnemonic, how many instructions of the whole kernel take a time that no model has.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub untimed: BTreeMap<String, usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -122,6 +129,14 @@ impl Entry {
             code: hex(kernel.evidence.digest.as_ref().map_or(0, |digest| digest.fingerprint)),
             made_with,
             guesses: kernel.evidence.digest.iter().flat_map(|digest| &digest.guesses).map(RecordedGuess::of).collect(),
+            launches: timed(kernel).map(RecordedLaunch::of).collect(),
+            untimed: kernel
+                .evidence
+                .digest
+                .iter()
+                .flat_map(|it| &it.untimed)
+                .map(|(name, lines)| (name.clone(), lines.len()))
+                .collect(),
         }
     }
 
@@ -162,7 +177,7 @@ impl RecordedGuess {
 }
 
 /// Devices that share a model differ in bandwidth, so its hash alone does not tell them apart.
-fn device_key(id: &str, model: &str) -> String {
+pub(super) fn device_key(id: &str, model: &str) -> String {
     format!("{id} {model}")
 }
 

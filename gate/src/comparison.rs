@@ -118,8 +118,29 @@ fn with_stated_facts(mut guess: RecordedGuess, entry: &Entry) -> RecordedGuess {
 
 impl Gate<'_> {
     pub(super) fn compare(&self, old: &Entry, new: &Entry, kernel: &KernelReport) -> (Change, Option<Finding>) {
+        let (change, finding) = self.compare_estimates(old, new, kernel);
+        let untimed = kernel.evidence.digest.iter().flat_map(|digest| &digest.untimed);
+        let mut added = untimed.filter(|(name, lines)| lines.len() > old.untimed.get(*name).copied().unwrap_or(0));
+        match added.next().filter(|_| finding.is_none() && old.code != new.code) {
+            Some((name, lines)) => {
+                let message = format!("there is a new `{name}`, whose time cannot be estimated; measure the kernel");
+                (Change::Incomparable, Some(self.against_baseline(Outcome::CannotTell, lines[0], message)))
+            }
+            None => (change, finding),
+        }
+    }
+
+    fn compare_estimates(&self, old: &Entry, new: &Entry, kernel: &KernelReport) -> (Change, Option<Finding>) {
         let names = differing_conditions(old, new);
         let is_same_code = old.code == new.code;
+        // A launch's time allows for its block and its shared memory.
+        let is_comparable = names.iter().all(|name| LAUNCH_CONDITIONS.contains(&name.as_str()));
+        let timed = [old, new].map(|entry| !entry.launches.is_empty());
+        if is_comparable
+            && if is_same_code { timed == [true; 2] && old.launches != new.launches } else { timed.contains(&true) }
+        {
+            return self.compare_times(old, new, kernel);
+        }
         let shown_change = change_in_speed(old, new, self.limits.policy.max_drop());
         if names.is_empty() && !is_same_code {
             return self.compare_speeds(old, new, kernel);

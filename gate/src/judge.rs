@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{Code, printable};
+use warpwave_ir::{Code, Source, printable};
 
 use super::baseline::Entry;
 use super::comparison::change_in_speed;
 use super::policy::Rule;
 use super::{
     Baseline, Change, Check, Finding, Gate, KernelVerdict, Limits, Outcome, Problem, Remedy, Update, Verdict,
-    agreement, rules, soundness, waivers,
+    agreement, launch_times, renames, rules, soundness, waivers,
 };
 use warpwave_findings::KernelReport;
 
@@ -30,7 +30,7 @@ impl Limits<'_> {
         let has_changed = |(_, baseline): (_, &Baseline)| {
             let new = Entry::of(kernel);
             let old = baseline.variants(&new);
-            !old.is_empty() && old.iter().all(|old| old.code != new.code)
+            !old.is_empty() && old.iter().all(|old| old.code != new.code || old.launches != new.launches)
         };
         self.updates_baseline
             || self.floor.is_some()
@@ -56,19 +56,30 @@ impl<'a> Gate<'a> {
     /// the baseline, if that is wanted and every kernel is right and beyond doubt.
     pub fn judge(&self, kernels: &'a [KernelReport], mut problems: Vec<Problem>) -> (Verdict, Option<Update>) {
         let mut entries: Vec<_> = kernels.iter().map(Entry::of).collect();
-        let (counterparts, mut lost) = self.pair(kernels, &mut entries);
+        let (mut counterparts, mut lost) = self.pair(kernels, &mut entries);
+        let present: BTreeSet<_> = entries.iter().map(Entry::key).collect();
+        let recorded = self.limits.baseline.iter().flat_map(|(_, baseline)| &baseline.kernels);
+        let (mut missing, unselected): (Vec<_>, Vec<_>) =
+            recorded.filter(|it| !present.contains(&it.key())).partition(|entry| self.is_selected(entry));
+        let new = entries.iter().enumerate().filter(|(index, _)| matches!(counterparts[*index], Counterpart::None));
+        let renamed = renames::pair(new, &mut missing);
+        renamed.iter().for_each(|&(index, old)| counterparts[index] = Counterpart::Entry(old));
+        lost.extend(missing);
+
         let mut used_waivers = BTreeSet::new();
         let judged = kernels.iter().zip(&entries).zip(counterparts);
         let mut verdicts: Vec<_> =
             judged.map(|((kernel, entry), old)| self.judge_kernel(kernel, entry, old, &mut used_waivers)).collect();
-
-        let present: BTreeSet<_> = entries.iter().map(Entry::key).collect();
-        let recorded = self.limits.baseline.iter().flat_map(|(_, baseline)| &baseline.kernels);
-        let (missing, unselected): (Vec<_>, Vec<_>) =
-            recorded.filter(|it| !present.contains(&it.key())).partition(|entry| self.is_selected(entry));
-        lost.extend(missing);
         let only = |(name, place)| format!("only kernels with code at --{name} {place} were checked");
         let mut notes = Vec::from_iter(self.inputs.selection.clone().map(only));
+        notes.extend(renamed.iter().map(|&(index, old)| {
+            let advice =
+                if self.limits.updates_baseline { "" } else { "; update the baseline before its code changes" };
+            printable(&format!(
+                "{} on {} is taken to be {} by its code{advice}",
+                entries[index].name, old.target, old.name
+            ))
+        }));
         // A kernel that is missing may be in a file that could not be read.
         if problems.is_empty() {
             let is_all_new = verdicts.iter().all(|it| it.change == Some(Change::New));
@@ -92,6 +103,7 @@ impl<'a> Gate<'a> {
         let worst = verdicts.iter().map(|verdict| verdict.outcome).max().unwrap_or(Outcome::CannotTell);
         let outcome = if problems.is_empty() { worst } else { Outcome::CannotTell };
         let mut verdict = Verdict { outcome, kernels: verdicts, problems, notes, assumptions: String::new() };
+        lost.extend(renamed.iter().map(|(_, old)| *old));
         let update = self.review_baseline(&mut verdict, entries, &lost, unselected.len());
         (verdict, update)
     }
@@ -141,11 +153,11 @@ impl<'a> Gate<'a> {
     ) -> KernelVerdict {
         let Limits { policy, floor, baseline, .. } = self.limits;
         let own_rules = self.limits.rules_for(kernel);
-        let mut findings =
-            soundness::wrong_code(kernel, own_rules.iter().filter_map(|it| it.max_missing_waits).min().unwrap_or(0));
+        let mut findings = soundness::wrong_code(kernel, &own_rules);
         let is_checked = !findings.is_empty() || !own_rules.is_empty() || floor.is_some() || baseline.is_some();
         findings.extend(own_rules.iter().flat_map(|rule| rules::apply(rule, kernel)));
-        findings.extend(soundness::doubts(kernel).into_iter().filter(|_| is_checked));
+        findings
+            .extend(soundness::doubts(kernel).into_iter().chain(launch_times::doubts(kernel)).filter(|_| is_checked));
         // No waiver makes a gate pass on a guessed target.
         let can_waive = kernel.doubts().all(|doubt| doubt.code != Code::GuessedTarget);
         for finding in findings.iter_mut().filter(|it| can_waive && it.outcome != Outcome::Pass && it.remedy.is_none())
@@ -179,6 +191,10 @@ impl<'a> Gate<'a> {
         } else if old.is_some() && findings.iter().any(Finding::is_of_wrong_code) {
             change = Change::Hurt;
         }
+        for finding in findings.iter_mut().filter(|finding| finding.source.is_none()) {
+            finding.source = source_of(kernel, finding.line);
+        }
+        let (baseline_microseconds, microseconds) = launch_times::shown(old.as_ref(), entry);
         let unless_found = if is_checked { Outcome::Pass } else { Outcome::Unchecked };
         KernelVerdict {
             name: kernel.name.clone(),
@@ -194,6 +210,8 @@ impl<'a> Gate<'a> {
                 .filter_map(|it| it.speed.fma_utilization)
                 .reduce(f64::min),
             baseline_fma_utilization: old.and_then(|old| old.speed.fma_utilization),
+            microseconds,
+            baseline_microseconds,
             findings,
         }
     }
@@ -214,6 +232,8 @@ impl<'a> Gate<'a> {
             fma_utilization: None,
             lowest_fma_utilization: None,
             baseline_fma_utilization: entry.speed.fma_utilization,
+            microseconds: None,
+            baseline_microseconds: None,
             findings: findings.into(),
         }
     }
@@ -230,4 +250,11 @@ impl<'a> Gate<'a> {
             finding.remedy = Some(Remedy::Command(command.clone()));
         }
     }
+}
+
+fn source_of(kernel: &KernelReport, line: u32) -> Option<Source> {
+    let diagnosed = kernel.diagnostics.iter().map(|it| (it.line, &it.source));
+    let conflicts = kernel.hot_region.shared_memory.conflicts.iter().map(|it| (it.line, &it.source));
+    let known = diagnosed.chain(conflicts).find(|(own, _)| *own == line).and_then(|(_, source)| source.clone());
+    known.or_else(|| kernel.evidence.digest.as_ref()?.sources.get(&line).cloned())
 }

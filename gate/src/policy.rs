@@ -10,10 +10,12 @@ use super::opcodes::OpcodePattern;
 use super::scope::{Entries, Scope};
 use super::{Check, Problem};
 use crate::Pattern;
-use warpwave_findings::{BlockSize, MemoryLevel, Percent};
+use warpwave_findings::{Arguments, BlockSize, Grid, MemoryLevel, Percent};
 
 const VERSION: u32 = 1;
 const DEFAULT_MAX_DROP: f64 = 0.02;
+/// Chance alone moves the time of a launch by up to half of this.
+const DEFAULT_MAX_RISE: f64 = 0.05;
 /// Each is compiled, and tried on every kernel.
 const MOST_GLOBS: usize = 5000;
 /// Each hint compares a name with all kernels.
@@ -29,9 +31,12 @@ pub struct Policy {
     pub inputs: Vec<String>,
     #[serde(deserialize_with = "given")]
     pub baseline: Option<String>,
-    /// The share of its baseline speed that a kernel may lose; 2% if not given.
+    /// The share of its baseline speed that a kernel's hot region may lose; 2% if not given.
     #[serde(deserialize_with = "given")]
     max_utilization_drop: Option<Percent>,
+    /// The share by which the time of a launch may rise; 5% if not given.
+    #[serde(deserialize_with = "given")]
+    max_time_rise: Option<Percent>,
     /// As `--target`.
     #[serde(deserialize_with = "given")]
     pub target: Option<String>,
@@ -42,7 +47,7 @@ pub struct Policy {
     /// As `--memory`.
     #[serde(deserialize_with = "given")]
     pub memory: Option<MemoryLevel>,
-    /// Where several entries give a fact for one kernel, the last wins.
+    /// Where several entries give a fact for one kernel, the last wins. Each entry with a `grid` is timed.
     #[schemars(with = "Vec<Launch>")]
     pub launch: Entries<Launch>,
     /// Every rule that matches a kernel applies to it.
@@ -74,6 +79,11 @@ pub struct Launch {
     /// Vector registers per lane, for listings that do not declare them.
     #[serde(default, deserialize_with = "given")]
     pub registers: Option<u32>,
+    #[serde(default, deserialize_with = "given")]
+    pub grid: Option<Grid>,
+    /// As `--args`, for that grid.
+    #[serde(default, deserialize_with = "given")]
+    pub args: Option<Arguments>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -107,6 +117,18 @@ pub(super) struct Rule {
     /// Missing waits and stall counts that are too short, in the whole kernel; 0 if no rule gives it.
     #[serde(deserialize_with = "given")]
     pub(super) max_missing_waits: Option<u64>,
+    /// Stores to shared memory that race with another wave; 0 if no rule gives it.
+    #[serde(deserialize_with = "given")]
+    pub(super) max_races: Option<u64>,
+    /// The cache lines that one access of a wave touches in the loop.
+    #[serde(deserialize_with = "given")]
+    pub(super) max_cache_lines: Option<NonZeroU32>,
+    /// For each launch of the kernel.
+    #[serde(deserialize_with = "given")]
+    pub(super) max_microseconds: Option<f64>,
+    /// The share of the data sheet's bandwidth that each launch uses.
+    #[serde(deserialize_with = "given")]
+    pub(super) min_dram_utilization: Option<Percent>,
     pub(super) opcodes: Vec<OpcodeRule>,
 }
 
@@ -119,6 +141,9 @@ pub(super) struct OpcodeRule {
     pub min: Option<u64>,
     #[serde(default, deserialize_with = "given")]
     pub max: Option<u64>,
+    /// Counts each instruction of the whole kernel once, in place of the hot region's executions.
+    #[serde(default)]
+    pub whole_kernel: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -167,6 +192,8 @@ impl Rule {
             || self.min_waves.is_some()
             || self.max_registers.is_some()
             || self.max_shared_conflict.is_some()
+            || self.max_microseconds.is_some()
+            || self.min_dram_utilization.is_some()
     }
 
     fn fault(&self) -> Option<&'static str> {
@@ -179,12 +206,18 @@ impl Rule {
             self.max_register_conflicts.is_some(),
             self.max_shared_conflict.is_some(),
             self.max_missing_waits.is_some(),
+            self.max_races.is_some(),
+            self.max_cache_lines.is_some(),
+            self.max_microseconds.is_some(),
+            self.min_dram_utilization.is_some(),
             !self.opcodes.is_empty(),
         ];
         if !limits.contains(&true) {
             Some("this rule sets no limit")
         } else if self.min_waves.is_some_and(|waves| !(waves > 0.0 && waves.is_finite())) {
             Some("min_waves must be above 0")
+        } else if self.max_microseconds.is_some_and(|time| !(time > 0.0 && time.is_finite())) {
+            Some("max_microseconds must be above 0")
         } else {
             self.opcodes
                 .iter()
@@ -222,6 +255,9 @@ impl Policy {
         if let Some(index) = policy.launch.all.iter().position(is_odd) {
             return Err(policy.problem("launch", index, "`wave_size` is 32 or 64".into()));
         }
+        if let Some(index) = policy.launch.all.iter().position(|it| it.args.is_some() && it.grid.is_none()) {
+            return Err(policy.problem("launch", index, "`args` needs a `grid` in the same entry".into()));
+        }
         let opcodes = policy.rules.all.iter().flat_map(|rule| &rule.opcodes).map(|it| &it.pattern.whole);
         let scopes = policy.launch.patterns().chain(policy.rules.patterns()).chain(policy.waivers.patterns());
         if scopes.chain(opcodes).filter(|pattern| pattern.as_name().is_none()).count() > MOST_GLOBS {
@@ -234,6 +270,14 @@ impl Policy {
 
     pub(super) fn max_drop(&self) -> f64 {
         self.max_utilization_drop.map_or(DEFAULT_MAX_DROP, Percent::fraction)
+    }
+
+    pub(super) fn max_rise_in_time(&self) -> f64 {
+        self.max_time_rise.map_or(DEFAULT_MAX_RISE, Percent::fraction)
+    }
+
+    pub fn counts_all_opcodes(&self) -> bool {
+        self.rules.all.iter().flat_map(|rule| &rule.opcodes).any(|it| it.whole_kernel)
     }
 
     /// Points at an item of a top-level list, or at the list's key where its items are not on lines of their own.

@@ -7,7 +7,7 @@ use super::first_few;
 use warpwave_findings::evidence::Stretch;
 use warpwave_findings::{Cause, KernelReport, Limiter, WaitFacts, rounded, work_name};
 
-const MOST_PLACES: usize = 4;
+pub(super) const MOST_PLACES: usize = 4;
 const MOST_WAITS: usize = 2;
 const MOST_ADVICE: usize = 2;
 const MOST_CAUSES: usize = 3;

@@ -49,7 +49,9 @@ impl Gate<'_> {
         let is_in_use = |pattern: &OpcodePattern, target: Option<&str>| {
             let of_target = reports.iter().filter(|report| target.is_none_or(|target| report.target == target));
             let digests = of_target.filter_map(|report| report.evidence.digest.as_ref());
-            digests.flat_map(|digest| digest.opcodes().flatten()).any(|name| pattern.matches(name))
+            let outside =
+                digests.clone().flat_map(|digest| &digest.all_opcodes).flat_map(|it| &it.names).map(String::as_str);
+            digests.flat_map(|digest| digest.opcodes().flatten()).chain(outside).any(|name| pattern.matches(name))
         };
         let mut targets: BTreeMap<usize, BTreeSet<Option<&str>>> = BTreeMap::new();
         for &(name, target) in kernels {

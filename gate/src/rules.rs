@@ -5,7 +5,7 @@ use warpwave_ir::{Code, Source};
 use super::agreement::{self, Trial};
 use super::policy::{OpcodeRule, Rule};
 use super::reasons::{self, places};
-use super::{Check, Finding, Outcome, percents_apart};
+use super::{Check, Finding, Outcome, first_few, launch_times, percents_apart};
 use warpwave_findings::KernelReport;
 use warpwave_findings::evidence::Guess;
 
@@ -13,6 +13,8 @@ use warpwave_findings::evidence::Guess;
 pub(super) fn apply(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
     let mut findings = on_estimates(rule, kernel);
     findings.extend(on_counts(rule, kernel));
+    findings.extend(rule.max_cache_lines.and_then(|most| cache_lines(most.get(), kernel)));
+    findings.extend(launch_times::apply(rule, kernel));
     findings
 }
 
@@ -141,16 +143,47 @@ fn shared_conflict(most: u32, kernel: &KernelReport) -> Option<Finding> {
     Some(finding(Outcome::CannotTell, *shared.unknown_lines.first()?, message))
 }
 
+fn cache_lines(most: u32, kernel: &KernelReport) -> Option<Finding> {
+    let region = &kernel.hot_region;
+    let global = &region.global_memory;
+    let finding = |outcome, line, message| Finding::new(Check::MaxCacheLines, outcome, line, message);
+    if let Some(caveat) = kernel.diagnostics.iter().find(|it| it.code == Code::AssumedBlockShape) {
+        return Some(finding(Outcome::CannotTell, caveat.line, caveat.message.clone()));
+    }
+    let over = |lines| format!("touches {lines} cache lines, over the maximum of {most}");
+    if let Some(worst) =
+        global.scattered.iter().rev().filter(|it| it.cache_lines > most).max_by_key(|it| it.cache_lines)
+    {
+        let aside = if worst.stride_is_assumed { ", if the argument that parts its lanes is a long row" } else { "" };
+        let message = format!("the `{}` {}{aside}", worst.mnemonic, over(worst.cache_lines));
+        return Some(Finding { source: worst.source.clone(), ..finding(Outcome::Fail, worst.line, message) });
+    } else if let Some(lines) = global.most_cache_lines.filter(|&lines| lines > most) {
+        return Some(finding(Outcome::Fail, region.first_line, format!("a wide access in the loop {}", over(lines))));
+    }
+    let message =
+        format!("the addresses of {} of the global accesses could not be worked out", global.unknown_lines.len());
+    Some(finding(Outcome::CannotTell, *global.unknown_lines.first()?, message))
+}
+
 fn count_opcode(rule: &OpcodeRule, kernel: &KernelReport) -> Option<Finding> {
     let digest = kernel.evidence.digest.as_ref()?;
-    let is_counted: Vec<_> = digest.opcodes().map(|names| { names }.any(|name| rule.pattern.matches(name))).collect();
-    let counted = digest.stretches.iter().filter(|it| is_counted[it.mnemonic as usize]);
-    let count: u64 = counted.map(|it| u64::from(it.executions) * it.lines().len() as u64).sum();
+    let (count, scope, at) = if rule.whole_kernel {
+        let counted = digest.all_opcodes.iter().filter(|it| it.names.iter().any(|name| rule.pattern.matches(name)));
+        let mut lines = Vec::from_iter(counted.flat_map(|it| &it.lines));
+        lines.sort();
+        let at = first_few(&lines, reasons::MOST_PLACES, |line| format!(":{line}"));
+        (lines.len() as u64, "kernel", at.map(|at| kernel.file.clone() + &at))
+    } else {
+        let is_counted = Vec::from_iter(digest.opcodes().map(|names| { names }.any(|name| rule.pattern.matches(name))));
+        let counted = digest.stretches.iter().filter(|it| is_counted[it.mnemonic as usize]);
+        let count = counted.map(|it| u64::from(it.executions) * it.lines().len() as u64).sum();
+        (count, "loop", places(kernel, |it| is_counted[it.mnemonic as usize]))
+    };
     let too_few = rule.min.filter(|&least| count < least).map(|least| format!("under the minimum of {least}"));
     let limit = too_few.or(rule.max.filter(|&most| count > most).map(|most| format!("over the maximum of {most}")))?;
-    let reason = places(kernel, |it| is_counted[it.mnemonic as usize])
-        .map_or_else(|| format!("there is none at {}", reasons::region(kernel)), |at| format!("it is at {at}"));
-    let message = format!("the count of `{}` in the loop is {count}, {limit}", rule.pattern.text);
+    let none = (!rule.whole_kernel).then(|| format!("there is none at {}", reasons::region(kernel)));
+    let message = format!("the count of `{}` in the {scope} is {count}, {limit}", rule.pattern.text);
     let finding = Finding::new(Check::Opcodes, Outcome::Fail, kernel.hot_region.first_line, message);
-    Some(Finding { subject: Some(rule.pattern.text.clone()), reasons: vec![reason], ..finding })
+    let reasons = Vec::from_iter(at.map(|at| format!("it is at {at}")).or(none));
+    Some(Finding { subject: Some(rule.pattern.text.clone()), reasons, ..finding })
 }

@@ -2,6 +2,7 @@
 
 use warpwave_ir::{Code, Diagnostic, Severity};
 
+use super::policy::Rule;
 use super::{Check, Finding, Outcome, word};
 use warpwave_findings::{KernelReport, WaitCheck};
 
@@ -12,7 +13,11 @@ impl Check {
     pub(super) fn is_of_correctness(self) -> bool {
         matches!(
             self,
-            Self::MaxMissingWaits | Self::IllegalInstruction | Self::UndeclaredRegister | Self::BlockExceedsBound
+            Self::MaxMissingWaits
+                | Self::MaxRaces
+                | Self::IllegalInstruction
+                | Self::UndeclaredRegister
+                | Self::BlockExceedsBound
         )
     }
 }
@@ -23,7 +28,8 @@ impl Finding {
     }
 }
 
-pub(super) fn wrong_code(kernel: &KernelReport, most_missing_waits: u64) -> Vec<Finding> {
+pub(super) fn wrong_code(kernel: &KernelReport, rules: &[&Rule]) -> Vec<Finding> {
+    let most = |limit: fn(&Rule) -> Option<u64>| rules.iter().filter_map(|rule| limit(rule)).min().unwrap_or(0);
     let fault = |diagnostic: &Diagnostic| {
         let check = match diagnostic.code {
             Code::IllegalInstruction => Check::IllegalInstruction,
@@ -38,7 +44,8 @@ pub(super) fn wrong_code(kernel: &KernelReport, most_missing_waits: u64) -> Vec<
         };
         Some(Finding { subject, ..Finding::new(check, Outcome::Fail, diagnostic.line, diagnostic.message.clone()) })
     };
-    missing_waits(most_missing_waits, kernel).into_iter().chain(kernel.diagnostics.iter().filter_map(fault)).collect()
+    let counted = [missing_waits(most(|it| it.max_missing_waits), kernel), races(most(|it| it.max_races), kernel)];
+    counted.into_iter().flatten().chain(kernel.diagnostics.iter().filter_map(fault)).collect()
 }
 
 fn missing_waits(most: u64, kernel: &KernelReport) -> Option<Finding> {
@@ -50,6 +57,15 @@ fn missing_waits(most: u64, kernel: &KernelReport) -> Option<Finding> {
     let reasons = faults.clone().take(MOST_REASONS).map(|it| format!("{}:{}: {}", kernel.file, it.line, it.message));
     let message = format!("the count of missing waits and short stalls is {count}, over the maximum of {most}");
     let finding = Finding::new(Check::MaxMissingWaits, Outcome::Fail, faults.map(|it| it.line).next()?, message);
+    Some(Finding { subject: Some(count.to_string()), reasons: reasons.collect(), ..finding })
+}
+
+fn races(most: u64, kernel: &KernelReport) -> Option<Finding> {
+    let count = kernel.race_check.as_ref().map(|check| check.races).filter(|&count| count > most)?;
+    let faults = kernel.diagnostics.iter().filter(|it| it.code == Code::SharedRace);
+    let reasons = faults.clone().map(|it| format!("{}:{}: {}", kernel.file, it.line, it.message));
+    let message = format!("the count of races in shared memory is {count}, over the maximum of {most}");
+    let finding = Finding::new(Check::MaxRaces, Outcome::Fail, faults.map(|it| it.line).next()?, message);
     Some(Finding { subject: Some(count.to_string()), reasons: reasons.collect(), ..finding })
 }
 

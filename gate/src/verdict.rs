@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_findings::{findings, words};
-use warpwave_ir::printable;
+use warpwave_ir::{Source, printable};
 
 use crate::wording::word;
 
@@ -36,6 +36,9 @@ findings! {
         /// Under the worst guess that the verdict needed.
         pub lowest_fma_utilization: Option<f64>,
         pub baseline_fma_utilization: Option<f64>,
+        /// Of the launch that has lost most, or else the first; null where none is given.
+        pub microseconds: Option<f64>,
+        pub baseline_microseconds: Option<f64>,
         pub findings: Vec<Finding>,
     }
 
@@ -44,6 +47,8 @@ findings! {
         /// `pass` for a finding that is waived, accepted or only for information.
         pub outcome: Outcome,
         pub line: u32,
+        /// What that line was compiled from, where the listing says.
+        pub source: Option<Source>,
         pub message: String,
         /// What a waiver's `accepts` calls it, where one check can find different things.
         pub subject: Option<String>,
@@ -108,6 +113,10 @@ words! {
         Baseline,
         /// A diagnostic that puts the figures in doubt.
         Doubt,
+        MaxRaces,
+        MaxMicroseconds,
+        MinDramUtilization,
+        MaxCacheLines,
     }
 }
 
@@ -130,6 +139,7 @@ impl Finding {
             check,
             outcome,
             line,
+            source: None,
             message: printable(&message),
             subject: None,
             reasons: Vec::new(),

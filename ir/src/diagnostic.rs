@@ -78,6 +78,7 @@ pub enum Code {
     Deadlock,
     UnknownHandshake,
     AssumedRoles,
+    SharedRace,
 }
 
 impl Code {

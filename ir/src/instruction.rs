@@ -224,8 +224,10 @@ impl Access {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Layout {
     Lanes,
-    /// Each lane has two elements, at two offsets.
-    Pair,
+    /// Each lane has two elements, this many bytes apart. The access's offset is as if the first lay just before the later.
+    Pair {
+        gap: u32,
+    },
     /// Each of the first lanes gives the address of a matrix row of 16 bytes.
     Rows,
     /// Lanes with one address take turns.

@@ -117,6 +117,8 @@ pub struct Vocabulary {
     pub opcode_names: fn(&str) -> Vec<String>,
     /// A mnemonic without its types, shapes and modifiers.
     pub in_brief: fn(&str) -> &str,
+    /// Whether a mnemonic holds its wave for a time that the code does not show, as a sleep or a flush of the caches does.
+    pub is_untimed: fn(&str) -> bool,
     /// An instruction's text without what a dialect, an address or a label adds to it. With `true`, also without
     /// the numbers of its registers.
     pub comparable: fn(&str, bool) -> String,

@@ -238,7 +238,7 @@ pub struct Check {
     /// Inputs, launch facts and rules; see docs/gate.md [default: warpwave.yaml, if there is one]
     #[arg(long, value_name = "FILE")]
     pub policy: Option<PathBuf>,
-    /// Fail where a kernel is more than 2% slower than in this file, or is gone
+    /// Fail where a kernel is slower than in this file, or is gone
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
     /// Write this run's results to the baseline
@@ -249,6 +249,12 @@ pub struct Check {
     /// Also write a format to a file, such as sarif=out.sarif; may be repeated
     #[arg(short, long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
     pub output: Vec<(CheckFormat, PathBuf)>,
+    /// Blocks, such as 1024 or 32x32. The baseline then compares the time of this launch
+    #[arg(long, value_name = "BLOCKS")]
+    pub grid: Option<Grid>,
+    /// The kernel's arguments in order, such as ptr,ptr,4096,0.5,i64:1
+    #[arg(long, value_name = "LIST", requires = "grid", allow_hyphen_values = true)]
+    pub args: Option<Arguments>,
     #[command(flatten)]
     pub shared: Shared,
 }

@@ -6,12 +6,20 @@ use warpwave_ir::printable;
 use super::arguments::Check;
 use super::terminal::{self, Status, complain, complain_of_all};
 use crate::gate::Outcome;
-use crate::{CheckOptions, Session, render};
+use crate::{CheckOptions, LaunchSettings, Session, render};
 
 pub fn run(session: &mut Session, arguments: Check) -> Result<Status> {
-    let Check { paths, min_fma_utilization, policy, baseline, update_baseline, format, output, shared } = arguments;
-    let check =
-        CheckOptions { min_fma_utilization, policy, baseline, update_baseline, command_with: Some(command_with) };
+    let Check { paths, min_fma_utilization, policy, baseline, update_baseline, format, output, grid, args, shared } =
+        arguments;
+    let launch = grid.map(|grid| LaunchSettings::new(grid, args.unwrap_or_default()));
+    let check = CheckOptions {
+        min_fma_utilization,
+        policy,
+        baseline,
+        update_baseline,
+        launch,
+        command_with: Some(command_with),
+    };
     let verdict = session.check(&paths, shared.into(), &check);
     terminal::print(render::verdict(&verdict, format))?;
     let mut status = complain_of_all(&verdict.problems);

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
-use warpwave_ir::{Class, Code, Diagnostic, Kernel, Space};
+use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, Kernel, Space};
 
 use warpwave_findings::Cause;
-use warpwave_findings::evidence::{Digest, Loss, Stretch};
+use warpwave_findings::evidence::{Digest, Loss, OpcodeLines, Stretch};
 
 use super::budget::StepBudgets;
 use super::memory::Accesses;
+use super::needs::Needs;
+use super::priced_region::Context;
 use super::reuse::BankOutcome;
 use crate::passes::{Region, mix};
 
@@ -67,6 +69,26 @@ pub(super) fn name_instructions(digest: &mut Digest, kernel: &Kernel, diagnostic
             digest.diagnosed.insert(instruction.line, kernel.mnemonic_of(instruction).into());
         }
     }
+}
+
+/// Adds what the gate needs to know of the code outside the hot region too.
+pub(super) fn sum_up_kernel(digest: &mut Digest, Context { kernel, finder, region, .. }: Context, needs: Needs) {
+    let mut opcodes = IndexMap::<_, Vec<u32>, FxBuildHasher>::default();
+    for instruction in kernel.code.iter().take_while(|_| needs.all_opcodes).filter(|it| !it.is_padding) {
+        opcodes.entry((kernel.vocabulary.opcode_names)(&instruction.text)).or_default().push(instruction.line);
+    }
+    digest.all_opcodes = opcodes.into_iter().map(|(names, lines)| OpcodeLines { names, lines }).collect();
+    let may_be_untimed = |it: &Instruction| matches!(it.class, Class::Nop | Class::Wait);
+    for id in kernel.ids().take_while(|_| needs.for_baseline) {
+        let (instruction, mnemonic) = (&kernel[id], || kernel.mnemonic_of(&kernel[id]));
+        let is_untimed = instruction.flow == Flow::Call(None)
+            || may_be_untimed(instruction) && (kernel.vocabulary.is_untimed)(mnemonic());
+        if is_untimed && !finder.flow.is_in_retry(id) {
+            digest.untimed.entry(mnemonic().to_ascii_lowercase()).or_default().push(instruction.line);
+            digest.sources.extend(kernel.sources.at(id).map(|source| (instruction.line, source)));
+        }
+    }
+    digest.sources.extend(kernel.sources.most_common(region.trace.iter().copied()).map(|it| (region.lines.0, it)));
 }
 
 fn goes_on_with(last: &Stretch, next: &Stretch) -> bool {

@@ -17,6 +17,7 @@ mod memory;
 mod needs;
 mod pace;
 mod priced_region;
+mod race_check;
 mod report;
 mod reuse;
 mod roles;

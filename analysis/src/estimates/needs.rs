@@ -7,6 +7,8 @@ pub struct Needs<'a> {
     pub for_gate: bool,
     /// With `for_gate`: what identifies the code, which takes about as long as reading it.
     pub for_baseline: bool,
+    /// With `for_gate`: the opcodes outside the hot region too.
+    pub all_opcodes: bool,
     pub for_diff: bool,
     /// What tells a binary's kernel to be that of a listing.
     pub code_hash: bool,
@@ -20,6 +22,7 @@ impl Needs<'_> {
     pub const NONE: Self = Self {
         for_gate: false,
         for_baseline: false,
+        all_opcodes: false,
         for_diff: false,
         code_hash: false,
         guesses: &|_| false,

@@ -9,7 +9,7 @@ use warpwave_findings::{DeviceFacts, KernelReport, RegionKind, Resources};
 use super::diagnostics::{diagnose_region, shape_caveat, waves_to_simulate};
 use super::needs::Needs;
 use super::priced_region::{Context, PricedRegion};
-use super::{digest, hot_region};
+use super::{digest, hot_region, race_check};
 use crate::execution::{RegionFinder, resolved};
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::Usage;
@@ -67,9 +67,13 @@ pub(crate) fn analyze(
         None => {}
     }
     diagnose_region(kernel, &region, model, &priced, &mut diagnostics);
+    let race_check = race_check::check(priced.context, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
     diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
-    digest.iter_mut().for_each(|digest| digest::name_instructions(digest, kernel, &diagnostics));
+    if let Some(digest) = &mut digest {
+        digest::name_instructions(digest, kernel, &diagnostics);
+        digest::sum_up_kernel(digest, priced.context, needs);
+    }
 
     let device = &machine.device;
     let mut report = KernelReport {
@@ -101,6 +105,7 @@ pub(crate) fn analyze(
         loops: finder.loops(),
         hot_region,
         wait_check,
+        race_check,
         advice: None,
         tricks: None,
         diagnostics,

@@ -64,13 +64,9 @@ fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -
             verb.ends_with('2') && verb != "condxchg32" || verb.ends_with("2st64") || mnemonic.name.contains("2addr");
         let stride = element * if verb.ends_with("st64") || mnemonic.name.contains("stride64") { 64 } else { 1 };
         // As if the two elements were adjacent, and ended where the later one does.
-        let first_of_pair = || {
-            operands
-                .modifier("offset0")
-                .max(operands.modifier("offset1"))
-                .map(|index| index.wrapping_mul(stride.into()).wrapping_sub(element.into()))
-        };
-        let offset = if is_pair { first_of_pair() } else { operands.modifier("offset") }.unwrap_or(0) as i32;
+        let [first, second] = ["offset0", "offset1"].map(|name| operands.modifier(name).unwrap_or(0));
+        let of_pair = first.max(second).wrapping_mul(stride.into()).wrapping_sub(element.into());
+        let offset = if is_pair { of_pair } else { operands.modifier("offset").unwrap_or(0) } as i32;
         let bytes = element * if is_pair { 2 } else { 1 };
         let is_plain = ["read", "load", "write", "store"]
             .iter()
@@ -86,7 +82,7 @@ fn add_shared(builder: &mut Builder, context: &Context, operation: &Operation) -
             layout: if !is_plain {
                 Layout::Atomic
             } else if is_pair {
-                Layout::Pair
+                Layout::Pair { gap: (first.abs_diff(second) as u32).wrapping_mul(stride.into()) }
             } else {
                 Layout::Lanes
             },

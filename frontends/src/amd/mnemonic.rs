@@ -90,6 +90,12 @@ fn is_type(word: &str) -> bool {
         && matches!(bits, "4" | "6" | "8" | "16" | "24" | "32" | "64" | "96" | "128" | "256" | "512")
 }
 
+/// RDNA's `buffer_gl0_inv` is left out, since it comes with every barrier.
+pub(super) fn is_untimed(mnemonic: &str) -> bool {
+    let starts = ["s_sleep", "s_dcache_wb", "buffer_wb", "buffer_inv", "buffer_gl1_inv", "global_wb"];
+    starts.iter().any(|start| mnemonic.to_ascii_lowercase().starts_with(start))
+}
+
 /// The family and the first word after it, and one more where that word is only a prefix.
 pub(super) fn in_brief(mnemonic: &str) -> &str {
     let words = if mnemonic.starts_with("v_pk_") || mnemonic.starts_with("v_dual_") { 3 } else { 2 };

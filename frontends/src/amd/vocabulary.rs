@@ -29,6 +29,7 @@ fn with(syntax: &'static Amd) -> Vocabulary {
         mnemonic: |text| split_word(text).0,
         opcode_names,
         in_brief: mnemonic::in_brief,
+        is_untimed: mnemonic::is_untimed,
         comparable: comparable::text,
         describe_product: |_, _, _| {},
     }

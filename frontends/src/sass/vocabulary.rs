@@ -37,6 +37,10 @@ const LATER: Vocabulary = Vocabulary {
     register_name,
     opcode_names: |text| vec![split_word(line::split_guard(text).1).0.to_ascii_lowercase()],
     in_brief: |mnemonic| mnemonic.split('.').next().unwrap_or_default(),
+    is_untimed: |mnemonic| {
+        let upper = mnemonic.to_ascii_uppercase();
+        upper.starts_with("NANOSLEEP") || upper.starts_with("MEMBAR") && !upper.contains(".CTA")
+    },
     comparable: comparable::text,
     describe_product: matrix::describe_product,
     mnemonic: |text| split_word(line::split_guard(text).1).0,

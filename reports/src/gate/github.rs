@@ -2,7 +2,7 @@
 
 use warpwave_gate::{Outcome, Verdict};
 
-use super::wording::{headline, label, sentence, title};
+use super::wording::{headline, label, place, sentence, title};
 
 pub fn annotations(verdict: &Verdict) -> String {
     let mut commands = Vec::new();
@@ -19,12 +19,14 @@ pub fn annotations(verdict: &Verdict) -> String {
         verdict.kernels.iter().flat_map(|kernel| kernel.findings.iter().map(move |it| (kernel, it)))
     {
         let level = if finding.outcome > Outcome::Pass { "error" } else { "notice" };
+        let (file, line) = place(kernel, finding);
+        let listing = finding.source.as_ref().map(|_| format!("{}:{}: ", kernel.file, finding.line));
         commands.push(command(
             level,
-            Some(&kernel.file),
-            Some(finding.line),
+            Some(file),
+            Some(line),
             &format!("{}: {}", label(finding), title(kernel)),
-            &sentence(finding),
+            &(listing.unwrap_or_default() + &sentence(finding)),
         ));
     }
     commands.extend(verdict.notes.iter().map(|note| command("notice", None, None, "warpwave", note)));

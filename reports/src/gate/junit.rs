@@ -1,5 +1,7 @@
 //! Writes the verdict as JUnit XML, with one test case for each kernel.
 
+use std::collections::HashMap;
+
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use warpwave_findings::demangled;
 use warpwave_gate::{Outcome, Verdict};
@@ -12,7 +14,7 @@ pub fn junit(verdict: &Verdict) -> String {
         status.set_message(message).set_description(description);
         status
     };
-    let mut suite = TestSuite::new("warpwave");
+    let (mut suite, mut seen) = (TestSuite::new("warpwave"), HashMap::new());
     for kernel in &verdict.kernels {
         let worst =
             kernel.findings.iter().find(|finding| finding.outcome == kernel.outcome).map_or("", |it| &it.message);
@@ -23,7 +25,10 @@ pub fn junit(verdict: &Verdict) -> String {
             Outcome::Pass => TestCaseStatus::success(),
             Outcome::Unchecked => TestCaseStatus::skipped(),
         };
-        let mut case = TestCase::new(demangled(&kernel.name), status);
+        // GitLab keeps only the first case of a name.
+        let name = demangled(&kernel.name);
+        let count = *seen.entry((name.clone(), &kernel.target)).and_modify(|count| *count += 1).or_insert(1);
+        let mut case = TestCase::new(if count == 1 { name } else { format!("{name} #{count}") }, status);
         case.set_classname(&*kernel.target).extra.insert("file".into(), kernel.file.as_str().into());
         if kernel.outcome == Outcome::Pass && !all.is_empty() {
             case.set_system_out(all);

@@ -18,7 +18,9 @@ pub fn assumptions(kernels: &[KernelReport]) -> String {
     if kernels.is_empty() {
         assumed
     } else {
-        format!("Figures with ~ are static estimates for the hot loop, on the device shown. {assumed}")
+        format!(
+            "Figures with ~ are static estimates for the hot loop, or for a launch where it has a time, on the device shown. {assumed}"
+        )
     }
 }
 
@@ -53,6 +55,8 @@ pub(super) fn headline(verdict: &Verdict) -> String {
 
 pub(super) fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
     let has_baseline = kernels.iter().any(|kernel| kernel.change.is_some());
+    let has_times = kernels.iter().any(|kernel| kernel.microseconds.is_some());
+    let time = |time: Option<f64>| time.map_or("-".into(), |time| format!("~{}", words::time(time)));
     let figure = |fraction: Option<f64>| match fraction {
         None => "-".into(),
         Some(0.0) => "0%".into(),
@@ -76,14 +80,17 @@ pub(super) fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
             data::word(kernel.change),
             figure(kernel.baseline_fma_utilization),
             figure(kernel.fma_utilization),
+            time(kernel.baseline_microseconds),
+            time(kernel.microseconds),
         ]
     };
-    let header = ["Kernel", "Target", "Device", "Result", "Change", "Baseline", "FMA utilization"].map(str::to_owned);
-    let shown = |cells: [String; 7]| {
+    let header = ["Kernel", "Target", "Device", "Result", "Change", "Baseline", "FMA utilization", "Baseline", "Time"]
+        .map(str::to_owned);
+    let shown = |cells: [String; 9]| {
         cells
             .into_iter()
             .enumerate()
-            .filter(|(column, _)| has_baseline || !(4..6).contains(column))
+            .filter(|(column, _)| (has_baseline || ![4, 5, 7].contains(column)) && (has_times || *column < 7))
             .map(|(_, cell)| cell)
             .collect()
     };
@@ -95,6 +102,11 @@ pub(super) fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
 
 pub(super) fn title(kernel: &KernelVerdict) -> String {
     format!("{} on {}", Names::default().shorten(&demangled(&kernel.name), LONGEST_TITLE), kernel.target)
+}
+
+/// The source line where it is known, since a pull request shows only what is on its own lines; else the listing's.
+pub(super) fn place<'v>(kernel: &'v KernelVerdict, finding: &'v Finding) -> (&'v str, u32) {
+    finding.source.as_ref().map_or((&kernel.file, finding.line), |source| (&source.file, source.line))
 }
 
 pub(super) fn label(finding: &Finding) -> &'static str {

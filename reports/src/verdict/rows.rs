@@ -20,6 +20,7 @@ pub(crate) fn rows(kernel: &KernelReport) -> Vec<Row> {
         Some(chain(region)),
         wait(region),
         wait_check(kernel),
+        race_check(kernel),
         Some(occupancy(kernel)),
     ];
     let first = [utilization(kernel), bound(region)]
@@ -187,6 +188,19 @@ fn wait_check(kernel: &KernelReport) -> Option<Row> {
         remark(check.idle_waits, Code::IdleWait, "for nothing"),
     ]);
     Some(("Wait check", if faults.is_empty() { "none missing".into() } else { faults }, detail))
+}
+
+fn race_check(kernel: &KernelReport) -> Option<Row> {
+    let check = kernel.race_check.as_ref()?;
+    let all = check.checked_accesses + check.unchecked_accesses;
+    let (figure, detail) = match (check.races, check.checked_accesses) {
+        (_, 0) => ("not made".into(), "it needs the block's shape, and addresses that do not depend on data".into()),
+        (races, checked) => (
+            if races == 0 { "none found".into() } else { count(races as f64, "race") },
+            format!("in {checked} of the kernel's {all} shared loads and stores"),
+        ),
+    };
+    Some(("Race check", figure, detail))
 }
 
 /// One row for each piece of advice.

@@ -7,6 +7,7 @@ mod assumptions;
 mod bottleneck;
 mod error;
 mod fit;
+mod gated;
 mod loads;
 mod phases;
 mod plan;
@@ -20,4 +21,5 @@ mod unit;
 
 pub use error::LaunchError;
 pub use fit::{Timed, fit, fitted_numbers};
+pub use gated::timing;
 pub use plan::{LaunchSettings, Plan};

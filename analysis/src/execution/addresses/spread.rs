@@ -31,7 +31,7 @@ pub(in crate::execution) fn over_banks(
     let (bytes, repeats) = match access.layout {
         Layout::Atomic => return None,
         Layout::Lanes => (u32::from(access.bytes), 1),
-        Layout::Pair => (u32::from(access.bytes) / 2, 2),
+        Layout::Pair { .. } => (u32::from(access.bytes) / 2, 2),
         Layout::Rows => {
             active = u64::MAX >> (64 - (ROWS as u32 * u32::from(access.bytes) / WORD).clamp(1, 32));
             (ROW_BYTES, 1)
