@@ -52,7 +52,11 @@ fn a_launch_that_one_side_lacks_is_not_passed() {
         2,
         &["from the old code"],
     );
-    assert_says(&scratch.run(&format!("check k.s --baseline b.json {LAUNCH},7")), 2, &["cannot be timed"]);
+    assert_says(
+        &scratch.run(&format!("check k.s --baseline b.json {}", LAUNCH.replace("ptr", "7"))),
+        2,
+        &["cannot be timed"],
+    );
 }
 
 #[test]
