@@ -104,6 +104,17 @@ impl Adviser<'_> {
         let (plural, name) = (if blocks == 1 { "" } else { "s" }, &rounds.unit_name);
         let action =
             format!("{blocks} block{plural} on {units} {name}s{fault}: split the work more finely or more evenly");
+        // Full rounds have been simulated already.
+        if blocks > slots && timing.atomic_cycles <= timing.profile.cycles {
+            let microseconds = rounded(timing.microseconds - timing.tail_cycles / timing.clock_mhz, 3);
+            return Some(LaunchAdvice {
+                kind: AdviceKind::FillTheDevice,
+                action,
+                lines: Vec::new(),
+                source: None,
+                microseconds,
+            });
+        }
         Some(self.of_launch(
             AdviceKind::FillTheDevice,
             Conditions { is_balanced: true, ..self.workload.conditions() },
@@ -113,6 +124,8 @@ impl Adviser<'_> {
 
     fn add_waves(&self) -> Option<LaunchAdvice> {
         let (plan, limits) = (self.workload.plan, &self.machine.model.residency);
+        // A block with roles is built to hide its own waits, and fills shared memory to that end.
+        plan.rehearsals.is_empty().then_some(())?;
         let (now, waves) = (plan.rounds.resident_blocks, plan.block_waves() as u64);
         let resident =
             (2 * now).min(u64::from(limits.max_waves.get()) * plan.simds as u64 / waves).min(limits.max_groups.into());

@@ -13,7 +13,7 @@ use crate::random::scrambled;
 const STEPS_FOR_KNOTS: usize = 1_500_000;
 const MOST_BLOCKS: usize = 64;
 /// Scattered blocks are then held to what the knots say of them, within a share of the most work.
-const STEPS_FOR_CHECKS: usize = 150_000;
+const STEPS_FOR_CHECKS: usize = 50_000;
 const MOST_CHECKS: u64 = 64;
 const MISFIT: f64 = 0.08;
 const MOST_STRATA: u64 = 2048;

@@ -12,7 +12,7 @@ use crate::execution::blocks::{Executor, Fault};
 use crate::execution::grid::{GridSample, Offsets, Shift};
 
 const MOST_BLOCKS: u64 = 32_000;
-const MOST_TOUCHES: f64 = 400_000.0;
+const MOST_TOUCHES: f64 = 160_000.0;
 /// Primes, so that the sectors which are followed keep step with no stride.
 const SPACINGS: [i64; 9] = [1, 13, 31, 61, 127, 251, 509, 1021, 2039];
 /// A cache still holds so many of them.
