@@ -53,7 +53,7 @@ fn a_launch_that_one_side_lacks_is_not_passed() {
         &["from the old code"],
     );
     assert_says(
-        &scratch.run(&format!("check k.s --baseline b.json {}", LAUNCH.replace("ptr", "7"))),
+        &scratch.run(&format!("check k.s --baseline b.json {}", LAUNCH.replace("ptr", "i64:0"))),
         2,
         &["cannot be timed"],
     );
