@@ -114,3 +114,22 @@ fn a_cubin_gives_the_jump_tables_that_its_dump_lacks() {
         assert_eq!(run.json()["launches"][0]["flops"].as_f64(), Some(f64::from(64 * products)), "case {index}");
     }
 }
+
+#[test]
+#[ignore = "needs LLVM"]
+fn a_code_object_has_the_float_modes_of_its_assembly() {
+    let scratch = with_sources();
+    for target in ["gfx803", "gfx942", "gfx1100", "gfx1201"] {
+        let object = "--no-gpu-bundle-output -o";
+        for output in
+            ["-S -o a.s".into(), format!("{object} a.co"), format!("-fgpu-flush-denormals-to-zero {object} b.co")]
+        {
+            tool(
+                &scratch.path(""),
+                &format!("{HIP} -fno-gpu-flush-denormals-to-zero --offload-arch={target} a.cu {output}"),
+            );
+        }
+        let differs = |files| scratch.run(&format!("diff {files}")).out.contains("different float modes");
+        assert_eq!([differs("a.s a.co"), differs("a.co b.co")], [false, true], "{target}");
+    }
+}
