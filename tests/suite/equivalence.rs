@@ -238,3 +238,12 @@ fn diff_gives_the_verdict_and_minds_the_header() {
     );
     assert_eq!(verdicts(&old.replace("s_waitcnt vmcnt(0)", "s_nop 0")), Some(false));
 }
+
+#[test]
+fn a_branch_is_the_same_by_its_label_and_by_its_address() {
+    let [dump, labelled] = ["cuobjdump", "nvdisasm"].map(|dialect| corpus(&format!("sgemm.sm_86.{dialect}.txt")));
+    let run = run_in(root(), &format!("diff {} {} --format json", dump.display(), labelled.display()));
+    let verdicts =
+        Vec::from_iter(run.json()["kernels"].as_array().unwrap().iter().map(|it| it["equivalent"].as_bool()));
+    assert_eq!(verdicts, [Some(true); 3]);
+}

@@ -52,7 +52,9 @@ impl Syntax for Sass {
 
     fn operations(&self, instruction: &Instruction) -> Vec<Operation> {
         let text = instruction.text.to_ascii_lowercase().replace(KEEP, "").to_ascii_uppercase();
-        let symbols = operations::symbols(split_guard(&instruction.text).1);
+        // A label is one dialect's way to give an address, and the flow says where it leads.
+        let is_local = instruction.class == Class::Branch && instruction.flow != Flow::Call(None);
+        let symbols = if is_local { String::new() } else { operations::symbols(split_guard(&instruction.text).1) };
         vec![with_algebra(instruction, &text).filter(|_| symbols.is_empty()).unwrap_or_else(|| {
             let mut whole = operations::whole(instruction, name(instruction, &text) + &symbols);
             let (mnemonic, operands) = parts(&text);
