@@ -173,13 +173,19 @@ def judge(sample: Sample, folder: Path, tally: Counter[str]) -> Iterator[str]:
         yield f"report exits with {report.returncode}: {report.stderr}"
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def sampling_parser(description: str | None, kernels: int, kernels_help: str, kept: str) -> argparse.ArgumentParser:
+    """Has the options that choose a sample of the libraries."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--cublas", type=Path, help="libcublasLt.so.12, from the wheel nvidia-cublas-cu12")
     parser.add_argument("--rocblas", type=Path, help="a folder with TensileLibrary_*.co, from Debian's librocblas0")
-    parser.add_argument("--kernels", type=int, default=150, help="for each target")
+    parser.add_argument("--kernels", type=int, default=kernels, help=kernels_help)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep", type=Path, help="a folder for the dumps and reports, which later runs reuse")
+    parser.add_argument("--keep", type=Path, help=f"a folder for the {kept}, which later runs reuse")
+    return parser
+
+
+def main() -> int:
+    parser = sampling_parser(__doc__, 150, "for each target", "dumps and reports")
     options = parser.parse_args()
     if not (options.cublas or options.rocblas):
         parser.error("give --cublas, --rocblas or both")

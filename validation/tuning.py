@@ -6,7 +6,6 @@ equivalent code. It needs
 warpwave, cuobjdump and LLVM 22 on PATH.
 """
 
-import argparse
 import json
 import random
 import re
@@ -20,7 +19,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median, quantiles
 
-from libraries import ALARMS, output_of
+from libraries import ALARMS, output_of, sampling_parser
 
 CORPUS = Path(__file__).resolve().parent.parent / "tests/corpus/listings"
 NVIDIA_TARGETS = ["sm_50", "sm_70", "sm_80", "sm_86", "sm_90"]
@@ -104,13 +103,7 @@ def tune(listing: Path, target: str, tuned: Path, tally: Tally) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cublas", type=Path, help="libcublasLt.so.12, from the wheel nvidia-cublas-cu12")
-    parser.add_argument("--rocblas", type=Path, help="a folder with TensileLibrary_*.co, from Debian's librocblas0")
-    parser.add_argument("--kernels", type=int, default=20, help="for each of five targets of a library")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep", type=Path, help="a folder for the dumps, which later runs reuse")
-    options = parser.parse_args()
+    options = sampling_parser(__doc__, 20, "for each of five targets of a library", "dumps").parse_args()
     faults = 0
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
