@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use warpwave_analysis::{LaunchSettings, Needs, Selection, Settings, add_guesses, timing};
+use warpwave_findings::evidence::Timing;
 use warpwave_findings::{BlockSize, KernelReport};
 use warpwave_frontends::{Listing, Surroundings};
 use warpwave_gate::{Entries, Launch, Pattern, Spellings, first_few};
@@ -151,14 +152,20 @@ impl Analyzer {
             let decode = |lanes| listing.decode(&section.clone().with_wave_size(lanes), target.instruction_set);
             let mut kernel = decode(settings.wave_size);
             kernel.diagnostics.extend(caveat);
-            let mut report = warpwave_analysis::analyze(&kernel, file, &target.machine, &settings, request.needs);
             let machines = Vec::from_iter([&target.machine].into_iter().chain(&target.other_machines));
+            let mut timings = Vec::new();
+            for (settings, launch) in self.launches_of(&section.name, &target.machine.model.target, &settings) {
+                let on = |machine: &&_| timing(&kernel, file, machine, &settings, &launch);
+                timings.extend(machines.iter().filter(|_| request.needs.for_gate).map(on));
+            }
+            let is_timed = |it: &Timing| it.result.as_ref().is_ok_and(|time| time.guessed_ways.is_empty());
+            let needs = match !timings.is_empty() && timings.iter().all(is_timed) {
+                true => Needs { job: &|_| false, ..request.needs },
+                false => request.needs,
+            };
+            let mut report = warpwave_analysis::analyze(&kernel, file, &target.machine, &settings, needs);
             if let Some(digest) = report.as_mut().and_then(|report| report.evidence.digest.as_mut()) {
-                for (settings, launch) in self.launches_of(&section.name, &target.machine.model.target, &settings) {
-                    digest
-                        .timings
-                        .extend(machines.iter().map(|machine| timing(&kernel, file, machine, &settings, &launch)));
-                }
+                digest.timings = timings;
             }
             if let Some(report) = report.as_mut().filter(|report| (request.needs.guesses)(report)) {
                 let is_assumed = kernel.diagnostics.iter().any(|it| it.code == Code::AssumedWaveSize);

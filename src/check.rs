@@ -107,6 +107,7 @@ impl Session {
             for_baseline: baseline.is_some(),
             all_opcodes: policy.counts_all_opcodes(),
             guesses: &|kernel| limits.needs_guesses(kernel),
+            job: &|kernel| limits.needs_times(kernel),
             advice: &|kernel| limits.may_fail_on_speed(kernel),
             ..Needs::NONE
         };

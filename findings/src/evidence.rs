@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_ir::{Category, Class, InstructionId, Kernel, Source};
 
+use crate::job::{ExplainedJob, Job};
 use crate::launch::LaunchReport;
 use crate::timing::Cause;
 
@@ -36,12 +37,14 @@ pub struct Digest {
     pub stretches: Vec<Stretch>,
     /// A line for each kind of instruction, with the names that an opcode pattern can know it by, in lower case.
     pub opcodes: String,
-    /// The line that loses most to each cause.
+    /// For each cause, the line that is most to blame.
     pub costliest: Vec<Loss>,
     /// By line, the mnemonics that diagnostics are about.
     pub diagnosed: BTreeMap<u32, String>,
     /// Empty where no fact is open, or none can change the verdict.
     pub guesses: Vec<Guess>,
+    /// Where a baseline needs it, and no launch is given or data decides its course.
+    pub job: Option<ExplainedJob>,
     /// Each launch that is given, on each plausible device.
     pub timings: Vec<Timing>,
     /// The whole kernel's opcodes, where a rule counts them.
@@ -74,6 +77,25 @@ pub struct LaunchTime {
     /// The lines of the loops and branches, and of the accesses, whose cost data could raise.
     pub guessed_ways: Vec<u32>,
     pub guessed_addresses: Vec<u32>,
+    pub scatter: Option<Scatter>,
+    /// For each cause: all its cycles, and the instruction that is most to blame.
+    pub losses: Vec<Loss>,
+}
+
+/// The accesses that use at most half of the sectors that they touch.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scatter {
+    /// Of all the sectors that the kernel touches.
+    pub share: f64,
+    /// Those of the worst.
+    pub line: u32,
+    pub source: Option<Source>,
+}
+
+impl Scatter {
+    pub fn at(kernel: &Kernel, id: InstructionId, share: f64) -> Self {
+        Self { share, line: kernel[id].line, source: kernel.sources.at(id) }
+    }
 }
 
 /// Instructions that are alike, on lines in a row.
@@ -106,6 +128,13 @@ pub struct Loss {
 }
 
 impl Digest {
+    /// In the launch that has most.
+    pub fn scatter(&self) -> Option<&Scatter> {
+        let of_launches = self.timings.iter().filter_map(|it| it.result.as_ref().ok()?.scatter.as_ref());
+        let of_job = self.job.iter().filter(|_| self.timings.is_empty()).flat_map(|job| &job.scatter);
+        of_launches.chain(of_job).max_by(|a, b| a.share.total_cmp(&b.share))
+    }
+
     pub fn opcodes(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
         self.opcodes.split('\n').map(|names| names.split(' '))
     }
@@ -126,7 +155,8 @@ words! {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Guess {
     pub values: BTreeMap<Fact, Value>,
-    pub speed: Speed,
+    pub fma_utilization: Option<f64>,
+    pub job: Option<Job>,
     pub waves_per_simd: f64,
     pub vector_registers: u32,
     pub shared_conflict: Option<u32>,
@@ -138,15 +168,6 @@ pub struct Value {
     pub text: String,
     /// Equal for the guesses on two versions of a kernel that belong together.
     pub key: String,
-}
-
-/// Of one iteration of the hot region.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Speed {
-    pub fma_utilization: Option<f64>,
-    pub cycles: f64,
-    pub flops: u64,
-    pub global_bytes: Option<u64>,
 }
 
 #[derive(Clone, Debug)]

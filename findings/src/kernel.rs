@@ -6,7 +6,7 @@ use warpwave_ir::{Diagnostic, Severity};
 
 use crate::advice::Advice;
 use crate::detail::Detail;
-use crate::evidence::{Evidence, Guess, Speed};
+use crate::evidence::{Evidence, Guess};
 use crate::gemm::Trick;
 use crate::region::{HotRegion, Spills};
 
@@ -164,12 +164,8 @@ impl KernelReport {
         let hot = &self.hot_region;
         Guess {
             values: Default::default(),
-            speed: Speed {
-                fma_utilization: hot.fma_utilization,
-                cycles: hot.cycles,
-                flops: hot.flops,
-                global_bytes: hot.global_memory.traffic.bytes,
-            },
+            fma_utilization: hot.fma_utilization,
+            job: self.evidence.digest.as_ref().and_then(|digest| Some(digest.job.as_ref()?.job.clone())),
             waves_per_simd: self.occupancy.waves_per_simd,
             vector_registers: self.resources.vector_registers,
             shared_conflict: hot.shared_memory.worst_conflict,

@@ -26,6 +26,8 @@ mod detail;
 pub mod evidence;
 mod figures;
 mod gemm;
+#[doc(hidden)]
+pub mod job;
 mod kernel;
 mod launch;
 mod names;

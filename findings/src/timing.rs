@@ -142,6 +142,25 @@ impl std::fmt::Display for Cause {
     }
 }
 
+impl Bottleneck {
+    /// The part of a cycle budget that has its name.
+    pub fn cause(self) -> Option<Cause> {
+        use Bottleneck::*;
+        Some(match self {
+            OtherWork => Cause::OtherWork,
+            BankConflicts => Cause::BankConflicts,
+            Dependences => Cause::Dependences,
+            SharedBandwidth | SharedLatency => Cause::SharedMemory,
+            L1Bandwidth | L2Bandwidth | LastLevelBandwidth | DramBandwidth | CopyBandwidth | GlobalLatency
+            | Atomics => Cause::GlobalMemory,
+            ConstantMemory => Cause::ConstantMemory,
+            Barriers => Cause::Barriers,
+            Branches => Cause::Branches,
+            FmaPipe | Grid | BlockStarts | LaunchCost => return None,
+        })
+    }
+}
+
 impl std::fmt::Display for Bottleneck {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.pad(match self {

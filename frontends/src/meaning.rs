@@ -1,6 +1,6 @@
 //! Writes down what an instruction computes. Each method adds the steps that it needs, and returns their value.
 
-use warpwave_ir::{Comparison, Computation, Exchange, Operator, Register, Term};
+use warpwave_ir::{Comparison, Computation, Effect, Exchange, Operator, Register, Term};
 
 /// A 64-bit number, low half first.
 pub(crate) type Pair = [Term; 2];
@@ -48,6 +48,14 @@ impl Meaning<'_> {
             _ => self.0.push(Computation { operator, terms, result: None }),
         }
         u8::try_from(self.0.len() - 1).map_or(Term::Unknown, Term::Step)
+    }
+
+    /// That of an asynchronous copy to the sum of these.
+    pub fn fills(&mut self, base: Term, offset: u32) -> Effect {
+        match self.step(Operator::Add, [base, Term::Constant(offset), Term::ZERO]) {
+            Term::Step(step) => Effect::Fills(step),
+            _ => Effect::None,
+        }
     }
 
     pub fn unary(&mut self, operator: Operator, a: Term) -> Term {

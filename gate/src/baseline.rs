@@ -8,10 +8,12 @@ use warpwave_ir::{DataType, Unit};
 
 use super::Problem;
 use super::launch_times::{RecordedLaunch, timed};
-use warpwave_findings::evidence::{Fact, Guess, Speed, Value};
+use warpwave_findings::evidence::{Fact, Guess, Value};
+use warpwave_findings::job::{BySize, Job};
 use warpwave_findings::{Cause, KernelReport, WaitFacts, rounded};
 
-const VERSION: u32 = 1;
+/// The first lacks only fields that may be left out: those from `job` on.
+const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Baseline {
@@ -24,11 +26,14 @@ pub struct Baseline {
 pub(super) struct Entry {
     pub name: String,
     pub target: String,
-    /// Where one file has different kernels of this name and target: how many come before this one.
+    /// Tells apart the different kernels of this name and target.
     #[serde(default, skip_serializing_if = "is_first")]
     pub variant: usize,
-    #[serde(flatten)]
-    pub speed: Speed,
+    /// The fields up to `waits` are for one iteration of the hot region, and only explain a verdict.
+    pub fma_utilization: Option<f64>,
+    pub cycles: f64,
+    pub flops: u64,
+    pub global_bytes: Option<u64>,
     /// Null where the hot region has no multiply-adds.
     pub work: Option<MainWork>,
     pub instructions: u64,
@@ -51,7 +56,16 @@ pub(super) struct Entry {
     pub code: String,
     /// The version of warpwave, a hash of the model's numbers, and the options.
     pub made_with: BTreeMap<String, String>,
-    /// Where facts were open: the speed under each of their plausible values.
+    /// The time of the whole kernel, where no launch was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<Job>,
+    /// The shares of that time which each of the costliest mnemonics causes.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub shares: BTreeMap<String, BySize>,
+    /// The share of all sectors that go to accesses which use at most half of theirs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scattered: Option<f64>,
+    /// Where facts were open: the job under each of their plausible values.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub guesses: Vec<RecordedGuess>,
     /// The predicted time of each launch on each plausible device.
@@ -66,8 +80,8 @@ pub(super) struct Entry {
 pub(super) struct RecordedGuess {
     /// An amount is the `least` or the `most` that it can be, and a device is its id and the hash of its model.
     pub with: BTreeMap<Fact, String>,
-    #[serde(flatten)]
-    pub speed: Speed,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<Job>,
 }
 
 /// What a run changes in a baseline, which another run may have changed meanwhile.
@@ -89,7 +103,7 @@ impl Entry {
 
     /// The report needs its digest.
     pub fn of(kernel: &KernelReport) -> Self {
-        let region = &kernel.hot_region;
+        let (region, job) = (&kernel.hot_region, kernel.evidence.digest.as_ref().and_then(|it| it.job.as_ref()));
         let mut waits = BTreeMap::new();
         region.chains.waits.iter().for_each(|wait| *waits.entry(wait_kind(wait)).or_default() += wait.exposed_cycles);
         waits.retain(|_, exposed| *exposed > 0);
@@ -100,7 +114,10 @@ impl Entry {
             name: kernel.name.clone(),
             target: kernel.target.clone(),
             variant: 0,
-            speed: stored(kernel.as_guess().speed),
+            fma_utilization: region.fma_utilization.map(|own| rounded(own, if own < 0.1 { 6 } else { 4 })),
+            cycles: region.cycles,
+            flops: region.flops,
+            global_bytes: region.global_memory.traffic.bytes,
             work: region.work.first().map(|main| MainWork { unit: main.unit, data_type: main.data_type }),
             instructions: region.instructions,
             fma_instructions: region.fma_instructions,
@@ -128,6 +145,9 @@ impl Entry {
             waits,
             code: hex(kernel.evidence.digest.as_ref().map_or(0, |digest| digest.fingerprint)),
             made_with,
+            scattered: kernel.evidence.digest.as_ref().and_then(|it| it.scatter()).map(|it| rounded(it.share, 2)),
+            job: job.map(|it| it.job.clone()),
+            shares: job.iter().flat_map(|it| &it.culprits).map(|it| (it.mnemonic.clone(), it.shares)).collect(),
             guesses: kernel.evidence.digest.iter().flat_map(|digest| &digest.guesses).map(RecordedGuess::of).collect(),
             launches: timed(kernel).map(RecordedLaunch::of).collect(),
             untimed: kernel
@@ -172,7 +192,7 @@ impl RecordedGuess {
             _ => value.key.clone(),
         };
         let with = guess.values.iter().map(|(&fact, value)| (fact, key(fact, value))).collect();
-        Self { with, speed: stored(guess.speed) }
+        Self { with, job: guess.job.clone() }
     }
 }
 
@@ -181,9 +201,9 @@ pub(super) fn device_key(id: &str, model: &str) -> String {
     format!("{id} {model}")
 }
 
-fn stored(speed: Speed) -> Speed {
-    let fma_utilization = speed.fma_utilization.map(|fraction| rounded(fraction, if fraction < 0.1 { 6 } else { 4 }));
-    Speed { fma_utilization, ..speed }
+/// The values that a fact has in these.
+pub(super) fn keys(guesses: &[RecordedGuess], fact: Fact) -> BTreeSet<&String> {
+    guesses.iter().filter_map(|guess| guess.with.get(&fact)).collect()
 }
 
 fn is_first(variant: &usize) -> bool {
@@ -228,12 +248,12 @@ impl Baseline {
             problem(Some(error.line().max(1) as u32), message)
         };
         match serde_json::from_str::<Header>(text).map_err(damaged)?.schema_version {
-            VERSION => {}
+            1..=VERSION => {}
             other => {
                 return Err(problem(
                     None,
                     format!(
-                        "this baseline has format version {other}, and this warpwave reads {VERSION}; upgrade warpwave"
+                        "this baseline has format version {other}, and this warpwave reads up to {VERSION}; upgrade warpwave"
                     ),
                 ));
             }
@@ -257,17 +277,16 @@ impl Baseline {
         let removed = update.removed.iter().map(|(name, target)| (name.as_str(), target.as_str()));
         let replaced: BTreeSet<_> = update.entries.iter().map(Entry::key).chain(removed).collect();
         self.kernels.retain(|entry| !replaced.contains(&entry.key()));
-        Self::new([self.kernels, update.entries.clone()].concat())
-    }
-
-    /// For the different kernels of one name and target, in their order: the entry to compare each with, and the
-    /// entries that are left over. The same code is paired first, and then the rest in order.
-    pub(super) fn pair(&self, new: &[&Entry]) -> (Vec<Option<&Entry>>, Vec<&Entry>) {
-        let old = self.variants(new[0]);
-        let mut changed = old.iter().filter(|old| new.iter().all(|new| new.code != old.code));
-        let partner =
-            |new: &&Entry| old.iter().find(|old| old.code == new.code).or_else(|| changed.next()).or(old.last());
-        (new.iter().map(partner).collect(), changed.collect())
+        // Files come and go, so variants are numbered by what they are.
+        let mut entries = update.entries.clone();
+        entries.sort_by(|a, b| {
+            (a.key(), a.flops, a.shared_bytes, &a.code).cmp(&(b.key(), b.flops, b.shared_bytes, &b.code))
+        });
+        entries.dedup_by(|a, b| (a.key(), &a.code) == (b.key(), &b.code));
+        for namesakes in entries.chunk_by_mut(|a, b| a.key() == b.key()) {
+            namesakes.iter_mut().enumerate().for_each(|(variant, entry)| entry.variant = variant);
+        }
+        Self::new([self.kernels, entries].concat())
     }
 
     pub(super) fn variants(&self, of: &Entry) -> &[Entry] {

@@ -5,13 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use warpwave_ir::{Code, Source, printable};
 
 use super::baseline::Entry;
-use super::comparison::change_in_speed;
 use super::policy::Rule;
 use super::{
     Baseline, Change, Check, Finding, Gate, KernelVerdict, Limits, Outcome, Problem, Remedy, Update, Verdict,
-    agreement, launch_times, renames, rules, soundness, waivers,
+    agreement, job_times, launch_times, renames, rules, soundness, variants, waivers,
 };
-use warpwave_findings::KernelReport;
+use warpwave_findings::{KernelReport, rounded};
 
 impl Limits<'_> {
     /// Whether a kernel's verdict may have to say why it is slow, and so has a use for advice.
@@ -19,23 +18,31 @@ impl Limits<'_> {
         let floors = self.rules_for(kernel).into_iter().filter_map(|rule| rule.min_fma_utilization).chain(self.floor);
         let is_hurt = |(_, baseline): (_, &Baseline)| {
             let new = Entry::of(kernel);
-            baseline.variants(&new).iter().any(|old| change_in_speed(old, &new, self.policy.max_drop()) == Change::Hurt)
+            baseline
+                .variants(&new)
+                .iter()
+                .any(|old| job_times::shown(old, &new).is_some_and(|rise| rise > self.max_rise_with_no_launch()))
         };
         { floors }.any(|least| kernel.hot_region.fma_utilization.is_some_and(|own| own < least.fraction()))
             || self.baseline.is_some_and(is_hurt)
     }
 
-    /// Guesses take many more simulations, and unchanged code is no slower than its baseline under any of them.
-    pub fn needs_guesses(&self, kernel: &KernelReport) -> bool {
+    /// Unchanged code is no slower than its baseline.
+    pub fn needs_times(&self, kernel: &KernelReport) -> bool {
         let has_changed = |(_, baseline): (_, &Baseline)| {
             let new = Entry::of(kernel);
             let old = baseline.variants(&new);
-            !old.is_empty() && old.iter().all(|old| old.code != new.code || old.launches != new.launches)
+            let has_other_launches = |old: &Entry| !new.launches.is_empty() && old.launches != new.launches;
+            !old.is_empty() && old.iter().all(|old| old.code != new.code || has_other_launches(old))
         };
-        self.updates_baseline
+        self.updates_baseline || self.baseline.is_some_and(has_changed)
+    }
+
+    /// Guesses take many more simulations.
+    pub fn needs_guesses(&self, kernel: &KernelReport) -> bool {
+        self.needs_times(kernel)
             || self.floor.is_some()
             || self.rules_for(kernel).into_iter().any(Rule::depends_on_guesses)
-            || self.baseline.is_some_and(has_changed)
     }
 
     fn rules_for(&self, kernel: &KernelReport) -> Vec<&Rule> {
@@ -43,27 +50,20 @@ impl Limits<'_> {
     }
 }
 
-/// What a kernel is compared with.
-enum Counterpart<'a> {
-    None,
-    Entry(&'a Entry),
-    /// An earlier kernel of another file has the same name and target, and other code.
-    Ambiguous(&'a KernelReport),
-}
-
 impl<'a> Gate<'a> {
     /// The reports need their digest. `problems` are the inputs that could not be read. Also returns what to change in
     /// the baseline, if that is wanted and every kernel is right and beyond doubt.
     pub fn judge(&self, kernels: &'a [KernelReport], mut problems: Vec<Problem>) -> (Verdict, Option<Update>) {
         let mut entries: Vec<_> = kernels.iter().map(Entry::of).collect();
-        let (mut counterparts, mut lost) = self.pair(kernels, &mut entries);
+        let (mut counterparts, left_over) = self.pair(&entries);
+        let (mut lost, in_other_files): (Vec<_>, Vec<_>) = left_over.into_iter().partition(|it| self.is_selected(it));
         let present: BTreeSet<_> = entries.iter().map(Entry::key).collect();
         let recorded = self.limits.baseline.iter().flat_map(|(_, baseline)| &baseline.kernels);
         let (mut missing, unselected): (Vec<_>, Vec<_>) =
             recorded.filter(|it| !present.contains(&it.key())).partition(|entry| self.is_selected(entry));
-        let new = entries.iter().enumerate().filter(|(index, _)| matches!(counterparts[*index], Counterpart::None));
+        let new = entries.iter().enumerate().filter(|(index, _)| counterparts[*index].is_none());
         let renamed = renames::pair(new, &mut missing);
-        renamed.iter().for_each(|&(index, old)| counterparts[index] = Counterpart::Entry(old));
+        renamed.iter().for_each(|&(index, old)| counterparts[index] = Some(old));
         lost.extend(missing);
 
         let mut used_waivers = BTreeSet::new();
@@ -104,39 +104,28 @@ impl<'a> Gate<'a> {
         let outcome = if problems.is_empty() { worst } else { Outcome::CannotTell };
         let mut verdict = Verdict { outcome, kernels: verdicts, problems, notes, assumptions: String::new() };
         lost.extend(renamed.iter().map(|(_, old)| *old));
-        let update = self.review_baseline(&mut verdict, entries, &lost, unselected.len());
+        entries.extend(in_other_files.iter().map(|&entry| entry.clone()));
+        let update = self.review_baseline(&mut verdict, entries, &lost, unselected.len() + in_other_files.len());
         (verdict, update)
     }
 
-    /// Numbers the variants among the entries. Returns each kernel's counterpart, and the variants that are gone.
-    fn pair(&self, kernels: &'a [KernelReport], entries: &mut [Entry]) -> (Vec<Counterpart<'a>>, Vec<&'a Entry>) {
-        let (mut counterparts, mut lost) = (Vec::from_iter(kernels.iter().map(|_| Counterpart::None)), Vec::new());
-        let Some((_, baseline)) = self.limits.baseline else { return (counterparts, lost) };
-        let mut namesakes: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        kernels
-            .iter()
-            .enumerate()
-            .for_each(|(index, it)| namesakes.entry((&it.name, &it.target)).or_default().push(index));
-        for group in namesakes.values() {
-            // A library compiles some kernels more than once. Their order in one file tells them apart.
-            let (first, mut variants, mut numbered) = (&kernels[group[0]], Vec::<usize>::new(), Vec::new());
-            for &index in group {
-                let known = variants.iter().position(|&other| entries[other].code == entries[index].code);
-                if known.is_none() && kernels[index].file != first.file {
-                    counterparts[index] = Counterpart::Ambiguous(first);
-                    continue;
-                }
-                entries[index].variant = known.unwrap_or(variants.len());
-                variants.extend(known.is_none().then_some(index));
-                numbered.push(index);
-            }
-            let (partners, left_over) = baseline.pair(&Vec::from_iter(variants.iter().map(|&index| &entries[index])));
-            for index in numbered {
-                counterparts[index] = partners[entries[index].variant].map_or(Counterpart::None, Counterpart::Entry);
-            }
-            lost.extend(left_over);
+    /// Returns the entry that each is compared with, and the variants that are gone.
+    fn pair(&self, entries: &[Entry]) -> (Vec<Option<&'a Entry>>, Vec<&'a Entry>) {
+        let (mut counterparts, mut gone) = (vec![None; entries.len()], Vec::new());
+        let Some((_, baseline)) = self.limits.baseline else { return (counterparts, gone) };
+        let mut namesakes = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+        for (index, entry) in entries.iter().enumerate() {
+            namesakes.entry(entry.key()).or_default().entry(&entry.code).or_default().push(index);
         }
-        (counterparts, lost)
+        for by_code in namesakes.values() {
+            let new = Vec::from_iter(by_code.values().map(|copies| &entries[copies[0]]));
+            let (partners, left_over) = variants::pair(baseline.variants(new[0]), &new);
+            for (copies, partner) in by_code.values().zip(partners) {
+                copies.iter().for_each(|&index| counterparts[index] = partner);
+            }
+            gone.extend(left_over);
+        }
+        (counterparts, gone)
     }
 
     fn is_selected(&self, entry: &Entry) -> bool {
@@ -148,7 +137,7 @@ impl<'a> Gate<'a> {
         &self,
         kernel: &KernelReport,
         entry: &Entry,
-        counterpart: Counterpart,
+        counterpart: Option<&Entry>,
         used_waivers: &mut BTreeSet<usize>,
     ) -> KernelVerdict {
         let Limits { policy, floor, baseline, .. } = self.limits;
@@ -167,18 +156,8 @@ impl<'a> Gate<'a> {
         }
         findings.extend(floor.iter().flat_map(|&floor| rules::apply(&Rule::floor(floor), kernel)));
 
-        let old = if let Counterpart::Entry(old) = counterpart { Some(old.migrated_for(kernel)) } else { None };
-        let (mut change, finding) = match (&old, counterpart) {
-            (Some(old), _) => self.compare(old, entry, kernel),
-            (_, Counterpart::Ambiguous(first)) => {
-                let message = format!(
-                    "another kernel has this name and target, at {}:{}; a baseline cannot tell them apart, so check them in separate runs",
-                    first.file, first.line
-                );
-                (Change::Incomparable, Some(Finding::new(Check::Doubt, Outcome::CannotTell, kernel.line, message)))
-            }
-            _ => (Change::New, None),
-        };
+        let old = counterpart.map(|old| old.migrated_for(kernel));
+        let (mut change, finding) = old.as_ref().map_or((Change::New, None), |old| self.compare(old, entry, kernel));
         findings.extend(finding);
         if can_waive {
             used_waivers.extend(waivers::apply(policy, &kernel.name, &kernel.target, &mut findings));
@@ -195,6 +174,9 @@ impl<'a> Gate<'a> {
             finding.source = source_of(kernel, finding.line);
         }
         let (baseline_microseconds, microseconds) = launch_times::shown(old.as_ref(), entry);
+        let of_launch = baseline_microseconds.zip(microseconds).map(|(before, now)| now / before - 1.0);
+        let of_job = |old: &Entry| if old.code == entry.code { Some(0.0) } else { job_times::shown(old, entry) };
+        let time_change = of_launch.or(old.as_ref().and_then(of_job)).filter(|_| change != Change::Incomparable);
         let unless_found = if is_checked { Outcome::Pass } else { Outcome::Unchecked };
         KernelVerdict {
             name: kernel.name.clone(),
@@ -207,11 +189,12 @@ impl<'a> Gate<'a> {
             fma_utilization: kernel.hot_region.fma_utilization,
             lowest_fma_utilization: agreement::guesses_of(kernel)
                 .iter()
-                .filter_map(|it| it.speed.fma_utilization)
+                .filter_map(|it| it.fma_utilization)
                 .reduce(f64::min),
-            baseline_fma_utilization: old.and_then(|old| old.speed.fma_utilization),
+            baseline_fma_utilization: old.and_then(|old| old.fma_utilization),
             microseconds,
             baseline_microseconds,
+            time_change: time_change.map(|rise| rounded(rise, 4)),
             findings,
         }
     }
@@ -231,9 +214,10 @@ impl<'a> Gate<'a> {
             change: Some(Change::Lost),
             fma_utilization: None,
             lowest_fma_utilization: None,
-            baseline_fma_utilization: entry.speed.fma_utilization,
+            baseline_fma_utilization: entry.fma_utilization,
             microseconds: None,
             baseline_microseconds: None,
+            time_change: None,
             findings: findings.into(),
         }
     }

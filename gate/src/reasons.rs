@@ -71,23 +71,26 @@ pub(super) fn for_low_occupancy(kernel: &KernelReport) -> Option<String> {
     })
 }
 
-/// The likely causes first, then where the cycles went.
-pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) -> Vec<String> {
-    let mut reasons = Vec::new();
+/// The likely causes first, then where the hot region's cycles went, if it has the line that is most to blame.
+pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport, blamed: u32) -> Vec<String> {
+    let mut reasons = Vec::from_iter(lost_waves(old, new, kernel));
+    if !(kernel.hot_region.first_line..=kernel.hot_region.last_line).contains(&blamed) {
+        return reasons;
+    }
     let mut add = |applies: bool, reason: &dyn Fn() -> String| reasons.extend(applies.then(reason));
     let at = |test: fn(&Stretch) -> bool| places(kernel, test).map(|at| format!(", at {at}")).unwrap_or_default();
     let name = |work: Option<MainWork>| work.map_or("none".into(), |it| work_name(it.unit, it.data_type));
     // Old figures are scaled to the work of a new iteration, so that unrolling does not distort them.
     let (amounts, basis) = match old.work.or(new.work) {
-        Some(_) => ([old.speed.flops, new.speed.flops], " for the same FLOPs"),
-        None => ([old, new].map(|entry| entry.speed.global_bytes.unwrap_or(0)), " for the same bytes"),
+        Some(_) => ([old.flops, new.flops], " for the same FLOPs"),
+        None => ([old, new].map(|entry| entry.global_bytes.unwrap_or(0)), " for the same bytes"),
     };
     let scale = if amounts.contains(&0) { 1.0 } else { amounts[1] as f64 / amounts[0] as f64 };
     let has_grown = |old: u64, new: u64| new as f64 > 1.05 * scale * old as f64;
 
     add(old.work != new.work, &|| format!("the main work changed from {} to {}", name(old.work), name(new.work)));
-    add(new.speed.flops < old.speed.flops, &|| {
-        let hint = if new.speed.flops > 0 { "; was an unroll lost, or a tile made smaller?" } else { "" };
+    add(new.flops < old.flops, &|| {
+        let hint = if new.flops > 0 { "; was an unroll lost, or a tile made smaller?" } else { "" };
         format!(
             "the loop at {} has {} FMAs an iteration, down from {}{hint}",
             region(kernel),
@@ -95,7 +98,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
             old.fma_instructions
         )
     });
-    add(old.speed.flops == new.speed.flops && new.inner_trips > old.inner_trips, &|| {
+    add(old.flops == new.flops && new.inner_trips > old.inner_trips, &|| {
         let inner =
             kernel.loops.iter().filter(|it| it.trips.is_some() && it.first_line >= kernel.hot_region.first_line);
         let place = inner.take(1).map(|it| format!(" at {}:{}-{}", kernel.file, it.first_line, it.last_line));
@@ -109,24 +112,12 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
     add(has_grown(old.loop_spills, new.loop_spills), &|| {
         format!("spills in the loop rose from {} to {}{}", old.loop_spills, new.loop_spills, at(|it| it.is_spill))
     });
-    add(new.waves_per_simd < old.waves_per_simd, &|| {
-        let cause = match (kernel.occupancy.limiter, old.shared_bytes.zip(new.shared_bytes)) {
-            (Limiter::SharedMemory, Some((old, new))) if new > old => {
-                format!("shared memory rose from {old} to {new} bytes, so ")
-            }
-            _ if new.vector_registers > old.vector_registers => {
-                format!("registers rose from {} to {}, so ", old.vector_registers, new.vector_registers)
-            }
-            _ => String::new(),
-        };
-        format!("{cause}waves fell from {} to {}", old.waves_per_simd, new.waves_per_simd)
-    });
     let (old_others, new_others) =
         (old.instructions.saturating_sub(old.fma_instructions), new.instructions - new.fma_instructions);
     add(amounts[0] == amounts[1] && new_others > old_others, &|| {
         format!("instructions other than FMAs rose from {old_others} to {new_others}")
     });
-    add(old.speed.flops == new.speed.flops && new.fma_instructions > old.fma_instructions, &|| {
+    add(old.flops == new.flops && new.fma_instructions > old.fma_instructions, &|| {
         format!(
             "the same FLOPs take {} instructions, up from {}: fewer are paired or packed",
             new.fma_instructions, old.fma_instructions
@@ -151,8 +142,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
 
     let before = |cause| scale * old.budget.get(&cause).map_or(0.0, |&cycles| cycles as f64);
     let now = |cause| kernel.hot_region.spent_on(cause);
-    let grown =
-        largest_causes(|cause| now(cause) - before(cause), 0.15 * (new.speed.cycles - scale * old.speed.cycles).abs());
+    let grown = largest_causes(|cause| now(cause) - before(cause), 0.15 * (new.cycles - scale * old.cycles).abs());
     let mut named = Vec::new();
     for wait in kernel
         .hot_region
@@ -181,6 +171,20 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport) ->
     reasons.extend(grown.into_iter().map(describe));
     reasons.extend(advice(kernel));
     reasons
+}
+
+fn lost_waves(old: &Entry, new: &Entry, kernel: &KernelReport) -> Option<String> {
+    let cause = match (kernel.occupancy.limiter, old.shared_bytes.zip(new.shared_bytes)) {
+        _ if new.waves_per_simd >= old.waves_per_simd => return None,
+        (Limiter::SharedMemory, Some((old, new))) if new > old => {
+            format!("shared memory rose from {old} to {new} bytes, so ")
+        }
+        _ if new.vector_registers > old.vector_registers => {
+            format!("registers rose from {} to {}, so ", old.vector_registers, new.vector_registers)
+        }
+        _ => String::new(),
+    };
+    Some(format!("{cause}waves fell from {} to {}", old.waves_per_simd, new.waves_per_simd))
 }
 
 fn largest_causes(amount: impl Fn(Cause) -> f64, least: f64) -> Vec<(Cause, f64)> {

@@ -46,7 +46,7 @@ fn on_estimates(rule: &Rule, kernel: &KernelReport) -> Vec<Finding> {
 
 /// Where the utilization is unknown, a diagnostic already says so.
 fn utilization<'g>(rule: &Rule, guess: &'g Guess) -> Option<Trial<'g>> {
-    let (own, floor) = (guess.speed.fma_utilization?, rule.min_fma_utilization?.fraction());
+    let (own, floor) = (guess.fma_utilization?, rule.min_fma_utilization?.fraction());
     let [figure, limit] = percents_apart(own, floor);
     let failure = format!("FMA utilization is ~{figure}, under the minimum of {limit}");
     Some(Trial { guess, margin: own - floor, failure, figure: format!("~{figure}") })

@@ -2,7 +2,7 @@
 
 use warpwave_findings::Percent;
 
-use super::{Baseline, Check, Finding, Outcome, Policy, Remedy};
+use super::{Baseline, Change, Check, Finding, Outcome, Policy, Remedy};
 
 /// What kernels are held to.
 #[derive(Clone, Copy)]
@@ -42,5 +42,22 @@ impl Gate<'_> {
         let outcome = if self.limits.updates_baseline { Outcome::Pass } else { outcome };
         let remedy = (outcome != Outcome::Pass).then(|| Remedy::Command((self.command_with)("--update-baseline")));
         Finding { remedy, ..Finding::new(Check::Baseline, outcome, line, message) }
+    }
+
+    /// The same, for what the guesses have come to. A doubt keeps its own remedy.
+    pub(super) fn of_baseline(&self, found: Finding) -> (Change, Option<Finding>) {
+        let Finding { outcome, remedy, .. } = self.against_baseline(found.outcome, found.line, String::new());
+        let change = if found.outcome == Outcome::Fail { Change::Hurt } else { Change::Incomparable };
+        let remedy = if outcome == Outcome::CannotTell { found.remedy.clone() } else { remedy };
+        (change, Some(Finding { outcome, remedy, ..found }))
+    }
+
+    /// Updating from the new code would accept a change that nobody has seen, so no command is offered.
+    pub(super) fn lacks_record(&self, line: u32, lack: &str) -> (Change, Option<Finding>) {
+        let message = format!("{lack}; update the baseline from the old code first");
+        (
+            Change::Incomparable,
+            Some(Finding { remedy: None, ..self.against_baseline(Outcome::CannotTell, line, message) }),
+        )
     }
 }

@@ -78,7 +78,7 @@ pub(super) fn doubts(kernel: &KernelReport) -> Vec<Finding> {
             NoControlCodes | UnknownInstruction | UnreadableLine | Truncated => {
                 (Outcome::CannotTell, "not all waits could be checked: ")
             }
-            WavesExceedOccupancy => (Outcome::CannotTell, ""),
+            WavesExceedOccupancy | PossibleRace => (Outcome::CannotTell, ""),
             TargetOverridden => (Outcome::Pass, ""),
             _ => return None,
         };

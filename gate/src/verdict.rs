@@ -39,6 +39,9 @@ findings! {
         /// Of the launch that has lost most, or else the first; null where none is given.
         pub microseconds: Option<f64>,
         pub baseline_microseconds: Option<f64>,
+        /// The share by which the time has risen: that of this launch or, with none, of a large job. Null where the
+        /// two cannot be compared.
+        pub time_change: Option<f64>,
         pub findings: Vec<Finding>,
     }
 

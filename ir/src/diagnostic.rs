@@ -79,6 +79,7 @@ pub enum Code {
     UnknownHandshake,
     AssumedRoles,
     SharedRace,
+    PossibleRace,
 }
 
 impl Code {

@@ -245,6 +245,8 @@ pub enum Effect {
     Clause(u8),
     /// Gives later instructions waits on counters that are hints.
     Delay,
+    /// An asynchronous copy fills each lane's bytes at the shared address that this step of its computations gives.
+    Fills(u8),
     /// Closes a group of asynchronous copies, and is finished when they are.
     Commit,
     /// Orders memory or signals to others, or reaches registers that it does not name, so no wait may move past it.

@@ -109,6 +109,8 @@ pub struct Vocabulary {
     pub lane_mask: Option<Register>,
     /// A barrier takes its turn among its wave's accesses to shared memory, so code need not wait for stores before it.
     pub barrier_follows_accesses: bool,
+    /// The second number of a launch bound counts blocks on a unit. Otherwise it counts waves on a SIMD.
+    pub bounds_count_blocks: bool,
     /// The registers of this file stand for state that has no name, so two tests of one may differ.
     pub unnamed_state: Option<RegisterFile>,
     pub register_name: fn(Register) -> String,

@@ -53,9 +53,15 @@ pub struct Machine {
 impl Machine {
     /// What a stream gets of DRAM's bandwidth on one SIMD, when all stream at once.
     pub fn dram_bytes_per_simd_cycle(&self) -> f64 {
-        let residency = &self.model.residency;
-        let simds = residency.simds_per_core.unwrap_or(residency.simds).get();
-        self.device.dram_bytes_per_core_cycle() * self.model.memory.dram_efficiency / f64::from(simds)
+        self.device.dram_bytes_per_core_cycle() * self.model.memory.dram_efficiency / self.simds_per_core()
+    }
+
+    pub fn l2_bytes_per_simd_cycle(&self) -> f64 {
+        self.model.caches.l2_rate / self.simds_per_core()
+    }
+
+    fn simds_per_core(&self) -> f64 {
+        self.model.residency.simds_per_core.unwrap_or(self.model.residency.simds).get().into()
     }
 }
 

@@ -112,22 +112,6 @@ fn options_do_not_switch_a_baseline_off() {
 }
 
 #[test]
-fn a_loop_with_no_fmas_is_held_to_its_bytes_or_its_iterations() {
-    let copy = "global_load_dword v3, v[4:5], off\ns_waitcnt vmcnt(0)\nglobal_store_dword v[6:7], v3, off\n";
-    let adds = numbered("v_add_u32 v#, v1, v2\n", 8..24).replace("\n\n", "\n");
-    for (old, new, status, expected) in [
-        (copy.to_owned(), copy.repeat(2), 0, "pass"),
-        (copy.to_owned(), adds.repeat(8) + copy, 1, "global bytes per cycle fell"),
-        (adds.clone(), adds.repeat(2), 1, "iterations per cycle fell by ~50.0%"),
-        (adds.repeat(2), adds.clone(), 0, "1 helped"),
-    ] {
-        let (scratch, check) = (Scratch::new(), "check k.s --target gfx906 --baseline base.json");
-        assert_says(&scratch.write("k.s", looped("gfx906", &old)).run(&format!("{check} --update-baseline")), 0, &[]);
-        assert_says(&scratch.write("k.s", looped("gfx906", &new)).run(check), status, &[expected]);
-    }
-}
-
-#[test]
 fn a_waived_loss_of_speed_does_not_waive_a_missing_wait() {
     let scratch = with_baseline();
     scratch.write("a.s", listing("a", "v_mov_b32 v6, v3"));
@@ -236,7 +220,7 @@ fn a_baseline_that_cannot_be_used_is_never_overwritten() {
     let scratch = with_baseline();
     for (content, expected) in [
         ("<<<<<<< HEAD", "damaged"),
-        ("{\"schema_version\": 2}", "format version 2"),
+        ("{\"schema_version\": 3}", "format version 3"),
         ("{\"schema_version\": 1}", "damaged"),
     ] {
         assert_says(
@@ -247,11 +231,6 @@ fn a_baseline_that_cannot_be_used_is_never_overwritten() {
         assert_eq!(read(scratch.path("bad.json")), content);
     }
     assert_says(&scratch.run("check a.s --baseline none.json"), 2, &["there is no baseline"]);
-    assert_says(
-        &scratch.write("twin.s", listing("a", SLOW)).run("check . --baseline base.json"),
-        2,
-        &["cannot tell them apart"],
-    );
 }
 
 #[test]
@@ -404,4 +383,24 @@ fn namesakes_in_one_file_each_have_their_entry() {
     // One has become the very code of the other.
     assert_eq!(check(SLOW, SLOW, ""), 1);
     assert_eq!((check("", "", "--update-baseline"), check("", SLOW, "")), (0, 1));
+}
+
+#[test]
+fn variants_in_several_files_share_a_baseline_whatever_the_files_are_called() {
+    let scratch = Scratch::new();
+    let (small, large) = (|more| listing("a", more), |more: &str| listing("a", &format!("{more}\n{}", products(64))));
+    let check = |first: String, second: String, options: &str| {
+        scratch
+            .write("all/1.s", first)
+            .write("all/2.s", second)
+            .write("warpwave.yaml", "inputs: [all]\nbaseline: b.json");
+        scratch.run(&format!("check {options}"))
+    };
+    assert_says(&check(small(""), large(""), "--update-baseline"), 0, &["2 new"]);
+    let saved = read(scratch.path("b.json"));
+    assert_says(&check(large(""), small(""), "--update-baseline"), 0, &["2 unchanged"]);
+    assert_says(&check(large(""), small(""), "all/1.s --update-baseline"), 0, &["left alone"]);
+    assert_eq!(read(scratch.path("b.json")), saved);
+    assert_says(&check(large("s_nop 0"), small("s_nop 0"), ""), 0, &["2 unchanged"]);
+    assert_says(&check(large("s_nop 0"), small(SLOW), ""), 1, &["1 hurt, 1 unchanged", "all/2.s"]);
 }

@@ -20,6 +20,7 @@ mod gemm;
 mod guesses;
 mod hashes;
 mod inputs;
+mod job_gate;
 mod launch_gate;
 mod launches;
 mod legality;

@@ -110,3 +110,79 @@ fn most_removed_barriers_are_found() {
     println!("{found} of {removed} removed barriers are found");
     assert!(removed == 12 && 4 * found >= 3 * removed, "{found} of {removed}");
 }
+
+#[test]
+fn with_no_block_size_a_race_is_a_doubt() {
+    let check = |barrier: &str| {
+        let code = listing(&format!("ds_write_b32 v0, v1 / {WAIT} / {barrier} / ds_read_b32 v3, v4 / {USE}"));
+        Scratch::new().write("k.s", code).run("check k.s --baseline b.json --update-baseline")
+    };
+    assert_says(&check("s_nop 0"), 2, &["in a block of several waves, thread 64 writes", "--block-size"]);
+    assert_says(&check("s_barrier"), 0, &[]);
+}
+
+#[test]
+fn a_copy_races_until_it_is_waited_for() {
+    let copy = "v_readfirstlane_b32 s4, v0 / s_mov_b32 m0, s4 / s_nop 0 / buffer_load_dword v0, s[8:11], 0 offen lds";
+    for (expected, between) in [
+        (0, "s_waitcnt vmcnt(0) / s_barrier"),
+        (1, "s_barrier / s_waitcnt vmcnt(0)"),
+        (1, "s_waitcnt vmcnt(0)"),
+        (0, "global_load_dword v5, v[8:9], off / s_waitcnt vmcnt(1) / s_barrier"),
+        (1, "global_load_dword v5, v[8:9], off / s_waitcnt vmcnt(2) / s_barrier"),
+    ] {
+        assert_eq!(races(&format!("{copy} / {between} / ds_read_b32 v3, v4 / {USE}")), expected, "{between}");
+    }
+}
+
+/// For two warps. R0 is 4 times the thread, R4 the same of the other warp's, and P0 holds in the first warp.
+fn races_in_sass(code: &str) -> u64 {
+    let code = format!(
+        "S2R R0, SR_TID.X / ISETP.LT.U32.AND P0, PT, R0, 0x20, PT / SHF.L.U32 R0, R0, 0x2, RZ / \
+         LOP3.LUT R4, R0, 0x80, RZ, 0x3c, !PT / {code} / STG.E [R8.64], R3 / EXIT"
+    );
+    let line = |text: &str| match text {
+        _ if text.ends_with(':') => format!("{text}\n"),
+        "LDGDEPBAR" => "[B------:R-:W0:-:S15] LDGDEPBAR ;\n".into(),
+        _ => format!(
+            "[B-1----:R-:W{}:-:S15] {text} ;\n",
+            if ["S2R", "LDS", "SYNCS"].iter().any(|it| text.contains(it)) { "1" } else { "-" }
+        ),
+    };
+    let text = format!(".text.k:\n{}", String::from_iter(code.split(" / ").map(line)));
+    let kernel = kernel_with("sm_90", &text, |options| options.settings.block_size = block(64));
+    let check = kernel.race_check.unwrap();
+    assert_eq!(check.unchecked_accesses, 0, "{:?}", kernel.diagnostics);
+    check.races
+}
+
+#[test]
+fn a_group_of_copies_races_until_it_is_waited_for() {
+    let with = |left: u32| {
+        races_in_sass(&format!(
+            "LDGSTS.E [R0+0x800], [R8.64] / LDGDEPBAR / LDGSTS.E [R0+0xc00], [R8.64] / LDGDEPBAR / \
+             DEPBAR.LE SB0, {left:#x} / BAR.SYNC 0x0 / LDS R3, [R4+0x800]"
+        ))
+    };
+    assert_eq!([0, 1, 2].map(with), [0, 0, 1]);
+}
+
+#[test]
+fn named_barriers_and_mbarriers_put_waves_in_order() {
+    let (store, load) = ("@P0 STS [R0+0x800], R1", "@!P0 LDS R3, [R4+0x800]");
+    let (arrive, meet) = ("@P0 BAR.ARV 0x1, 0x40", "@!P0 BAR.SYNC 0x1, 0x40");
+    let set_up = "UMOV UR4, 0x400 / UMOV UR6, 0x1fffc0 / UMOV UR7, 0x7fff0000 / @P0 SYNCS.EXCH.64 URZ, [UR4], UR6 / BAR.SYNC 0x0";
+    let signal = "@P0 SYNCS.ARRIVE.TRANS64.A1T0 RZ, [UR4], RZ";
+    let wait =
+        "@P0 BRA `(.L_x_1) / .L_x_0: / SYNCS.PHASECHK.TRANS64.TRYWAIT P1, [UR4], RZ / @!P1 BRA `(.L_x_0) / .L_x_1:";
+    for (expected, code) in [
+        (0, [store, arrive, meet, load].join(" / ")),
+        (1, [arrive, store, meet, load].join(" / ")),
+        (1, [store, arrive, load, meet].join(" / ")),
+        (0, [set_up, store, signal, wait, load].join(" / ")),
+        (1, [set_up, signal, store, wait, load].join(" / ")),
+        (1, [set_up, store, signal, load, wait].join(" / ")),
+    ] {
+        assert_eq!(races_in_sass(&code), expected, "{code}");
+    }
+}

@@ -8,7 +8,7 @@ use warpwave_ir::{Category, Class, InstructionId, Kernel, Space, Unit};
 use super::experiment::{Experiment, Precision};
 use super::priced_region::PricedRegion;
 use super::roles::{self, Performance};
-use super::waits;
+use super::{arrays, knobs, waits};
 use crate::execution::Stream;
 use crate::index::StepId;
 use crate::passes::dependence::Dependence;
@@ -47,7 +47,6 @@ pub(crate) fn advise(priced: &PricedRegion, report: &KernelReport) -> Vec<Advice
     };
     let price = |trial: Trial| adviser.price(trial);
     let plain = [
-        adviser.shared_conflicts().map(price),
         adviser.scattered().map(price),
         adviser.spills().map(price),
         adviser.pairing().map(price),
@@ -55,6 +54,7 @@ pub(crate) fn advise(priced: &PricedRegion, report: &KernelReport) -> Vec<Advice
         adviser.chain().filter(|_| performance.is_none()).map(price),
     ];
     let mut advice: Vec<_> = plain.into_iter().flatten().collect();
+    advice.extend(adviser.shared_conflicts());
     advice.extend(performance.iter().flat_map(|it| roles::advise(it, hot)));
     for cause in [Cause::GlobalMemory, Cause::SharedMemory, Cause::ConstantMemory] {
         // One wait is a smaller job than all of them, so it is named where it brings most of their gain.
@@ -155,24 +155,36 @@ impl Adviser<'_> {
         Some(trial)
     }
 
-    fn shared_conflicts(&self) -> Option<Trial> {
-        let ways =
-            |index| self.priced.accesses().spread(self.id(index), Space::Shared).map_or(1, |spread| spread.conflict);
-        let steps = self.select(|index, _| ways(index) > 1);
-        let worst = steps.iter().map(|&index| ways(index)).max()?;
-        let mut trial = self.trial(
-            AdviceKind::RemoveSharedConflicts,
-            steps,
-            &format!("pad or swizzle away the {worst}-way bank conflict of the {{}}"),
-        )?;
-        let mut touches = self.priced.touches.clone();
+    /// Each array apart, and all together where that gains clearly more than any one.
+    fn shared_conflicts(&self) -> Vec<Advice> {
+        let conflict = |&id: &InstructionId| {
+            let spread = self.priced.accesses().spread(id, Space::Shared).filter(|it| it.conflict > 1)?;
+            Some((id, spread.conflict.into(), f64::from(spread.cycles) - f64::from(spread.least)))
+        };
+        let all = Vec::from_iter(self.priced.context.region.trace.iter().filter_map(conflict));
+        let (arrays, ids) =
+            (arrays::conflicted(self.kernel, all.iter().copied()), Vec::from_iter(all.iter().map(|it| it.0)));
+        let mut advice = Vec::from_iter(arrays.iter().filter_map(|own| self.without_conflicts(own, "")));
+        let best = advice.iter().map(|it| it.cycles).fold(self.hot.cycles, f64::min);
+        let together = (arrays.len() > 1).then(|| self.without_conflicts(&ids, ", in all their arrays"));
+        advice.extend(together.flatten().filter(|it| best / it.cycles >= LEAST_SPEEDUP_BY_LESS_WORK));
+        advice
+    }
+
+    fn without_conflicts(&self, ids: &[InstructionId], aside: &str) -> Option<Advice> {
+        let (mut touches, ids, mut worst) = (self.priced.touches.clone(), BTreeSet::from_iter(ids), 0);
         for (spread, touch) in
-            touches.0.values_mut().filter_map(|it| Some((it.worst.filter(|it| it.conflict > 1)?, it)))
+            touches.0.iter_mut().filter(|it| ids.contains(it.0)).filter_map(|(_, it)| Some((it.worst?, it)))
         {
-            touch.cycles = spread.least.into();
+            (touch.cycles, worst) = (spread.least.into(), worst.max(spread.conflict));
         }
-        trial.program = self.priced.pricer().program(&touches, self.hot.memory);
-        Some(trial)
+        let action = format!("pad or swizzle away the {worst}-way bank conflict of the {{}}{aside}");
+        let trial = self.trial(
+            AdviceKind::RemoveSharedConflicts,
+            self.select(|index, _| ids.contains(&self.id(index))),
+            &action,
+        )?;
+        Some(self.price(Trial { program: self.priced.pricer().program(&touches, self.hot.memory), ..trial }))
     }
 
     fn scattered(&self) -> Option<Trial> {
@@ -240,8 +252,13 @@ impl Adviser<'_> {
                 (AdviceKind::FewerRegisters, format!("registers from {used} to {}", gain.amount))
             }
         };
-        let trial =
-            self.trial(kind, vec![StepId(0)], &format!("cut {what}, for {} waves per SIMD", gain.waves_per_simd))?;
+        let simds = self.priced.context.footprint.simds();
+        let knob = knobs::knob(self.kernel, gain.resource, report.occupancy.block_size, gain.waves_per_simd, simds);
+        let trial = self.trial(
+            kind,
+            vec![StepId(0)],
+            &format!("cut {what}, for {} waves per SIMD{knob}", gain.waves_per_simd),
+        )?;
         Some(Trial { residents: trial.residents.with_waves_per_simd(gain.waves_per_simd), steps: Vec::new(), ..trial })
     }
 

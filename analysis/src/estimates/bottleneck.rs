@@ -30,11 +30,10 @@ pub(super) fn bottleneck(
         return bottleneck;
     }
     let is_multiplying = |cause: &Cause| matches!(cause, Cause::FmaAtPeak | Cause::FmaBelowPeak);
-    // Is the SIMD mostly busy, or is it waiting? The largest cause of that kind is named.
-    let is_activity = |cause: &Cause| is_multiplying(cause) || matches!(cause, Cause::OtherWork | Cause::BankConflicts);
-    let is_busy = saturated.is_some()
-        || Cause::ALL.iter().filter(|it| is_activity(it)).map(spent).sum::<f64>() >= SATURATED * cycles;
-    let candidates = Cause::ALL.iter().copied().filter(|cause| !is_multiplying(cause) && is_activity(cause) == is_busy);
+    // With another pipe full, the waves wait for that. Otherwise the largest part of the budget is named.
+    let is_activity = |cause: &Cause| matches!(cause, Cause::OtherWork | Cause::BankConflicts);
+    let losses = Cause::ALL.iter().copied().filter(|cause| !is_multiplying(cause));
+    let candidates = losses.filter(|cause| saturated.is_none() || is_activity(cause));
     match candidates.filter(|cause| spent(cause) > 0.0).max_by(|a, b| spent(a).total_cmp(&spent(b))) {
         Some(Cause::BankConflicts) => Bottleneck::BankConflicts,
         Some(Cause::Dependences) => Bottleneck::Dependences,

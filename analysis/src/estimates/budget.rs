@@ -12,7 +12,7 @@ use crate::simulation::{Program, Step};
 pub(super) type Budget = [f64; Cause::ALL.len()];
 
 /// For each step. The multiply-adds' own time is exact, and the rest is shared out as the simulation saw it.
-pub(super) struct StepBudgets(Vec<Budget>);
+pub(super) struct StepBudgets(pub Vec<Budget>);
 
 impl StepBudgets {
     pub fn new(program: &Program, bounds: &Bounds, cycles: f64, mut lost: Vec<Budget>) -> Self {

@@ -2,15 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_ir::{Code, Flow, Kernel};
+use warpwave_ir::{Code, Diagnostic, Flow, Kernel};
 use warpwave_models::{Machine, Residency};
 
-use warpwave_findings::evidence::{Fact, Guess, Speed, Value};
+use warpwave_findings::evidence::{Fact, Guess, Value};
+use warpwave_findings::job::Job;
 use warpwave_findings::{BlockSize, BlockSizeSource, KernelReport};
 
+use super::blame::blamed;
+use super::experiment::Precision;
+use super::job::{self, Counts};
 use super::priced_region::{Context, PricedRegion};
 use super::roles;
 use crate::execution::{RegionFinder, resolved};
+use crate::passes::Region;
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::{Usage, static_shared_bytes};
 use crate::settings::{Settings, model_hash};
@@ -22,7 +27,7 @@ const BLOCK_WIDTHS: [u32; 2] = [32, 16];
 /// Gives a gate's report its guesses. `kernels` is the code for each plausible wave size, and `machines` are the
 /// plausible devices; the first of each is the report's.
 pub fn add_guesses(report: &mut KernelReport, kernels: &[&Kernel], machines: &[&Machine], settings: &Settings) {
-    let mut guesses = Vec::new();
+    let (mut guesses, mut doubt, wants_job) = (Vec::new(), None, report.as_guess().job.is_some());
     for &kernel in kernels {
         let followed = resolved(kernel);
         let kernel = followed.as_ref().unwrap_or(kernel);
@@ -32,10 +37,24 @@ pub fn add_guesses(report: &mut KernelReport, kernels: &[&Kernel], machines: &[&
         if kernels.len() * machines.len() * launches.len() == 1 {
             return;
         }
-        let mut outcomes = Vec::new();
+        let Some(region) = finder.region(&settings.selection, &mut Vec::new()) else { continue };
+        let mut guesser = Guesser {
+            kernel,
+            finder: &finder,
+            region: &region,
+            usage: &usage,
+            wants_job,
+            outcomes: Vec::new(),
+            counts: Vec::new(),
+            doubt: None,
+        };
         for &machine in machines {
-            guesses.extend(estimate(kernel, &finder, &usage, machine, &launches, &mut outcomes));
+            guesses.extend(launches.iter().filter_map(|launch| guesser.guess(machine, launch)));
         }
+        doubt = doubt.or(guesser.doubt);
+    }
+    if report.doubts().all(|it| it.code != Code::UnknownHandshake) {
+        report.diagnostics.extend(doubt);
     }
     report.evidence.digest.iter_mut().for_each(|digest| digest.guesses = std::mem::take(&mut guesses));
 }
@@ -104,63 +123,89 @@ fn vary<T: Copy + ToString>(
 }
 
 /// Many launches and devices come to the same simulation.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Outcome {
     /// The model's fingerprint, the block, and the waves per SIMD.
     inputs: (u64, Option<BlockSize>, f64),
-    /// Only where the loop uses DRAM.
+    /// Only where the estimate uses DRAM.
     bandwidth: Option<f64>,
-    speed: Speed,
+    fma_utilization: Option<f64>,
+    job: Option<Job>,
     /// Its roles can work together in such a block.
     can_run: bool,
     shared_conflict: Option<u32>,
 }
 
-/// Leaves out the launches that do not fit, or cannot run.
-fn estimate(
-    kernel: &Kernel,
-    finder: &RegionFinder,
-    usage: &Usage,
-    machine: &Machine,
-    launches: &[Variant],
-    outcomes: &mut Vec<Outcome>,
-) -> Vec<Guess> {
-    let Some(region) = finder.region(&launches[0].0.selection, &mut Vec::new()) else { return Vec::new() };
-    let lanes = kernel.wave_size.to_string();
-    let of_machine = [
-        (Fact::WaveSize, Value { text: lanes.clone(), key: lanes }),
-        (Fact::Device, Value { text: machine.device.id.clone(), key: model_hash(machine) }),
-    ];
-    let mut guesses = Vec::new();
-    for (settings, values) in launches {
+struct Guesser<'a> {
+    kernel: &'a Kernel,
+    finder: &'a RegionFinder<'a>,
+    region: &'a Region,
+    usage: &'a Usage,
+    wants_job: bool,
+    outcomes: Vec<Outcome>,
+    counts: Vec<(Option<BlockSize>, Counts)>,
+    /// A block in which the roles cannot be followed, though they may work.
+    doubt: Option<Diagnostic>,
+}
+
+impl Guesser<'_> {
+    /// `None` for a launch that does not fit, or cannot run.
+    fn guess(&mut self, machine: &Machine, (settings, values): &Variant) -> Option<Guess> {
+        let Self { kernel, finder, region, usage, .. } = *self;
         let footprint = &Footprint::new(kernel, usage, &machine.model.residency, settings);
-        let waves_per_simd = footprint.waves().0;
-        if waves_per_simd == 0.0 {
-            continue;
-        }
+        let waves_per_simd = Some(footprint.waves().0).filter(|&waves| waves > 0.0)?;
         let waves = settings.waves_to_simulate(waves_per_simd);
-        let (inputs, bandwidth) =
-            ((machine.fingerprint, settings.block_size, waves), machine.dram_bytes_per_simd_cycle());
-        let known = outcomes.iter().find(|it| it.inputs == inputs && it.bandwidth.is_none_or(|own| own == bandwidth));
-        let Outcome { speed, shared_conflict, can_run, .. } = known.copied().unwrap_or_else(|| {
-            let priced =
-                PricedRegion::new(Context { kernel, machine, settings, finder, region: &region, footprint, waves });
-            outcomes.push(Outcome {
-                inputs,
-                bandwidth: (priced.program.dram_bytes() > 0.0).then_some(bandwidth),
-                speed: priced.speed(),
-                can_run: !matches!(priced.cast, Some(Err(_))),
-                shared_conflict: priced.accesses().shared().worst_conflict,
-            });
-            outcomes[outcomes.len() - 1]
-        });
-        guesses.extend(can_run.then(|| Guess {
-            values: values.clone().into_iter().chain(of_machine.clone()).collect(),
-            speed,
+        let Outcome { fma_utilization, job, shared_conflict, can_run, .. } =
+            self.outcome(Context { kernel, machine, settings, finder, region, footprint, waves });
+        let lanes = kernel.wave_size.to_string();
+        let of_machine = [
+            (Fact::WaveSize, Value { text: lanes.clone(), key: lanes }),
+            (Fact::Device, Value { text: machine.device.id.clone(), key: model_hash(machine) }),
+        ];
+        can_run.then(|| Guess {
+            values: values.clone().into_iter().chain(of_machine).collect(),
+            fma_utilization,
+            job,
             waves_per_simd,
             vector_registers: footprint.used_registers,
             shared_conflict,
-        }));
+        })
     }
-    guesses
+
+    fn outcome(&mut self, context: Context) -> Outcome {
+        let (block, bandwidth) = (context.settings.block_size, context.machine.dram_bytes_per_simd_cycle());
+        let inputs = (context.machine.fingerprint, block, context.waves);
+        let is_alike = |it: &&Outcome| it.inputs == inputs && it.bandwidth.is_none_or(|own| own == bandwidth);
+        if let Some(known) = self.outcomes.iter().find(is_alike) {
+            return known.clone();
+        }
+        let priced = PricedRegion::new(context);
+        let hitch = priced.cast.as_ref().and_then(|cast| cast.as_ref().err());
+        if let Some((hitch, block)) = hitch.filter(|it| it.is_doubt).zip(block).filter(|_| self.doubt.is_none()) {
+            let message = format!("in a block of {block} threads, {}; give --block-size", hitch.diagnostic.message);
+            self.doubt = Some(Diagnostic::new(hitch.diagnostic.code, hitch.diagnostic.line, message));
+        }
+        let (cycles, spent) = priced.spend(Precision::FINE);
+        let job = (self.wants_job && hitch.is_none())
+            .then(|| job::estimate(&priced, blamed(&priced, &spent), self.counts(context)).job);
+        let outcome = Outcome {
+            inputs,
+            bandwidth: (priced.program.dram_bytes() > 0.0 || job.is_some()).then_some(bandwidth),
+            fma_utilization: priced.estimate(cycles).fma_utilization,
+            job,
+            can_run: hitch.is_none(),
+            shared_conflict: priced.accesses().shared().worst_conflict,
+        };
+        self.outcomes.push(outcome.clone());
+        outcome
+    }
+
+    fn counts(&mut self, context: Context) -> &Counts {
+        let block = context.settings.block_size;
+        let place = self.counts.iter().position(|(own, _)| *own == block).unwrap_or_else(|| {
+            self.counts.push((block, Counts::new(context)));
+            self.counts.len() - 1
+        });
+        &self.counts[place].1
+    }
 }

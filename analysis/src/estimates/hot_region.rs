@@ -6,11 +6,11 @@ use warpwave_findings::{
 };
 
 use super::annotation::{self, LineFacts};
+use super::blame::blamed;
 use super::bottleneck::bottleneck;
-use super::budget::{self, Budget, StepBudgets};
+use super::budget::{self, StepBudgets};
 use super::chains::{Chains, LatencyChain};
 use super::experiment::{Experiment, Precision};
-use super::ledger::Ledger;
 use super::needs::Needs;
 use super::priced_region::{Context, PricedRegion};
 use super::{digest, reuse, roles, timeline, waits};
@@ -18,17 +18,20 @@ use crate::passes::dependence::Dependence;
 use crate::passes::gemm::Products;
 use crate::passes::{code, mix};
 
+pub(super) struct Findings {
+    pub hot_region: HotRegion,
+    pub detail: Option<Box<Detail>>,
+    pub digest: Option<Box<Digest>>,
+    /// For the gate: the cycles that each step causes.
+    pub blamed: Option<StepBudgets>,
+}
+
 /// `live` has the live registers at each instruction of the kernel.
-pub(super) fn findings(
-    priced: &PricedRegion,
-    live: &[u32],
-    needs: Needs,
-) -> (HotRegion, Option<Box<Detail>>, Option<Box<Digest>>) {
+pub(super) fn findings(priced: &PricedRegion, live: &[u32], needs: Needs) -> Findings {
     let PricedRegion { context: Context { kernel, machine, settings, region, waves, .. }, work, program, .. } = priced;
     let (model, instructions) = (&machine.model, || region.instructions(kernel));
-    let Simulated { cycles: exact, losses, roles, copy_load, timeline } = simulate(priced);
+    let Simulated { cycles: exact, spent, roles, copy_load, timeline } = simulate(priced);
     let (estimate, bounds) = (priced.estimate(exact), priced.experiment().bounds());
-    let spent = StepBudgets::new(program, &bounds, estimate.cycles, losses);
     let [l1, l2, dram] = MemoryLevel::ALL.map(|level| priced.estimate(priced.cycles_at(level, exact)));
     let chains = Chains { dependences: &priced.dependences, program, model };
     let (recurrence, critical_path) = (chains.recurrence(), chains.critical_path());
@@ -46,7 +49,8 @@ pub(super) fn findings(
         critical_path: &critical_path,
     };
     let detail = settings.detail.then(|| Box::new(detail(priced, &facts, &waits, gemm.as_ref(), timeline)));
-    let mut digest = needs.for_gate.then(|| Box::new(digest::digest(priced.accesses(), &banks, &spent)));
+    let blamed = needs.for_gate.then(|| blamed(priced, &spent));
+    let mut digest = blamed.as_ref().map(|blamed| Box::new(digest::digest(priced.accesses(), &banks, blamed)));
     if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
         digest.conditions = settings.conditions(machine, kernel.shows_scheduling);
         digest.fingerprint = code::fingerprint(kernel);
@@ -91,13 +95,12 @@ pub(super) fn findings(
         bounds: named,
         by_memory_level: ByMemoryLevel { l1, l2, dram },
     };
-    (hot_region, detail, digest)
+    Findings { hot_region, detail, digest, blamed }
 }
 
 struct Simulated {
     cycles: f64,
-    /// For each step.
-    losses: Vec<Budget>,
+    spent: StepBudgets,
     roles: Vec<Role>,
     /// The share of the time in which the copy engine is busy.
     copy_load: f64,
@@ -108,20 +111,14 @@ struct Simulated {
 fn simulate(priced: &PricedRegion) -> Simulated {
     let settings = priced.context.settings;
     let Some(performance) = priced.performance(settings.memory) else {
-        let mut ledger = Ledger::new(&priced.program, priced.residents);
-        let cycles = priced.experiment().cycles(Precision::FINE, &mut ledger);
-        return Simulated { cycles, losses: ledger.losses(), roles: Vec::new(), copy_load: 0.0, timeline: None };
+        let (cycles, spent) = priced.spend(Precision::FINE);
+        return Simulated { cycles, spent, roles: Vec::new(), copy_load: 0.0, timeline: None };
     };
     let run = performance.run(0);
     let roles = roles::describe(&performance, &run);
     let timeline = settings.timeline.then(|| roles::timeline(&performance, &run, &roles));
-    Simulated {
-        cycles: performance.cycles(),
-        losses: performance.losses(&run),
-        roles,
-        copy_load: performance.copy_load(&run),
-        timeline,
-    }
+    let (cycles, spent) = priced.share_out(performance.cycles(), performance.losses(&run));
+    Simulated { cycles, spent, roles, copy_load: performance.copy_load(&run), timeline }
 }
 
 fn describe_chains(

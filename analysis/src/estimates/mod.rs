@@ -2,6 +2,8 @@
 
 mod advice;
 mod annotation;
+mod arrays;
+mod blame;
 mod bottleneck;
 mod bounds;
 mod budget;
@@ -11,6 +13,8 @@ mod digest;
 mod experiment;
 mod guesses;
 mod hot_region;
+mod job;
+mod knobs;
 pub(crate) mod launch;
 mod ledger;
 mod memory;

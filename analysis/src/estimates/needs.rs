@@ -14,6 +14,8 @@ pub struct Needs<'a> {
     pub code_hash: bool,
     /// With `for_gate`: whether the verdict on a kernel could depend on the facts that are open.
     pub guesses: &'a (dyn Fn(&KernelReport) -> bool + Sync),
+    /// With `for_gate`: whether all of a kernel is to be timed in made-up launches.
+    pub job: &'a (dyn Fn(&KernelReport) -> bool + Sync),
     /// Advice takes several more simulations, so this is shown the rest of the report first.
     pub advice: &'a (dyn Fn(&KernelReport) -> bool + Sync),
 }
@@ -26,6 +28,7 @@ impl Needs<'_> {
         for_diff: false,
         code_hash: false,
         guesses: &|_| false,
+        job: &|_| false,
         advice: &|_| false,
     };
 }

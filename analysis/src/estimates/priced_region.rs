@@ -1,13 +1,14 @@
 //! Prepares the hot region for the simulator once, so that each estimate can start from there.
 
-use warpwave_findings::evidence::Speed;
 use warpwave_findings::{Estimate, MemoryLevel, Trick, TrickKind, WorkShare, rounded};
-use warpwave_ir::{Diagnostic, Kernel};
+use warpwave_ir::{BlockShape, Kernel};
 use warpwave_models::Machine;
 
+use super::budget::{Budget, StepBudgets};
 use super::experiment::{Experiment, Precision};
+use super::ledger::Ledger;
 use super::memory::Accesses;
-use super::roles::{Cast, Performance};
+use super::roles::{Cast, Failure, Performance};
 use crate::execution::{RegionFinder, Touches};
 use crate::passes::dependence::{self, Dependence};
 use crate::passes::occupancy::Footprint;
@@ -27,6 +28,14 @@ pub(crate) struct Context<'a> {
     pub waves: f64,
 }
 
+impl Context<'_> {
+    /// Where the settings, the listing or a launch bound give it.
+    pub fn block(self) -> Option<BlockShape> {
+        let bound = self.footprint.block_size().map(|threads| BlockShape([threads, 1, 1]));
+        self.settings.block_shape(self.kernel).or(bound)
+    }
+}
+
 pub(crate) struct PricedRegion<'a> {
     pub context: Context<'a>,
     pub work: Vec<WorkShare>,
@@ -36,7 +45,7 @@ pub(crate) struct PricedRegion<'a> {
     pub program: Program,
     pub residents: Residents,
     /// Where the waves have roles: the block that they make up, or why they cannot be followed.
-    pub cast: Option<Result<Cast, Diagnostic>>,
+    pub cast: Option<Result<Cast, Failure>>,
 }
 
 impl<'a> PricedRegion<'a> {
@@ -136,13 +145,17 @@ impl<'a> PricedRegion<'a> {
         self.work.iter().map(|share| share.flops).sum()
     }
 
-    /// The estimate alone.
-    pub fn speed(&self) -> Speed {
-        let Estimate { cycles, fma_utilization } =
-            self.estimate(match self.performance(self.context.settings.memory) {
-                Some(performance) => performance.cycles(),
-                None => self.experiment().cycles(Precision::FINE, &mut ()),
-            });
-        Speed { fma_utilization, cycles, flops: self.flops(), global_bytes: self.accesses().global_traffic().bytes }
+    /// The cycles, and where the waves stand during them.
+    pub(super) fn spend(&self, precision: Precision) -> (f64, StepBudgets) {
+        if let Some(performance) = self.performance(self.context.settings.memory) {
+            return self.share_out(performance.cycles(), performance.losses(&performance.run(0)));
+        }
+        let mut ledger = Ledger::new(&self.program, self.residents);
+        let cycles = self.experiment().cycles(precision, &mut ledger);
+        self.share_out(cycles, ledger.losses())
+    }
+
+    pub(super) fn share_out(&self, cycles: f64, losses: Vec<Budget>) -> (f64, StepBudgets) {
+        (cycles, StepBudgets::new(&self.program, &self.experiment().bounds(), self.estimate(cycles).cycles, losses))
     }
 }

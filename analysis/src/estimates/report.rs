@@ -9,7 +9,7 @@ use warpwave_findings::{DeviceFacts, KernelReport, RegionKind, Resources};
 use super::diagnostics::{diagnose_region, shape_caveat, waves_to_simulate};
 use super::needs::Needs;
 use super::priced_region::{Context, PricedRegion};
-use super::{digest, hot_region, race_check};
+use super::{digest, hot_region, job, race_check};
 use crate::execution::{RegionFinder, resolved};
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::Usage;
@@ -59,15 +59,15 @@ pub(crate) fn analyze(
         footprint: &footprint,
         waves,
     });
-    let (hot_region, detail, mut digest) = hot_region::findings(&priced, &live, needs);
+    let hot_region::Findings { hot_region, detail, mut digest, blamed } = hot_region::findings(&priced, &live, needs);
     diagnostics.extend(shape_caveat(&priced));
     match &priced.cast {
         Some(Ok(cast)) => diagnostics.extend(cast.diagnostics(priced.context)),
-        Some(Err(hitch)) => diagnostics.push(hitch.clone()),
+        Some(Err(failure)) => diagnostics.push(failure.diagnostic.clone()),
         None => {}
     }
     diagnose_region(kernel, &region, model, &priced, &mut diagnostics);
-    let race_check = race_check::check(priced.context, &mut diagnostics);
+    let race_check = race_check::check(priced.context, needs.for_gate, &mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.line);
     diagnostics.iter_mut().for_each(|diagnostic| diagnostic.source = kernel.source_of_line(diagnostic.line));
     if let Some(digest) = &mut digest {
@@ -123,6 +123,10 @@ pub(crate) fn analyze(
             used_trips: settings.trips.iter().map(|(place, _)| finder.has_loop(place)).collect(),
         },
     };
+    if let Some(blamed) = blamed.filter(|_| (needs.job)(&report)) {
+        let job = job::estimate(&priced, blamed, &job::Counts::new(priced.context));
+        report.evidence.digest.iter_mut().for_each(|digest| digest.job = Some(job.clone()));
+    }
     go_on(&priced, &mut report);
     Some(report)
 }

@@ -2,8 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 use warpwave_ir::{
-    Access, Axis, Class, Command, Comparison, Computation, Exchange, Flow, Guard, Instruction, InstructionId, Kernel,
-    Layout, Operator, Register, RegisterFile, Role, Space, Term, truth,
+    Access, Axis, Class, Command, Comparison, Computation, Effect, Exchange, Flow, Guard, Instruction, InstructionId,
+    Kernel, Layout, Operator, Register, RegisterFile, Role, Space, Term, truth,
 };
 
 use super::arithmetic::{apply, open_and_varying, with_true_witness};
@@ -48,6 +48,8 @@ pub(super) struct Visit {
     pub likely: Option<u64>,
     /// Low half first, without the access's constant offset.
     pub address: Option<[Value; 2]>,
+    /// The shared address that an asynchronous copy fills.
+    pub target: Option<Box<Value>>,
     /// Of its guard.
     pub outcome: Outcome,
     /// The lanes whose access is not known to be out of range.
@@ -173,6 +175,7 @@ impl<'k> Interpreter<'k> {
             lanes,
             likely,
             address: None,
+            target: None,
             outcome,
             in_range: u64::MAX,
             comparisons: Vec::new(),
@@ -200,6 +203,9 @@ impl<'k> Interpreter<'k> {
         let values = self.evaluate(state, instruction.guard, &instruction.computations);
         let address = instruction.access.and_then(|access| access.address);
         visit.address = address.map(|halves| halves.map(|half| self.term(state, instruction.guard, &values, half)));
+        if let Effect::Fills(step) = instruction.effect {
+            visit.target = values.get(usize::from(step)).cloned().map(Box::new);
+        }
         let command = instruction.command();
         visit.command = command.map(|it| Box::new(it.map(|&term| self.term(state, instruction.guard, &values, term))));
         if let Some(access) = instruction.access.filter(|access| access.in_range != Term::ONES) {

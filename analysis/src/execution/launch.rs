@@ -24,6 +24,8 @@ pub struct Launch {
     pub arguments: Vec<u32>,
     /// By their offsets among the arguments.
     pub tensor_maps: BTreeMap<u32, TensorMap>,
+    /// Its pointers lead anywhere, and a call out of the listing comes back at once.
+    pub is_made_up: bool,
 }
 
 /// A dense tensor, and the tile of it that one copy moves.

@@ -2,6 +2,7 @@
 
 pub(crate) mod banks;
 pub(crate) mod code;
+pub(crate) mod counter;
 pub(crate) mod dependence;
 mod flow;
 pub(crate) mod gemm;

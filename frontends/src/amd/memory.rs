@@ -1,7 +1,7 @@
 //! Describes LDS, buffer, global, flat, scratch and image instructions.
 
 use warpwave_ir::{
-    Access, Class, Comparison, Effect, Exchange, Layout, Register, RegisterFile, Role, Signal, Space, Term,
+    Access, Class, Comparison, Effect, Exchange, Layout, Operator, Register, RegisterFile, Role, Signal, Space, Term,
 };
 
 use super::context::Context;
@@ -169,6 +169,12 @@ fn add_global(builder: &mut Builder, context: &Context, operation: &Operation, l
         is_generic: family == Family::Flat,
         layout: if name.starts_with("atomic") { Layout::Atomic } else { Layout::Lanes },
     });
+    if let Some(Access { bytes, offset, .. }) = builder.current().access.filter(|_| to_shared) {
+        // The lanes' places follow each other from M0, in one word each or in four.
+        let (mut meaning, shift) = (builder.meaning(), Term::Constant(if bytes > 4 { 4 } else { 2 }));
+        let base = meaning.step(Operator::ShiftLeftAdd, [Term::Lane, shift, Term::Register(M0)]);
+        builder.current().effect = builder.meaning().fills(base, offset as u32);
+    }
     let is_image = |kinds: &[&str]| family == Family::Image && kinds.iter().any(|kind| name.starts_with(kind));
     let path = match class {
         Class::GlobalStore => Path::Store,

@@ -22,6 +22,7 @@ fn with(syntax: &'static Amd) -> Vocabulary {
         syntax,
         counters: counters::of(syntax.0),
         has_control_codes: false,
+        bounds_count_blocks: false,
         barrier_follows_accesses: false,
         unnamed_state: None,
         lane_mask: Some(operand::EXEC),

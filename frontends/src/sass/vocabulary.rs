@@ -31,6 +31,7 @@ const LATER: Vocabulary = Vocabulary {
         scoreboard("gsb0"),
     ],
     has_control_codes: true,
+    bounds_count_blocks: true,
     barrier_follows_accesses: true,
     unnamed_state: Some(RegisterFile::Special),
     lane_mask: None,

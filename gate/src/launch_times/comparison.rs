@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warpwave_findings::KernelReport;
 use warpwave_findings::evidence::{Fact, Guess, LaunchTime, Timing};
 use warpwave_findings::units::{bytes, time};
+use warpwave_findings::{Cause, KernelReport, rounded};
 
-use super::{explained, launches, name, open_facts};
+use super::{causes, explained, launches, name, open_facts};
 use crate::agreement::{self, Trial};
 use crate::baseline::{Entry, device_key};
 use crate::{Change, Check, Finding, Gate, Outcome, percents_apart, word};
@@ -25,6 +25,8 @@ pub(crate) struct RecordedLaunch {
     pub device: String,
     pub microseconds: f64,
     pub bound_by: String,
+    /// In microseconds.
+    pub causes: BTreeMap<Cause, f64>,
     /// What is asked of each level of memory.
     pub bytes: BTreeMap<String, f64>,
     /// How many loops and branches, and how many accesses, depend on data.
@@ -40,6 +42,7 @@ impl RecordedLaunch {
             device: device_key(&timing.device.text, &timing.device.key),
             microseconds: timed.report.microseconds,
             bound_by: timed.report.bottleneck.to_string(),
+            causes: causes(timed).into_iter().map(|(cause, time)| (cause, rounded(time, 2))).collect(),
             bytes: timed.report.levels.iter().map(|it| (word(&it.level).to_uppercase(), it.bytes)).collect(),
             guessed_ways: timed.guessed_ways.len(),
             guessed_addresses: timed.guessed_addresses.len(),
@@ -83,7 +86,12 @@ impl Gate<'_> {
         if let Some(open) = open_facts(Check::Baseline, kernel).filter(|_| !self.limits.updates_baseline) {
             return (Change::Incomparable, Some(open));
         }
-        results.into_iter().min_by_key(|(change, _)| *change).unwrap_or((Change::Incomparable, None))
+        let is_settled =
+            |finding: &Option<Finding>| finding.as_ref().is_none_or(|it| it.outcome != Outcome::CannotTell);
+        results
+            .into_iter()
+            .min_by_key(|(change, finding)| (is_settled(finding), *change))
+            .unwrap_or((Change::Incomparable, None))
     }
 
     fn compare_launch(
@@ -101,9 +109,7 @@ impl Gate<'_> {
             Some((partner(old, new, &own)?, own, guess))
         }));
         let Some((before, now, _)) = pairs.first() else {
-            let (change, finding) =
-                unsure(kernel.line, format!("the baseline lacks {}; update it from the old code first", name(timing)));
-            return (change, finding.map(|it| Finding { remedy: None, ..it }));
+            return self.lacks_record(kernel.line, &format!("the baseline lacks {}", name(timing)));
         };
         let trials = Vec::from_iter(pairs.iter().map(|(before, now, guess)| {
             let rise = now.microseconds / before.microseconds - 1.0;
@@ -117,11 +123,7 @@ impl Gate<'_> {
             Trial { guess, margin: allowed - rise, failure, figure: format!("{:+.1}%", 100.0 * rise) }
         }));
         if let Some(found) = agreement::verdict(Check::Baseline, kernel, &trials) {
-            let found = explained(found, &timed.report, rises(before, now));
-            let Finding { outcome, remedy, .. } = self.against_baseline(found.outcome, found.line, String::new());
-            let change = if found.outcome == Outcome::Fail { Change::Hurt } else { Change::Incomparable };
-            let remedy = if outcome == Outcome::CannotTell { found.remedy.clone() } else { remedy };
-            return (change, Some(Finding { outcome, remedy, ..found }));
+            return self.of_baseline(explained(found, timed, Some(before), rises(before, now)));
         }
         let ways = timed.guessed_ways.last().filter(|_| now.guessed_ways > before.guessed_ways);
         let addresses = timed.guessed_addresses.first().filter(|_| before.guessed_addresses == 0);

@@ -3,15 +3,16 @@
 mod comparison;
 mod rules;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_findings::evidence::{Fact, Guess, LaunchTime, Timing};
+use warpwave_findings::evidence::{Fact, Guess, LaunchTime, Loss, Timing};
 use warpwave_findings::units::time;
-use warpwave_findings::{KernelReport, LaunchReport};
-use warpwave_ir::{Severity, Source};
+use warpwave_findings::{Cause, KernelReport};
+use warpwave_ir::Severity;
 
 pub(super) use self::comparison::{RecordedLaunch, shown};
 pub(super) use self::rules::apply;
+use crate::wording::blame;
 use crate::{Check, Finding, Outcome, Remedy, agreement, word};
 
 const MOST_REASONS: usize = 2;
@@ -77,26 +78,35 @@ fn open_facts(check: Check, kernel: &KernelReport) -> Option<Finding> {
     (!facts.is_empty()).then(|| Finding { remedy, ..Finding::new(check, Outcome::CannotTell, kernel.line, message) })
 }
 
-/// Points at the line at which the waves stand longest.
-fn explained(finding: Finding, report: &LaunchReport, mut reasons: Vec<String>) -> Finding {
-    let worst = report.lines.iter().take(MOST_REASONS);
-    reasons.extend(worst.map(|it| {
-        let cause = it.cause.map(|cause| format!(" for {cause}")).unwrap_or_default();
-        format!(
-            "waves stand ~{}{cause} at {}:{}{}: {}",
-            time(it.microseconds),
-            report.file,
-            it.line,
-            Source::aside(&it.source),
-            it.text
-        )
-    }));
+/// By cause, in microseconds.
+fn causes(timed: &LaunchTime) -> BTreeMap<Cause, f64> {
+    let mut causes = BTreeMap::new();
+    for loss in &timed.losses {
+        *causes.entry(loss.cause).or_default() += loss.cycles / timed.report.clock_mhz;
+    }
+    causes
+}
+
+/// Points at the instruction that is to blame for the cause which has grown most, or else for the largest.
+fn explained(
+    finding: Finding,
+    timed: &LaunchTime,
+    before: Option<&RecordedLaunch>,
+    mut reasons: Vec<String>,
+) -> Finding {
+    let (report, now) = (&timed.report, causes(timed));
+    reasons.push(format!("it is bound by {}", report.bottleneck));
     let advice = report.advice.iter().take(MOST_REASONS);
     reasons.extend(advice.map(|it| format!("down to ~{}: {}", time(it.microseconds), it.describe())));
-    let places = report.advice.iter().filter_map(|it| Some((*it.lines.first()?, &it.source)));
-    let (line, source) =
-        places.chain(report.lines.iter().map(|it| (it.line, &it.source))).next().unwrap_or((report.line, &None));
-    let message = format!("{}; it is bound by {}{}", finding.message, report.bottleneck, Source::aside(source));
-    let message = if finding.outcome == Outcome::Fail { message } else { finding.message.clone() };
-    Finding { line, source: source.clone(), message, reasons, ..finding }
+    let growth = |it: &Loss| now[&it.cause] - before.and_then(|before| before.causes.get(&it.cause)).unwrap_or(&0.0);
+    let worst = timed.losses.iter().max_by(|a, b| growth(a).total_cmp(&growth(b)).then(a.cycles.total_cmp(&b.cycles)));
+    let Some(Loss { cause, line, mnemonic, source, .. }) = worst else { return Finding { reasons, ..finding } };
+    let blame = blame(if before.is_some() { "the rise" } else { "the time" }, *cause, mnemonic, source);
+    Finding {
+        line: *line,
+        source: source.clone(),
+        message: format!("{}; {blame}", finding.message),
+        reasons,
+        ..finding
+    }
 }

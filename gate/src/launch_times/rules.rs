@@ -45,7 +45,7 @@ fn hold(check: Check, kernel: &KernelReport, measure: impl Fn(&LaunchReport) -> 
         }));
         let (timing, timed, _) = &devices[0];
         let guessed = timed.guessed_ways.iter().chain(&timed.guessed_addresses).next();
-        let found = agreement::verdict(check, kernel, &trials).map(|it| explained(it, &timed.report, Vec::new()));
+        let found = agreement::verdict(check, kernel, &trials).map(|it| explained(it, timed, None, Vec::new()));
         found.or_else(|| Some(unsure(*guessed?, format!("the time of {} depends on data here", name(timing)))))
     };
     launches(kernel).iter().filter_map(of_launch).collect()

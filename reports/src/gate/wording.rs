@@ -19,7 +19,7 @@ pub fn assumptions(kernels: &[KernelReport]) -> String {
         assumed
     } else {
         format!(
-            "Figures with ~ are static estimates for the hot loop, or for a launch where it has a time, on the device shown. {assumed}"
+            "Figures with ~ are static estimates on the device shown: the time is that of the whole kernel, and the utilization that of its hot loop. {assumed}"
         )
     }
 }
@@ -56,12 +56,8 @@ pub(super) fn headline(verdict: &Verdict) -> String {
 pub(super) fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
     let has_baseline = kernels.iter().any(|kernel| kernel.change.is_some());
     let has_times = kernels.iter().any(|kernel| kernel.microseconds.is_some());
-    let time = |time: Option<f64>| time.map_or("-".into(), |time| format!("~{}", words::time(time)));
-    let figure = |fraction: Option<f64>| match fraction {
-        None => "-".into(),
-        Some(0.0) => "0%".into(),
-        Some(fraction) => format!("~{}", words::percent(fraction)),
-    };
+    let time = |time: f64| format!("~{}", words::time(time));
+    let share = |fraction: f64| if fraction == 0.0 { "0%".into() } else { format!("~{}", words::percent(fraction)) };
     let all_names: Vec<_> = kernels.iter().map(|kernel| demangled(&kernel.name)).collect();
     let among = Names::new(&all_names);
     let row = |(kernel, name): (&&KernelVerdict, &String)| {
@@ -78,26 +74,36 @@ pub(super) fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
             data::word(&kernel.device),
             outcome.into(),
             data::word(kernel.change),
-            figure(kernel.baseline_fma_utilization),
-            figure(kernel.fma_utilization),
-            time(kernel.baseline_microseconds),
-            time(kernel.microseconds),
+            kernel.time_change.map_or("-".into(), change_in_time),
+            from_to(kernel.baseline_microseconds.map(time), kernel.microseconds.map(time)),
+            from_to(kernel.baseline_fma_utilization.map(share), kernel.fma_utilization.map(share)),
         ]
     };
-    let header = ["Kernel", "Target", "Device", "Result", "Change", "Baseline", "FMA utilization", "Baseline", "Time"]
-        .map(str::to_owned);
-    let shown = |cells: [String; 9]| {
-        cells
-            .into_iter()
-            .enumerate()
-            .filter(|(column, _)| (has_baseline || ![4, 5, 7].contains(column)) && (has_times || *column < 7))
-            .map(|(_, cell)| cell)
-            .collect()
+    let header =
+        ["Kernel", "Target", "Device", "Result", "Change", "Time", "Launch", "FMA utilization"].map(str::to_owned);
+    let shown = |cells: [String; 8]| {
+        let is_shown = |column: &usize| (has_baseline || ![4, 5].contains(column)) && (has_times || *column != 6);
+        cells.into_iter().enumerate().filter(|(column, _)| is_shown(column)).map(|(_, cell)| cell).collect()
     };
     markup.table(
         [header].into_iter().chain(kernels.iter().zip(&all_names).map(row)).map(shown).collect(),
         Some(4 + usize::from(has_baseline)),
     )
+}
+
+fn change_in_time(rise: f64) -> String {
+    match rise {
+        0.0 => "same".into(),
+        1.0.. => format!("~{:.1}x", 1.0 + rise),
+        _ => format!("~{:+.1}%", 100.0 * rise),
+    }
+}
+
+fn from_to(before: Option<String>, now: Option<String>) -> String {
+    match (before, now.unwrap_or_else(|| "-".into())) {
+        (Some(before), now) if before != now => format!("{before} -> {now}"),
+        (_, now) => now,
+    }
 }
 
 pub(super) fn title(kernel: &KernelVerdict) -> String {

@@ -55,7 +55,12 @@ fn bound(region: &HotRegion) -> Row {
         true => "no cycles go to anything else".into(),
         false => format!("the {}~{} cycles: {parts}", if at_peak > 0.0 { "other " } else { "" }, cycles(rest)),
     };
-    ("Bound by", words::bottleneck(region), detail)
+    // A full pipe sets the pace, whatever the waves do or wait for while it works.
+    let losses = region.budget.iter().filter(|(cause, _)| **cause > Cause::FmaBelowPeak);
+    let largest = losses.max_by(|a, b| a.1.total_cmp(b.1)).map(|(&cause, _)| cause);
+    let is_hidden = region.bottleneck.cause().is_some_and(|own| Some(own) != largest);
+    let full = is_hidden.then(|| "that is full, and what else takes cycles only fits in beside it".into());
+    ("Bound by", words::bottleneck(region), joined([full, Some(detail)]))
 }
 
 fn density(region: &HotRegion) -> Row {

@@ -6,6 +6,7 @@ use warpwave_models::Machine;
 
 use super::programs::Change;
 use super::timing::{Conditions, Timing, Workload};
+use crate::estimates::{arrays, knobs};
 use crate::execution::Tally;
 
 /// A smaller gain is within what a simulation varies by.
@@ -24,14 +25,13 @@ impl Adviser<'_> {
         let trials = [
             self.coalesce(false),
             self.coalesce(true),
-            self.remove_conflicts(),
             self.remove_spills(),
             self.fill_the_device(),
             self.add_waves(),
             self.start_fewer_blocks(),
         ];
         let gains = |advice: &LaunchAdvice| advice.microseconds < (1.0 - LEAST_GAIN) * self.timing.microseconds;
-        let mut advice = Vec::from_iter(trials.into_iter().flatten().filter(gains));
+        let mut advice = Vec::from_iter(trials.into_iter().flatten().chain(self.remove_conflicts()).filter(gains));
         advice.sort_by(|a, b| a.microseconds.total_cmp(&b.microseconds));
         advice
     }
@@ -53,7 +53,10 @@ impl Adviser<'_> {
     fn of_code(&self, kind: AdviceKind, change: Change, ids: &[InstructionId], action: String) -> LaunchAdvice {
         let (plan, conditions) = (self.workload.plan, self.workload.conditions());
         let time = Workload::new(plan, self.machine, Some(change)).time(self.machine, conditions).microseconds;
-        let (lines, source) = (ids.iter().map(|&id| plan.kernel[id].line).collect(), plan.kernel.sources.at(ids[0]));
+        let (lines, source) = (
+            ids.iter().map(|&id| plan.kernel[id].line).collect(),
+            plan.kernel.sources.most_common(ids.iter().copied()),
+        );
         LaunchAdvice { kind, action, lines, source, microseconds: rounded(time, 3) }
     }
 
@@ -75,14 +78,30 @@ impl Adviser<'_> {
         Some(self.of_code(AdviceKind::Coalesce, Change::Coalesced { stores }, &ids, action))
     }
 
-    fn remove_conflicts(&self) -> Option<LaunchAdvice> {
-        let (ids, sum) =
-            self.select(|id, tally| self.is_in(id, Space::Shared) && tally.cycles > 1.2 * tally.least_cycles)?;
-        let action = format!(
-            "bank conflicts make these shared accesses take {} times the passes: pad or swizzle the array",
-            rounded(sum.cycles / sum.least_cycles, 1)
-        );
-        Some(self.of_code(AdviceKind::RemoveSharedConflicts, Change::NoBankConflicts, &ids, action))
+    /// Each array apart, and all together where that gains more than any one.
+    fn remove_conflicts(&self) -> Vec<LaunchAdvice> {
+        let plan = self.workload.plan;
+        let conflicted =
+            self.select(|id, tally| self.is_in(id, Space::Shared) && tally.cycles > 1.2 * tally.least_cycles);
+        let Some((all, _)) = conflicted else { return Vec::new() };
+        let conflict = |&id: &InstructionId| {
+            let Tally { cycles, least_cycles, .. } = plan.tallies[id.index()];
+            (id, (cycles / least_cycles).round() as u32, cycles - least_cycles)
+        };
+        let without = |ids: &[InstructionId], what: &str| {
+            let (ids, sum) = self.select(|id, _| ids.contains(&id))?;
+            let times = rounded(sum.cycles / sum.least_cycles, 1);
+            let action = format!(
+                "bank conflicts make these shared accesses take {times} times the passes: pad or swizzle {what}"
+            );
+            Some(self.of_code(AdviceKind::RemoveSharedConflicts, Change::NoBankConflicts(&ids), &ids, action))
+        };
+        let arrays = arrays::conflicted(&plan.kernel, all.iter().map(conflict));
+        let mut advice = Vec::from_iter(arrays.iter().filter_map(|ids| without(ids, "the array")));
+        let best = advice.iter().map(|it| it.microseconds).fold(self.timing.microseconds, f64::min);
+        let together = (arrays.len() > 1).then(|| without(&all, "all their arrays")).flatten();
+        advice.extend(together.filter(|it| it.microseconds < (1.0 - LEAST_GAIN) * best));
+        advice
     }
 
     fn remove_spills(&self) -> Option<LaunchAdvice> {
@@ -104,9 +123,9 @@ impl Adviser<'_> {
         let (plural, name) = (if blocks == 1 { "" } else { "s" }, &rounds.unit_name);
         let action =
             format!("{blocks} block{plural} on {units} {name}s{fault}: split the work more finely or more evenly");
-        // Full rounds have been simulated already.
+        // With full rounds, only the tail is left to gain.
         if blocks > slots && timing.atomic_cycles <= timing.profile.cycles {
-            let microseconds = rounded(timing.microseconds - timing.tail_cycles / timing.clock_mhz, 3);
+            let microseconds = rounded(timing.without_tail(), 3);
             return Some(LaunchAdvice {
                 kind: AdviceKind::FillTheDevice,
                 action,
@@ -136,8 +155,11 @@ impl Adviser<'_> {
         };
         use Bottleneck::*;
         let waits = matches!(self.bottleneck, GlobalLatency | SharedLatency | Dependences | Barriers | BlockStarts);
+        let (threads, simds) = (plan.facts.block_size.iter().product(), plan.simds as u32);
+        let wanted = (resident * waves) as f64 / f64::from(simds);
+        let knob = knobs::knob(&plan.kernel, plan.rounds.limiter, Some(threads), wanted, simds);
         let action = format!(
-            "too few waves hide the waits: use {remedy}, so that each {} holds {resident} blocks, not {now}",
+            "too few waves hide the waits: use {remedy}{knob}, so that each {} holds {resident} blocks, not {now}",
             plan.rounds.unit_name
         );
         (waits && resident > now && plan.rounds.count > 1.0).then(|| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use warpwave_findings::{Arguments, CacheState, Grid, LaunchFacts, Limiter, Rounds, WorkShare, rounded};
-use warpwave_ir::{BlockShape, Code, Instruction, InstructionId, Kernel, Layout, Space};
+use warpwave_ir::{BlockShape, Code, Instruction, InstructionId, Kernel};
 use warpwave_models::{Machine, Model};
 
 use super::arguments::lay_out;
@@ -60,7 +60,7 @@ pub struct Plan {
     pub(super) rounds: Rounds,
     /// Of a unit.
     pub(super) simds: usize,
-    sector_bytes: f64,
+    pub(super) sector_bytes: f64,
     pub(super) sample: GridSample,
     pub(super) shapes: Vec<Shape>,
     /// For each instruction.
@@ -81,7 +81,8 @@ impl Plan {
     ) -> Result<Self, LaunchError> {
         let (model, refuse) = (&machine.model, |message: String| LaunchError::of(kernel, message));
         check_listing(kernel)?;
-        let kernel = &resolved(kernel).unwrap_or_else(|| kernel.clone());
+        let own = resolved(kernel).unwrap_or_else(|| kernel.clone());
+        let kernel = &own;
         if launch.clock_mhz.is_some_and(|clock| !CLOCKS.contains(&clock)) {
             return Err(refuse(format!("the clock is in MHz, from {} to {}", CLOCKS.start(), CLOCKS.end())));
         }
@@ -95,7 +96,7 @@ impl Plan {
         let rounds = rounds(machine, &footprint, launch.grid).map_err(refuse)?;
         let arguments = lay_out(kernel, &launch.args).map_err(refuse)?;
 
-        let kernel = kernel.clone();
+        let kernel = own;
         let flow = ControlFlow::new(&kernel);
         let values = Launch { block: Some(block), grid: Some(launch.grid.sizes()), ..arguments };
         let trips = given_trips(&kernel, &flow, settings)?;
@@ -139,14 +140,8 @@ impl Plan {
         })
     }
 
-    /// Whether it uses at most half of the sectors that it touches, though its lanes could fill them.
     pub(super) fn is_wasteful(&self, id: InstructionId) -> bool {
-        let Tally { executions, sector_bytes, used_bytes, .. } = self.tallies[id.index()];
-        let is_plain = self.kernel[id].access.is_some_and(|it| it.space == Space::Global && it.layout == Layout::Lanes);
-        is_plain
-            && !self.kernel[id].is_bulk_copy()
-            && used_bytes <= sector_bytes / 2.0
-            && sector_bytes > 2.0 * executions * self.sector_bytes
+        self.tallies[id.index()].is_wasteful(&self.kernel[id], self.sector_bytes)
     }
 
     pub(super) fn has_guessed_address(&self, id: InstructionId) -> bool {

@@ -16,12 +16,13 @@ use crate::simulation::{Job, Pricer, Program, Step, Transfer};
 
 /// A way in which the code or its data might be other than it is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Change {
+pub(super) enum Change<'a> {
     /// Each access of this kind moves only the bytes that it uses.
     Coalesced {
         stores: bool,
     },
-    NoBankConflicts,
+    /// In these accesses.
+    NoBankConflicts(&'a [InstructionId]),
     NoSpills,
     /// Each lane of an access whose address is not known goes to a sector of its own.
     Scattered,
@@ -80,7 +81,7 @@ pub(super) struct Compiler<'a> {
     pub plan: &'a Plan,
     pub model: &'a Model,
     pub main: Option<&'a WorkShare>,
-    pub change: Option<Change>,
+    pub change: Option<Change<'a>>,
 }
 
 impl Compiler<'_> {
@@ -210,7 +211,9 @@ impl Compiler<'_> {
                 * copy.map_or(1.0, |it| it.received / it.fetched.max(1.0)),
         };
         match (access.space, self.change) {
-            (Space::Shared, Some(Change::NoBankConflicts)) => cycles = mean(tally.least_cycles),
+            (Space::Shared, Some(Change::NoBankConflicts(ids))) if ids.contains(&id) => {
+                cycles = mean(tally.least_cycles)
+            }
             (Space::Global, Some(Change::Coalesced { stores }))
                 if stores == access.is_store && self.plan.is_wasteful(id) =>
             {

@@ -8,6 +8,7 @@ use super::advice::Adviser;
 use super::bottleneck::bottleneck;
 use super::plan::Plan;
 use super::programs::Change;
+use super::stopwatch::Profile;
 use super::timing::{Timing, Workload};
 use super::{assumptions, phases};
 use crate::execution::Journey;
@@ -19,6 +20,15 @@ const HOST_FACTOR: f64 = 2.0;
 impl Plan {
     /// With `all_lines`, the report has each line of the kernel.
     pub fn report(&self, file: &str, machine: &Machine, all_lines: bool) -> LaunchReport {
+        self.report_with_profile(file, machine, all_lines).0
+    }
+
+    pub(super) fn report_with_profile(
+        &self,
+        file: &str,
+        machine: &Machine,
+        all_lines: bool,
+    ) -> (LaunchReport, Profile) {
         let Machine { model, device, .. } = machine;
         let workload = Workload::new(self, machine, None);
         let timing = workload.time(machine, workload.conditions());
@@ -37,7 +47,7 @@ impl Plan {
         let main = self.kernel.code.iter().filter_map(|it| it.work).find(|work| {
             workload.main.as_ref().is_some_and(|main| (main.unit, main.data_type) == (work.unit(), work.data_type))
         });
-        LaunchReport {
+        let report = LaunchReport {
             name: self.kernel.name.clone(),
             file: file.into(),
             line: self.kernel.line,
@@ -69,7 +79,8 @@ impl Plan {
             // A price that rests on doubtful figures would mislead.
             advice: if is_sound { adviser.advise() } else { Vec::new() },
             diagnostics,
-        }
+        };
+        (report, timing.profile)
     }
 
     /// A matrix instruction works for the whole wave.

@@ -55,6 +55,12 @@ pub(super) struct Timing {
     pub atomic_cycles: f64,
 }
 
+impl Timing {
+    pub fn without_tail(&self) -> f64 {
+        self.microseconds - self.tail_cycles / self.clock_mhz
+    }
+}
+
 impl<'a> Workload<'a> {
     pub fn new(plan: &'a Plan, machine: &Machine, change: Option<Change>) -> Self {
         let (kinds, main) = (&plan.sample.kinds, plan.main_work());

@@ -16,18 +16,26 @@ pub(crate) struct Cast {
     pub(super) threads: u32,
 }
 
+/// Why a block's roles cannot be followed.
+pub(crate) struct Failure {
+    pub diagnostic: Diagnostic,
+    /// False where they are seen not to work in such a block.
+    pub is_doubt: bool,
+}
+
 impl Cast {
     /// `None` where all waves do the same, and meet only at the block's barrier.
-    pub fn new(context: Context) -> Option<Result<Self, Diagnostic>> {
-        let Context { kernel, settings, finder, region, footprint, .. } = context;
-        let known = settings.block_shape(kernel).or(footprint.block_size().map(|threads| BlockShape([threads, 1, 1])));
+    pub fn new(context: Context) -> Option<Result<Self, Failure>> {
+        let Context { kernel, finder, region, footprint, .. } = context;
+        let known = context.block();
         let handshake = region.instructions(kernel).find(|it| it.is_handshake());
         if matches!(region.kind, RegionKind::Lines | RegionKind::Truncated)
             || kernel.entry.is_none()
             || kernel.truncated
         {
             let message = "this waits for other waves or signals to them, and only a whole kernel shows what those do";
-            return handshake.map(|it| Err(Diagnostic::new(Code::UnknownHandshake, it.line, message)));
+            let diagnostic = Diagnostic::new(Code::UnknownHandshake, handshake?.line, message);
+            return Some(Err(Failure { diagnostic, is_doubt: true }));
         }
         let copies = region.instructions(kernel).any(Instruction::is_bulk_copy);
         (handshake.is_some() || copies || known.is_some_and(|block| finder.waves_differ(block))).then_some(())?;
@@ -55,7 +63,10 @@ impl Cast {
             }
             _ => (Code::UnknownHandshake, ""),
         };
-        Some(Err(Diagnostic::new(code, kernel[hitch.at()].line, hitch.describe(kernel) + aside)))
+        let is_doubt =
+            matches!(hitch, Hitch::Stuck { is_certain: false, .. } | Hitch::UnknownBarrier(_) | Hitch::UnknownCase(_));
+        let diagnostic = Diagnostic::new(code, kernel[hitch.at()].line, hitch.describe(kernel) + aside);
+        Some(Err(Failure { diagnostic, is_doubt }))
     }
 
     fn of(Context { settings, machine, footprint, .. }: Context, rehearsal: Rehearsal, threads: u32) -> Self {

@@ -8,7 +8,7 @@ mod performance;
 mod timeline;
 
 pub(super) use advice::advise;
-pub(super) use cast::{BLOCK_SIZES, Cast, cluster_note};
+pub(super) use cast::{BLOCK_SIZES, Cast, Failure, cluster_note};
 pub(super) use describe::describe;
 pub(super) use performance::Performance;
 pub(super) use timeline::timeline;

@@ -13,4 +13,4 @@ mod ways;
 
 pub(crate) use executor::Executor;
 pub(crate) use shapes::{SectorUse, Shape};
-pub(crate) use trace::{BlockTrace, Fault, FirstAccess, Guess, Repeat, Tally, TraceStep, WaveTrace};
+pub(crate) use trace::{BlockTrace, Fault, FirstAccess, Guess, Repeat, Tally, TraceStep, WaveTrace, scatter};

@@ -14,7 +14,7 @@ use super::trace::{Fault, Guess, TraceStep, WaveTrace};
 use crate::execution::branch::{Branch, settled};
 use crate::execution::interpreter::{Outcome, Visit};
 use crate::execution::launch::Launch;
-use crate::execution::rehearsal::CopySize;
+use crate::execution::rehearsal::{CopySize, Guide};
 use crate::execution::segments::{UNKNOWN_BUFFER, is_in_a_buffer};
 use crate::execution::shared_memory::is_placed;
 use crate::execution::state::State;
@@ -181,7 +181,7 @@ impl<'c, 'a> Recorder<'c, 'a> {
             }
             (Space::Constant, _) if !address.is_some_and(is_in_a_buffer) => return None,
             (_, Some([_, high])) if high.segment().is_some() => return None,
-            _ if is_exact && !address.is_some_and(is_in_a_buffer) => {
+            _ if is_exact && !address.is_some_and(is_in_a_buffer) && !self.common.launch.is_made_up => {
                 self.fail(Fault::OutsideBuffers(visit.id));
                 return None;
             }
@@ -211,6 +211,8 @@ impl<'c, 'a> Recorder<'c, 'a> {
         Some((shape, if access.space == Space::Shared { 0 } else { address }))
     }
 }
+
+impl Guide for Recorder<'_, '_> {}
 
 impl Observer for Recorder<'_, '_> {
     fn enters(&mut self, Entry { block, depth, .. }: Entry, state: &mut State) -> bool {
@@ -285,7 +287,9 @@ impl Observer for Recorder<'_, '_> {
             None => (outcome, None),
         };
         match kernel[at].flow {
-            Flow::Call(None) if outcome != Outcome::Fails => self.fail(Fault::UnseenCallee(at)),
+            Flow::Call(None) if outcome != Outcome::Fails && !self.common.launch.is_made_up => {
+                self.fail(Fault::UnseenCallee(at))
+            }
             // The last trip of a counted loop says nothing new.
             _ if self.guesses.get(&at) == Some(&Guess::NoEarlyExit) => {}
             _ => self.guesses.extend(guess.map(|guess| (at, guess))),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use warpwave_ir::InstructionId;
+use warpwave_ir::{Instruction, InstructionId, Kernel, Layout, Space};
 
 use super::loop_run::Regularity;
 use super::shapes::Shape;
@@ -126,7 +126,23 @@ impl TraceStep {
     }
 }
 
+/// The share of all sectors that wasteful accesses touch, and the access that has most of them.
+pub(crate) fn scatter(kernel: &Kernel, tallies: &[Tally], sector_bytes: f64) -> Option<(f64, InstructionId)> {
+    let bytes = |id: &InstructionId| tallies[id.index()].sector_bytes;
+    let wasteful = kernel.ids().filter(|id| tallies[id.index()].is_wasteful(&kernel[*id], sector_bytes));
+    let worst = wasteful.clone().rev().max_by(|a, b| bytes(a).total_cmp(&bytes(b)))?;
+    Some((wasteful.map(|id| bytes(&id)).sum::<f64>() / tallies.iter().map(|it| it.sector_bytes).sum::<f64>(), worst))
+}
+
 impl Tally {
+    /// Whether it uses at most half of the sectors that it touches, though its lanes could fill them.
+    pub fn is_wasteful(&self, instruction: &Instruction, sector_bytes: f64) -> bool {
+        instruction.access.is_some_and(|it| it.space == Space::Global && it.layout == Layout::Lanes)
+            && !instruction.is_bulk_copy()
+            && self.used_bytes <= self.sector_bytes / 2.0
+            && self.sector_bytes > 2.0 * self.executions * sector_bytes
+    }
+
     pub fn add(&mut self, other: Self, times: f64) {
         self.executions += times * other.executions;
         self.effective += times * other.effective;

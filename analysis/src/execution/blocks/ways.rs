@@ -75,7 +75,7 @@ impl Branch<'_> {
     }
 
     /// A sine of a huge angle first multiplies it by many words of a constant, and converts the result.
-    fn skips_range_reduction(self) -> bool {
+    pub(in crate::execution) fn skips_range_reduction(self) -> bool {
         let Flow::Jump(target) = self.kernel[self.at].flow else { return false };
         let code = self.kernel.between(self.at, target);
         let has = |class: Class| code.iter().any(|it| it.class == class);

@@ -1,10 +1,11 @@
-//! Compares the waves' accesses between each two barriers, byte by byte.
+//! Compares the waves' accesses, byte by byte, and finds those that nothing puts in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{Access, InstructionId, Kernel, Layout};
+use warpwave_ir::{InstructionId, Kernel, Layout};
 
-use super::footsteps::{Footstep, Footsteps};
+use super::footsteps::Footstep;
+use super::order::Order;
 use crate::execution::value::MOST_LANES;
 
 const ROW_BYTES: u32 = 16;
@@ -14,6 +15,7 @@ pub(crate) struct Race {
     pub store: Side,
     pub other: Side,
     pub address: u32,
+    pub are_both_stores: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -29,12 +31,11 @@ impl Race {
     }
 }
 
-/// The first store to a word in a stretch.
-#[derive(Clone, Copy, Default)]
-struct Claim {
-    /// One more than that stretch's number.
-    stretch: u32,
-    by: Side,
+/// The store to a word that the next accesses are compared with.
+#[derive(Clone, Copy)]
+struct Claim<'s> {
+    step: &'s Footstep,
+    lane: u32,
     /// A bit for each of its bytes, and for each wave that stores there with the same instruction.
     bytes: u8,
     waves: u32,
@@ -42,46 +43,76 @@ struct Claim {
 
 /// The first race of each pair of instructions. Waves that store to one word with one instruction are taken to agree on
 /// its value, as where each has a copy of it.
-pub(super) fn clashes(kernel: &Kernel, waves: &[Footsteps], end: u32) -> Vec<Race> {
-    let mut stretches = BTreeMap::<u32, Vec<(u32, &Footstep, Access)>>::new();
-    for (wave, step) in waves.iter().flat_map(|it| it.steps.iter().map(|step| (it.wave, step))) {
-        let access = kernel[step.id].access.filter(|_| step.matters);
-        stretches.entry(step.stretch + 1).or_default().extend(access.map(|access| (wave, step, access)));
+pub(super) fn clashes(kernel: &Kernel, mut steps: Vec<&Footstep>, order: &Order, end: u32) -> Vec<Race> {
+    steps.retain(|step| step.matters);
+    let mut sweep = Sweep { kernel, end, races: BTreeMap::new(), own_stores: BTreeSet::new() };
+    let precedes =
+        |first: &Footstep, then: &Footstep| order.precedes((first.wave, first.ends), (then.wave, then.stretch));
+    if let Order::InStep = order {
+        // A load that comes before a store is then in an earlier stretch.
+        steps.sort_by_key(|step| (step.stretch, !step.access.is_store));
+        sweep.run(steps.iter().copied(), precedes);
+    } else {
+        steps.sort_by_key(|step| step.moment);
+        sweep.run(steps.iter().copied(), precedes);
+        sweep.run(steps.iter().rev().copied(), |later, earlier| precedes(earlier, later));
     }
-    let (mut claims, mut races) = (Vec::<Claim>::new(), BTreeMap::new());
-    for (&stretch, steps) in stretches.iter().filter(|(_, steps)| steps.iter().any(|(.., access)| access.is_store)) {
-        for &(wave, step, access) in steps.iter().filter(|(.., access)| access.is_store) {
-            for_each_word(step, access, end, |lane, word, bytes| {
-                claims.resize(claims.len().max(word + 1), Claim::default());
-                let (claim, by) = (&mut claims[word], Side { id: step.id, thread: wave * kernel.wave_size + lane });
-                if claim.stretch != stretch {
-                    *claim = Claim { stretch, by, bytes, waves: 0 };
-                }
-                claim.waves |= u32::from(claim.by.id == step.id && claim.bytes == bytes) << (wave % u32::BITS);
-            });
-        }
-        for &(wave, step, access) in steps {
-            for_each_word(step, access, end, |lane, word, bytes| {
-                let Some(claim) = claims.get(word).filter(|it| it.stretch == stretch && it.bytes & bytes != 0) else {
+    sweep.races.into_values().collect()
+}
+
+struct Sweep<'k> {
+    kernel: &'k Kernel,
+    end: u32,
+    races: BTreeMap<[InstructionId; 2], Race>,
+    /// Pairs of an access and a store, where the wave of the one is seen to make the other too.
+    own_stores: BTreeSet<[InstructionId; 2]>,
+}
+
+impl Sweep<'_> {
+    /// Compares each step with the nearest store before it in this sequence.
+    fn run<'s>(
+        &mut self,
+        steps: impl Iterator<Item = &'s Footstep>,
+        is_in_order: impl Fn(&Footstep, &Footstep) -> bool,
+    ) {
+        let (mut claims, known_own) = (Vec::<Option<Claim>>::new(), std::mem::take(&mut self.own_stores));
+        for step in steps {
+            let (wave, mut latest_own) = (1 << (step.wave % u32::BITS), None);
+            for_each_word(step, self.end, |lane, word, bytes| {
+                let is_past = |it: &Claim| is_in_order(it.step, step);
+                let Some(claim) = claims.get_mut(word).and_then(Option::as_mut).filter(|it| !is_past(it)) else {
+                    if step.access.is_store {
+                        claims.resize(claims.len().max(word + 1), None);
+                        claims[word] = Some(Claim { step, lane, bytes, waves: wave });
+                    }
                     return;
                 };
-                let is_own = claim.waves >> (wave % u32::BITS) & 1 == 1 || claim.by.id == step.id;
-                let are_both_zero =
-                    || access.stores_zero && kernel[claim.by.id].access.is_some_and(|it| it.stores_zero);
-                if !is_own && !are_both_zero() {
-                    let other = Side { id: step.id, thread: wave * kernel.wave_size + lane };
-                    let race = Race { store: claim.by, other, address: 4 * word as u32 };
-                    races.entry(race.instructions()).or_insert(race);
+                let (store, pair) = (claim.step, [step.id, claim.step.id]);
+                claim.waves |= if store.id == step.id && claim.bytes == bytes { wave } else { 0 };
+                if claim.waves & wave != 0 || store.id == step.id {
+                    self.own_stores.extend((latest_own.replace(store.id) != Some(store.id)).then_some(pair));
+                } else if claim.bytes & bytes != 0
+                    && !(step.access.stores_zero && store.access.stores_zero)
+                    && !known_own.contains(&pair)
+                {
+                    let side =
+                        |step: &Footstep, lane| Side { id: step.id, thread: step.wave * self.kernel.wave_size + lane };
+                    let race = Race {
+                        store: side(store, claim.lane),
+                        other: side(step, lane),
+                        address: 4 * word as u32,
+                        are_both_stores: step.access.is_store,
+                    };
+                    self.races.entry(race.instructions()).or_insert(race);
                 }
             });
         }
     }
-    races.into_values().collect()
 }
 
 /// Gives the lane, the word's number, and a bit for each of its bytes that are touched.
-fn for_each_word(step: &Footstep, access: Access, end: u32, mut visit: impl FnMut(u32, usize, u8)) {
-    let (size, offset) = (u32::from(access.bytes), access.offset);
+fn for_each_word(step: &Footstep, end: u32, mut visit: impl FnMut(u32, usize, u8)) {
+    let (access, size, offset) = (step.access, u32::from(step.access.bytes), step.access.offset);
     let (lanes, size, offsets) = match access.layout {
         Layout::Rows => (u64::MAX >> (64 - (2 * size).clamp(1, 32)), ROW_BYTES, vec![offset]),
         Layout::Pair { gap } => {

@@ -67,6 +67,11 @@ impl<'k> RegionFinder<'k> {
         self.find(place).is_some()
     }
 
+    /// Of an inner loop, or of one that the settings name.
+    pub fn known_trips(&self, id: LoopId) -> Option<u32> {
+        self.trips.get(&id).map(|trips| trips.count)
+    }
+
     pub fn shared_reach(&self, limits: &Residency) -> Reach {
         self.survey.shared_reach(limits)
     }
@@ -83,7 +88,7 @@ impl<'k> RegionFinder<'k> {
             depths.insert(id, depth);
             let (first_line, last_line) = self.lines[id];
             let Counts { instructions, fma_instructions, flops, .. } = self.paths.pass(id).counts;
-            let trips = self.trips.get(&id).map(|trips| trips.count);
+            let trips = self.known_trips(id);
             LoopFacts {
                 label: self.label_of(id),
                 first_line,

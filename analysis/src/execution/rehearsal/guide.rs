@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 use warpwave_ir::{BlockShape, Command, Guard, Instruction, InstructionId, Kernel};
 
 use super::script::{Hitch, Rehearsal};
-use super::stage::rehearse;
+use super::stage::{Guide, rehearse};
 use crate::execution::branch::{Branch, settled};
 use crate::execution::interpreter::{Outcome, Visit};
 use crate::execution::launch::Launch;
@@ -54,11 +54,11 @@ pub(crate) fn rehearse_loop(
 
 /// With whether a branch has gone against the stand-ins.
 fn attempt(run: BlockRun, map: &Map, region: &Region) -> (Result<Rehearsal, Hitch>, bool) {
-    let guide = |_| Guide { map, likely_lanes: 0, lanes: 0, trips: BTreeMap::new(), has_overruled: false };
+    let guide = |_| Pilot { map, likely_lanes: 0, lanes: 0, trips: BTreeMap::new(), has_overruled: false };
     let mut guides = Vec::from_iter(run.waves().map(guide));
     let iterations =
-        |guides: &[Guide]| guides.iter().filter_map(|it| it.trips.get(&map.hot?)).copied().max().unwrap_or(0);
-    let is_enough = |guides: &[Guide], steps: usize| {
+        |guides: &[Pilot]| guides.iter().filter_map(|it| it.trips.get(&map.hot?)).copied().max().unwrap_or(0);
+    let is_enough = |guides: &[Pilot], steps: usize| {
         iterations(guides) >= if steps < AMPLE_STEPS { ITERATIONS } else { 2 * LEAST_ITERATIONS } || steps >= MOST_STEPS
     };
     let (result, has_overruled) = (rehearse(run, &mut guides, is_enough), guides.iter().any(|it| it.has_overruled));
@@ -146,7 +146,7 @@ fn exit(branch: Branch) -> Option<(LoopId, bool)> {
     Some((own, branch.stays_if_taken(own)?))
 }
 
-struct Guide<'m> {
+struct Pilot<'m> {
     map: &'m Map<'m>,
     /// Of the latest visit.
     lanes: u64,
@@ -157,7 +157,9 @@ struct Guide<'m> {
     has_overruled: bool,
 }
 
-impl Observer for Guide<'_> {
+impl Guide for Pilot<'_> {}
+
+impl Observer for Pilot<'_> {
     fn enters(&mut self, entry: Entry, _: &mut State) -> bool {
         self.map
             .flow

@@ -10,4 +10,4 @@ mod stage;
 
 pub(crate) use guide::rehearse_loop;
 pub(crate) use script::{Awaited, BarrierName, CopySize, Cue, Hitch, Played, Rehearsal, Script};
-pub(super) use stage::rehearse;
+pub(super) use stage::{Guide, rehearse};

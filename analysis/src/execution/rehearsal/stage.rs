@@ -24,8 +24,13 @@ const TURN: usize = 2000;
 /// Of the other waits in a deadlock.
 const MOST_NAMED: usize = 2;
 
+pub(in crate::execution) trait Guide: Observer {
+    /// After the visit that gives the cue.
+    fn is_cued(&mut self, _cue: Cue) {}
+}
+
 /// Each wave has a guide, which settles what is not known. `is_enough` sees the guides and the steps so far.
-pub(in crate::execution) fn rehearse<G: Observer>(
+pub(in crate::execution) fn rehearse<G: Guide>(
     run: BlockRun,
     guides: &mut [G],
     is_enough: impl Fn(&[G], usize) -> bool,
@@ -158,9 +163,9 @@ impl<G> Turn<'_, '_, G> {
         }
     }
 
-    fn obey(&mut self, visit: &Visit) -> Result<(), Hitch> {
+    fn obey(&mut self, visit: &Visit) -> Result<Vec<Cue>, Hitch> {
         self.barriers.has_guessed |= visit.likely.is_some() && self.run.kernel[visit.id].is_handshake();
-        let Some(command) = visit.command.as_deref() else { return Ok(()) };
+        let Some(command) = visit.command.as_deref() else { return Ok(Vec::new()) };
         let is_needed = matches!(command, Command::Arrive { barrier, .. } if self.barriers.has_unknown_count(barrier));
         let lanes = visit.likely_lanes().max(is_needed.into());
         match command {
@@ -170,20 +175,22 @@ impl<G> Turn<'_, '_, G> {
             _ => {
                 let caller = Caller { wave: self.wave, id: visit.id, lanes };
                 let step = self.actor.part.steps.len() - 1;
-                for cue in self.barriers.obey(command, caller)? {
+                let cues = self.barriers.obey(command, caller)?;
+                for &cue in &cues {
                     if let Cue::Await(event) = cue {
                         self.actor.awaits = Some((self.actor.part.steps[step].id, event));
                         self.actor.cues.pop_if(|(own, cue)| *own == step && matches!(cue, Cue::Await(_)));
                     }
                     self.actor.cues.push((step, cue));
                 }
+                return Ok(cues);
             }
         }
-        Ok(())
+        Ok(Vec::new())
     }
 }
 
-impl<G: Observer> Observer for Turn<'_, '_, G> {
+impl<G: Guide> Observer for Turn<'_, '_, G> {
     fn enters(&mut self, entry: Entry, state: &mut State) -> bool {
         self.guide.enters(entry, state)
     }
@@ -191,8 +198,12 @@ impl<G: Observer> Observer for Turn<'_, '_, G> {
     fn visits(&mut self, visit: Visit) {
         self.actor.visits += 1;
         self.record(&visit);
-        self.hitch = self.hitch.take().or_else(|| self.obey(&visit).err());
+        let cues = self.hitch.take().map_or_else(|| self.obey(&visit), Err);
         self.guide.visits(visit);
+        match cues {
+            Ok(cues) => cues.into_iter().for_each(|cue| self.guide.is_cued(cue)),
+            Err(hitch) => self.hitch = Some(hitch),
+        }
     }
 
     fn pauses(&self) -> bool {

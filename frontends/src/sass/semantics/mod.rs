@@ -13,7 +13,7 @@ use crate::sass::line::split_guard;
 use crate::sass::opcodes::{self, Mnemonic};
 use crate::sass::operand::Field;
 use crate::sass::terms::Sources;
-use crate::sass::{arithmetic, commands};
+use crate::sass::{arithmetic, commands, terms};
 use crate::text::{split_commas, split_word};
 use flow::add_guard;
 pub(super) use flow::destination;
@@ -54,6 +54,10 @@ pub(super) fn describe(builder: &mut Builder, original: &str, set: InstructionSe
         _ => None,
     };
     builder.kernel.trades_registers |= mnemonic.base == "USETMAXREG";
+    if let Some(target) = parsed.fields.first().filter(|_| mnemonic.base == "LDGSTS") {
+        let [base, _] = terms::address(&mut builder.meaning(), target, false, set);
+        builder.current().effect = builder.meaning().fills(base, target.offset() as u32);
+    }
     // A copy fills in zeros where its last operand is false.
     if mnemonic.base == "LDGSTS"
         && parsed.fields.get(2).is_some_and(Field::is_predicate)
