@@ -26,7 +26,7 @@ fn a_loss_at_some_block_sizes_is_settled_by_the_offered_line() {
     let run = check("");
     assert_says(&run, 2, &["but it passes", "block_size: "]);
     scratch.write("warpwave.yaml", offered(&run));
-    assert_says(&check(""), 1, &["FMA utilization fell"]);
+    assert_says(&check(""), 1, &["the same job takes"]);
 }
 
 #[test]

@@ -9,18 +9,18 @@ use super::waits;
 use crate::passes::dependence::Dependence;
 use crate::simulation::Step;
 
-const MEMORIES: [Cause; 3] = [Cause::SharedMemory, Cause::GlobalMemory, Cause::ConstantMemory];
-/// A memory that is busy for this share of the time delays each access by the others.
+const QUEUES: [Cause; 4] = [Cause::SharedMemory, Cause::GlobalMemory, Cause::ConstantMemory, Cause::OtherWork];
+/// In pipes that are busy for this share of the time, an instruction waits for those before it.
 const CROWDED: f64 = 0.5;
 
 pub(super) fn blamed(priced: &PricedRegion, spent: &StepBudgets) -> StepBudgets {
     let (context, mut budgets) = (priced.context, spent.0.clone());
     to_producers(priced, &mut budgets);
     let cycles: f64 = spent.total().iter().sum();
-    for cause in MEMORIES {
+    for cause in QUEUES {
         let load = |step: &Step| {
             let in_dram = step.access().map_or(0.0, |it| it.dram_bytes / context.machine.dram_bytes_per_simd_cycle());
-            if step.queue_cause() == cause { in_dram.max(step.interval.into()) } else { 0.0 }
+            if step.queue_cause() == cause && !step.is_main { in_dram.max(step.interval.into()) } else { 0.0 }
         };
         let (all, lost) = (priced.program.steps.iter().map(load).sum::<f64>(), spent.total()[cause as usize]);
         for (budget, step) in budgets.iter_mut().zip(&priced.program.steps).filter(|_| all > CROWDED * cycles) {

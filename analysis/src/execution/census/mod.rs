@@ -106,5 +106,5 @@ fn different_bytes(kernel: &Kernel, trace: &BlockTrace, shapes: &[Shape], stores
     for ((address, _), bytes) in by_access {
         by_address.entry(address).and_modify(|most| *most = most.max(bytes)).or_insert(bytes);
     }
-    by_address.values().sum()
+    by_address.values().fold(0.0, |all, own| all + own)
 }
