@@ -5,23 +5,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use warpwave_analysis::{LaunchSettings, Needs, Selection, Settings, add_guesses, timing};
+use warpwave_analysis::{LaunchSettings, Needs, Plan, Selection, Settings, add_guesses, timing};
+use warpwave_findings::KernelReport;
 use warpwave_findings::evidence::Timing;
-use warpwave_findings::{BlockSize, KernelReport};
 use warpwave_frontends::{Listing, Surroundings};
 use warpwave_gate::{Entries, Launch, Pattern, Spellings, first_few};
 use warpwave_ir::{Code, Diagnostic, Kernel, Severity, printable};
 
 use crate::error::{Error, OptionsError};
 use crate::includes;
+use crate::inputs::triton::Config;
 use crate::options::Options;
 use crate::targets::{Assignment, Job, Target, Targets};
 
 /// What to do with one listing.
 pub(crate) struct Request<'a> {
     pub file: &'a str,
-    /// The block size and dynamic shared memory, for what the options leave open.
-    pub launch: Option<(BlockSize, u32)>,
+    /// For what the options leave open.
+    pub config: Option<&'a Config>,
     pub needs: Needs<'a>,
     pub progress: &'a (dyn Fn(Progress) + Sync),
     /// Is told each file that the listing includes.
@@ -77,7 +78,7 @@ impl Analyzer {
     /// Kernels for a target that is not known are left out, and named in a doubt of the first report.
     pub fn analyze(&self, file: &str, text: &str) -> Result<Vec<KernelReport>, Error> {
         let needs = Needs { advice: &|_| self.settings.advice, ..Needs::NONE };
-        let request = Request { file, launch: None, needs, progress: &|_| (), included: &|_| () };
+        let request = Request { file, config: None, needs, progress: &|_| (), included: &|_| () };
         let Analyzed { mut reports, left_out } = self.run(&request, text)?;
         for (line, message) in left_out {
             match reports.first_mut() {
@@ -132,7 +133,7 @@ impl Analyzer {
             return Err(Error::Listing { file: request.file.into(), line: Some(section.line), message });
         }
         let decode = |Job { section, target, caveat }: Job| {
-            let settings = self.settings_for(&section.name, &target.machine.model.target, request.launch);
+            let settings = self.settings_for(&section.name, &target.machine.model.target, request.config);
             let section = section.clone().for_target(&target.machine.model.target).with_wave_size(settings.wave_size);
             let mut kernel = listing.decode(&section, target.instruction_set);
             kernel.diagnostics.extend(caveat);
@@ -146,32 +147,8 @@ impl Analyzer {
         let listing = self.read(request, text)?;
         let Assignment { jobs, mut left_out } = self.assign(file, &listing)?;
         progress(Progress::Found { kernels: jobs.len() });
-        let analyze = |Job { section, target, caveat }: Job| {
-            let settings = self.settings_for(&section.name, &target.machine.model.target, request.launch);
-            let section = section.clone().for_target(&target.machine.model.target);
-            let decode = |lanes| listing.decode(&section.clone().with_wave_size(lanes), target.instruction_set);
-            let mut kernel = decode(settings.wave_size);
-            kernel.diagnostics.extend(caveat);
-            let machines = Vec::from_iter([&target.machine].into_iter().chain(&target.other_machines));
-            let mut timings = Vec::new();
-            for (settings, launch) in self.launches_of(&section.name, &target.machine.model.target, &settings) {
-                let on = |machine: &&_| timing(&kernel, file, machine, &settings, &launch);
-                timings.extend(machines.iter().filter(|_| request.needs.for_gate).map(on));
-            }
-            let is_timed = |it: &Timing| it.result.as_ref().is_ok_and(|time| time.guessed_ways.is_empty());
-            let needs = match !timings.is_empty() && timings.iter().all(is_timed) {
-                true => Needs { job: &|_| false, ..request.needs },
-                false => request.needs,
-            };
-            let mut report = warpwave_analysis::analyze(&kernel, file, &target.machine, &settings, needs);
-            if let Some(digest) = report.as_mut().and_then(|report| report.evidence.digest.as_mut()) {
-                digest.timings = timings;
-            }
-            if let Some(report) = report.as_mut().filter(|report| (request.needs.guesses)(report)) {
-                let is_assumed = kernel.diagnostics.iter().any(|it| it.code == Code::AssumedWaveSize);
-                let wider = is_assumed.then(|| decode(Some(2 * kernel.wave_size)));
-                add_guesses(report, &Vec::from_iter([&kernel].into_iter().chain(&wider)), &machines, &settings);
-            }
+        let analyze = |job: Job| {
+            let report = self.report(request, &listing, job);
             progress(Progress::DoneOne);
             report
         };
@@ -187,6 +164,42 @@ impl Analyzer {
             }
         }
         Ok(Analyzed { reports, left_out })
+    }
+
+    fn report(
+        &self,
+        request: &Request,
+        listing: &Listing,
+        Job { section, target, caveat }: Job,
+    ) -> Option<KernelReport> {
+        let (&Request { file, mut needs, .. }, machine) = (request, &target.machine);
+        let settings = self.settings_for(&section.name, &machine.model.target, request.config);
+        let section = section.clone().for_target(&machine.model.target);
+        let decode = |lanes| listing.decode(&section.clone().with_wave_size(lanes), target.instruction_set);
+        let mut kernel = decode(settings.wave_size);
+        kernel.diagnostics.extend(caveat);
+        let machines = Vec::from_iter([machine].into_iter().chain(&target.other_machines));
+        let (launches, mut timings) = (self.launches_of(&section.name, &machine.model.target, &settings), Vec::new());
+        for (settings, launch) in launches.iter().filter(|_| needs.for_gate) {
+            timings.extend(machines.iter().map(|machine| timing(&kernel, file, machine, settings, launch)));
+        }
+        // A launch that data has no say in tells all that the gate needs.
+        let is_settled = |it: &Timing| it.result.as_ref().is_ok_and(|time| time.guessed_ways.is_empty());
+        if !timings.is_empty() && timings.iter().all(is_settled) {
+            needs.job = &|_| false;
+        }
+        let mut report = warpwave_analysis::analyze(&kernel, file, machine, &settings, needs)?;
+        report.evidence.digest.iter_mut().for_each(|digest| digest.timings = std::mem::take(&mut timings));
+        for (settings, launch) in launches.iter().filter(|_| needs.launches) {
+            let plan = Plan::new(&kernel, machine, settings, launch).map_err(|fault| (fault.line, fault.message));
+            report.evidence.launches.push(plan.map(|plan| plan.report(file, machine, settings.detail)));
+        }
+        if (needs.guesses)(&report) {
+            let is_assumed = kernel.diagnostics.iter().any(|it| it.code == Code::AssumedWaveSize);
+            let wider = is_assumed.then(|| decode(Some(2 * kernel.wave_size)));
+            add_guesses(&mut report, &Vec::from_iter([&kernel].into_iter().chain(&wider)), &machines, &settings);
+        }
+        Some(report)
     }
 
     /// Describes the selected kernels that the listing names and lacks.
@@ -234,6 +247,11 @@ impl Analyzer {
         &self.targets
     }
 
+    /// The place of the first pattern that selects a kernel of this name.
+    pub(crate) fn rank(&self, name: &str) -> Option<usize> {
+        self.patterns.iter().position(|pattern| pattern.matches(&Spellings::of(name)))
+    }
+
     pub(crate) fn wants_all(&self) -> bool {
         self.patterns.is_empty()
     }
@@ -269,7 +287,7 @@ impl Analyzer {
         }
     }
 
-    fn settings_for(&self, name: &str, target: &str, launch: Option<(BlockSize, u32)>) -> Settings {
+    fn settings_for(&self, name: &str, target: &str, config: Option<&Config>) -> Settings {
         let mut settings = self.settings.clone();
         for (_, launch) in self.launches.covering(name, target).into_iter().rev() {
             settings.block_size = settings.block_size.or(launch.block_size);
@@ -277,9 +295,11 @@ impl Analyzer {
             settings.wave_size = settings.wave_size.or(launch.wave_size);
             settings.registers = settings.registers.or(launch.registers);
         }
-        let (block_size, shared_bytes) = launch.unzip();
-        (settings.block_size, settings.shared_bytes) =
-            (settings.block_size.or(block_size), settings.shared_bytes.or(shared_bytes));
+        if let Some(Config { block_size, shared_bytes, variant }) = config {
+            settings.block_size.get_or_insert(*block_size);
+            settings.shared_bytes.get_or_insert(*shared_bytes);
+            settings.variant.get_or_insert_with(|| variant.clone());
+        }
         settings
     }
 }

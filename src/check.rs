@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use warpwave_analysis::{LaunchSettings, Needs};
-use warpwave_findings::{MemoryLevel, Percent};
+use warpwave_findings::Percent;
 use warpwave_gate::{Baseline, Gate, Inputs, Limits, Policy, Problem, Verdict};
 use warpwave_ir::Code;
 use warpwave_models::Catalog;
@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::files::{self, FileError};
 use crate::inputs::{self, Input, Omissions};
 use crate::options::Options;
+use crate::policies::inputs_of;
 use crate::session::Session;
 
 const DEFAULT_POLICIES: [&str; 2] = ["warpwave.yaml", "warpwave.yml"];
@@ -176,22 +177,6 @@ impl Session {
         };
         Ok(Some((file, baseline)))
     }
-
-    /// Fills in what the options leave open.
-    fn apply_policy(&self, options: &mut Options, policy: &Policy, base: &Path) -> Result<(), FileError> {
-        options.launches = policy.launch.clone();
-        options.target = options.target.take().or(policy.target.clone());
-        if options.devices.is_empty() {
-            options.devices = policy.devices.clone();
-        }
-        if options.settings.memory == MemoryLevel::default() {
-            options.settings.memory = policy.memory.unwrap_or_default();
-        }
-        let models = Vec::from_iter(policy.models.iter().map(|path| base.join(path)));
-        models.iter().for_each(|path| self.in_use.add(path));
-        options.models.splice(..0, files::read_all(&models)?);
-        Ok(())
-    }
 }
 
 /// The files to read, and whether all of the policy's inputs are among them.
@@ -212,17 +197,4 @@ fn listings(
     let has_all = inputs_of(policy, base, &mut unbuilt).iter().all(|input| read.contains(&input.real_path()));
     // The kernels of an input that is not there are lost to a check, but no update drops them for that.
     Ok((given, has_all && (unbuilt.faults.is_empty() || !check.update_baseline)))
-}
-
-fn inputs_of(policy: &Policy, base: &Path, omissions: &mut Omissions) -> Vec<Input> {
-    let mut named = Vec::new();
-    for (index, pattern) in policy.inputs.iter().enumerate() {
-        match inputs::matching(base, pattern, omissions) {
-            Ok(found) => named.extend(found),
-            Err(fault) => omissions.faults.push(policy.problem("inputs", index, format!("`{pattern}` {fault}"))),
-        }
-    }
-    named.sort();
-    named.dedup();
-    inputs::listings(&named, omissions)
 }

@@ -1,8 +1,11 @@
-//! Finds the files that assembly includes.
+//! Finds the files that a listing names: those that assembly includes, and the sources that it was compiled from.
 
 use std::path::{Path, PathBuf};
 
+use crate::files::has_extension;
+
 const LARGEST_INCLUDE: u64 = 64 << 20;
+const SOURCES: [&str; 11] = ["cu", "cuh", "hip", "h", "hpp", "inl", "c", "cc", "cpp", "cl", "py"];
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum IncludeError {
@@ -30,8 +33,28 @@ pub(crate) fn read(name: &str, listing: &Path, folders: Option<&[PathBuf]>) -> R
         return Err(IncludeError::Absolute);
     }
     let mut candidates = folders.clone().map(|folder| folder.join(name));
-    let path = candidates.find(|path| path.is_file()).ok_or(IncludeError::NotFound)?;
-    // Messages quote what is included, and a gate's may be published. So links are followed before the check.
+    read_within(candidates.find(|path| path.is_file()).ok_or(IncludeError::NotFound)?, listing, folders)
+}
+
+/// A source may have been compiled elsewhere, so the ends of its path are tried too, the longest first.
+pub(crate) fn read_source(name: &str, listing: &Path, folders: Option<&[PathBuf]>) -> Option<(PathBuf, String)> {
+    let name = Path::new(name);
+    SOURCES.iter().find(|extension| has_extension(name, extension))?;
+    let folders = listing.parent().into_iter().chain(folders?.iter().map(PathBuf::as_path)).chain([Path::new(".")]);
+    let ends = (0..name.components().count()).map(|skipped| PathBuf::from_iter(name.components().skip(skipped)));
+    let paths = ends.flat_map(|end| folders.clone().map(move |folder| folder.join(&end)));
+    // A link must not bring in a file of another kind.
+    let is_source =
+        |path: &PathBuf| path.is_file() && path.canonicalize().is_ok_and(|real| real.extension() == name.extension());
+    paths.filter(is_source).find_map(|path| read_within(path, listing, folders.clone()).ok())
+}
+
+fn read_within<'f>(
+    path: PathBuf,
+    listing: &Path,
+    folders: impl Iterator<Item = &'f Path>,
+) -> Result<(PathBuf, String), IncludeError> {
+    // Messages and pages quote what is read, and may be published. So links are followed before the check.
     let real = path.canonicalize()?;
     let beside_real_listing = listing.canonicalize().ok().and_then(|it| Some(it.parent()?.to_owned()));
     let allowed = folders.chain([Path::new(".")]).filter_map(|folder| folder.canonicalize().ok());

@@ -50,8 +50,9 @@ mod files;
 mod includes;
 mod inputs;
 mod options;
-mod order;
+mod planning;
 mod plot;
+mod policies;
 mod predict;
 mod protected;
 pub mod render;
@@ -69,13 +70,14 @@ pub use error::{Error, SessionError};
 pub use files::FileError;
 pub use inputs::Batch;
 pub use options::Options;
-pub use order::Order;
-pub use predict::LaunchDefaults;
+pub use planning::LaunchDefaults;
+pub use plot::PlotInputs;
 pub use session::Session;
 pub use warpwave_analysis::{LaunchSettings, Place, Selection, Settings};
 pub use warpwave_findings as findings;
 pub use warpwave_findings::{Arguments, BlockSize, CacheState, Grid, MemoryLevel};
 pub use warpwave_ir::{Category, Code, DataType, Diagnostic, Severity, Source, Unit};
+pub use warpwave_reports::Order;
 
 /// Has the results of `check` and `diff`, which are their JSON.
 pub mod gate {

@@ -60,8 +60,20 @@ impl Session {
         options: Options,
         needs: Needs,
     ) -> Result<Batch, SessionError> {
+        let mut omissions = Omissions::default();
+        self.analyze_inputs(&inputs::listings(paths, &mut omissions), omissions, options, needs)
+    }
+
+    pub(crate) fn analyze_inputs(
+        &mut self,
+        inputs: &[Input],
+        omissions: Omissions,
+        options: Options,
+        needs: Needs,
+    ) -> Result<Batch, SessionError> {
         let analyzer = self.analyzer(options)?;
-        let batch = self.read_paths(paths, &analyzer, needs);
+        let (batch, notes) = self.read_inputs(inputs, omissions, &analyzer, needs);
+        self.notes.extend(notes);
         if batch.faults.is_empty() {
             analyzer.check_options_applied(&batch.kernels)?;
             analyzer.check_models_applied(&batch.kernels)?;

@@ -30,8 +30,14 @@ impl Session {
         let bytes = files::read(path).map_err(|cause| FileError::Read { file: file.clone(), cause })?;
         let (text, metadata) = (files::decoded(&bytes), triton::metadata_beside(path));
         metadata.iter().for_each(|path| self.in_use.add(path));
-        let (launch, included) = (metadata.as_deref().and_then(triton::launch_in), |path: &Path| self.in_use.add(path));
-        let request = Request { file: &file, launch, needs: Needs::NONE, progress: &|_| (), included: &included };
+        let (config, included) = (metadata.as_deref().and_then(triton::config_in), |path: &Path| self.in_use.add(path));
+        let request = Request {
+            file: &file,
+            config: config.as_ref(),
+            needs: Needs::NONE,
+            progress: &|_| (),
+            included: &included,
+        };
         let lines = Vec::from_iter(lines_of(text.as_bytes()).map(String::from_utf8_lossy).map(String::from));
         let mut jobs = self.search(analyzer.decode(&request, &text)?, &file);
         let reports = Vec::from_iter(jobs.iter().map(|job| job.report.clone()));

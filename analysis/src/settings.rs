@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use warpwave_findings::evidence::LAUNCH_CONDITIONS;
-use warpwave_findings::{BlockSize, MemoryLevel};
+use warpwave_findings::{BlockSize, DeviceFacts, MemoryLevel};
 use warpwave_ir::{BlockShape, Kernel};
 use warpwave_models::{Machine, Residency};
 
@@ -27,6 +27,8 @@ pub struct Settings {
     pub selection: Selection,
     /// Trip counts that the code does not show.
     pub trips: Vec<(Place, u32)>,
+    /// Only passed on to the report.
+    pub variant: Option<String>,
     /// Whether to fill in [`warpwave_findings::KernelReport::detail`].
     pub detail: bool,
     /// Whether the detail is to have a timeline, which takes one more simulation.
@@ -68,6 +70,11 @@ impl Settings {
             .chain(self.selection.condition())
             .collect()
     }
+}
+
+pub(crate) fn device_facts(Machine { model, device, .. }: &Machine) -> DeviceFacts {
+    let (id, name, chip) = (device.id.clone(), device.name.clone(), model.description.clone());
+    DeviceFacts { id, name, chip, memory_gb_per_s: device.memory_gb_per_s }
 }
 
 /// As baselines store it.

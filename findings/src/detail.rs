@@ -14,6 +14,8 @@ findings! {
     pub struct Detail {
         /// The hot region, each instruction once.
         pub lines: Vec<AnnotatedLine>,
+        /// The rest of the kernel, in code order.
+        pub other_lines: Vec<OtherLine>,
         /// The whole kernel, in code order.
         pub blocks: Vec<BlockFacts>,
         /// The opcodes of the hot region, in brief, in the order they run.
@@ -25,6 +27,17 @@ findings! {
         pub timeline: Option<Timeline>,
         /// Empty unless the hot region is a GEMM.
         pub tile: Vec<Accumulator>,
+    }
+
+    /// An instruction outside the hot region.
+    pub struct OtherLine {
+        pub line: u32,
+        pub source: Option<Source>,
+        pub labels: Vec<String>,
+        pub control_code: Option<String>,
+        pub text: String,
+        /// On a wave's first way through the code.
+        pub waits_for: Vec<u32>,
     }
 
     /// A run of instructions that is entered only at its start and left only at its end.
@@ -86,7 +99,7 @@ findings! {
         pub is_spill: bool,
         pub on_recurrence: bool,
         pub on_critical_path: bool,
-        /// The lines of the instructions that it waits for.
+        /// The lines of all the instructions that it waits for, those before the loop included.
         pub waits_for: Vec<u32>,
     }
 }

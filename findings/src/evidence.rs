@@ -22,6 +22,8 @@ pub struct Evidence {
     pub code: Option<Box<Comparable>>,
     /// Equal for a binary and its listing.
     pub code_hash: Option<u64>,
+    /// For charts and pages: each launch that is given, or a line and the reason for a refusal.
+    pub launches: Vec<Result<LaunchReport, (u32, String)>>,
     /// For each trip count in the settings, whether this kernel has the loop that it names.
     pub used_trips: Vec<bool>,
 }

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warpwave_ir::{Diagnostic, Severity};
+use warpwave_ir::{Code, Diagnostic, Severity};
 
 use crate::advice::Advice;
 use crate::detail::Detail;
@@ -14,6 +14,8 @@ findings! {
     /// All that was found about one kernel.
     pub struct KernelReport {
         pub name: String,
+        /// What sets it apart from others of its name, such as `num_warps=8 num_stages=3` in a Triton cache.
+        pub variant: Option<String>,
         pub file: String,
         pub line: u32,
         pub target: String,
@@ -72,6 +74,8 @@ findings! {
     pub struct DeviceFacts {
         pub id: String,
         pub name: String,
+        /// With its vendor, such as `NVIDIA Hopper`.
+        pub chip: String,
         pub memory_gb_per_s: f64,
     }
 
@@ -170,6 +174,25 @@ impl KernelReport {
             vector_registers: self.resources.vector_registers,
             shared_conflict: hot.shared_memory.worst_conflict,
         }
+    }
+
+    /// The diagnostics that show the code to be wrong.
+    pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
+        use Code::*;
+        let is_fault = |code| {
+            matches!(
+                code,
+                MissingWait
+                    | ShortStall
+                    | StaleReuse
+                    | SharedRace
+                    | Deadlock
+                    | IllegalInstruction
+                    | UndeclaredRegister
+                    | BlockExceedsBound
+            )
+        };
+        self.diagnostics.iter().filter(move |diagnostic| is_fault(diagnostic.code))
     }
 
     /// The diagnostics that put the figures in doubt.

@@ -14,6 +14,8 @@ findings! {
     pub struct LaunchFacts {
         /// Given in a launches file.
         pub label: Option<String>,
+        /// Its `n` there.
+        pub size: Option<u64>,
         pub grid: [u32; 3],
         pub block_size: [u32; 3],
         /// Dynamic, for each block.
@@ -26,6 +28,8 @@ findings! {
     /// Times, traffic and hit rates are estimates. Counts and bytes are totals for the launch.
     pub struct LaunchReport {
         pub name: String,
+        /// As in `analyze`.
+        pub variant: Option<String>,
         pub file: String,
         pub line: u32,
         pub target: String,
@@ -92,6 +96,8 @@ findings! {
         pub hit_rate: Option<f64>,
         /// The share of its sustained bandwidth.
         pub load: Option<f64>,
+        /// That bandwidth.
+        pub sustained_gb_per_s: Option<f64>,
     }
 
     pub struct LaunchLine {

@@ -25,6 +25,7 @@ mod detail;
 #[doc(hidden)]
 pub mod evidence;
 mod figures;
+mod formula;
 mod gemm;
 #[doc(hidden)]
 pub mod job;
@@ -44,6 +45,8 @@ pub use arguments::{Argument, Arguments, Tensor, fits};
 pub use calibration::*;
 pub use detail::*;
 pub use figures::{BlockSize, Grid, Percent};
+#[doc(hidden)]
+pub use formula::Formula;
 pub use gemm::*;
 pub use kernel::*;
 pub use launch::*;

@@ -26,9 +26,11 @@ pub struct Baseline {
 pub(super) struct Entry {
     pub name: String,
     pub target: String,
-    /// Tells apart the different kernels of this name and target.
+    /// This and the next tell apart the different kernels of this name and target.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
     #[serde(default, skip_serializing_if = "is_first")]
-    pub variant: usize,
+    pub number: usize,
     /// The fields up to `waits` are for one iteration of the hot region, and only explain a verdict.
     pub fma_utilization: Option<f64>,
     pub cycles: f64,
@@ -113,7 +115,8 @@ impl Entry {
         Self {
             name: kernel.name.clone(),
             target: kernel.target.clone(),
-            variant: 0,
+            variant: kernel.variant.clone(),
+            number: 0,
             fma_utilization: region.fma_utilization.map(|own| rounded(own, if own < 0.1 { 6 } else { 4 })),
             cycles: region.cycles,
             flops: region.flops,
@@ -180,8 +183,12 @@ impl Entry {
         Some(device_key(self.made_with.get("device")?, self.made_with.get("model")?))
     }
 
+    fn identity(&self) -> impl Ord {
+        (self.key(), &self.variant, self.flops, self.shared_bytes, &self.code)
+    }
+
     fn place(&self) -> ((&str, &str), usize) {
-        (self.key(), self.variant)
+        (self.key(), self.number)
     }
 }
 
@@ -206,8 +213,8 @@ pub(super) fn keys(guesses: &[RecordedGuess], fact: Fact) -> BTreeSet<&String> {
     guesses.iter().filter_map(|guess| guess.with.get(&fact)).collect()
 }
 
-fn is_first(variant: &usize) -> bool {
-    *variant == 0
+fn is_first(number: &usize) -> bool {
+    *number == 0
 }
 
 fn hex(hash: u64) -> String {
@@ -279,12 +286,10 @@ impl Baseline {
         self.kernels.retain(|entry| !replaced.contains(&entry.key()));
         // Files come and go, so variants are numbered by what they are.
         let mut entries = update.entries.clone();
-        entries.sort_by(|a, b| {
-            (a.key(), a.flops, a.shared_bytes, &a.code).cmp(&(b.key(), b.flops, b.shared_bytes, &b.code))
-        });
-        entries.dedup_by(|a, b| (a.key(), &a.code) == (b.key(), &b.code));
+        entries.sort_by(|a, b| a.identity().cmp(&b.identity()));
+        entries.dedup_by(|a, b| a.identity() == b.identity());
         for namesakes in entries.chunk_by_mut(|a, b| a.key() == b.key()) {
-            namesakes.iter_mut().enumerate().for_each(|(variant, entry)| entry.variant = variant);
+            namesakes.iter_mut().enumerate().for_each(|(number, entry)| entry.number = number);
         }
         Self::new([self.kernels, entries].concat())
     }

@@ -115,7 +115,7 @@ impl<'a> Gate<'a> {
         let Some((_, baseline)) = self.limits.baseline else { return (counterparts, gone) };
         let mut namesakes = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
         for (index, entry) in entries.iter().enumerate() {
-            namesakes.entry(entry.key()).or_default().entry(&entry.code).or_default().push(index);
+            namesakes.entry(entry.key()).or_default().entry((&entry.code, &entry.variant)).or_default().push(index);
         }
         for by_code in namesakes.values() {
             let new = Vec::from_iter(by_code.values().map(|copies| &entries[copies[0]]));
@@ -180,6 +180,7 @@ impl<'a> Gate<'a> {
         let unless_found = if is_checked { Outcome::Pass } else { Outcome::Unchecked };
         KernelVerdict {
             name: kernel.name.clone(),
+            variant: kernel.variant.clone(),
             target: kernel.target.clone(),
             device: Some(kernel.device.id.clone()),
             file: kernel.file.clone(),
@@ -206,6 +207,7 @@ impl<'a> Gate<'a> {
         used_waivers.extend(waivers::apply(self.limits.policy, &entry.name, &entry.target, &mut findings));
         KernelVerdict {
             name: printable(&entry.name),
+            variant: entry.variant.as_deref().map(printable),
             target: printable(&entry.target),
             device: None,
             file: self.limits.baseline.map(|(file, _)| file.into()).unwrap_or_default(),

@@ -6,15 +6,16 @@ use super::baseline::Entry;
 
 /// The entry to compare each new one with, and those that are left over. The same code is paired first, and then the nearest.
 pub(super) fn pair<'b>(old: &'b [Entry], new: &[&Entry]) -> (Vec<Option<&'b Entry>>, Vec<&'b Entry>) {
-    let mut partners = Vec::from_iter(new.iter().map(|new| old.iter().find(|old| old.code == new.code)));
+    let mut partners = Vec::from_iter(
+        new.iter().map(|new| old.iter().filter(|old| old.code == new.code).min_by_key(|old| !has_launch_of(old, new))),
+    );
     let mut left = Vec::from_iter(old.iter().filter(|old| new.iter().all(|new| new.code != old.code)));
     let open = (0..new.len()).filter(|&index| partners[index].is_none());
     let mut candidates =
         Vec::from_iter(open.flat_map(|index| left.iter().map(move |&old| (distance(old, new[index]), index, old))));
     candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
     for (_, index, old) in candidates {
-        if let Some(place) = left.iter().position(|it| it.variant == old.variant).filter(|_| partners[index].is_none())
-        {
+        if let Some(place) = left.iter().position(|it| it.number == old.number).filter(|_| partners[index].is_none()) {
             partners[index] = Some(left.remove(place));
         }
     }
@@ -29,7 +30,8 @@ pub(super) fn pair<'b>(old: &'b [Entry], new: &[&Entry]) -> (Vec<Option<&'b Entr
 }
 
 fn has_launch_of(old: &Entry, new: &Entry) -> bool {
-    LAUNCH_CONDITIONS.iter().all(|&name| old.made_with.get(name) == new.made_with.get(name))
+    old.variant == new.variant
+        && LAUNCH_CONDITIONS.iter().all(|&name| old.made_with.get(name) == new.made_with.get(name))
 }
 
 /// A config sets the block, the shared memory and the work of an iteration. An edit changes those less than the rest.

@@ -22,6 +22,8 @@ findings! {
 
     pub struct KernelVerdict {
         pub name: String,
+        /// As in `analyze`.
+        pub variant: Option<String>,
         pub target: String,
         /// The one that the figures are for; null for a lost kernel.
         pub device: Option<String>,

@@ -111,7 +111,8 @@ pub(crate) fn costs(line: &AnnotatedLine) -> String {
 
 fn remarks(line: &AnnotatedLine) -> String {
     let waits: Vec<_> = line.waits_for.iter().map(u32::to_string).collect();
-    words::joined([Some(costs(line)), (!waits.is_empty()).then(|| format!("waits for line {}", waits.join(", ")))])
+    let noun = if waits.len() > 1 { "lines" } else { "line" };
+    words::joined([Some(costs(line)), (!waits.is_empty()).then(|| format!("waits for {noun} {}", waits.join(", ")))])
 }
 
 /// The order of opcodes in brief, such as `(mfma x2, ds_read) x8`.

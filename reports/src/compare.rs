@@ -3,7 +3,7 @@
 use warpwave_findings::{Cause, Gemm, KernelReport};
 
 use crate::grid::Markup;
-use crate::names;
+use crate::names::Naming;
 use crate::verdict::gemm::tile;
 use crate::words::{self, number};
 
@@ -86,7 +86,8 @@ pub(crate) const METRICS: [Metric; 30] = [
 
 pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
     let kernels: Vec<_> = kernels.iter().collect();
-    let names = names::short(&kernels, NAME_WIDTH);
+    let names =
+        Vec::from_iter(Naming::of_kernels(&kernels).short(NAME_WIDTH).iter().map(|it| markup.fold(it, NAME_WIDTH)));
     let table = |(kernels, names): (&[&KernelReport], &[String])| {
         let header = ["Kernel".to_owned()].into_iter().chain(names.iter().cloned()).collect();
         let row =

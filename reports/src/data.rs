@@ -89,10 +89,10 @@ pub fn kernels_csv(kernels: &[KernelReport]) -> String {
         COLUMNS
             .iter()
             .map(|(_, pointer)| value.pointer(pointer).map(word).unwrap_or_default())
-            .chain([codes.join(" ")])
+            .chain([codes.join(" "), word(&kernel.variant)])
             .collect()
     };
-    let header = COLUMNS.iter().map(|(name, _)| *name).chain(["diagnostics"]).map(str::to_owned).collect();
+    let header = COLUMNS.iter().map(|(name, _)| *name).chain(["diagnostics", "variant"]).map(str::to_owned).collect();
     csv([header].into_iter().chain(kernels.iter().map(row)))
 }
 

@@ -9,6 +9,9 @@ use crate::words;
 
 pub(crate) const PAGE_WIDTH: usize = 112;
 
+/// A topic, its headline figure, and what stands behind that.
+pub(crate) type Row = (&'static str, String, String);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Markup {
     Text,
@@ -32,8 +35,10 @@ impl Markup {
         trimmed(&table.to_string())
     }
 
-    /// Each row has a topic, a figure and a detail, which is wrapped to the page.
-    pub(crate) fn metrics(self, rows: Vec<(&str, String, String)>) -> String {
+    /// Groups of rows, whose details are wrapped to the page.
+    pub(crate) fn metrics(self, groups: Vec<Vec<Row>>) -> String {
+        let gap = (self == Self::Text).then(Row::default);
+        let rows = Vec::from_iter(groups.into_iter().filter(|rows| !rows.is_empty())).join(gap.as_slice());
         let taken = 24 + rows.iter().map(|row| row.1.chars().count()).max().unwrap_or(0);
         let wrap = |detail: String| words::wrapped(&detail, "", PAGE_WIDTH.saturating_sub(taken).max(40));
         match self {
@@ -45,6 +50,11 @@ impl Markup {
                 self.table(rows.map(|(topic, figure, detail)| vec![topic.into(), figure, detail]).collect(), None)
             }
         }
+    }
+
+    /// A cell of several lines, where the markup has such cells.
+    pub(crate) fn fold(self, text: &str, width: usize) -> String {
+        if self == Self::Text { words::wrapped(text, "", width) } else { text.into() }
     }
 
     pub(crate) fn heading(self, text: &str) -> String {

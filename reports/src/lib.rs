@@ -12,7 +12,9 @@ pub mod html;
 pub mod launch;
 pub mod models;
 mod names;
+mod order;
 pub mod schemas;
+mod subject;
 pub mod summary;
 pub mod tuning;
 pub mod verdict;
@@ -20,3 +22,5 @@ pub mod waves;
 mod words;
 
 pub use grid::{Markup, without_commands};
+pub use order::Order;
+pub use subject::Subject;

@@ -3,34 +3,101 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound::{Excluded, Unbounded};
 
-use warpwave_findings::KernelReport;
-use warpwave_findings::demangled;
+use warpwave_findings::{KernelReport, LaunchReport, demangled};
 
-/// A name of at most `width` characters for each kernel. Kernels of one target get different ones.
-pub fn short(kernels: &[&KernelReport], width: usize) -> Vec<String> {
-    let full: Vec<_> = kernels.iter().map(|kernel| demangled(&kernel.name)).collect();
-    let all = Names::new(&full);
-    let mut names: Vec<_> = full.iter().map(|name| all.shorten(name, width)).collect();
-    let mut alike: HashMap<_, Vec<_>> = HashMap::new();
-    for (index, kernel) in kernels.iter().enumerate() {
-        alike.entry((names[index].clone(), &kernel.target)).or_default().push(index);
-    }
-    for twins in alike.values().filter(|twins| twins.len() > 1) {
-        let mut in_file: HashMap<_, usize> = HashMap::new();
-        twins.iter().for_each(|&twin| *in_file.entry(file_name(kernels[twin])).or_default() += 1);
-        for (&twin, number) in twins.iter().zip(1..) {
-            let suffix = match file_name(kernels[twin]) {
-                file if in_file[file] == 1 && file.chars().count() < width / 2 => format!(" ({file})"),
-                _ => format!(" #{number}"),
-            };
-            names[twin] = all.shorten(&full[twin], width.saturating_sub(suffix.chars().count())) + &suffix;
-        }
-    }
-    names
+use crate::{Subject, words};
+
+/// What may tell twins apart, the most telling first.
+const TRAITS: [fn(&KernelReport, Option<&LaunchReport>) -> Option<String>; 11] = [
+    |_, launch| Some(format!("n={}", launch?.launch.size?)),
+    |it, _| it.file.rsplit(['/', '\\']).next().map(String::from),
+    |it, _| it.file.rsplit(['/', '\\']).nth(1).map(String::from),
+    |_, launch| Some(format!("grid {}", words::sizes(launch?.launch.grid))),
+    |_, launch| Some(launch?.launch.args.replace("ptr,", "")),
+    |it, _| it.hot_region.gemm.as_ref().map(|gemm| format!("{}x{}x{}", gemm.tile[0], gemm.tile[1], gemm.k)),
+    |it, _| Some(format!("{} threads", it.occupancy.block_size?)),
+    |it, _| Some(format!("{} shared", words::bytes(it.resources.shared_bytes?.into()))),
+    |it, _| Some(format!("{} registers", it.resources.vector_registers)),
+    |it, _| Some(format!("{} instructions", it.instructions)),
+    |it, _| Some(format!("line {}", it.line)),
+];
+/// A longer one, such as a hash, says nothing to a reader.
+const LONGEST_TRAIT: usize = 24;
+
+/// Demangled, and with its variant.
+pub fn full(name: &str, variant: &Option<String>) -> String {
+    Vec::from_iter([demangled(name)].into_iter().chain(variant.clone())).join(" ")
 }
 
-fn file_name(kernel: &KernelReport) -> &str {
-    kernel.file.rsplit(['/', '\\']).next().unwrap_or_default()
+pub fn of_kernel(kernel: &KernelReport) -> String {
+    full(&kernel.name, &kernel.variant)
+}
+
+/// Names for some kernels. Those on one device are different.
+pub struct Naming {
+    full: Vec<String>,
+    variants: Vec<Option<String>>,
+    /// What sets each apart from its twins, in brackets.
+    traits: Vec<String>,
+}
+
+impl Naming {
+    pub fn of_kernels(kernels: &[&KernelReport]) -> Self {
+        Self::new(&Vec::from_iter(kernels.iter().map(|&kernel| (kernel, None, None))))
+    }
+
+    /// Whatever their launches are.
+    pub fn of_loops(subjects: &[&Subject]) -> Self {
+        Self::new(&Vec::from_iter(subjects.iter().map(|it| (&it.kernel, None, it.label.as_ref()))))
+    }
+
+    pub fn of_subjects(subjects: &[&Subject]) -> Self {
+        Self::new(&Vec::from_iter(subjects.iter().map(|it| (&it.kernel, it.launch.as_ref(), it.label.as_ref()))))
+    }
+
+    fn new(all: &[(&KernelReport, Option<&LaunchReport>, Option<&String>)]) -> Self {
+        let full = Vec::from_iter(
+            all.iter().map(|(kernel, _, label)| label.cloned().unwrap_or_else(|| demangled(&kernel.name))),
+        );
+        let variants =
+            Vec::from_iter(all.iter().map(|(kernel, _, label)| kernel.variant.clone().filter(|_| label.is_none())));
+        let (mut alike, mut traits) = (HashMap::<_, Vec<_>>::new(), vec![String::new(); all.len()]);
+        for (index, (kernel, ..)) in all.iter().enumerate() {
+            alike.entry((&full[index], &variants[index], &kernel.device.id)).or_default().push(index);
+        }
+        for twins in alike.values().filter(|twins| twins.len() > 1) {
+            let own = telling_traits(&Vec::from_iter(twins.iter().map(|&twin| (all[twin].0, all[twin].1))));
+            twins.iter().zip(own).for_each(|(&twin, own)| traits[twin] = format!(" ({})", own.join(", ")));
+        }
+        Self { full, variants, traits }
+    }
+
+    /// Each name is cut to `width` characters, before its variant and its traits are added.
+    pub fn short(&self, width: usize) -> Vec<String> {
+        let among = Names::new(&self.full);
+        let name = |((full, variant), traits): ((&String, &Option<String>), &String)| {
+            Vec::from_iter([among.shorten(full, width)].into_iter().chain(variant.clone())).join(" ") + traits
+        };
+        self.full.iter().zip(&self.variants).zip(&self.traits).map(name).collect()
+    }
+}
+
+/// Each that tells some more of them apart.
+fn telling_traits(twins: &[(&KernelReport, Option<&LaunchReport>)]) -> Vec<Vec<String>> {
+    let values = |of: &fn(&KernelReport, Option<&LaunchReport>) -> Option<String>| {
+        let values =
+            twins.iter().map(|&(kernel, launch)| of(kernel, launch).filter(|it| it.chars().count() <= LONGEST_TRAIT));
+        values.collect::<Option<Vec<_>>>()
+    };
+    let (kinds, mut chosen) = (|all: &[Vec<String>]| BTreeSet::from_iter(all).len(), vec![Vec::new(); twins.len()]);
+    let numbers = Vec::from_iter((1..=twins.len()).map(|number| format!("copy {number}")));
+    for values in TRAITS.iter().filter_map(values).chain([numbers]) {
+        let added = Vec::from_iter(chosen.iter().zip(values).map(|(own, value)| [&own[..], &[value]].concat()));
+        if kinds(&added) > kinds(&chosen) {
+            chosen = added;
+        }
+    }
+    chosen
 }
 
 /// The names that a shortened one has to be told from.

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use warpwave_findings::KernelReport;
-use warpwave_findings::demangled;
 use warpwave_ir::{Diagnostic, Severity};
 
 use crate::grid::Markup;
-use crate::names::Names;
+use crate::names::Naming;
 use crate::words;
 
 const NAME_WIDTH: usize = 36;
@@ -32,17 +31,18 @@ const COLUMNS: [Column; 9] = [
 
 pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
     let kernels: Vec<_> = kernels.iter().collect();
-    let has_many_files = kernels.iter().any(|kernel| kernel.file != kernels[0].file);
+    // The folders of a Triton cache are hashes.
+    let has_many_files =
+        kernels.iter().any(|kernel| kernel.file != kernels[0].file) && kernels.iter().any(|it| it.variant.is_none());
     let file: Option<Column> = has_many_files.then_some(("File", |it| it.file.clone()));
     let columns = || file.into_iter().chain(COLUMNS);
     let header = ["Kernel"].into_iter().chain(columns().map(|(name, _)| name)).map(str::to_owned).collect();
-    let full: Vec<_> = kernels.iter().map(|kernel| demangled(&kernel.name)).collect();
-    let names = Names::new(&full);
+    let names = Naming::of_kernels(&kernels).short(NAME_WIDTH);
     let row = |(kernel, name): (&&KernelReport, &String)| {
         let mark = if warnings(kernel).next().is_some() { " !" } else { "" };
-        [names.shorten(name, NAME_WIDTH) + mark].into_iter().chain(columns().map(|(_, value)| value(kernel))).collect()
+        [format!("{name}{mark}")].into_iter().chain(columns().map(|(_, value)| value(kernel))).collect()
     };
-    let rows = kernels.iter().zip(&full).map(row);
+    let rows = kernels.iter().zip(&names).map(row);
     let notes = notes(&kernels);
     let legend = [
         format!("{}. Figures with ~ are estimates for the hot loop.", words::count(kernels.len() as f64, "kernel")),

@@ -34,7 +34,7 @@ fn screen(kernel: &TunedKernel, file: &str, markup: Markup) -> String {
     let lines = words::lines(kernel.first_line, kernel.last_line);
     markup.heading(&format!("{}   {}   {lines} of {file}", demangled(&kernel.name), kernel.target))
         + "\n"
-        + &markup.metrics(rows)
+        + &markup.metrics(vec![rows])
 }
 
 fn edit(gain: &Gain) -> String {

@@ -1,7 +1,7 @@
 //! Puts findings into words, the same in every report. An estimate always starts with `~`.
 
 use warpwave_findings::{
-    Bottleneck, Cause, GlobalMemory, HotRegion, KernelReport, MemoryLevel, RegionKind, SharedMemory,
+    Bottleneck, Cause, GlobalMemory, HotRegion, KernelReport, Level, MemoryLevel, RegionKind, SharedMemory,
 };
 use warpwave_ir::{Category, Diagnostic, Severity, Source};
 
@@ -55,6 +55,15 @@ pub fn count(amount: impl Into<f64>, noun: &str) -> String {
 /// The parts that are there, with semicolons between them.
 pub fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
+}
+
+pub fn level(level: Level) -> &'static str {
+    match level {
+        Level::L1 => "L1",
+        Level::L2 => "L2",
+        Level::LastLevel => "Last level",
+        _ => "DRAM",
+    }
 }
 
 pub fn lines(first: u32, last: u32) -> String {

@@ -8,7 +8,7 @@ use clap::{Arg, ArgGroup, Args, Parser, Subcommand, ValueEnum, value_parser};
 use warpwave_findings::{Arguments, BlockSize, Grid, Percent};
 use warpwave_reports::charts::Chart;
 
-use super::values::{format_and_file, line_range, size, symbol, trip_count};
+use super::values::{format_and_file, line_range, order, size, symbol, trip_count};
 use crate::render::{CheckFormat, Format};
 use crate::{Order, Place};
 
@@ -56,10 +56,10 @@ pub enum Command {
     #[command(after_help = examples(&["tune gemm.sass --kernel sgemm_8x8 --block-size 256 -o tuned.sass", "tune gemm.s --kernel sgemm_8x8"]))]
     Tune(Tune),
     /// Draw a chart, as SVG or PNG
-    #[command(after_help = examples(&["plot gemm.sass gemm.s --chart cycles -o cycles.svg", "plot gemm.s --kernel sgemm_8x8 --chart timeline --theme dark -o timeline.png"]))]
+    #[command(after_help = examples(&["plot gemm.sass gemm.s --chart cycles -o cycles.svg", "plot --launches launches.yaml --chart speedup -o speedup.png", "plot gemm.s --kernel sgemm_8x8 --chart timeline --theme dark -o timeline.png"]))]
     Plot(Plot),
     /// Write one HTML page that works offline
-    #[command(after_help = examples(&["report gemm.sass gemm.s -o report.html"]))]
+    #[command(after_help = examples(&["report gemm.sass gemm.s -o report.html", "report --launches launches.yaml --sort time -o report.html"]))]
     Report(Report),
     /// Where the waves of a umr dump stand, and the loops that they are in
     #[command(after_help = examples(&["waves dump.txt"]))]
@@ -181,7 +181,7 @@ pub struct Launch {
     pub conditions: Conditions,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Copy)]
 pub struct Conditions {
     /// In place of the clock that the device sustains on such work
     #[arg(long, value_name = "MHZ")]
@@ -209,7 +209,7 @@ pub struct Compare {
 #[derive(Args)]
 pub struct Sorting {
     /// The order of the kernels, the worst first
-    #[arg(long, value_enum, default_value_t, ignore_case = true, value_name = "KEY")]
+    #[arg(long, default_value = "file", value_parser = order(), ignore_case = true, value_name = "KEY")]
     pub sort: Order,
     /// Turn that order round
     #[arg(long)]
@@ -296,9 +296,8 @@ pub struct Tune {
 
 #[derive(Args)]
 pub struct Plot {
-    /// Listings or folders; `-` is standard input
-    #[arg(required = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub exhibits: Exhibits,
     #[arg(long, default_value = "cycles", value_parser = PossibleValuesParser::new(Chart::names()).try_map(|name| name.parse::<Chart>()))]
     pub chart: Chart,
     /// An .svg or .png file
@@ -315,21 +314,37 @@ pub struct Plot {
     #[command(flatten)]
     pub captions: Captions,
     #[command(flatten)]
+    pub launch: Launch,
+    #[command(flatten)]
     pub shared: Shared,
 }
 
 #[derive(Args)]
 pub struct Report {
-    /// Listings or folders; `-` is standard input
-    #[arg(required = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub exhibits: Exhibits,
     /// The HTML file; `-` is standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     #[command(flatten)]
     pub captions: Captions,
     #[command(flatten)]
+    pub launch: Launch,
+    #[command(flatten)]
     pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Exhibits {
+    /// Listings or folders; `-` is standard input
+    #[arg(value_name = "PATH", required_unless_present_any = ["launches", "policy"])]
+    pub paths: Vec<PathBuf>,
+    /// Whole launches, each with its own listing, label, block and device; see docs/predict.md
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "grid", "chosen_loop", "lines", "waves", "memory"])]
+    pub launches: Option<PathBuf>,
+    /// Take the inputs, the devices and each kernel's block and launches from a policy; see docs/gate.md
+    #[arg(long, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -340,9 +355,11 @@ pub struct Captions {
     /// A name to show for a kernel; give one for each, in the order of `analyze`
     #[arg(long, value_name = "TEXT")]
     pub label: Vec<String>,
-    /// Chart at most this many kernels, those with the highest utilization [default: 12; 3 for a timeline or a tile]
+    /// Chart at most this many: the first by --sort, or else the worst [default: all launches; 12 kernels; 3 for a timeline or a tile]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=48))]
     pub top: Option<u32>,
+    #[command(flatten)]
+    pub sorting: Sorting,
 }
 
 #[derive(Args)]

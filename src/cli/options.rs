@@ -1,8 +1,8 @@
 //! Turns arguments into the library's options.
 
-use super::arguments::{Cache, Captions, Conditions, Memory, Shared, ThemeName};
+use super::arguments::{Cache, Captions, Conditions, Exhibits, Launch, Memory, Shared, ThemeName};
 use crate::charts::{ChartOptions, Theme};
-use crate::{CacheState, LaunchDefaults, MemoryLevel, Options, Selection};
+use crate::{CacheState, LaunchDefaults, LaunchSettings, MemoryLevel, Options, PlotInputs, Selection};
 
 impl From<Shared> for Options {
     fn from(shared: Shared) -> Self {
@@ -35,6 +35,7 @@ impl From<Captions> for ChartOptions {
     fn from(captions: Captions) -> Self {
         let mut style = Self::default();
         (style.title, style.labels, style.top) = (captions.title, captions.label, captions.top.map(|top| top as usize));
+        (style.sort, style.is_reversed) = (captions.sorting.sort, captions.sorting.reverse);
         style
     }
 }
@@ -55,5 +56,26 @@ impl From<Conditions> for LaunchDefaults {
             Some(Cache::Cold) | None => CacheState::Cold,
         };
         Self { clock_mhz: clock, cache }
+    }
+}
+
+impl Launch {
+    /// `None` with no grid.
+    pub fn settings(&self) -> Option<LaunchSettings> {
+        let mut settings = LaunchSettings::new(self.grid?, self.args.clone().unwrap_or_default());
+        LaunchDefaults { clock_mhz: settings.clock_mhz, cache: settings.cache } = self.conditions.into();
+        Some(settings)
+    }
+}
+
+impl Exhibits {
+    pub fn with(self, launch: Launch) -> anyhow::Result<PlotInputs> {
+        let Self { paths, launches, policy } = self;
+        let has_conditions = launch.conditions.clock.is_some() || launch.conditions.cache.is_some();
+        anyhow::ensure!(
+            !has_conditions || launch.grid.is_some() || launches.is_some(),
+            "--clock and --cache need --grid or --launches"
+        );
+        Ok(PlotInputs { paths, launches, policy, defaults: launch.conditions.into(), launch: launch.settings() })
     }
 }

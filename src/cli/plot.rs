@@ -11,12 +11,12 @@ use crate::charts::{self, ChartOptions};
 use crate::files::has_extension;
 
 pub fn plot(session: &mut Session, arguments: Plot) -> Result<Status> {
-    let Plot { paths, chart, output, data, size, theme, captions, shared } = arguments;
+    let Plot { exhibits, launch, chart, output, data, size, theme, captions, shared } = arguments;
     let encode = encoder(&output)?;
     let mut style = ChartOptions::from(captions);
     (style.width, style.height) = (size.map(|(width, _)| width), size.and_then(|(_, height)| height));
     style.theme = theme.into();
-    let drawing = session.plot(&paths, shared.into(), chart, &style)?;
+    let drawing = session.plot(&exhibits.with(launch)?, shared.into(), chart, &style)?;
     let picture = encode(drawing.svg)?;
     data.as_deref().map(|path| session.ensure_replaceable(path)).transpose()?;
     session.write(&output, &picture)?;
@@ -31,8 +31,8 @@ pub fn encoder(output: &Path) -> Result<impl Fn(String) -> Result<Vec<u8>> + use
     Ok(move |svg: String| Ok(if is_png { charts::png(&svg)? } else { svg.into_bytes() }))
 }
 
-pub fn report(session: &mut Session, Report { paths, output, captions, shared }: Report) -> Result<Status> {
-    let page = session.report(&paths, shared.into(), &captions.into())?;
+pub fn report(session: &mut Session, Report { exhibits, launch, output, captions, shared }: Report) -> Result<Status> {
+    let page = session.report(&exhibits.with(launch)?, shared.into(), &captions.into())?;
     terminal::write(session, &output, page.as_bytes())?;
     Ok(Status::Fine)
 }

@@ -8,7 +8,7 @@ use super::arguments::{Annotate, Calibrate, Launch, Predict, Shared};
 use super::terminal::{self, Status};
 use super::{plot, show};
 use crate::findings::LaunchReport;
-use crate::{LaunchDefaults, LaunchSettings, Options, Session, charts, render};
+use crate::{Options, Session, charts, render};
 
 pub fn predict(session: &mut Session, Predict { paths, launches, format, launch, shared }: Predict) -> Result<Status> {
     let reports = match launches {
@@ -53,9 +53,7 @@ fn of_one_launch(
     options: Options,
     launch: Launch,
 ) -> Result<Vec<LaunchReport>> {
-    let mut settings = LaunchSettings::new(launch.grid.context("give --grid")?, launch.args.unwrap_or_default());
-    LaunchDefaults { clock_mhz: settings.clock_mhz, cache: settings.cache } = launch.conditions.into();
-    Ok(session.predict(paths, options, &settings)?)
+    Ok(session.predict(paths, options, &launch.settings().context("give --grid")?)?)
 }
 
 fn options(shared: Shared) -> Result<Options> {

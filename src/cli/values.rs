@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::render::{CheckFormat, Format};
 use crate::{Order, Place};
@@ -41,17 +41,10 @@ spell!(CheckFormat {
     Junit => "junit",
 });
 
-spell!(Order {
-    File => "file".help("As in the listings"),
-    Name => "name",
-    Utilization => "utilization".help("Lowest first"),
-    Cycles => "cycles".help("Most first"),
-    Density => "density".help("Lowest first"),
-    Registers => "registers".help("Most first"),
-    Spills => "spills".help("Most in the loop first"),
-    Waves => "waves".help("Fewest first"),
-    Conflicts => "conflicts".help("Worst shared-memory conflict first"),
-});
+pub fn order() -> impl TypedValueParser<Value = Order> {
+    let words = Order::ALL.map(|(word, _, help)| PossibleValue::new(word).help(help));
+    PossibleValuesParser::new(words).try_map(|word| word.parse())
+}
 
 pub fn format_and_file(text: &str) -> Result<(CheckFormat, PathBuf), String> {
     let (format, file) = text
@@ -79,11 +72,11 @@ pub fn trip_count(text: &str) -> Result<(Place, u32), String> {
 pub fn size(text: &str) -> Result<(u32, Option<u32>), String> {
     let pixels = |text: &str, least| text.trim().parse().ok().filter(|pixels| (least..=4000).contains(pixels));
     let size = match text.split_once(['x', 'X']) {
-        Some((width, height)) => pixels(width, 480).zip(pixels(height, 200).map(Some)),
-        None => pixels(text, 480).map(|width| (width, None)),
+        Some((width, height)) => pixels(width, 340).zip(pixels(height, 200).map(Some)),
+        None => pixels(text, 340).map(|width| (width, None)),
     };
     size.ok_or_else(|| {
-        "expected a width from 480 to 4000 and perhaps a height from 200 to 4000, such as 1200x600".into()
+        "expected a width from 340 to 4000 and perhaps a height from 200 to 4000, such as 1200x600".into()
     })
 }
 

@@ -64,7 +64,7 @@ impl Reader<'_> {
 fn analyze(input: &Input, Reader { analyzer, needs, in_use, .. }: Reader, meter: &Meter) -> FileResult {
     let metadata = triton::metadata_beside(&input.path);
     metadata.iter().chain([&input.path]).for_each(|path| in_use.add(path));
-    let launch = metadata.as_deref().and_then(triton::launch_in);
+    let config = metadata.as_deref().and_then(triton::config_in);
     let name = files::name_of(&input.path);
     let problem = |line, message| Problem::new(Some(name.clone()), line, message);
     let failure = |fault| FileResult { faults: vec![fault], ..FileResult::default() };
@@ -74,7 +74,8 @@ fn analyze(input: &Input, Reader { analyzer, needs, in_use, .. }: Reader, meter:
     };
     let of_text = |text: &str, parts: usize, is_disassembly: bool| {
         let progress = &meter.for_part(&input.path, parts);
-        let request = Request { file: &name, launch, needs, progress, included: &|path| in_use.add(path) };
+        let request =
+            Request { file: &name, config: config.as_ref(), needs, progress, included: &|path| in_use.add(path) };
         let may_lack_code = || match input.origin {
             Origin::Named => false,
             Origin::Found => is_whole_compiler_output(text),

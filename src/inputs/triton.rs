@@ -1,16 +1,39 @@
-//! Reads the launch facts that Triton keeps beside each kernel in its cache.
+//! Reads the facts that Triton keeps beside each kernel in its cache.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::{BlockSize, files};
+
+/// The options that a config can set, each with the value that goes without saying.
+const OPTIONS: [(&str, u64); 6] = [
+    ("num_stages", u64::MAX),
+    ("num_ctas", 1),
+    ("maxnreg", 0),
+    ("waves_per_eu", 0),
+    ("matrix_instr_nonkdim", 0),
+    ("kpack", 1),
+];
 
 #[derive(Deserialize)]
 struct Metadata {
     num_warps: u32,
     warp_size: u32,
     shared: u32,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
+}
+
+#[derive(Clone)]
+pub struct Config {
+    pub block_size: BlockSize,
+    /// Dynamic.
+    pub shared_bytes: u32,
+    /// Such as `num_warps=8 num_stages=3`.
+    pub variant: String,
 }
 
 /// Where Triton would keep the facts of this file.
@@ -19,9 +42,15 @@ pub fn metadata_beside(code: &Path) -> Option<PathBuf> {
     Some(code.with_extension("json")).filter(|path| path.is_file())
 }
 
-/// The block size and dynamic shared memory. `None` where the file is not Triton's: another tool's JSON can have the
-/// same name.
-pub fn launch_in(path: &Path) -> Option<(BlockSize, u32)> {
-    let Metadata { num_warps, warp_size, shared } = serde_json::from_str(&files::read_text(path).ok()?).ok()?;
-    Some((BlockSize::new(&[num_warps.checked_mul(warp_size)?])?, shared))
+/// `None` where the file is not Triton's: another tool's JSON can have the same name.
+pub fn config_in(path: &Path) -> Option<Config> {
+    let Metadata { num_warps, warp_size, shared, others } = serde_json::from_str(&files::read_text(path).ok()?).ok()?;
+    let option = |(name, usual): (&str, u64)| {
+        others.get(name)?.as_u64().filter(|&value| value != usual).map(|value| format!(" {name}={value}"))
+    };
+    Some(Config {
+        block_size: BlockSize::new(&[num_warps.checked_mul(warp_size)?])?,
+        shared_bytes: shared,
+        variant: format!("num_warps={num_warps}{}", String::from_iter(OPTIONS.into_iter().filter_map(option))),
+    })
 }

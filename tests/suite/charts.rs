@@ -38,7 +38,7 @@ fn texts(scratch: &Scratch, options: &str) -> Vec<String> {
 #[test]
 fn long_names_stay_distinct_in_every_chart_and_size() {
     let scratch = library(3);
-    for (chart, size) in CHARTS.into_iter().flat_map(|chart| [(chart, "960"), (chart, "480x200")]) {
+    for (chart, size) in CHARTS.into_iter().flat_map(|chart| [(chart, "960"), (chart, "360x200")]) {
         let texts = texts(&scratch, &format!("--chart {chart} --size {size}"));
         let names: std::collections::BTreeSet<_> =
             texts.iter().filter(|text| text.starts_with("ge") && text.contains('…')).collect();
@@ -47,15 +47,24 @@ fn long_names_stay_distinct_in_every_chart_and_size() {
 }
 
 #[test]
-fn with_many_kernels_the_top_ones_are_drawn_and_the_caption_says_so() {
+fn with_many_kernels_the_worst_or_the_first_by_sort_are_drawn() {
     let scratch = library(100);
-    assert!(
-        texts(&scratch, "--waves 1 --data d.csv")
-            .join(" ")
-            .contains("the 12 of 100 kernels with the highest utilization")
-    );
+    for (options, caption, drawn, left_out) in [
+        ("", "the worst 12 of 100", "tile11_", "tile12_"),
+        ("--sort utilization --reverse", "the first 12 of 100", "tile88_", "tile87_"),
+    ] {
+        assert!(texts(&scratch, &format!("--waves 1 --data d.csv {options}")).join(" ").contains(caption));
+        let data = read(scratch.path("d.csv"));
+        assert!(data.contains(drawn) && !data.contains(left_out));
+    }
+}
+
+#[test]
+fn kernels_come_in_the_order_in_which_they_are_asked_for() {
+    let scratch = library(3);
+    texts(&scratch, "--chart occupancy --kernel *tile2_* --kernel *tile0_* --data d.csv");
     let data = read(scratch.path("d.csv"));
-    assert!(data.contains("tile99_") && data.contains("tile88_") && !data.contains("tile87_"));
+    assert!(data.find("tile2_").unwrap() < data.find("tile0_").unwrap());
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use warpwave::charts::{Chart, ChartOptions, png};
 use warpwave::gate::Outcome;
 use warpwave::render::{self, CheckFormat, Format};
-use warpwave::{CheckOptions, FileError, Options, Order, Session, SessionError};
+use warpwave::{CheckOptions, FileError, Options, Order, PlotInputs, Session, SessionError};
 
 use crate::support::*;
 
@@ -47,11 +47,15 @@ fn a_baseline_is_made_and_then_held() {
 fn pictures_and_diffs_need_every_input() {
     let (scratch, style, mut session) = (build(), ChartOptions::default(), Session::new());
     let [a, b, missing] = ["build/a.s", "build/b.s", "missing.s"].map(|name| scratch.path(name));
-    let drawing = session.plot(&[a.clone(), b.clone()], Options::default(), Chart::Mix, &style).unwrap();
+    let drawing =
+        session.plot(&PlotInputs::of_paths(&[a.clone(), b.clone()]), Options::default(), Chart::Mix, &style).unwrap();
     assert!(drawing.csv.contains("long") && png(&drawing.svg).unwrap().starts_with(b"\x89PNG"));
     assert_eq!(session.diff(&a, &b, Options::default(), false).unwrap().instructions.added, 56);
     assert!(matches!(session.diff(&a, &missing, Options::default(), false), Err(SessionError::Unreadable(_))));
-    assert!(matches!(session.report(&[a, missing], Options::default(), &style), Err(SessionError::Unreadable(_))));
+    assert!(matches!(
+        session.report(&PlotInputs::of_paths(&[a, missing]), Options::default(), &style),
+        Err(SessionError::Unreadable(_))
+    ));
 }
 
 #[test]
@@ -59,7 +63,9 @@ fn each_session_guards_its_own_files() {
     let scratch = build();
     for _ in 0..2 {
         let mut session = Session::new();
-        let page = session.report(&[scratch.path("build/a.s")], Options::default(), &ChartOptions::default()).unwrap();
+        let page = session
+            .report(&PlotInputs::of_paths(&[scratch.path("build/a.s")]), Options::default(), &ChartOptions::default())
+            .unwrap();
         let write = |name| session.write(&scratch.path(name), page.as_bytes());
         write("page.html").unwrap();
         assert!(matches!(write("page.html"), Err(FileError::InUse { .. })));

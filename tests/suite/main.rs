@@ -21,6 +21,7 @@ mod guesses;
 mod hashes;
 mod inputs;
 mod job_gate;
+mod launch_charts;
 mod launch_gate;
 mod launches;
 mod legality;

@@ -17,11 +17,14 @@ fn blocks<'t>(page: &'t str, language: &str) -> Vec<&'t str> {
 fn users_folder() -> Scratch {
     let (amd, sass) = (read("examples/sgemm.gfx1100.s"), read("examples/sgemm.sm_86.sass"));
     let scratch = Scratch::new();
-    for name in ["gemm.s", "build/sgemm.s", "examples/sgemm.s", "old.s"] {
+    for name in ["gemm.s", "build/sgemm.s", "old.s"] {
         scratch.write(name, &amd);
     }
-    for name in ["gemm.sass", "build/sgemm.sass", "examples/sgemm.sass", "a.out"] {
+    for name in ["gemm.sass", "build/sgemm.sass", "a.out"] {
         scratch.write(name, &sass);
+    }
+    for name in ["ladder.yaml", "sgemm.sm_86.sass", "sgemm.gfx1100.s"].map(|name| format!("examples/{name}")) {
+        scratch.write(&name, read(&name));
     }
     scratch.write("launches.yaml", blocks(&read("docs/predict.md"), "yaml")[0]);
     scratch.write("new.s", amd.replace("vmcnt(1)", "vmcnt(0)")).write("dump.txt", read("fuzz/seeds/waves/table"));

@@ -1,17 +1,18 @@
-//! Gathers what the passes found about each line of the hot region.
+//! Gathers what the passes found about each line of the hot region, and what the other lines wait for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_findings::AnnotatedLine;
+use warpwave_findings::{AnnotatedLine, OtherLine, RegionKind};
 use warpwave_ir::{InstructionId, Register, RegisterFile, Space};
 
 use super::budget::{self, StepBudgets};
 use super::chains::LatencyChain;
 use super::memory::Accesses;
+use super::priced_region::Context;
 use super::reuse::BankOutcome;
 use crate::index::StepId;
-use crate::passes::dependence::Dependence;
-use crate::passes::mix;
+use crate::passes::dependence::{Dependence, through_counters};
+use crate::passes::{Region, mix};
 use crate::simulation::Program;
 
 /// `live` has one entry for each instruction of the kernel.
@@ -25,17 +26,37 @@ pub(super) struct LineFacts<'a> {
     pub critical_path: &'a LatencyChain,
 }
 
-pub(super) fn lines(facts: &LineFacts, waits: &[Dependence]) -> Vec<AnnotatedLine> {
-    let accesses @ Accesses { kernel, region, .. } = facts.accesses;
-    let mut waits_for: BTreeMap<InstructionId, Vec<u32>> = BTreeMap::new();
-    for wait in waits {
-        let (lines, line) =
-            (waits_for.entry(region.trace[wait.consumer]).or_default(), kernel[region.trace[wait.producer]].line);
-        if !lines.contains(&line) {
-            lines.push(line);
-        }
+/// By instruction, the lines that it waits for.
+type Awaited = BTreeMap<InstructionId, BTreeSet<u32>>;
+
+/// `waits` are all those of the hot region in its steady state.
+pub(super) fn lines(context: Context, facts: &LineFacts, waits: &[Dependence]) -> (Vec<AnnotatedLine>, Vec<OtherLine>) {
+    let Context { kernel, finder, region, .. } = context;
+    let (mut awaited, hot) = (Awaited::new(), BTreeSet::from_iter(region.trace.iter().copied()));
+    let mut all = Vec::from_iter(finder.flow.graph.order.iter().flat_map(|&block| finder.flow.graph[block].ids()));
+    all.sort_by_key(|&id| finder.flow.place(id));
+    let whole = Region::new(kernel, RegionKind::StraightLine, all);
+    let ends = |region: &Region, wait: &Dependence| [wait.consumer, wait.producer].map(|step| region.trace[step]);
+    let first_way = through_counters(kernel, &whole).into_iter().map(|wait| ends(&whole, &wait));
+    let beyond = first_way.filter(|ids| !ids.iter().all(|id| hot.contains(id)));
+    for [consumer, producer] in waits.iter().map(|wait| ends(region, wait)).chain(beyond) {
+        awaited.entry(consumer).or_default().insert(kernel[producer].line);
     }
-    let mut annotate = |id: InstructionId, steps: &[StepId]| {
+    let other = |id: InstructionId| OtherLine {
+        line: kernel[id].line,
+        source: kernel.sources.at(id),
+        labels: kernel.labels_at(id).iter().map(|label| label.name.clone()).collect(),
+        control_code: kernel.vocabulary.syntax.control_code(&kernel[id]),
+        text: kernel[id].text.clone(),
+        waits_for: awaited.get(&id).into_iter().flatten().copied().collect(),
+    };
+    let others = kernel.ids().filter(|id| !hot.contains(id) && !kernel[*id].is_padding).map(other).collect();
+    (hot_lines(facts, &awaited), others)
+}
+
+fn hot_lines(facts: &LineFacts, awaited: &Awaited) -> Vec<AnnotatedLine> {
+    let accesses @ Accesses { kernel, region, .. } = facts.accesses;
+    let annotate = |id: InstructionId, steps: &[StepId]| {
         let instruction = &kernel[id];
         let is_on = |path: &LatencyChain| steps.iter().any(|step| path.steps.binary_search(step).is_ok());
         let mut budget = budget::by_cause(facts.budget.on(steps));
@@ -65,7 +86,7 @@ pub(super) fn lines(facts: &LineFacts, waits: &[Dependence]) -> Vec<AnnotatedLin
             is_spill: mix::spills([instruction]).total() > 0,
             on_recurrence: is_on(facts.recurrence),
             on_critical_path: is_on(facts.critical_path),
-            waits_for: waits_for.remove(&id).unwrap_or_default(),
+            waits_for: awaited.get(&id).into_iter().flatten().copied().collect(),
         }
     };
     let mut lines = Vec::new();

@@ -35,7 +35,8 @@ pub(super) fn findings(priced: &PricedRegion, live: &[u32], needs: Needs) -> Fin
     let [l1, l2, dram] = MemoryLevel::ALL.map(|level| priced.estimate(priced.cycles_at(level, exact)));
     let chains = Chains { dependences: &priced.dependences, program, model };
     let (recurrence, critical_path) = (chains.recurrence(), chains.critical_path());
-    let waits = waits::deciding(&waits::visible(kernel, region, &priced.dependences));
+    let all_waits = waits::visible(kernel, region, &priced.dependences);
+    let waits = waits::deciding(&all_waits);
     let (reuse, banks) = reuse::reuse(kernel, region, program, model);
     let gemm = Products::of_gemm(kernel, region);
 
@@ -48,7 +49,7 @@ pub(super) fn findings(priced: &PricedRegion, live: &[u32], needs: Needs) -> Fin
         recurrence: &recurrence,
         critical_path: &critical_path,
     };
-    let detail = settings.detail.then(|| Box::new(detail(priced, &facts, &waits, gemm.as_ref(), timeline)));
+    let detail = settings.detail.then(|| Box::new(detail(priced, &facts, &all_waits, gemm.as_ref(), timeline)));
     let blamed = needs.for_gate.then(|| blamed(priced, &spent));
     let mut digest = blamed.as_ref().map(|blamed| Box::new(digest::digest(priced.accesses(), &banks, blamed)));
     if let Some(digest) = digest.as_mut().filter(|_| needs.for_baseline) {
@@ -154,13 +155,16 @@ fn detail(
     let Context { kernel, settings, finder, region, footprint, .. } = priced.context;
     let in_brief = |instruction| (kernel.vocabulary.in_brief)(kernel.mnemonic_of(instruction)).into();
     let banks = priced.context.machine.model.banks.as_ref();
+    let (lines, other_lines) = annotation::lines(priced.context, facts, waits);
     Detail {
-        lines: annotation::lines(facts, waits),
+        lines,
+        other_lines,
         blocks: finder.flow.graph.describe(kernel),
         schedule: region.instructions(kernel).map(in_brief).collect(),
         live_registers: kernel.ids().map(|id| kernel[id].line).zip(facts.live.iter().copied()).collect(),
         staircase: footprint.staircase(),
         tile: gemm.map_or(Vec::new(), |it| it.accumulators(banks, |step| facts.banks[step].has_conflict)),
-        timeline: of_roles.or_else(|| settings.timeline.then(|| timeline::record(priced.experiment(), waits))),
+        timeline: of_roles
+            .or_else(|| settings.timeline.then(|| timeline::record(priced.experiment(), &waits::deciding(waits)))),
     }
 }

@@ -10,6 +10,8 @@ pub struct Needs<'a> {
     /// With `for_gate`: the opcodes outside the hot region too.
     pub all_opcodes: bool,
     pub for_diff: bool,
+    /// A report on each launch that the options or a policy give.
+    pub launches: bool,
     /// What tells a binary's kernel to be that of a listing.
     pub code_hash: bool,
     /// With `for_gate`: whether the verdict on a kernel could depend on the facts that are open.
@@ -26,6 +28,7 @@ impl Needs<'_> {
         for_baseline: false,
         all_opcodes: false,
         for_diff: false,
+        launches: false,
         code_hash: false,
         guesses: &|_| false,
         job: &|_| false,

@@ -4,7 +4,7 @@ use warpwave_ir::{Class, Code, Diagnostic, InstructionId, Kernel};
 use warpwave_models::Machine;
 
 use warpwave_findings::evidence::{Comparable, Evidence};
-use warpwave_findings::{DeviceFacts, KernelReport, RegionKind, Resources};
+use warpwave_findings::{KernelReport, RegionKind, Resources};
 
 use super::diagnostics::{diagnose_region, shape_caveat, waves_to_simulate};
 use super::needs::Needs;
@@ -14,7 +14,7 @@ use crate::execution::{RegionFinder, resolved};
 use crate::passes::occupancy::Footprint;
 use crate::passes::usage::Usage;
 use crate::passes::{code, hazards, liveness, mix};
-use crate::settings::{Place, Settings};
+use crate::settings::{Place, Settings, device_facts};
 
 /// `None` where the kernel has no instructions, or none that the settings select. `go_on` may add to the report.
 pub(crate) fn analyze(
@@ -75,18 +75,14 @@ pub(crate) fn analyze(
         digest::sum_up_kernel(digest, priced.context, needs);
     }
 
-    let device = &machine.device;
     let mut report = KernelReport {
         name: kernel.name.clone(),
+        variant: settings.variant.clone(),
         file: file.into(),
         line: kernel.line,
         target: model.target.clone(),
         checked_against: model.checked_against.clone(),
-        device: DeviceFacts {
-            id: device.id.clone(),
-            name: device.name.clone(),
-            memory_gb_per_s: device.memory_gb_per_s,
-        },
+        device: device_facts(machine),
         wave_size: kernel.wave_size,
         instructions: kernel.own_code().len() as u64,
         unknown_instructions: kernel.own_code().iter().filter(|it| it.class == Class::Unknown).count() as u64,
@@ -120,6 +116,7 @@ pub(crate) fn analyze(
                 })
             }),
             code_hash: needs.code_hash.then(|| code::hash_code(kernel, kernel.own_code())),
+            launches: Vec::new(),
             used_trips: settings.trips.iter().map(|(place, _)| finder.has_loop(place)).collect(),
         },
     };

@@ -12,6 +12,8 @@ use super::{Drawing, Subjects, theme};
 use crate::{data, words};
 
 const ROW_HEIGHT: f64 = 42.0;
+/// For a name above its bar.
+const NAME_LINE: f64 = 14.0;
 /// A smaller part of a bar cannot be seen, so it needs no place in the legend.
 const LEAST_SHARE: f64 = 0.002;
 
@@ -103,13 +105,17 @@ struct Bars {
 impl Bars {
     fn draw(self, subjects: &Subjects) -> String {
         let visible = self.series.iter().filter(|series| series.shares.iter().any(|&share| share >= LEAST_SHARE));
+        let is_narrow = subjects.options.is_narrow();
         let page = Page {
             title: self.title.into(),
             legend: visible.map(|series| (series.name.clone(), Swatch::Fill(series.colour))).collect(),
             caption: self.caption,
-            plot_height: ROW_HEIGHT * subjects.kernels.len() as f64 + AXIS_HEIGHT + 14.0,
+            plot_height: (ROW_HEIGHT + if is_narrow { NAME_LINE } else { 0.0 }) * subjects.kernels.len() as f64
+                + AXIS_HEIGHT
+                + 14.0,
         };
-        let names = subjects.names(0.27 * f64::from(subjects.options.width()), LABEL_SIZE);
+        let names =
+            subjects.names(if is_narrow { 0.65 } else { 0.27 } * f64::from(subjects.options.width()), LABEL_SIZE);
         let figures: Vec<_> = subjects.kernels.iter().map(|kernel| (self.figure)(kernel)).collect();
         page.draw(subjects.options, |canvas, area| {
             let name_width = names.iter().map(|name| text_width(name, LABEL_SIZE)).fold(56.0, f64::max);
@@ -118,7 +124,7 @@ impl Bars {
                 .map(|[_, note]| text_width(note, SMALL_SIZE))
                 .fold(text_width(self.figure_title, SMALL_SIZE), f64::max);
             let plot = Area {
-                left: area.left + name_width + 10.0,
+                left: area.left + if is_narrow { 0.0 } else { name_width + 10.0 },
                 top: area.top + 14.0,
                 right: area.right - figure_width - 10.0,
                 bottom: area.bottom - AXIS_HEIGHT,
@@ -128,17 +134,30 @@ impl Bars {
                 canvas.line([(x, plot.top), (x, plot.bottom + 3.0)], canvas.theme.rule(), 1);
                 canvas.text(&format!("{}%", 25 * quarter), (x, plot.bottom + 12.0), canvas.note().centred());
             }
-            canvas.text(self.axis, (plot.left + plot.width() / 2.0, plot.bottom + 28.0), canvas.note().centred());
+            canvas.text(
+                self.axis,
+                (
+                    if is_narrow { area.left + area.width() / 2.0 } else { plot.left + plot.width() / 2.0 },
+                    plot.bottom + 28.0,
+                ),
+                canvas.note().centred(),
+            );
             canvas.text(self.figure_title, (plot.right + 10.0, area.top + 6.0), canvas.note());
             let pitch = plot.height() / names.len() as f64;
             for (row, [figure, note]) in figures.iter().enumerate() {
-                let (middle, half_height) = (plot.top + pitch * (row as f64 + 0.5), (0.33 * pitch).min(32.0));
-                canvas.text(&names[row], (plot.left - 10.0, middle - 7.0), canvas.label().flush_right());
-                canvas.text(
-                    &subjects.kernels[row].target,
-                    (plot.left - 10.0, middle + 8.0),
-                    canvas.note().flush_right(),
-                );
+                let (above, target) = (if is_narrow { NAME_LINE } else { 0.0 }, &subjects.kernels[row].target);
+                let (middle, half_height) =
+                    (plot.top + pitch * (row as f64 + 0.5) + above / 2.0, (0.33 * (pitch - above)).min(32.0));
+                if is_narrow {
+                    canvas.text(
+                        &format!("{}, {target}", names[row]),
+                        (plot.left, middle - half_height - 9.0),
+                        canvas.label().sized(LABEL_SIZE - 1.0),
+                    );
+                } else {
+                    canvas.text(&names[row], (plot.left - 10.0, middle - 7.0), canvas.label().flush_right());
+                    canvas.text(target, (plot.left - 10.0, middle + 8.0), canvas.note().flush_right());
+                }
                 canvas.text(figure, (plot.right + 10.0, middle - 7.0), canvas.label().bold());
                 canvas.text(note, (plot.right + 10.0, middle + 8.0), canvas.note());
                 let mut left = plot.left;

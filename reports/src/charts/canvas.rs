@@ -40,7 +40,13 @@ pub(super) enum Swatch {
     Fill(RGBColor),
     Line(RGBColor),
     Dot(RGBColor),
+    Diamond,
     Number(usize),
+}
+
+pub(super) struct Series {
+    pub points: Vec<(f64, f64)>,
+    pub swatch: Swatch,
 }
 
 pub(super) struct Page {
@@ -91,6 +97,7 @@ impl Page {
                 }
                 Swatch::Line(colour) => canvas.line([(x, y), (x + 13.0, y)], colour, 2),
                 Swatch::Dot(colour) => canvas.dot((x + 6.0, y), 5, colour),
+                Swatch::Diamond => canvas.diamond((x + 6.0, y)),
                 Swatch::Number(number) => canvas.numbered_dot((x + 6.0, y), number),
             }
             canvas.text(name, (x + 18.0, y), canvas.label().sized(LABEL_SIZE - 1.0));
@@ -101,7 +108,9 @@ impl Page {
         }
         drawn(canvas.surface.present());
         drop(canvas);
-        svg
+        let name = options.title.as_ref().unwrap_or(&self.title).replace(char::is_control, " ");
+        let names = maud::html! { title { (name) } desc { (self.caption.replace(char::is_control, " ")) } };
+        svg.replacen('>', &format!(" role=\"img\">{}", names.into_string()), 1)
     }
 }
 
@@ -172,6 +181,40 @@ impl Canvas<'_> {
         drawn(self.surface.draw(&Circle::new(pixel(at), radius, colour.filled())));
     }
 
+    /// The mark of a measured value.
+    pub fn diamond(&self, (x, y): (f64, f64)) {
+        for (radius, colour) in [(8.0, self.theme.paper()), (6.0, self.theme.ink())] {
+            let corners = [(x - radius, y), (x, y - radius), (x + radius, y), (x, y + radius)];
+            drawn(self.surface.draw(&Polygon::new(corners.map(pixel), colour.filled())));
+        }
+    }
+
+    /// Lines through points, on plotters' own linear axes from 0 to `ends`.
+    pub fn lines_on_axes(&self, area: Area, titles: [&str; 2], ends: (f64, f64), series: &[Series]) {
+        let part = self.surface.clone().shrink(pixel((area.left, area.top)), pixel((area.width(), area.height())));
+        let mut builder = ChartBuilder::on(&part);
+        let built = builder.margin_top(6).margin_right(14).x_label_area_size(38).y_label_area_size(54);
+        let mut chart =
+            built.build_cartesian_2d(0.0..ends.0, 0.0..ends.1).expect("drawing into a string does not fail");
+        let (ink, rule) = (self.theme.faint_ink(), self.theme.rule());
+        let font = FontDesc::new(FontFamily::Name(FONT), SMALL_SIZE * FONT_SCALE, FontStyle::Normal).color(&ink);
+        let label = |value: &f64| crate::words::number(*value);
+        let mut mesh = chart.configure_mesh();
+        mesh.max_light_lines(0).bold_line_style(rule).axis_style(rule).label_style(font.clone()).axis_desc_style(font);
+        mesh.x_labels((area.width() / 65.0) as usize).y_labels(6).x_label_formatter(&label).y_label_formatter(&label);
+        drawn(mesh.x_desc(titles[0]).y_desc(titles[1]).draw());
+        for Series { points, swatch } in series {
+            let places = points.iter().map(|point| chart.backend_coord(point)).map(|(x, y)| (x.into(), y.into()));
+            match *swatch {
+                Swatch::Line(colour) => {
+                    drawn(chart.draw_series(LineSeries::new(points.clone(), colour.stroke_width(2))).map(drop))
+                }
+                Swatch::Dot(colour) => places.for_each(|at| self.dot(at, 3, colour)),
+                _ => places.for_each(|at| self.diamond(at)),
+            }
+        }
+    }
+
     pub fn numbered_dot(&self, at: (f64, f64), number: usize) {
         self.dot(at, 9, theme::BLUE);
         self.text(&number.to_string(), at, self.note().sized(10.0).centred().coloured(theme::ink_on(theme::BLUE)));
@@ -205,7 +248,7 @@ fn pixel((x, y): (f64, f64)) -> (i32, i32) {
     (x.round() as i32, y.round() as i32)
 }
 
-const BOLD_WIDENING: f64 = 1.14;
+pub(super) const BOLD_WIDENING: f64 = 1.14;
 
 /// A generous estimate for DejaVu Sans, the widest of the fonts.
 pub(super) fn text_width(text: &str, size: f64) -> f64 {

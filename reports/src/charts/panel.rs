@@ -1,11 +1,11 @@
 //! Lays out small charts with two axes in a grid.
 
 use super::ChartOptions;
-use super::canvas::{Area, Canvas, LABEL_SIZE, MARGIN, SMALL_SIZE, text_width, wrap};
+use super::canvas::{Area, BOLD_WIDENING, Canvas, LABEL_SIZE, MARGIN, SMALL_SIZE, text_width, wrap};
 
 const LEAST_WIDTH: f64 = 280.0;
 const GAP: f64 = 20.0;
-const HEADING_HEIGHT: f64 = 42.0;
+pub(super) const HEADING_HEIGHT: f64 = 42.0;
 pub(super) const AXIS_HEIGHT: f64 = 44.0;
 const AXIS_WIDTH: f64 = 50.0;
 
@@ -21,7 +21,12 @@ impl Grid {
         let width = f64::from(options.width()) - 2.0 * MARGIN + GAP;
         let rows = panels.div_ceil(((width / (LEAST_WIDTH + GAP)) as usize).max(1)).max(1);
         let columns = panels.div_ceil(rows).max(1);
-        Self { columns, rows, name_width: (width / columns as f64 - GAP) / 1.14 - 70.0 }
+        Self { columns, rows, name_width: (width / columns as f64 - GAP) / BOLD_WIDENING - 70.0 }
+    }
+
+    /// With so much for each row.
+    pub fn height_of(&self, row: f64) -> f64 {
+        self.rows as f64 * row
     }
 
     pub fn height(&self) -> f64 {
@@ -125,7 +130,9 @@ impl Panel {
 
 /// A name, a tag after it, and a line of facts, at the top of a cell.
 pub(super) fn draw_heading(canvas: &Canvas, cell: Area, name: &str, tag: &str, facts: &str) {
-    canvas.text(&format!("{name}, {tag}"), (cell.left, cell.top + 8.0), canvas.label().sized(LABEL_SIZE).bold());
+    let heading = format!("{name}, {tag}");
+    let size = LABEL_SIZE * (cell.width() / (BOLD_WIDENING * text_width(&heading, LABEL_SIZE))).min(1.0);
+    canvas.text(&heading, (cell.left, cell.top + 8.0), canvas.label().sized(size).bold());
     let lines = wrap(facts, cell.width(), SMALL_SIZE);
     canvas.text(
         &(lines.first().cloned().unwrap_or_default() + if lines.len() > 1 { "…" } else { "" }),

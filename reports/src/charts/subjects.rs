@@ -1,9 +1,19 @@
-//! Chooses the kernels that a chart shows, and words their names, its caption and its data.
+//! Chooses the kernels or launches that a chart shows, and words their names, its caption and its data.
 
-use warpwave_findings::KernelReport;
+use std::collections::BTreeSet;
+use std::hash::Hash;
 
-use super::{ChartOptions, canvas};
-use crate::{data, names, words};
+use indexmap::IndexMap;
+use warpwave_findings::{KernelReport, LaunchReport};
+use warpwave_ir::Severity;
+
+use super::{ChartError, ChartOptions, canvas};
+use crate::launch::screen;
+use crate::names::Naming;
+use crate::{Order, Subject, data, words};
+
+const MOST_LAUNCHES: usize = 48;
+const LEAST_NAME: usize = 8;
 
 /// A chart, and the data that it shows.
 #[derive(Clone, Debug)]
@@ -13,75 +23,95 @@ pub struct Drawing {
     pub csv: String,
 }
 
-/// The indices of the kernels with the highest utilization, in their own order.
-pub(crate) fn top(kernels: &[KernelReport], most: usize) -> Vec<usize> {
-    let utilization = |index: &usize| kernels[*index].hot_region.fma_utilization.unwrap_or(0.0);
-    let mut chosen: Vec<_> = (0..kernels.len()).collect();
-    chosen.sort_by(|a, b| utilization(b).total_cmp(&utilization(a)));
-    chosen.truncate(most);
+/// The places of those that most need a look, in their own order: wrong code, and then the lowest utilization. Where the
+/// user has sorted them, the first.
+pub(crate) fn worst(all: &[&Subject], options: &ChartOptions, most: usize) -> Vec<usize> {
+    let badness = |&place: &usize| match all[place] {
+        _ if options.is_sorted() => 0.0,
+        subject if subject.is_wrong() => -1.0,
+        subject => Order::Utilization.key(&subject.kernel).unwrap_or(f64::INFINITY),
+    };
+    let mut chosen = Vec::from_iter(0..all.len());
+    chosen.sort_by(|a, b| badness(a).total_cmp(&badness(b)));
+    chosen.truncate(options.top.unwrap_or(most));
     chosen.sort_unstable();
     chosen
 }
 
-/// The kernels that a chart shows.
 pub(super) struct Subjects<'a> {
+    all: Vec<&'a Subject>,
     pub kernels: Vec<&'a KernelReport>,
-    labels: Vec<Option<&'a String>>,
-    offered: usize,
+    /// For each, or none.
+    pub launches: Vec<&'a LaunchReport>,
+    naming: Naming,
+    /// What the caption says of those that are not drawn.
+    left_out: String,
     pub options: &'a ChartOptions,
 }
 
 impl<'a> Subjects<'a> {
-    pub fn choose(all: &'a [KernelReport], options: &'a ChartOptions, most: usize) -> Self {
-        let (kernels, labels) = top(all, options.top.unwrap_or(most))
-            .into_iter()
-            .map(|index| (&all[index], options.labels.get(index)))
-            .unzip();
-        Self { kernels, labels, offered: all.len(), options }
+    /// The launches of one kernel have its hot loop in common.
+    pub fn of_loops(all: &'a [Subject], options: &'a ChartOptions, most: usize) -> Self {
+        let mut seen = BTreeSet::new();
+        let is_new = |it: &&'a Subject| {
+            let KernelReport { file, line, device, occupancy, .. } = &it.kernel;
+            it.launch.is_none() || seen.insert((&it.label, file, line, &device.id, occupancy.block_size))
+        };
+        let all = Vec::from_iter(all.iter().filter(is_new));
+        let chosen = Vec::from_iter(worst(&all, options, most).into_iter().map(|place| all[place]));
+        let which = if options.is_sorted() { "first" } else { "worst" };
+        let left_out = format!(" Shown: the {which} {} of {} kernels.", chosen.len(), all.len());
+        let naming = Naming::of_loops(&chosen);
+        Self::new(chosen.len() < all.len(), left_out, chosen, naming, options)
     }
 
-    /// Distinct names that fit a width in pixels, with a star where the figures are in doubt.
+    pub fn of_launches(all: &'a [Subject], options: &'a ChartOptions) -> Result<Self, ChartError> {
+        let launched = all.iter().filter(|it| it.launch.is_some());
+        let chosen = Vec::from_iter(launched.take(options.top.unwrap_or(MOST_LAUNCHES)));
+        let which = if all.iter().all(|it| it.launch.is_some()) { "" } else { " that have a launch," };
+        let left_out = format!(" Shown: the first {}{which} of {}.", chosen.len(), all.len());
+        let launches = Vec::from_iter(chosen.iter().flat_map(|it| &it.launch));
+        launches.first().ok_or(ChartError::NoLaunch)?;
+        let naming = Naming::of_subjects(&chosen);
+        Ok(Self { launches, ..Self::new(chosen.len() < all.len(), left_out, chosen, naming, options) })
+    }
+
+    fn new(
+        is_partial: bool,
+        left_out: String,
+        all: Vec<&'a Subject>,
+        naming: Naming,
+        options: &'a ChartOptions,
+    ) -> Self {
+        let (kernels, left_out) =
+            (all.iter().map(|it| &it.kernel).collect(), if is_partial { left_out } else { String::new() });
+        Self { all, kernels, launches: Vec::new(), naming, left_out, options }
+    }
+
+    /// Distinct names that fit a width in pixels, if any do. A mark says that code is wrong, or its figures in doubt.
     pub fn names(&self, width: f64, size: f64) -> Vec<String> {
-        let given: Vec<_> = self.labels.iter().flatten().map(|label| (*label).clone()).collect();
-        let of_length = |length| match given.is_empty() {
-            true => names::short(&self.kernels, length),
-            false => given.iter().map(|label| names::Names::new(&given).shorten(label, length)).collect(),
+        let marked = |(name, subject): (String, &&Subject)| {
+            name + if subject.is_wrong() {
+                " (wrong code)"
+            } else if subject.is_in_doubt() {
+                " *"
+            } else {
+                ""
+            }
         };
-        let starred = |names: Vec<String>| {
-            names
-                .into_iter()
-                .zip(&self.kernels)
-                .map(|(name, kernel)| name + if kernel.doubts().next().is_some() { " *" } else { "" })
-                .collect()
-        };
-        let mut attempts = (8..=(width / (0.5 * size)) as usize).rev().map(of_length).map(starred);
-        attempts
-            .find(|names: &Vec<_>| names.iter().all(|name| canvas::text_width(name, size) <= width))
-            .unwrap_or_else(|| starred(of_length(8)))
+        let of_length = |length| Vec::from_iter(self.naming.short(length).into_iter().zip(&self.all).map(marked));
+        let mut attempts = (LEAST_NAME..=(width / (0.5 * size)) as usize).rev().map(of_length);
+        let fitting = attempts.find(|names| names.iter().all(|name| canvas::text_width(name, size) <= width));
+        fitting.unwrap_or_else(|| of_length(LEAST_NAME))
     }
 
     /// Targets, then the chart's own remarks, then what was left out or is in doubt.
     pub fn caption(&self, remarks: &str) -> String {
-        let mut targets = Vec::new();
-        for target in self.kernels.iter().map(|kernel| format!("{} ({})", kernel.target, kernel.device.name)) {
-            if !targets.contains(&target) {
-                targets.push(target);
-            }
-        }
-        let mut caption = format!("{}. {remarks}", targets.join(", "));
-        if self.offered > self.kernels.len() {
-            caption += &format!(
-                " Shown: the {} of {} kernels with the highest utilization.",
-                self.kernels.len(),
-                self.offered
-            );
-        }
-        let doubts: std::collections::BTreeSet<_> = self
-            .kernels
-            .iter()
-            .flat_map(|kernel| kernel.doubts())
-            .map(|it| data::word(it.code).replace('-', " "))
-            .collect();
+        let targets = groups(self.kernels.iter().map(|it| format!("{} ({})", it.target, it.device.name)));
+        let targets = Vec::from_iter(targets.into_iter().map(|(target, _)| target));
+        let mut caption = format!("{}. {remarks}{}", targets.join(", "), self.left_out);
+        let doubts = self.all.iter().flat_map(|it| it.diagnostics()).filter(|it| it.severity == Severity::Doubt);
+        let doubts = BTreeSet::from_iter(doubts.map(|it| data::word(it.code).replace('-', " ")));
         if !doubts.is_empty() {
             caption += &format!(" * In doubt: {}.", Vec::from_iter(doubts).join(", "));
         }
@@ -89,9 +119,12 @@ impl<'a> Subjects<'a> {
     }
 
     pub fn caption_for_estimates(&self, remarks: &str) -> String {
-        self.caption(
-            format!("{remarks} Static estimates by warpwave. {}", words::assumptions(&self.kernels)).trim_start(),
-        )
+        let assumed = if self.launches.is_empty() {
+            words::assumptions(&self.kernels)
+        } else {
+            screen::assumptions(&self.launches)
+        };
+        self.caption(format!("{remarks} Static estimates by warpwave. {assumed}").trim_start())
     }
 
     /// Each of a kernel's rows starts with its name, label and target.
@@ -100,15 +133,36 @@ impl<'a> Subjects<'a> {
         header: [&str; N],
         rows_of: impl Fn(&KernelReport) -> Vec<[String; N]>,
     ) -> String {
-        let rows = self.kernels.iter().zip(&self.labels).flat_map(|(kernel, label)| {
-            rows_of(kernel).into_iter().map(move |row| {
-                [kernel.name.clone(), data::word(label), kernel.target.clone()].into_iter().chain(row).collect()
-            })
-        });
-        data::csv(
-            [["name", "label", "target"].into_iter().chain(header).map(str::to_owned).collect()]
-                .into_iter()
-                .chain(rows),
+        self.csv_by_place(header, |place| rows_of(self.kernels[place]))
+    }
+
+    pub fn csv_by_place<const N: usize>(
+        &self,
+        header: [&str; N],
+        rows_of: impl Fn(usize) -> Vec<[String; N]>,
+    ) -> String {
+        csv(
+            header,
+            self.all.iter().enumerate().flat_map(|(place, &it)| rows_of(place).into_iter().map(move |row| (it, row))),
         )
     }
+}
+
+pub(super) fn csv<'s, const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = (&'s Subject, [String; N])>,
+) -> String {
+    let row = |(Subject { kernel, label, .. }, row): (&Subject, [String; N])| {
+        let label = data::word(label.as_ref().or(kernel.variant.as_ref()));
+        [kernel.name.clone(), label, kernel.target.clone()].into_iter().chain(row).collect()
+    };
+    let header = ["name", "label", "target"].into_iter().chain(header).map(str::to_owned).collect();
+    data::csv([header].into_iter().chain(rows.map(row)))
+}
+
+/// Each different key with the places that have it, in the order in which they first come.
+pub(super) fn groups<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<(K, Vec<usize>)> {
+    let mut groups = IndexMap::<K, Vec<usize>>::new();
+    keys.enumerate().for_each(|(place, key)| groups.entry(key).or_default().push(place));
+    groups.into_iter().collect()
 }

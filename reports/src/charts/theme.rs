@@ -52,15 +52,15 @@ const fn rgb(hex: u32) -> RGBColor {
 }
 
 pub(super) const BLUE: RGBColor = rgb(0x0072b2);
-const SKY: RGBColor = rgb(0x56b4e9);
+pub(super) const SKY: RGBColor = rgb(0x56b4e9);
 const ORANGE: RGBColor = rgb(0xe69f00);
-const GREEN: RGBColor = rgb(0x009e73);
+pub(super) const GREEN: RGBColor = rgb(0x009e73);
 pub(super) const VERMILION: RGBColor = rgb(0xd55e00);
 const PURPLE: RGBColor = rgb(0xcc79a7);
 const YELLOW: RGBColor = rgb(0xf0e442);
 const WINE: RGBColor = rgb(0x9a2a62);
 const DARK_GREY: RGBColor = rgb(0x666666);
-const LIGHT_GREY: RGBColor = rgb(0xbbbbbb);
+pub(super) const LIGHT_GREY: RGBColor = rgb(0xbbbbbb);
 
 pub(super) fn of_cause(cause: Cause) -> RGBColor {
     match cause {

@@ -7,7 +7,7 @@ use warpwave_gate::{Change, Finding, KernelVerdict, Outcome, Remedy, Verdict};
 
 use crate::grid::Markup;
 use crate::names::Names;
-use crate::{data, words};
+use crate::{data, names, words};
 
 const NAME_WIDTH: usize = 48;
 const LONGEST_TITLE: usize = 1000;
@@ -69,7 +69,7 @@ pub(super) fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
             Outcome::Unchecked => "not checked",
         };
         [
-            among.shorten(name, NAME_WIDTH),
+            Vec::from_iter([among.shorten(name, NAME_WIDTH)].into_iter().chain(kernel.variant.clone())).join(" "),
             kernel.target.clone(),
             data::word(&kernel.device),
             outcome.into(),
@@ -107,7 +107,11 @@ fn from_to(before: Option<String>, now: Option<String>) -> String {
 }
 
 pub(super) fn title(kernel: &KernelVerdict) -> String {
-    format!("{} on {}", Names::default().shorten(&demangled(&kernel.name), LONGEST_TITLE), kernel.target)
+    format!(
+        "{} on {}",
+        Names::default().shorten(&names::full(&kernel.name, &kernel.variant), LONGEST_TITLE),
+        kernel.target
+    )
 }
 
 /// The source line where it is known, since a pull request shows only what is on its own lines; else the listing's.

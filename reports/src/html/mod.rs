@@ -1,50 +1,36 @@
 //! Builds the self-contained page of `report`. maud escapes all text; plotters escapes that in the charts.
 
+mod findings;
 mod listing;
+mod places;
+mod section;
+mod source;
+mod table;
+mod terms;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use warpwave_findings::KernelReport;
-use warpwave_findings::demangled;
 
-use crate::charts::{self, Chart, ChartOptions};
-use crate::{names, verdict, words};
+use crate::charts::{self, Chart, ChartError, ChartOptions};
+use crate::launch::screen;
+use crate::names::Naming;
+use crate::{Subject, words};
 
 /// The page can load nothing, whatever a listing holds.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 const NAME_WIDTH: usize = 40;
 const MOST_TIMELINES: usize = 12;
+const PHONE_WIDTH: u32 = 360;
+const OF_LAUNCHES: [Chart; 4] = [Chart::Speedup, Chart::Roofline, Chart::Traffic, Chart::Sizes];
+const OF_LOOPS: [Chart; 5] = [Chart::Cycles, Chart::Mix, Chart::Occupancy, Chart::Registers, Chart::Roofline];
 
-/// A heading, the text of a cell, and the number to sort it by.
-type Column = (&'static str, fn(&KernelReport) -> String, Option<fn(&KernelReport) -> f64>);
-
-const COLUMNS: [Column; 10] = [
-    ("Target", |it| it.target.clone(), None),
-    (
-        "FMA utilization",
-        |it| words::utilization(it.hot_region.fma_utilization),
-        Some(|it| it.hot_region.fma_utilization.unwrap_or(-1.0)),
-    ),
-    ("Work", |it| it.hot_region.work.first().map_or("-".into(), ToString::to_string), None),
-    ("Bound by", |it| words::bottleneck(&it.hot_region), None),
-    ("Cycles", |it| format!("~{}", words::cycles(it.hot_region.cycles)), Some(|it| it.hot_region.cycles)),
-    (
-        "TFLOPS",
-        |it| it.hot_region.tflops.map_or("-".into(), |it| format!("~{}", words::number(it))),
-        Some(|it| it.hot_region.tflops.unwrap_or(-1.0)),
-    ),
-    ("FMA density", |it| words::percent(it.hot_region.fma_density), Some(|it| it.hot_region.fma_density)),
-    ("Registers", |it| it.resources.vector_registers.to_string(), Some(|it| it.resources.vector_registers.into())),
-    ("Loop spills", |it| it.hot_region.spills.total().to_string(), Some(|it| it.hot_region.spills.total() as f64)),
-    ("Waves per SIMD", words::waves, Some(|it| it.occupancy.waves_per_simd)),
-];
-
-/// The reports need their detail and timeline. The options' title is the page's.
-pub fn page(kernels: &[KernelReport], options: &ChartOptions) -> String {
-    let title = options.title.as_deref().unwrap_or("GPU kernel report");
-    let all: Vec<_> = kernels.iter().collect();
-    let names = if options.labels.is_empty() { names::short(&all, NAME_WIDTH) } else { options.labels.clone() };
-    let chart_options = ChartOptions { title: None, ..options.clone() };
-    let with_timeline = charts::top(kernels, options.top.unwrap_or(MOST_TIMELINES));
+/// The kernels need their detail and timeline. The options' title is the page's.
+pub fn page(subjects: &[Subject], options: &ChartOptions) -> String {
+    let (title, all) = (options.title.as_deref().unwrap_or("GPU kernel report"), Vec::from_iter(subjects));
+    let (naming, launches) = (Naming::of_subjects(&all), Vec::from_iter(subjects.iter().flat_map(|it| &it.launch)));
+    let (names, for_charts) = (naming.short(NAME_WIDTH), ChartOptions { title: None, ..options.clone() });
+    let charted = charts::worst(&all, options, MOST_TIMELINES);
+    let of_launches = OF_LAUNCHES.into_iter().filter(|_| !launches.is_empty());
+    let of_loops = OF_LOOPS.into_iter().filter(|chart| launches.is_empty() || !OF_LAUNCHES.contains(chart));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -54,62 +40,51 @@ pub fn page(kernels: &[KernelReport], options: &ChartOptions) -> String {
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 title { (title) }
                 link rel="icon" href="data:,";
-                style { (PreEscaped(include_str!("page.css"))) "@media (prefers-color-scheme: dark) {" (PreEscaped(charts::darkening_css())) "}" }
+                style { (PreEscaped(include_str!("page.css"))) "@media screen and (prefers-color-scheme: dark) {" (PreEscaped(charts::darkening_css())) "}" }
             }
             body {
                 h1 #top { (title) }
-                p.note { "Made by warpwave " (env!("CARGO_PKG_VERSION")) " from listings alone. Figures with ~ are estimates for the hot loop. " (words::assumptions(&all)) }
-                (comparison(kernels, &names))
+                (alarm(subjects, &names))
+                (table::comparison(subjects, &names))
+                p.note {
+                    "Made by warpwave " (env!("CARGO_PKG_VERSION")) " from listings alone. Figures with ~ are estimates. "
+                    @if launches.is_empty() { "They are for the hot loop. " (words::assumptions(&Vec::from_iter(subjects.iter().map(|it| &it.kernel)))) }
+                    @else { (screen::assumptions(&launches)) }
+                }
                 h2 { "Charts" }
-                @for chart in [Chart::Cycles, Chart::Mix, Chart::Occupancy, Chart::Registers, Chart::Roofline] {
-                    (figure(chart, kernels, &chart_options))
+                @for chart in of_launches.chain(of_loops) { (figure(chart, subjects, &for_charts)) }
+                @for (index, (subject, name)) in subjects.iter().zip(naming.short(usize::MAX)).enumerate() {
+                    (section::section(subject, index, &name, charted.contains(&index)))
                 }
-                @for (index, kernel) in kernels.iter().enumerate() {
-                    (section(kernel, index, options.labels.get(index), with_timeline.contains(&index)))
-                }
-                script { (PreEscaped(include_str!("page.js"))) }
+                (terms::glossary())
+                script { (PreEscaped(include_str!("table.js"))) (PreEscaped(include_str!("charts.js"))) (PreEscaped(include_str!("lines.js"))) }
             }
         }
     };
     page.into_string()
 }
 
-fn figure(chart: Chart, kernels: &[KernelReport], options: &ChartOptions) -> Markup {
-    match chart.draw(kernels, options) {
-        Ok(drawing) => html! { figure.scrolls tabindex="0" { (PreEscaped(drawing.svg)) } },
-        Err(reason) => html! { p.note { "A chart is left out: " (reason) "." } },
-    }
-}
-
-fn comparison(kernels: &[KernelReport], names: &[String]) -> Markup {
+fn alarm(subjects: &[Subject], names: &[String]) -> Markup {
+    let wrong = Vec::from_iter(names.iter().enumerate().filter(|(index, _)| subjects[*index].is_wrong()));
     html! {
-        div.scrolls tabindex="0" {
-            table #comparison {
-                thead { tr { th scope="col" { "Kernel" } @for (heading, _, key) in COLUMNS { th.number[key.is_some()] scope="col" { (heading) } } } }
-                tbody {
-                    @for (index, (kernel, name)) in kernels.iter().zip(names).enumerate() {
-                        tr {
-                            td { a href={ "#k" (index) } title=(demangled(&kernel.name)) { (name) } @if kernel.doubts().next().is_some() { span.doubt { " in doubt" } } }
-                            @for (_, text, key) in COLUMNS { td.number[key.is_some()] data-key=[key.map(|key| key(kernel))] { (text(kernel)) } }
-                        }
-                    }
-                }
+        @if !wrong.is_empty() {
+            p.alarm {
+                strong { "Wrong code: " }
+                @for (position, (index, name)) in wrong.iter().enumerate() { @if position > 0 { ", " } a href={ "#k" (index) } { (name) } }
+                ". Its speed counts for nothing until it is mended, so it is not ranked."
             }
         }
     }
 }
 
-fn section(kernel: &KernelReport, index: usize, label: Option<&String>, has_timeline: bool) -> Markup {
-    let id = format!("k{index}");
-    let options = ChartOptions { labels: label.cloned().into_iter().collect(), ..ChartOptions::default() };
-    html! {
-        section id=(id) {
-            h2 { (label.cloned().unwrap_or_else(|| demangled(&kernel.name))) " " small { (kernel.target) } }
-            p.note { (words::region(&kernel.hot_region)) " of " (kernel.file) " · " a href="#top" { "back to the table" } }
-            dl { @for (topic, figure, detail) in verdict::rows(kernel) { dt { (topic) } dd.figure { (figure) } dd { (detail) } } }
-            p.note { (verdict::assumptions(kernel)) }
-            @if has_timeline { (figure(Chart::Timeline, std::slice::from_ref(kernel), &options)) }
-            @if let Some(detail) = &kernel.detail { (listing::with_findings(kernel, detail, &id)) }
-        }
+/// Each chart is drawn twice, since one that is scaled down to a phone cannot be read.
+fn figure(chart: Chart, subjects: &[Subject], options: &ChartOptions) -> Markup {
+    let narrow = chart.draw(subjects, &ChartOptions { width: Some(PHONE_WIDTH), ..options.clone() });
+    match (chart.draw(subjects, options), narrow) {
+        (Ok(wide), Ok(narrow)) => html! {
+            figure data-name=(chart.name()) { div.wide { (PreEscaped(wide.svg)) } div.narrow { (PreEscaped(narrow.svg)) } }
+        },
+        (Err(ChartError::OneSize), _) => html! {},
+        (Err(reason), _) | (_, Err(reason)) => html! { p.note { "A chart is left out: " (reason) "." } },
     }
 }

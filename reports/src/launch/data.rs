@@ -15,8 +15,9 @@ pub(crate) struct Predictions<'a> {
 
 type Column = (&'static str, fn(&LaunchReport) -> String);
 
-const COLUMNS: [Column; 24] = [
+const COLUMNS: [Column; 25] = [
     ("name", |it| it.name.clone()),
+    ("variant", |it| word(&it.variant)),
     ("label", |it| word(&it.launch.label)),
     ("file", |it| it.file.clone()),
     ("target", |it| it.target.clone()),

@@ -34,16 +34,13 @@ fn listing(launch: &LaunchReport, markup: Markup) -> String {
     let cells = |line: &LaunchLine| {
         let shown =
             |value: f64, least: f64, words: fn(f64) -> String| if value > least { words(value) } else { String::new() };
-        let cause = (line.microseconds >= LEAST_SHARE * launch.microseconds).then(|| why(line));
-        let dram = (line.dram_bytes > 0.0).then(|| format!("{} in DRAM", bytes(line.dram_bytes)));
-        let used = (line.used_bytes < 0.9 * line.bytes).then(|| format!("uses {}", bytes(line.used_bytes)));
         [
             line.line.to_string(),
             shown(line.executions, 0.0, amount),
             shown(line.microseconds, 0.005, number),
             shown(line.bytes, 0.0, bytes),
             line.text.clone(),
-            words::joined([cause, used, dram, line.source.as_ref().map(|source| format!("from {source}"))]),
+            words::joined([Some(remarks(launch, line)), line.source.as_ref().map(|source| format!("from {source}"))]),
         ]
     };
     let header = ["Line", "Runs", "~µs", "Bytes", "Instruction", "Why"].map(str::to_owned);
@@ -56,6 +53,15 @@ fn listing(launch: &LaunchReport, markup: Markup) -> String {
         format!("{line:>7} {runs:>7} {time:>8} {bytes:>8}  {text:<width$}  {why}").trim_end().to_owned() + "\n"
     };
     rows.map(row).collect()
+}
+
+/// What waves wait for there, and where its bytes go.
+pub(crate) fn remarks(launch: &LaunchReport, line: &LaunchLine) -> String {
+    let cause = (line.microseconds >= LEAST_SHARE * launch.microseconds).then(|| why(line));
+    let dram = (line.dram_bytes > 0.0).then(|| format!("{} in DRAM", bytes(line.dram_bytes)));
+    let used = (line.used_bytes < 0.9 * line.bytes)
+        .then(|| format!("uses {} of {}", bytes(line.used_bytes), bytes(line.bytes)));
+    words::joined([cause, used, dram])
 }
 
 pub(super) fn why(line: &LaunchLine) -> String {

@@ -1,8 +1,8 @@
 //! Shows the time of whole launches, for `predict` and for `annotate` with a launch.
 
 mod data;
-mod lines;
-mod screen;
+pub(crate) mod lines;
+pub(crate) mod screen;
 mod table;
 
 pub(crate) use data::Predictions;

@@ -1,10 +1,11 @@
 //! Shows one launch on one screen, the answer first.
 
-use warpwave_findings::{Bottleneck, CacheState, LaunchReport, Level, LevelTraffic, Phase, PhaseKind, demangled};
+use warpwave_findings::{Bottleneck, CacheState, LaunchReport, Level, LevelTraffic, Phase, PhaseKind};
 use warpwave_ir::Source;
 
 use super::lines::why;
-use crate::grid::Markup;
+use crate::grid::{Markup, Row};
+use crate::names;
 use crate::words::{self, bytes, count, number, time, whole_percent};
 
 /// A smaller share of the time is not worth a row.
@@ -12,18 +13,17 @@ const LEAST_SHARE: f64 = 0.005;
 const LEAST_LINE_SHARE: f64 = 0.04;
 const MOST_LINES: usize = 3;
 
-type Row = (&'static str, String, String);
-
 pub(super) fn render(launch: &LaunchReport, markup: Markup) -> String {
-    let groups = [answer(launch), phases(launch), levels(launch), lines(launch), advice(launch)];
-    let gap = (markup == Markup::Text).then(Row::default);
-    let rows = Vec::from_iter(groups.into_iter().filter(|rows| !rows.is_empty())).join(gap.as_slice());
     page([
         markup.heading(&title(launch)),
-        markup.metrics(rows),
+        markup.metrics(groups(launch)),
         markup.paragraph(&assumptions(&[launch])),
         notes(launch, markup),
     ])
+}
+
+pub(crate) fn groups(launch: &LaunchReport) -> Vec<Vec<Row>> {
+    vec![answer(launch), phases(launch), levels(launch), lines(launch), advice(launch)]
 }
 
 pub(super) fn page(parts: impl IntoIterator<Item = String>) -> String {
@@ -31,7 +31,7 @@ pub(super) fn page(parts: impl IntoIterator<Item = String>) -> String {
 }
 
 pub(super) fn name(launch: &LaunchReport) -> String {
-    launch.launch.label.clone().unwrap_or_else(|| demangled(&launch.name))
+    launch.launch.label.clone().unwrap_or_else(|| names::full(&launch.name, &launch.variant))
 }
 
 pub(super) fn title(report: &LaunchReport) -> String {
@@ -43,7 +43,7 @@ pub(super) fn notes(launch: &LaunchReport, markup: Markup) -> String {
     launch.diagnostics.iter().map(|it| markup.item(&words::diagnostic(&launch.file, it))).collect()
 }
 
-pub(super) fn bottleneck(launch: &LaunchReport) -> String {
+pub(crate) fn bottleneck(launch: &LaunchReport) -> String {
     match (launch.bottleneck, &launch.main_work) {
         (Bottleneck::FmaPipe, Some(work)) => format!("{work} pipe"),
         (Bottleneck::OtherWork, _) => "instruction issue".into(),
@@ -55,7 +55,7 @@ pub(super) fn range(launch: &LaunchReport) -> String {
     format!("{} to {}", time(launch.least_microseconds), time(launch.most_microseconds))
 }
 
-pub(super) fn assumptions(launches: &[&LaunchReport]) -> String {
+pub(crate) fn assumptions(launches: &[&LaunchReport]) -> String {
     let any = |state: CacheState| launches.iter().any(|it| it.launch.cache == state);
     let caches = match (any(CacheState::Cold), any(CacheState::Warm)) {
         (true, true) => "caches cold or warm as given",
@@ -141,15 +141,9 @@ fn phases(launch: &LaunchReport) -> Vec<Row> {
 
 fn levels(launch: &LaunchReport) -> Vec<Row> {
     let row = |level: &LevelTraffic| {
-        let (name, split) = match level.level {
-            Level::L1 => ("L1", None),
-            Level::L2 => ("L2", None),
-            Level::LastLevel => ("Last level", None),
-            _ => (
-                "DRAM",
-                Some(format!("{} read, {} written", bytes(launch.dram_read_bytes), bytes(launch.dram_write_bytes))),
-            ),
-        };
+        let (name, [read, written]) =
+            (words::level(level.level), [launch.dram_read_bytes, launch.dram_write_bytes].map(bytes));
+        let split = (level.level == Level::Dram).then(|| format!("{read} read, {written} written"));
         let hits = level.hit_rate.map(|rate| format!("{} of loads hit", whole_percent(rate)));
         let load = level.load.map(|load| format!("{} of what it sustains", whole_percent(load)));
         (
@@ -161,8 +155,10 @@ fn levels(launch: &LaunchReport) -> Vec<Row> {
 }
 
 fn lines(launch: &LaunchReport) -> Vec<Row> {
-    let worst = launch.lines.iter().filter(|line| line.microseconds >= LEAST_LINE_SHARE * launch.microseconds);
-    let rows = worst.take(MOST_LINES).map(|line| {
+    let mut worst =
+        Vec::from_iter(launch.lines.iter().filter(|line| line.microseconds >= LEAST_LINE_SHARE * launch.microseconds));
+    worst.sort_by(|a, b| b.microseconds.total_cmp(&a.microseconds));
+    let rows = worst.into_iter().take(MOST_LINES).map(|line| {
         let place = format!("line {}{}: {}", line.line, Source::aside(&line.source), line.text);
         (share(launch, line.microseconds), words::joined([Some(place), Some(why(line))]))
     });

@@ -39,7 +39,10 @@ pub(super) fn render(launches: &[LaunchReport], markup: Markup) -> String {
     let header = ["Launch"].into_iter().chain(columns().map(|(name, _)| name)).map(str::to_owned).collect();
     let names = Names::new(&full);
     let rows = named().map(|(launch, name)| {
-        [names.shorten(name, NAME_WIDTH)].into_iter().chain(columns().map(|(_, value)| value(launch))).collect()
+        [names.shorten(name, NAME_WIDTH + launch.variant.as_ref().map_or(0, String::len))]
+            .into_iter()
+            .chain(columns().map(|(_, value)| value(launch)))
+            .collect()
     });
     let notes = launches.iter().flat_map(|it| it.diagnostics.iter().map(|own| words::diagnostic(&it.file, own)));
     let mut seen = std::collections::BTreeSet::new();

@@ -2,7 +2,7 @@
 
 use warpwave_findings::{Gemm, KernelReport, Loads, OperandSource, Trick};
 
-use super::rows::Row;
+use crate::grid::Row;
 use crate::words::{self, count, joined};
 
 pub(super) fn rows(kernel: &KernelReport) -> Vec<Row> {

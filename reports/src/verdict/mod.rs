@@ -1,10 +1,12 @@
 //! Shows the verdict of `analyze` on each kernel, on one screen.
 
 pub(crate) mod gemm;
+mod layout;
 pub(crate) mod roles;
 mod rows;
 
-pub(crate) use rows::{advice, rows};
+pub(crate) use layout::{Layout, WRONG_CODE};
+pub(crate) use rows::advice;
 use warpwave_findings::{BlockSizeSource, Estimate, KernelReport};
 use warpwave_ir::Source;
 
@@ -18,7 +20,7 @@ pub fn render(kernels: &[KernelReport], markup: Markup) -> String {
 pub(crate) fn title(kernel: &KernelReport) -> String {
     format!(
         "{}   {}   {} of {}{}",
-        warpwave_findings::demangled(&kernel.name),
+        crate::names::of_kernel(kernel),
         kernel.target,
         words::region(&kernel.hot_region),
         kernel.file,
@@ -27,9 +29,17 @@ pub(crate) fn title(kernel: &KernelReport) -> String {
 }
 
 fn screen(kernel: &KernelReport, markup: Markup) -> String {
-    let table = markup.metrics(rows(kernel));
+    let layout = Layout::of(kernel);
+    let all_clear = Some(layout.all_clear()).filter(|it| !it.is_empty()).map(|it| markup.paragraph(&it));
+    let table = markup.metrics(vec![layout.answer, layout.evidence]);
     let notes: String = kernel.diagnostics.iter().map(|it| markup.item(&words::diagnostic(&kernel.file, it))).collect();
-    let parts = [markup.heading(&title(kernel)), table, markup.paragraph(&assumptions(kernel)), notes];
+    let parts = [
+        markup.heading(&title(kernel)),
+        table,
+        all_clear.unwrap_or_default(),
+        markup.paragraph(&assumptions(kernel)),
+        notes,
+    ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 

@@ -2,7 +2,7 @@
 
 use warpwave_findings::{Awaited, HotRegion, Role, RoleWait};
 
-use super::rows::Row;
+use crate::grid::Row;
 use crate::words::{self, joined};
 
 /// One row for each.

@@ -3,34 +3,10 @@
 use warpwave_findings::{Cause, Chain, HotRegion, KernelReport, Limiter, OccupancyStep, RegionKind, Spills, Traffic};
 use warpwave_ir::{Code, Source};
 
+use crate::grid::Row;
 use crate::words::{self, count, cycles, joined, number};
 
-/// A topic, its headline figure, and what stands behind that.
-pub(crate) type Row = (&'static str, String, String);
-
-pub(crate) fn rows(kernel: &KernelReport) -> Vec<Row> {
-    let region = &kernel.hot_region;
-    let rows = [
-        Some(density(region)),
-        Some(mix(region)),
-        Some(reuse(region)),
-        shared_banks(region),
-        cache_lines(region),
-        Some(registers(kernel)),
-        Some(chain(region)),
-        wait(region),
-        wait_check(kernel),
-        race_check(kernel),
-        Some(occupancy(kernel)),
-    ];
-    let first = [utilization(kernel), bound(region)]
-        .into_iter()
-        .chain(super::roles::rows(region))
-        .chain(super::gemm::rows(kernel));
-    first.chain(rows.into_iter().flatten()).chain(advice(kernel)).collect()
-}
-
-fn utilization(kernel: &KernelReport) -> Row {
+pub(super) fn utilization(kernel: &KernelReport) -> Row {
     let region = &kernel.hot_region;
     let per = if region.kind == RegionKind::StraightLine { "per wave" } else { "per iteration" };
     let time = format!("~{} cycles {per}", cycles(region.cycles));
@@ -47,7 +23,7 @@ fn utilization(kernel: &KernelReport) -> Row {
     ("FMA utilization", format!("{bound}{} of {main} peak", words::utilization(region.fma_utilization)), detail)
 }
 
-fn bound(region: &HotRegion) -> Row {
+pub(super) fn bound(region: &HotRegion) -> Row {
     let at_peak = region.spent_on(Cause::FmaAtPeak);
     let rest = region.cycles - at_peak;
     let parts = words::budget(&region.budget, (0.02 * rest).max(0.05));
@@ -63,7 +39,7 @@ fn bound(region: &HotRegion) -> Row {
     ("Bound by", words::bottleneck(region), joined([full, Some(detail)]))
 }
 
-fn density(region: &HotRegion) -> Row {
+pub(super) fn density(region: &HotRegion) -> Row {
     let intensity = |traffic: &Traffic, space| {
         traffic.flops_per_byte.filter(|_| region.flops > 0).map(|it| format!("{} per {space} byte", number(it)))
     };
@@ -78,7 +54,7 @@ fn density(region: &HotRegion) -> Row {
     ("FMA density", words::percent(region.fma_density), joined([Some(share), (!flops.is_empty()).then_some(flops)]))
 }
 
-fn mix(region: &HotRegion) -> Row {
+pub(super) fn mix(region: &HotRegion) -> Row {
     let mut others: Vec<_> =
         region.mix.iter().filter(|(category, _)| **category != warpwave_ir::Category::Fma).collect();
     others.sort_by_key(|(_, amount)| std::cmp::Reverse(**amount));
@@ -86,7 +62,7 @@ fn mix(region: &HotRegion) -> Row {
     ("Other work", count((region.instructions - region.fma_instructions) as f64, "instruction"), parts.join(", "))
 }
 
-fn reuse(region: &HotRegion) -> Row {
+pub(super) fn reuse(region: &HotRegion) -> Row {
     let reuse = &region.reuse;
     let per_load = reuse
         .fmas_per_loaded_register
@@ -120,7 +96,7 @@ fn accesses(traffic: &Traffic) -> String {
     format!("{} and {}", count(traffic.loads as f64, "load"), count(traffic.stores as f64, "store"))
 }
 
-fn shared_banks(region: &HotRegion) -> Option<Row> {
+pub(super) fn shared_banks(region: &HotRegion) -> Option<Row> {
     let shared = &region.shared_memory;
     // A matrix unit that reads shared memory by itself has no lanes.
     (shared.worst_conflict.is_some() || !shared.unknown_lines.is_empty()).then_some(())?;
@@ -143,7 +119,7 @@ fn shared_banks(region: &HotRegion) -> Option<Row> {
     Some(("Shared conflicts", words::shared_conflict(shared)?, detail))
 }
 
-fn cache_lines(region: &HotRegion) -> Option<Row> {
+pub(super) fn cache_lines(region: &HotRegion) -> Option<Row> {
     let global = &region.global_memory;
     let figure = match global.most_cache_lines {
         Some(most) => format!("up to {}", count(most, "cache line")),
@@ -173,7 +149,7 @@ fn cache_lines(region: &HotRegion) -> Option<Row> {
     ))
 }
 
-fn wait_check(kernel: &KernelReport) -> Option<Row> {
+pub(super) fn wait_check(kernel: &KernelReport) -> Option<Row> {
     let check = kernel.wait_check.as_ref()?;
     let some = |amount: u64, noun| (amount > 0).then(|| count(amount as f64, noun));
     let faults = joined([
@@ -195,7 +171,7 @@ fn wait_check(kernel: &KernelReport) -> Option<Row> {
     Some(("Wait check", if faults.is_empty() { "none missing".into() } else { faults }, detail))
 }
 
-fn race_check(kernel: &KernelReport) -> Option<Row> {
+pub(super) fn race_check(kernel: &KernelReport) -> Option<Row> {
     let check = kernel.race_check.as_ref()?;
     let all = check.checked_accesses + check.unchecked_accesses;
     let (figure, detail) = match (check.races, check.checked_accesses) {
@@ -226,7 +202,7 @@ pub(crate) fn advice(kernel: &KernelReport) -> Vec<Row> {
     }
 }
 
-fn registers(kernel: &KernelReport) -> Row {
+pub(super) fn registers(kernel: &KernelReport) -> Row {
     let resources = &kernel.resources;
     let figure = format!(
         "{} {}",
@@ -265,7 +241,11 @@ fn links(chain: &Chain) -> String {
     format!("{what}{through}, {}", words::lines(*first, *last))
 }
 
-fn chain(region: &HotRegion) -> Row {
+pub(super) fn chain_sets_pace(region: &HotRegion) -> bool {
+    region.chains.recurrence.is_some() && region.chains.recurrence_cycles / region.waves > 0.8 * region.cycles
+}
+
+pub(super) fn chain(region: &HotRegion) -> Row {
     let chains = &region.chains;
     let critical = chains
         .critical_path
@@ -274,8 +254,8 @@ fn chain(region: &HotRegion) -> Row {
     let Some(recurrence) = &chains.recurrence else {
         return ("Longest chain", "none carried".into(), joined([critical]));
     };
-    let sets_pace = chains.recurrence_cycles / region.waves > 0.8 * region.cycles;
-    let carried = format!("{}: {}", links(recurrence), if sets_pace { "sets the pace" } else { "hidden" });
+    let carried =
+        format!("{}: {}", links(recurrence), if chain_sets_pace(region) { "sets the pace" } else { "hidden" });
     (
         "Longest chain",
         format!("{} cycles, carried", cycles(chains.recurrence_cycles)),
@@ -283,7 +263,7 @@ fn chain(region: &HotRegion) -> Row {
     )
 }
 
-fn wait(region: &HotRegion) -> Option<Row> {
+pub(super) fn wait(region: &HotRegion) -> Option<Row> {
     let worst = region.chains.waits.first()?;
     let figure =
         if worst.exposed_cycles == 0 { "covered".into() } else { format!("~{} cycles exposed", worst.exposed_cycles) };
@@ -302,7 +282,7 @@ fn wait(region: &HotRegion) -> Option<Row> {
     Some(("Tightest wait", figure, detail))
 }
 
-fn occupancy(kernel: &KernelReport) -> Row {
+pub(super) fn occupancy(kernel: &KernelReport) -> Row {
     let occupancy = &kernel.occupancy;
     let limit = match occupancy.limiter {
         Limiter::Waves => "full".into(),

@@ -36,8 +36,9 @@ pub struct LaunchSettings {
     /// In place of the clock that the device sustains.
     pub clock_mhz: Option<f64>,
     pub cache: CacheState,
-    /// These two are only passed on to the report.
+    /// These three are only passed on to the report.
     pub label: Option<String>,
+    pub size: Option<u64>,
     pub measured_microseconds: Option<f64>,
     /// Runs every trip of every block, to check the sampling.
     #[doc(hidden)]
@@ -47,13 +48,23 @@ pub struct LaunchSettings {
 impl LaunchSettings {
     pub fn new(grid: Grid, args: Arguments) -> Self {
         let cache = CacheState::Cold;
-        Self { grid, args, clock_mhz: None, cache, label: None, measured_microseconds: None, is_exhaustive: false }
+        Self {
+            grid,
+            args,
+            clock_mhz: None,
+            cache,
+            label: None,
+            size: None,
+            measured_microseconds: None,
+            is_exhaustive: false,
+        }
     }
 }
 
 /// A launch that is ready to be timed.
 pub struct Plan {
     pub(super) kernel: Kernel,
+    pub(super) variant: Option<String>,
     pub(super) flow: ControlFlow,
     pub(super) facts: LaunchFacts,
     pub(super) clock_mhz: Option<f64>,
@@ -125,6 +136,7 @@ impl Plan {
         let sector_bytes = model.memory.sector().into();
         Ok(Self {
             kernel,
+            variant: settings.variant.clone(),
             flow,
             facts,
             clock_mhz: launch.clock_mhz,
@@ -175,6 +187,7 @@ impl Plan {
 fn facts(settings: &Settings, launch: &LaunchSettings, block: BlockShape) -> LaunchFacts {
     LaunchFacts {
         label: launch.label.as_deref().map(warpwave_ir::printable),
+        size: launch.size,
         grid: launch.grid.sizes(),
         block_size: block.0,
         shared_bytes: settings.shared_bytes.unwrap_or(0),

@@ -1,6 +1,6 @@
 //! Times a plan, and puts all that is known of the launch together.
 
-use warpwave_findings::{DeviceFacts, LaunchReport, Level, LevelTraffic, rounded};
+use warpwave_findings::{LaunchReport, Level, LevelTraffic, rounded};
 use warpwave_ir::{Instruction, Severity};
 use warpwave_models::Machine;
 
@@ -12,6 +12,7 @@ use super::stopwatch::Profile;
 use super::timing::{Timing, Workload};
 use super::{assumptions, phases};
 use crate::execution::Journey;
+use crate::settings::device_facts;
 
 const WORST_LINES: usize = 8;
 /// A launch's own cost depends on the host, by this factor either way.
@@ -49,14 +50,11 @@ impl Plan {
         });
         let report = LaunchReport {
             name: self.kernel.name.clone(),
+            variant: self.variant.clone(),
             file: file.into(),
             line: self.kernel.line,
             target: model.target.clone(),
-            device: DeviceFacts {
-                id: device.id.clone(),
-                name: device.name.clone(),
-                memory_gb_per_s: device.memory_gb_per_s,
-            },
+            device: device_facts(machine),
             launch: self.facts.clone(),
             microseconds: rounded(time, 3),
             least_microseconds: rounded(least, 3),
@@ -115,6 +113,9 @@ impl Plan {
             bytes: self.bytes(|_, journey| figures[index](journey)).round(),
             hit_rate: (level != Level::Dram && loaded(index) > 0.0)
                 .then(|| rounded((1.0 - loaded(index + 1) / loaded(index)).max(0.0), 3)),
+            sustained_gb_per_s: index
+                .checked_sub(1)
+                .map(|beyond| (timing.rates[beyond] * timing.clock_mhz / 1e3).round()),
             load: index.checked_sub(1).map(|beyond| {
                 let cycles = workload.loads.bytes[beyond] / timing.rates[beyond];
                 rounded((cycles / (timing.microseconds * timing.clock_mhz)).min(1.0), 3)
