@@ -179,7 +179,8 @@ impl Analyzer {
         let mut kernel = decode(settings.wave_size);
         kernel.diagnostics.extend(caveat);
         let machines = Vec::from_iter([machine].into_iter().chain(&target.other_machines));
-        let (launches, mut timings) = (self.launches_of(&section.name, &machine.model.target, &settings), Vec::new());
+        let (launches, mut timings) =
+            (self.launches_of(&section.name, &machine.model.target, &settings, request.config), Vec::new());
         for (settings, launch) in launches.iter().filter(|_| needs.for_gate) {
             timings.extend(machines.iter().map(|machine| timing(&kernel, file, machine, settings, launch)));
         }
@@ -274,14 +275,20 @@ impl Analyzer {
     }
 
     /// Those that the gate times. An entry of the policy may have a block of its own, unless the options give one.
-    fn launches_of(&self, name: &str, target: &str, common: &Settings) -> Vec<(Settings, LaunchSettings)> {
+    fn launches_of(
+        &self,
+        name: &str,
+        target: &str,
+        common: &Settings,
+        config: Option<&Config>,
+    ) -> Vec<(Settings, LaunchSettings)> {
         let of_entry = |(_, entry): (usize, &Launch)| {
             let mut settings = common.clone();
             settings.block_size = self.settings.block_size.or(entry.block_size).or(common.block_size);
             settings.shared_bytes = self.settings.shared_bytes.or(entry.shared_bytes).or(common.shared_bytes);
             Some((settings, LaunchSettings::new(entry.grid?, entry.args.clone().unwrap_or_default())))
         };
-        match &self.timed {
+        match self.timed.as_ref().or(config.and_then(|it| it.launch.as_ref())) {
             Some(launch) => vec![(common.clone(), launch.clone())],
             None => self.launches.covering(name, target).into_iter().filter_map(of_entry).collect(),
         }
@@ -295,7 +302,7 @@ impl Analyzer {
             settings.wave_size = settings.wave_size.or(launch.wave_size);
             settings.registers = settings.registers.or(launch.registers);
         }
-        if let Some(Config { block_size, shared_bytes, variant }) = config {
+        if let Some(Config { block_size, shared_bytes, variant, .. }) = config {
             settings.block_size.get_or_insert(*block_size);
             settings.shared_bytes.get_or_insert(*shared_bytes);
             settings.variant.get_or_insert_with(|| variant.clone());

@@ -16,6 +16,10 @@ pub enum Error {
     #[error("{file}{}: {message}", line.map(|line| format!(":{line}")).unwrap_or_default())]
     #[non_exhaustive]
     Listing { file: String, line: Option<u32>, message: String },
+    /// A block needs more than its device has, or is not one that its kernel was compiled for.
+    #[error("{file}:{line}: {message}")]
+    #[non_exhaustive]
+    CannotLaunch { file: String, line: u32, message: String },
     /// The options are wrong, or fit none of the kernels.
     #[error("{0}")]
     Options(String),

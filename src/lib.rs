@@ -49,6 +49,7 @@ mod error;
 mod files;
 mod includes;
 mod inputs;
+mod models;
 mod options;
 mod planning;
 mod plot;
@@ -62,6 +63,7 @@ mod tune;
 mod waves;
 
 pub use analyzer::Analyzer;
+pub use binaries::look_for_tools_in;
 pub use check::CheckOptions;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

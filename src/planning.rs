@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use warpwave_analysis::{LaunchSettings, Needs, Plan};
+use warpwave_analysis::{LaunchError, LaunchSettings, Needs, Plan};
 use warpwave_findings::{CacheState, LaunchReport, demangled};
 use warpwave_gate::{Launches, ListedLaunch, Problem, first_few};
 use warpwave_ir::printable;
@@ -145,7 +145,10 @@ impl Session {
             launch,
         ) {
             Ok(plan) => Ok(Planned { file, decoded, plan }),
-            Err(fault) => Err(Error::Listing { file, line: Some(fault.line), message: fault.message }.into()),
+            Err(LaunchError { line, message, cannot_start: true }) => {
+                Err(Error::CannotLaunch { file, line, message }.into())
+            }
+            Err(LaunchError { line, message, .. }) => Err(Error::Listing { file, line: Some(line), message }.into()),
         };
         // The first fault is the same on every run.
         chosen.into_par_iter().map(plan).collect::<Vec<_>>().into_iter().collect()

@@ -32,6 +32,14 @@ pub enum CheckFormat {
     Junit,
 }
 
+/// More kernels than this get one row each, in place of one screen.
+pub(crate) const MOST_SCREENS: usize = 8;
+
+/// The output of `analyze`: screens for a few kernels, and rows for many.
+pub fn analysis(kernels: &[KernelReport], format: Format) -> String {
+    if kernels.len() > MOST_SCREENS { summary(kernels, format) } else { screens(kernels, format) }
+}
+
 /// One screen for each kernel, as `analyze --full` has it.
 pub fn screens(kernels: &[KernelReport], format: Format) -> String {
     of_kernels(kernels, format, reports::verdict::render)

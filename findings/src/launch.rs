@@ -57,6 +57,8 @@ findings! {
         pub bottleneck: Bottleneck,
         /// For how much of the blocks' time the bottleneck is busy, where it is a pipe or a level of memory.
         pub bottleneck_load: Option<f64>,
+        /// The lines of the exits of loops whose length depends on data. Each is taken to make one trip.
+        pub guessed_loops: Vec<u32>,
         pub rounds: Rounds,
         /// They add up to `microseconds`.
         pub phases: Vec<Phase>,

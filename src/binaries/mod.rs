@@ -19,6 +19,7 @@ use format::{CUDA_SECTIONS, Format, HIP_SECTION};
 pub use format::{holds_gpu_code, is_binary};
 use object::{Object, ObjectSection, ReadCache};
 use part::Part;
+pub use tools::look_for_tools_in;
 
 use crate::analyzer::Analyzer;
 

@@ -4,9 +4,24 @@ use std::ffi::OsStr;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 use super::error::{BinaryError, Result};
 use crate::files::LARGEST_INPUT;
+
+static MORE_FOLDERS: OnceLock<Vec<PathBuf>> = OnceLock::new();
+
+/// Where the vendors' disassemblers are looked for, if none is on PATH. The first call in a process holds.
+pub fn look_for_tools_in(folders: Vec<PathBuf>) {
+    MORE_FOLDERS.get_or_init(|| folders);
+}
+
+/// Those of PATH, and the others.
+fn folders() -> [Vec<PathBuf>; 2] {
+    let on_path =
+        std::env::var_os("PATH").map(|path| std::env::split_paths(&path).filter(|it| it.is_absolute()).collect());
+    [on_path, MORE_FOLDERS.get().cloned()].map(Option::unwrap_or_default)
+}
 
 pub struct Tool {
     pub name: &'static str,
@@ -15,7 +30,10 @@ pub struct Tool {
 
 impl Tool {
     pub fn locate(&self) -> Result<PathBuf> {
-        find(self.name).ok_or(BinaryError::MissingTool { name: self.name, package: self.package })
+        folders()
+            .iter()
+            .find_map(|folders| find(self.name, folders))
+            .ok_or(BinaryError::MissingTool { name: self.name, package: self.package })
     }
 
     /// What it prints for a file, whose path is absolute so that it cannot be taken for an option.
@@ -37,6 +55,8 @@ impl Tool {
     fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
         let (name, mut complaints) = (self.name, tempfile::tempfile()?);
         command.stdout(Stdio::piped()).stderr(complaints.try_clone()?);
+        // One tool may start another.
+        command.envs(std::env::join_paths(folders().concat()).map(|path| ("PATH", path)));
         // An interrupt would stop the tool before it has removed its temporary files. A closed pipe does not.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
@@ -55,9 +75,7 @@ impl Tool {
 }
 
 /// The highest version such as `llvm-objdump-22`, since an older one does not know newer chips; else the plain name.
-fn find(tool: &str) -> Option<PathBuf> {
-    let folders: Vec<_> =
-        std::env::split_paths(&std::env::var_os("PATH")?).filter(|folder| folder.is_absolute()).collect();
+fn find(tool: &str, folders: &[PathBuf]) -> Option<PathBuf> {
     let version = |path: &Path| match path.file_name()?.to_str()?.trim_end_matches(".exe").strip_prefix(tool)? {
         "" => Some(0),
         suffix => suffix.strip_prefix('-')?.parse::<u32>().ok(),

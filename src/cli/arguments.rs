@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgGroup, Args, Parser, Subcommand, ValueEnum, value_parser};
 use warpwave_findings::{Arguments, BlockSize, Grid, Percent};
-use warpwave_reports::charts::Chart;
+use warpwave_reports::charts::{Chart, ChartOptions};
 
-use super::values::{format_and_file, line_range, order, size, symbol, trip_count};
+use super::values::{format_and_file, line_range, order, symbol, trip_count};
 use crate::render::{CheckFormat, Format};
 use crate::{Order, Place};
 
@@ -307,7 +307,7 @@ pub struct Plot {
     #[arg(long, value_name = "FILE")]
     pub data: Option<PathBuf>,
     /// In pixels: a width, or a width and a height such as 1200x600. A PNG has twice as many each way
-    #[arg(long, value_name = "WIDTH[xHEIGHT]", value_parser = size)]
+    #[arg(long, value_name = "WIDTH[xHEIGHT]", value_parser = ChartOptions::size)]
     pub size: Option<(u32, Option<u32>)>,
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub theme: ThemeName,
@@ -356,7 +356,7 @@ pub struct Captions {
     #[arg(long, value_name = "TEXT")]
     pub label: Vec<String>,
     /// Chart at most this many: the first by --sort, or else the worst [default: all launches; 12 kernels; 3 for a timeline or a tile]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=48))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=ChartOptions::MOST as i64))]
     pub top: Option<u32>,
     #[command(flatten)]
     pub sorting: Sorting,

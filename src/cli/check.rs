@@ -1,5 +1,8 @@
 //! Runs `check`, and turns its verdict into an exit status.
 
+use std::ffi::OsString;
+use std::sync::OnceLock;
+
 use anyhow::Result;
 use warpwave_ir::printable;
 
@@ -8,7 +11,11 @@ use super::terminal::{self, Status, complain, complain_of_all};
 use crate::gate::Outcome;
 use crate::{CheckOptions, LaunchSettings, Session, render};
 
-pub fn run(session: &mut Session, arguments: Check) -> Result<Status> {
+/// The command line, for remedies. Under Python it is not that of the process.
+static WORDS: OnceLock<Vec<OsString>> = OnceLock::new();
+
+pub fn run(session: &mut Session, arguments: Check, words: Vec<OsString>) -> Result<Status> {
+    WORDS.get_or_init(|| words);
     let Check { paths, min_fma_utilization, policy, baseline, update_baseline, format, output, grid, args, shared } =
         arguments;
     let launch = grid.map(|grid| LaunchSettings::new(grid, args.unwrap_or_default()));
@@ -39,7 +46,7 @@ pub fn run(session: &mut Session, arguments: Check) -> Result<Status> {
 /// This run's command line, with `option` in place of any earlier value and without the outputs meant for CI.
 fn command_with(option: &str) -> String {
     let dropped = ["--format", "--output", "-o", option.split('=').next().unwrap_or_default()];
-    let mut words = std::env::args_os().skip(1).map(|word| printable(&word.to_string_lossy()));
+    let mut words = WORDS.get().into_iter().flatten().skip(1).map(|word| printable(&word.to_string_lossy()));
     let mut kept = vec!["warpwave".to_owned()];
     while let Some(word) = words.next() {
         if word == "--" {

@@ -12,28 +12,29 @@ mod terminal;
 mod tune;
 mod values;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use arguments::{Cli, Command};
 use clap::Parser;
 
 use crate::{Session, SessionError};
 
-pub fn run() -> ExitCode {
+/// `words` start with the program's name. Returns the exit status.
+pub fn run(words: Vec<OsString>) -> u8 {
     let session = &mut Session::with_progress(progress::bar());
-    let result = match Cli::parse().command {
+    let result = match Cli::parse_from(&words).command {
         Command::Analyze(arguments) => show::analyze(session, arguments),
         Command::Compare(arguments) => show::compare(session, arguments),
         Command::Annotate(arguments) => predict::annotate(session, arguments),
         Command::Predict(arguments) => predict::predict(session, arguments),
         Command::Calibrate(arguments) => predict::calibrate(session, arguments),
-        Command::Check(arguments) => check::run(session, arguments),
+        Command::Check(arguments) => check::run(session, arguments, words),
         Command::Diff(arguments) => show::diff(session, arguments),
         Command::Tune(arguments) => tune::run(session, arguments),
         Command::Plot(arguments) => plot::plot(session, arguments),
         Command::Report(arguments) => plot::report(session, arguments),
         Command::Waves(arguments) => show::waves(session, arguments),
-        Command::Models(arguments) => show::models(arguments),
+        Command::Models(arguments) => show::models(session, arguments),
         Command::Schema { name } => show::schema(&name),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { output } => manual::man(session, output.as_deref()),
@@ -43,5 +44,5 @@ pub fn run() -> ExitCode {
         Some(SessionError::Unreadable(faults)) => terminal::complain_of_all(faults),
         _ => terminal::complain(format!("{error:#}")),
     });
-    ExitCode::from(status as u8)
+    status as u8
 }

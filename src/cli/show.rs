@@ -4,18 +4,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
 use warpwave_analysis::Needs;
-use warpwave_models::Catalog;
-use warpwave_reports::models::Overview;
 use warpwave_reports::{data, schemas};
 
 use super::arguments::{Analyze, Compare, Diff, Models, Shared, Show, Waves};
 use super::terminal::{self, Status};
 use crate::findings::KernelReport;
-use crate::render::{self, Format};
-use crate::{Batch, Options, Session, files};
-
-/// More kernels than this get one row each, in place of one screen.
-const MOST_SCREENS: usize = 8;
+use crate::render::{self, Format, MOST_SCREENS};
+use crate::{Batch, Options, Session};
 
 pub fn analyze(session: &mut Session, Analyze { show, summary, full, advice, sorting }: Analyze) -> Result<Status> {
     let is_summary = |kernels: usize| summary || !full && kernels > MOST_SCREENS;
@@ -83,18 +78,8 @@ pub fn diff(session: &mut Session, arguments: Diff) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-pub fn models(Models { target, format, model }: Models) -> Result<Status> {
-    let mut catalog = Catalog::default();
-    for (origin, text) in files::read_all(&model)? {
-        catalog.add(&origin, &text)?;
-    }
-    let machines = match target.as_deref().map(|name| (name, catalog.device(name))) {
-        Some((_, Ok(device))) => vec![catalog.machine(&device.target, Some(&device))?],
-        Some((name, Err(_))) => vec![catalog.machine(name, None)?],
-        None => catalog.targets().iter().map(|name| catalog.machine(name, None)).collect::<Result<_, _>>()?,
-    };
-    let overview = Overview::new(&catalog, &machines);
-    terminal::print(render::choose(&overview, format, Overview::render, Overview::csv, Overview::json))?;
+pub fn models(session: &Session, Models { target, format, model }: Models) -> Result<Status> {
+    terminal::print(session.models(target.as_deref(), &model, format)?)?;
     Ok(Status::Fine)
 }
 

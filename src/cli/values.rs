@@ -69,17 +69,6 @@ pub fn trip_count(text: &str) -> Result<(Place, u32), String> {
         .ok_or_else(|| "expected a label or line number and a count, such as .LBB0_2=8".into())
 }
 
-pub fn size(text: &str) -> Result<(u32, Option<u32>), String> {
-    let pixels = |text: &str, least| text.trim().parse().ok().filter(|pixels| (least..=4000).contains(pixels));
-    let size = match text.split_once(['x', 'X']) {
-        Some((width, height)) => pixels(width, 340).zip(pixels(height, 200).map(Some)),
-        None => pixels(text, 340).map(|width| (width, None)),
-    };
-    size.ok_or_else(|| {
-        "expected a width from 340 to 4000 and perhaps a height from 200 to 4000, such as 1200x600".into()
-    })
-}
-
 pub fn symbol(text: &str) -> Result<(String, i64), String> {
     let (name, value) = text.split_once('=').unwrap_or((text, "1"));
     let value = value.strip_prefix("0x").map_or(value.parse(), |hex| i64::from_str_radix(hex, 16));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{BlockSize, files};
+use crate::{Arguments, BlockSize, Grid, LaunchSettings, files};
 
 /// The options that a config can set, each with the value that goes without saying.
 const OPTIONS: [(&str, u64); 6] = [
@@ -23,8 +23,17 @@ struct Metadata {
     num_warps: u32,
     warp_size: u32,
     shared: u32,
+    warpwave: Option<Addition>,
     #[serde(flatten)]
     others: BTreeMap<String, Value>,
+}
+
+/// What the Python package adds for the gate, since each config has a grid of its own.
+#[derive(Deserialize)]
+struct Addition {
+    variant: String,
+    grid: Grid,
+    args: Arguments,
 }
 
 #[derive(Clone)]
@@ -34,6 +43,7 @@ pub struct Config {
     pub shared_bytes: u32,
     /// Such as `num_warps=8 num_stages=3`.
     pub variant: String,
+    pub launch: Option<LaunchSettings>,
 }
 
 /// Where Triton would keep the facts of this file.
@@ -44,13 +54,16 @@ pub fn metadata_beside(code: &Path) -> Option<PathBuf> {
 
 /// `None` where the file is not Triton's: another tool's JSON can have the same name.
 pub fn config_in(path: &Path) -> Option<Config> {
-    let Metadata { num_warps, warp_size, shared, others } = serde_json::from_str(&files::read_text(path).ok()?).ok()?;
+    let Metadata { num_warps, warp_size, shared, warpwave, others } =
+        serde_json::from_str(&files::read_text(path).ok()?).ok()?;
     let option = |(name, usual): (&str, u64)| {
         others.get(name)?.as_u64().filter(|&value| value != usual).map(|value| format!(" {name}={value}"))
     };
+    let options = || format!("num_warps={num_warps}{}", String::from_iter(OPTIONS.into_iter().filter_map(option)));
     Some(Config {
         block_size: BlockSize::new(&[num_warps.checked_mul(warp_size)?])?,
         shared_bytes: shared,
-        variant: format!("num_warps={num_warps}{}", String::from_iter(OPTIONS.into_iter().filter_map(option))),
+        variant: warpwave.as_ref().map_or_else(options, |added| warpwave_ir::printable(&added.variant)),
+        launch: warpwave.map(|added| LaunchSettings::new(added.grid, added.args)),
     })
 }

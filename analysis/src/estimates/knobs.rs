@@ -18,5 +18,5 @@ pub(super) fn knob(kernel: &Kernel, limiter: Limiter, threads: Option<u32>, wave
         (Limiter::Registers, false, None) => "`__launch_bounds__`".into(),
         _ => return String::new(),
     };
-    format!(" (try {knob})")
+    format!(" (try {knob}{})", if limiter == Limiter::Registers { ", if nothing then spills" } else { "" })
 }

@@ -26,6 +26,21 @@ pub struct ChartOptions {
 }
 
 impl ChartOptions {
+    /// The most kernels or launches in one chart.
+    pub const MOST: usize = 48;
+
+    /// Reads a width, and perhaps a height, as in `1200x600`.
+    pub fn size(text: &str) -> Result<(u32, Option<u32>), String> {
+        let pixels = |text: &str, least| text.trim().parse().ok().filter(|pixels| (least..=4000).contains(pixels));
+        let size = match text.split_once(['x', 'X']) {
+            Some((width, height)) => pixels(width, 340).zip(pixels(height, 200).map(Some)),
+            None => pixels(text, 340).map(|width| (width, None)),
+        };
+        size.ok_or_else(|| {
+            "expected a width from 340 to 4000 and perhaps a height from 200 to 4000, such as 1200x600".into()
+        })
+    }
+
     pub(super) fn width(&self) -> u32 {
         self.width.unwrap_or(DEFAULT_WIDTH)
     }

@@ -12,7 +12,6 @@ use crate::launch::screen;
 use crate::names::Naming;
 use crate::{Order, Subject, data, words};
 
-const MOST_LAUNCHES: usize = 48;
 const LEAST_NAME: usize = 8;
 
 /// A chart, and the data that it shows.
@@ -67,7 +66,7 @@ impl<'a> Subjects<'a> {
 
     pub fn of_launches(all: &'a [Subject], options: &'a ChartOptions) -> Result<Self, ChartError> {
         let launched = all.iter().filter(|it| it.launch.is_some());
-        let chosen = Vec::from_iter(launched.take(options.top.unwrap_or(MOST_LAUNCHES)));
+        let chosen = Vec::from_iter(launched.take(options.top.unwrap_or(ChartOptions::MOST)));
         let which = if all.iter().all(|it| it.launch.is_some()) { "" } else { " that have a launch," };
         let left_out = format!(" Shown: the first {}{which} of {}.", chosen.len(), all.len());
         let launches = Vec::from_iter(chosen.iter().flat_map(|it| &it.launch));

@@ -10,19 +10,29 @@ use crate::passes::ControlFlow;
 pub struct LaunchError {
     pub line: u32,
     pub message: String,
+    /// The device would refuse it too.
+    pub cannot_start: bool,
 }
 
 impl LaunchError {
+    pub(super) fn new(line: u32, message: impl Into<String>) -> Self {
+        Self { line, message: message.into(), cannot_start: false }
+    }
+
+    pub(super) fn cannot_start(kernel: &Kernel, why: String) -> Self {
+        Self { cannot_start: true, ..Self::of(kernel, format!("the launch cannot start: {why}")) }
+    }
+
     pub(super) fn of(kernel: &Kernel, message: impl Into<String>) -> Self {
-        Self { line: kernel.line, message: message.into() }
+        Self::new(kernel.line, message)
     }
 
     pub(super) fn at(kernel: &Kernel, id: InstructionId, problem: &str) -> Self {
-        Self { line: kernel[id].line, message: format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id])) }
+        Self::new(kernel[id].line, format!("`{}` {problem}", kernel.mnemonic_of(&kernel[id])))
     }
 
     pub(super) fn of_fault(kernel: &Kernel, flow: &ControlFlow, fault: Fault) -> Self {
-        let here = |id: InstructionId, message: String| Self { line: kernel[id].line, message };
+        let here = |id: InstructionId, message: String| Self::new(kernel[id].line, message);
         match fault {
             Fault::Endless(id) => {
                 here(id, format!("this loop does not end within {} trips; check --args", Executor::MOST_TRIPS))

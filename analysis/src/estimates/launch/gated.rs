@@ -12,21 +12,13 @@ use crate::settings::{Settings, model_hash};
 
 pub fn timing(kernel: &Kernel, file: &str, machine: &Machine, settings: &Settings, launch: &LaunchSettings) -> Timing {
     let timed = |plan: Plan| {
-        let lines_of = |is_meant: fn(&Guess) -> bool| {
-            let guesses = plan.sample.kinds.iter().flat_map(|kind| &kind.trace.guesses);
-            let mut lines = Vec::from_iter(guesses.filter(|(_, it)| is_meant(it)).map(|(&id, _)| plan.kernel[id].line));
-            lines.sort_unstable();
-            lines.dedup();
-            lines
-        };
         let (report, profile) = plan.report_with_profile(file, machine, false);
         let scatter = scatter(&plan.kernel, &plan.tallies, plan.sector_bytes);
         Box::new(LaunchTime {
             report,
-            guessed_ways: lines_of(|it| {
-                matches!(it, Guess::Trips(_) | Guess::FirstCase | Guess::Taken | Guess::NotTaken)
-            }),
-            guessed_addresses: lines_of(|it| matches!(it, Guess::Address | Guess::Banks)),
+            guessed_ways: plan
+                .guessed_lines(|it| matches!(it, Guess::Trips(_) | Guess::FirstCase | Guess::Taken | Guess::NotTaken)),
+            guessed_addresses: plan.guessed_lines(|it| matches!(it, Guess::Address | Guess::Banks)),
             scatter: scatter.map(|(share, id)| Scatter::at(&plan.kernel, id, share)),
             losses: Cause::ALL.iter().filter_map(|&cause| loss(&plan, &profile, cause)).collect(),
         })

@@ -36,6 +36,8 @@ pub struct LaunchSettings {
     /// In place of the clock that the device sustains.
     pub clock_mhz: Option<f64>,
     pub cache: CacheState,
+    /// Whether to price changes, which takes several more simulations.
+    pub advice: bool,
     /// These three are only passed on to the report.
     pub label: Option<String>,
     pub size: Option<u64>,
@@ -53,6 +55,7 @@ impl LaunchSettings {
             args,
             clock_mhz: None,
             cache,
+            advice: true,
             label: None,
             size: None,
             measured_microseconds: None,
@@ -68,6 +71,7 @@ pub struct Plan {
     pub(super) flow: ControlFlow,
     pub(super) facts: LaunchFacts,
     pub(super) clock_mhz: Option<f64>,
+    pub(super) wants_advice: bool,
     pub(super) rounds: Rounds,
     /// Of a unit.
     pub(super) simds: usize,
@@ -102,9 +106,9 @@ impl Plan {
         let footprint = Footprint::new(kernel, &usage, &model.residency, settings);
         let excesses = usage.excesses(kernel, &model.residency, settings);
         if let Some(excess) = excesses.into_iter().find(|it| it.code == Code::BlockExceedsBound) {
-            return Err(refuse(format!("the launch cannot start: {}", excess.message)));
+            return Err(LaunchError::cannot_start(kernel, excess.message));
         }
-        let rounds = rounds(machine, &footprint, launch.grid).map_err(refuse)?;
+        let rounds = rounds(machine, &footprint, launch.grid).map_err(|why| LaunchError::cannot_start(kernel, why))?;
         let arguments = lay_out(kernel, &launch.args).map_err(refuse)?;
 
         let kernel = own;
@@ -140,6 +144,7 @@ impl Plan {
             flow,
             facts,
             clock_mhz: launch.clock_mhz,
+            wants_advice: launch.advice,
             rounds,
             simds,
             sector_bytes,
@@ -158,6 +163,12 @@ impl Plan {
 
     pub(super) fn has_guessed_address(&self, id: InstructionId) -> bool {
         self.sample.kinds.iter().any(|kind| kind.trace.guesses.get(&id) == Some(&Guess::Address))
+    }
+
+    /// Those at which such a guess was made, in order.
+    pub(super) fn guessed_lines(&self, is_meant: fn(&Guess) -> bool) -> Vec<u32> {
+        let guesses = self.sample.kinds.iter().flat_map(|kind| &kind.trace.guesses).filter(|(_, it)| is_meant(it));
+        BTreeSet::from_iter(guesses.map(|(&id, _)| self.kernel[id].line)).into_iter().collect()
     }
 
     /// The kind of work with the most FLOPs, counted for whole waves.
@@ -222,10 +233,7 @@ fn check_products(kernel: &Kernel, tallies: &[Tally]) -> Result<(), LaunchError>
 fn check_listing(kernel: &Kernel) -> Result<(), LaunchError> {
     let is_loose = |code: Code| matches!(code, Code::UnresolvedBranch | Code::NeedsPreprocessor);
     if let Some(fault) = kernel.diagnostics.iter().find(|it| is_loose(it.code)) {
-        return Err(LaunchError {
-            line: fault.line,
-            message: format!("the launch cannot be followed: {}", fault.message),
-        });
+        return Err(LaunchError::new(fault.line, format!("the launch cannot be followed: {}", fault.message)));
     }
     let problem = match () {
         _ if kernel.code.is_empty() || kernel.truncated => {
@@ -252,10 +260,7 @@ fn check_sample(
     let open = Vec::from_iter(guessed.filter_map(|(&id, _)| flow.forest.innermost(flow.graph.block_of(id))));
     if let Some(&own) = given.keys().find(|own| !open.contains(own)) {
         let line = kernel[flow.graph[flow.forest[own].header].first()].line;
-        return Err(LaunchError {
-            line,
-            message: "--trips has no effect on this loop: the arguments decide its trips".into(),
-        });
+        return Err(LaunchError::new(line, "--trips has no effect on this loop: the arguments decide its trips"));
     }
     let steps =
         |kind: &Kind| BTreeSet::from_iter(kind.trace.waves.iter().map(|wave| wave.steps.len())).iter().sum::<usize>();
@@ -300,10 +305,7 @@ fn rounds(machine: &Machine, footprint: &Footprint, grid: Grid) -> Result<Rounds
             Limiter::TensorMemory => "tensor memory",
             _ => "threads",
         };
-        return Err(format!(
-            "the launch cannot start: one block needs more {need} than {} allows",
-            machine.model.target
-        ));
+        return Err(format!("one block needs more {need} than {} allows", machine.model.target));
     }
     let units = (f64::from(machine.device.cores) / cores_per_unit(&machine.model, footprint)).ceil() as u64;
     let (blocks, resident_blocks) = (grid.sizes().map(u64::from).iter().product(), resident.into());

@@ -54,6 +54,6 @@ impl<'a> Rehearsals<'a> {
             .executor
             .rehearse(block, self.most_steps)
             .map_err(|it| LaunchError::of_fault(kernel, self.flow, it))?;
-        rehearsal.map_err(|hitch| LaunchError { line: kernel[hitch.at()].line, message: hitch.describe(kernel) })
+        rehearsal.map_err(|hitch| LaunchError::new(kernel[hitch.at()].line, hitch.describe(kernel)))
     }
 }

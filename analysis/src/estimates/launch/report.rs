@@ -11,7 +11,7 @@ use super::programs::Change;
 use super::stopwatch::Profile;
 use super::timing::{Timing, Workload};
 use super::{assumptions, phases};
-use crate::execution::Journey;
+use crate::execution::{Guess, Journey};
 use crate::settings::device_facts;
 
 const WORST_LINES: usize = 8;
@@ -70,12 +70,13 @@ impl Plan {
             dram_gb_per_s: rounded((read + written) / time / 1e3, 2),
             bottleneck,
             bottleneck_load: load.map(|load| rounded(load, 3)),
+            guessed_loops: self.guessed_lines(|guess| *guess == Guess::Trips(1)),
             rounds: self.rounds.clone(),
             phases: phases::phases(self, &timing),
             levels: self.levels(&workload, &timing),
             lines,
             // A price that rests on doubtful figures would mislead.
-            advice: if is_sound { adviser.advise() } else { Vec::new() },
+            advice: if is_sound && self.wants_advice { adviser.advise() } else { Vec::new() },
             diagnostics,
         };
         (report, timing.profile)

@@ -1,0 +1,58 @@
+"""Gives the native module a file for each input, and keeps the names of temporary ones out of its results."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from . import _compiled
+from ._compiled import CompiledKernel
+
+# A path, a listing's text, a binary's bytes, or a compiled Triton kernel.
+Listing = str | os.PathLike[str] | bytes | CompiledKernel
+Listings = Listing | Sequence[Listing] | None
+
+
+def each(listings: Listings) -> list[Listing]:
+    if listings is None:
+        return []
+    if isinstance(listings, str | bytes | os.PathLike | CompiledKernel):
+        return [listings]
+    return [bytes(listings)] if isinstance(listings, bytearray | memoryview) else list(listings)
+
+
+@dataclass(frozen=True)
+class Files:
+    paths: list[Path]
+    prefix: str
+
+    def hidden_in(self, text: str) -> str:
+        return text.replace(self.prefix, "").replace(json.dumps(self.prefix)[1:-1], "")
+
+
+@contextmanager
+def as_files(listings: list[Listing]) -> Iterator[Files]:
+    with TemporaryDirectory(prefix="warpwave") as folder:
+        places = [Path(folder, str(number) if len(listings) > 1 else "") for number in range(len(listings))]
+        yield Files([_as_file(listing, place) for listing, place in zip(listings, places)], folder + os.sep)
+
+
+def _as_file(listing: Listing, folder: Path) -> Path:
+    # No listing is one word, and a path has no line break.
+    if isinstance(listing, os.PathLike) or (isinstance(listing, str) and _is_path(listing)):
+        return Path(listing)
+    folder.mkdir(exist_ok=True)
+    if isinstance(listing, CompiledKernel):
+        return _compiled.write(listing, folder)
+    if not isinstance(listing, str | bytes):
+        raise TypeError(f"expected a path, text, bytes or a compiled Triton kernel, not {type(listing).__name__}")
+    path = folder / ("listing" if isinstance(listing, str) else "binary")
+    path.write_bytes(listing.encode(errors="replace") if isinstance(listing, str) else listing)
+    return path
+
+
+def _is_path(text: str) -> bool:
+    return "\n" not in text and (len(text.split()) == 1 or os.path.exists(text))
