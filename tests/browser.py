@@ -42,7 +42,7 @@ class Report(unittest.TestCase):
         (folder / "library.s").write_text(library())
         shutil.copytree(ROOT / "tests/corpus/src", folder / "src")
         subprocess.run([*HIP.split(), "-gline-tables-only", "src/sgemm.cu", "-o", "lines.s"], check=True, cwd=folder)
-        launch = "--kernel sgemm_tiled --grid 64x64 --block-size 256 --args ptr,ptr,ptr,1024".split()
+        launch = ["--kernel", "sgemm_tiled", "--grid", "64x64", "--block-size", "256", "--args", "ptr,ptr,ptr,1024"]
         pages = {
             "loops": [AMD, "k.sass", "--block-size", "256"],
             "library": ["library.s", "--waves", "1"],

@@ -10,7 +10,6 @@ import hashlib
 import random
 import subprocess
 import tempfile
-import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,8 @@ from dataclasses import dataclass
 from os import cpu_count
 from pathlib import Path
 from string import Template
+
+import tomllib
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE / "build/changes"
@@ -71,7 +72,16 @@ def compiled(source: str, target: str) -> Path:
             subprocess.run(["nvcc", "-cubin", f"-arch={target}", *common, "-o", binary], check=True)
             made.write_bytes(subprocess.check_output(["cuobjdump", "-sass", "-res-usage", binary]))
         else:
-            hip = "clang-22 -x hip --offload-device-only --no-gpu-bundle-output -nogpulib -nogpuinc -S".split()
+            hip = [
+                "clang-22",
+                "-x",
+                "hip",
+                "--offload-device-only",
+                "--no-gpu-bundle-output",
+                "-nogpulib",
+                "-nogpuinc",
+                "-S",
+            ]
             subprocess.run([*hip, f"--offload-arch={target}", *common, "-o", made], check=True)
         made.rename(listing)
     return listing
@@ -84,7 +94,7 @@ def verdict(change: Change, has_launch: bool) -> tuple[str, str]:
             options = ["--block-size", change.block, "--device", change.device, "--baseline", "baseline.json", *update]
             launch = ["--grid", grid, "--args", change.args] if has_launch else []
             command = ["warpwave", "check", str(compiled(source, change.target)), *options, *launch]
-            done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
+            done = subprocess.run(command, check=False, capture_output=True, text=True, cwd=folder)
             if update and done.returncode:
                 raise SystemExit(f"{change.name} on {change.target} has no baseline:\n{done.stdout}{done.stderr}")
     return VERDICTS[done.returncode], f"{' '.join(command[1:])}\n{done.stdout}"

@@ -53,6 +53,8 @@ pub struct Digest {
     pub all_opcodes: Vec<OpcodeLines>,
     /// For a baseline: by mnemonic, the lines of the instructions that take a time which no model has.
     pub untimed: BTreeMap<String, Vec<u32>>,
+    /// For a baseline: the instructions that wait for other waves at a barrier.
+    pub barriers: usize,
     /// Those of the lines that a finding may point at.
     pub sources: BTreeMap<u32, Source>,
 }
@@ -80,7 +82,7 @@ pub struct LaunchTime {
     pub guessed_ways: Vec<u32>,
     pub guessed_addresses: Vec<u32>,
     pub scatter: Option<Scatter>,
-    /// For each cause: all its cycles, and the instruction that is most to blame.
+    /// For each cause, and in memory for each mnemonic: its cycles, and the instruction that is most to blame.
     pub losses: Vec<Loss>,
 }
 

@@ -39,8 +39,12 @@ pub struct Job {
     pub cycles: BySize,
     /// Its share of the problem: the different bytes that it stores or, in a reduction, that it loads.
     pub bytes: BySize,
-    /// In the large launch.
+    /// This and the next two are for the large launch.
     pub flops: f64,
+    /// The atomic operations on global memory that must take turns: all of those of a wave that meet at one address.
+    pub atomics: f64,
+    /// How many times as many instructions the busiest wave of a block runs as the mean; 0 where no block could be followed.
+    pub imbalance: f64,
     /// Each before those inside it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub open_loops: Vec<OpenLoop>,

@@ -29,7 +29,7 @@ pub(super) struct Entry {
     /// This and the next tell apart the different kernels of this name and target.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<String>,
-    #[serde(default, skip_serializing_if = "is_first")]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub number: usize,
     /// The fields up to `waits` are for one iteration of the hot region, and only explain a verdict.
     pub fma_utilization: Option<f64>,
@@ -76,6 +76,9 @@ pub(super) struct Entry {
     /// By mnemonic, how many instructions of the whole kernel take a time that no model has.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub untimed: BTreeMap<String, usize>,
+    /// How many instructions of the whole kernel wait for other waves at a barrier.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub barriers: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -152,6 +155,7 @@ impl Entry {
             job: job.map(|it| it.job.clone()),
             shares: job.iter().flat_map(|it| &it.culprits).map(|it| (it.mnemonic.clone(), it.shares)).collect(),
             guesses: kernel.evidence.digest.iter().flat_map(|digest| &digest.guesses).map(RecordedGuess::of).collect(),
+            barriers: kernel.evidence.digest.as_ref().map_or(0, |digest| digest.barriers),
             launches: timed(kernel).map(RecordedLaunch::of).collect(),
             untimed: kernel
                 .evidence
@@ -213,7 +217,7 @@ pub(super) fn keys(guesses: &[RecordedGuess], fact: Fact) -> BTreeSet<&String> {
     guesses.iter().filter_map(|guess| guess.with.get(&fact)).collect()
 }
 
-fn is_first(number: &usize) -> bool {
+fn is_zero(number: &usize) -> bool {
     *number == 0
 }
 

@@ -3,13 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::baseline::{Entry, keys};
-use super::{Change, Finding, Gate, Outcome, reasons, word};
+use super::{Change, Finding, Gate, Outcome, job_times, reasons, word};
 use warpwave_findings::KernelReport;
-use warpwave_findings::evidence::{Digest, Fact, LAUNCH_CONDITIONS, Scatter};
-use warpwave_ir::Source;
-
-/// A smaller rise in the share of scattered sectors is left to the estimate.
-const NOTABLE_SCATTER: f64 = 0.25;
+use warpwave_findings::evidence::{Fact, LAUNCH_CONDITIONS};
 
 /// For two estimates of the same code.
 fn change_in_cycles(old: &Entry, new: &Entry, max_drop: f64) -> Change {
@@ -36,36 +32,18 @@ fn differing_conditions<'e>(old: &'e Entry, new: &'e Entry) -> BTreeSet<&'e Stri
 
 impl Gate<'_> {
     pub(super) fn compare(&self, old: &Entry, new: &Entry, kernel: &KernelReport) -> (Change, Option<Finding>) {
-        let (change, finding) = self.compare_estimates(old, new, kernel);
-        let digest = kernel
-            .evidence
-            .digest
-            .as_ref()
-            .filter(|_| old.code != new.code && (old.job.is_some() || !old.launches.is_empty()));
-        let untimed = digest.filter(|_| change != Change::Hurt).and_then(|digest| self.new_untimed(old, digest));
-        let scattered = || digest.filter(|_| change == Change::Unchanged).and_then(|it| self.new_scatter(old, it));
-        untimed.or_else(scattered).map_or((change, finding), |doubt| (Change::Incomparable, Some(doubt)))
-    }
-
-    fn new_untimed(&self, old: &Entry, digest: &Digest) -> Option<Finding> {
-        let (name, lines) =
-            digest.untimed.iter().find(|(name, lines)| lines.len() > *old.untimed.get(*name).unwrap_or(&0))?;
-        let message = format!("there is a new `{name}`, whose time cannot be estimated; measure the kernel");
-        Some(self.against_baseline(Outcome::CannotTell, lines[0], message))
-    }
-
-    /// The models have no DRAM pages and no TLB, so a scattered access may seem to hide behind other work.
-    fn new_scatter(&self, old: &Entry, digest: &Digest) -> Option<Finding> {
-        let before = old.scattered.unwrap_or(0.0);
-        let Scatter { share, line, source } = digest.scatter().filter(|it| it.share > before + NOTABLE_SCATTER)?;
-        let message = format!(
-            "scattered accesses{} now touch {:.0}% of all sectors, up from {:.0}%; the estimate hides that behind other \
-             work, and hardware often does not; measure the kernel",
-            Source::aside(source),
-            100.0 * share,
-            100.0 * before
-        );
-        Some(Finding { source: source.clone(), ..self.against_baseline(Outcome::CannotTell, *line, message) })
+        let (change, mut finding) = self.compare_estimates(old, new, kernel);
+        if let Some(doubt) = self.unpriced_change(old, new, kernel, change) {
+            return (Change::Incomparable, Some(doubt));
+        }
+        // With half the waves, the instruction that is blamed only stands where the loss shows.
+        let lost_waves =
+            reasons::lost_waves(old, new, kernel).filter(|_| new.waves_per_simd <= old.waves_per_simd / 2.0);
+        if let Some((finding, cause)) = finding.as_mut().zip(lost_waves).filter(|_| change == Change::Hurt) {
+            finding.reasons.retain(|reason| *reason != cause);
+            finding.message = finding.message.replacen("; ", &format!("; {cause}; "), 1);
+        }
+        (change, finding)
     }
 
     fn compare_estimates(&self, old: &Entry, new: &Entry, kernel: &KernelReport) -> (Change, Option<Finding>) {
@@ -80,12 +58,14 @@ impl Gate<'_> {
             // A launch runs only one of the ways that data may take.
             let is_partial = !is_same_code && old.job.is_some() && new.job.is_some();
             return match self.compare_times(old, new, kernel) {
+                (Change::Hurt, _) if job_times::is_unrolled_anew(old, new) => self.compare_jobs(old, new, kernel),
                 (Change::Helped | Change::Unchanged, None) if is_partial => self.compare_jobs(old, new, kernel),
                 settled => settled,
             };
         }
         let shown_change = change_in_cycles(old, new, self.limits.policy.max_drop());
-        if names.is_empty() && !is_same_code {
+        // A Triton kernel brings its own block and shared memory, which change with its config.
+        if !is_same_code && (names.is_empty() || is_comparable && old.variant.is_some() && new.variant.is_some()) {
             return self.compare_jobs(old, new, kernel);
         } else if names.is_empty() && (shown_change == Change::Unchanged || old.made_with != new.made_with) {
             return (Change::Unchanged, None);

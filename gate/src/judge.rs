@@ -175,6 +175,9 @@ impl<'a> Gate<'a> {
         }
         let (baseline_microseconds, microseconds) = launch_times::shown(old.as_ref(), entry);
         let of_launch = baseline_microseconds.zip(microseconds).map(|(before, now)| now / before - 1.0);
+        let of_launch = of_launch.filter(|_| {
+            change == Change::Hurt || !old.as_ref().is_some_and(|old| job_times::is_unrolled_anew(old, entry))
+        });
         let of_job = |old: &Entry| if old.code == entry.code { Some(0.0) } else { job_times::shown(old, entry) };
         let time_change = of_launch.or(old.as_ref().and_then(of_job)).filter(|_| change != Change::Incomparable);
         let unless_found = if is_checked { Outcome::Pass } else { Outcome::Unchecked };

@@ -18,6 +18,7 @@ mod rules;
 mod scope;
 mod setup;
 mod soundness;
+mod unpriced;
 mod variants;
 mod verdict;
 mod waivers;

@@ -173,7 +173,7 @@ pub(super) fn for_regression(old: &Entry, new: &Entry, kernel: &KernelReport, bl
     reasons
 }
 
-fn lost_waves(old: &Entry, new: &Entry, kernel: &KernelReport) -> Option<String> {
+pub(super) fn lost_waves(old: &Entry, new: &Entry, kernel: &KernelReport) -> Option<String> {
     let cause = match (kernel.occupancy.limiter, old.shared_bytes.zip(new.shared_bytes)) {
         _ if new.waves_per_simd >= old.waves_per_simd => return None,
         (Limiter::SharedMemory, Some((old, new))) if new > old => {

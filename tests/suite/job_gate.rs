@@ -102,3 +102,21 @@ fn a_new_scattered_access_is_not_passed_for_hiding_behind_other_work() {
     };
     assert_says(&change(&with(0), &with(5)), 2, &["scattered accesses (k.hip:3) now touch 100%"]);
 }
+
+#[test]
+fn what_has_no_price_with_no_launch_is_not_passed() {
+    let store = "global_store_dword v0, v1, s[4:5]";
+    let atomic = "v_mov_b32 v2, 0 / global_atomic_add v2, v1, s[4:5]";
+    assert_says(&change(store, atomic), 2, &["atomics on global memory take 64 turns, up from 0"]);
+    let at_loaded =
+        |access: &str| format!("global_load_dword v2, v0, s[4:5] / s_waitcnt vmcnt(0) / {access} v2, v1, s[4:5]");
+    assert_ne!(change(&at_loaded("global_store_dword"), &at_loaded("global_atomic_add")).status, 0);
+
+    let with = |barrier: &str| {
+        format!(
+            "global_load_dword v3, v0, s[4:5] / ds_write_b32 v0, v1 / s_waitcnt vmcnt(0) lgkmcnt(0) / {barrier} / \
+             ds_read_b32 v1, v3 / s_waitcnt lgkmcnt(0) / {store}"
+        )
+    };
+    assert_says(&change(&with("s_barrier"), &with("s_nop 0")), 2, &["barriers fell from 1 to 0"]);
+}

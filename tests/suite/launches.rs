@@ -217,3 +217,13 @@ fn the_streams_that_were_fitted_stay_close() {
     let mean = errors.sum::<f64>() / reports.len() as f64;
     assert!(reports.len() == 122 && mean < 0.025, "{mean}");
 }
+
+#[test]
+fn a_counter_that_is_spilled_still_gives_the_trips() {
+    let code = "code for sm_86 / Function : k / MOV R1, c[0x0][0x28] ; / STL [R1], RZ ; / .L: / LDL R2, [R1] ; / \
+                FFMA R4, R5, R6, R4 ; / IADD3 R2, R2, 0x1, RZ ; / STL [R1], R2 ; / \
+                ISETP.LT.AND P0, PT, R2, c[0x0][0x170], PT ; / MOV R2, RZ ; / @P0 BRA `(.L) ; / EXIT ;";
+    let scratch = Scratch::new();
+    let report = launch(scratch.write("k.sass", code.replace(" / ", "\n")).path("k.sass"), ("k", "10", 1000));
+    assert_eq!(report.flops, 2.0 * 1000.0 * 128.0 * 10.0);
+}

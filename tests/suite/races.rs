@@ -44,6 +44,10 @@ fn only_another_waves_bytes_race() {
         (1, format!("ds_write_b32 v0, v1 / ds_read2st64_b32 v[2:3], v4 offset1:8 / {USE}")),
         (0, format!("ds_write_b32 v0, v1 / ds_read2st64_b32 v[2:3], v4 offset0:4 offset1:8 / {USE}")),
         (0, "ds_write_b32 v0, v1 offset:1024 / ds_add_u32 v0, v1 / ds_add_u32 v4, v1".into()),
+        // An atomic races with a plain access, and so do waves that each add to a word with a load and a store.
+        (1, "ds_write_b32 v0, v1 / ds_add_u32 v4, v1".into()),
+        (1, format!("v_mov_b32 v4, 0 / ds_add_u32 v4, v1 / ds_read_b32 v3, v4 / {USE}")),
+        (1, format!("v_mov_b32 v4, 0 / ds_read_b32 v3, v4 / {WAIT} / v_add_u32 v3, v3, v1 / ds_write_b32 v4, v3")),
         // Nothing reads what was loaded.
         (0, format!("ds_write_b32 v0, v1 / ds_read_b32 v3, v4 / {WAIT}")),
         // Each wave stores the same, and reads its own.

@@ -253,7 +253,13 @@ impl Adviser<'_> {
             }
         };
         let simds = self.priced.context.footprint.simds();
-        let knob = knobs::knob(self.kernel, gain.resource, report.occupancy.block_size, gain.waves_per_simd, simds);
+        let knob = knobs::knob(
+            (self.kernel, &report.variant),
+            gain.resource,
+            report.occupancy.block_size,
+            gain.waves_per_simd,
+            simds,
+        );
         let trial = self.trial(
             kind,
             vec![StepId(0)],

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
-use warpwave_ir::{Class, Code, Diagnostic, Flow, Instruction, Kernel, Space};
+use warpwave_ir::{Class, Code, Command, Diagnostic, Flow, Instruction, Kernel, Space};
 
 use warpwave_findings::Cause;
 use warpwave_findings::evidence::{Digest, Loss, OpcodeLines, Stretch};
@@ -81,6 +81,7 @@ pub(super) fn sum_up_kernel(digest: &mut Digest, Context { kernel, finder, regio
     let may_be_untimed = |it: &Instruction| matches!(it.class, Class::Nop | Class::Wait);
     for id in kernel.ids().take_while(|_| needs.for_baseline) {
         let (instruction, mnemonic) = (&kernel[id], || kernel.mnemonic_of(&kernel[id]));
+        digest.barriers += usize::from(matches!(instruction.command(), Some(Command::Meet { waits: true, .. })));
         let is_untimed = instruction.flow == Flow::Call(None)
             || may_be_untimed(instruction) && (kernel.vocabulary.is_untimed)(mnemonic());
         if is_untimed && !finder.flow.is_in_retry(id) {

@@ -1,11 +1,11 @@
-//! Remembers what one wave has spilled, since a stage or a phase may be kept there.
+//! Remembers what one wave has spilled, since a counter, a pointer or a phase may be kept there.
 
 use rustc_hash::FxHashMap;
 use warpwave_ir::Access;
 
 use super::value::Value;
 
-/// By address over 4, each with the lanes that have stored it. Only for a wave that skips no trips.
+/// By address over 4, each with the lanes that have stored it. Skipped trips would leave it stale.
 #[derive(Default)]
 pub(super) struct Spills(FxHashMap<u32, (Value, u64)>);
 

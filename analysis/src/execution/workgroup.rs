@@ -7,6 +7,7 @@ use warpwave_ir::{BlockShape, InstructionId, Kernel};
 use super::interpreter::{Interpreter, Visit};
 use super::launch::{Launch, Position, USUAL_BLOCK};
 use super::shared_memory::SharedMemory;
+use super::spills::Spills;
 use super::wave::{Loops, Observer, Stop, Wave};
 use crate::passes::ControlFlow;
 
@@ -24,7 +25,7 @@ pub struct Executed {
 pub fn run_block(kernel: &Kernel, launch: &Launch, block: [u32; 3], most_steps: usize) -> Option<Vec<Vec<Executed>>> {
     kernel.code.first()?;
     let flow = ControlFlow::new(kernel);
-    let run = BlockRun { kernel, flow: &flow, launch, block, loops: Loops::Unrolled, most_steps };
+    let run = BlockRun { kernel, flow: &flow, launch, block, loops: Loops::Unrolled, most_steps, follows_spills: true };
     let mut recorders = Vec::from_iter(run.waves().map(|_| Recorder { kernel, trace: Vec::new() }));
     run.all(&mut recorders).then(|| recorders.into_iter().map(|recorder| recorder.trace).collect())
 }
@@ -38,9 +39,16 @@ pub(super) struct BlockRun<'a> {
     pub loops: Loops,
     /// For each wave.
     pub most_steps: usize,
+    /// No trips may then be skipped in a loop that spills.
+    pub follows_spills: bool,
 }
 
 impl<'a> BlockRun<'a> {
+    /// Its observers decide which way a wave goes, and for how long.
+    pub fn steered(kernel: &'a Kernel, flow: &'a ControlFlow, launch: &'a Launch, block: [u32; 3]) -> Self {
+        Self { kernel, flow, launch, block, loops: Loops::Steered, most_steps: usize::MAX, follows_spills: false }
+    }
+
     pub fn waves(self) -> Range<u32> {
         0..BlockShape::threads(self.launch.block.unwrap_or(USUAL_BLOCK)).div_ceil(self.kernel.wave_size)
     }
@@ -50,6 +58,7 @@ impl<'a> BlockRun<'a> {
         let mut interpreter = Interpreter::new(self.kernel, self.launch, Some(position));
         interpreter.is_in_launch = self.loops == Loops::Steered;
         interpreter.trusts_stand_ins = self.loops == Loops::Steered && self.launch.grid.is_none();
+        interpreter.spills = self.follows_spills.then(Spills::default);
         let wave = Wave::new(self.flow, InstructionId(0), interpreter.entry_state(), self.loops, self.most_steps);
         (interpreter, wave)
     }

@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
+use serde_json::{Map, Value, json};
 use warpwave::charts::{ChartOptions, Theme};
 use warpwave::{CacheState, CheckOptions, LaunchDefaults, LaunchSettings, MemoryLevel, Options, PlotInputs, Selection};
 
@@ -58,6 +59,15 @@ pub fn parsed<T: FromStr<Err: Display>>(name: &str, text: &Option<String>) -> Re
 }
 
 impl Keywords {
+    pub fn from_json(text: &str) -> Result<Self> {
+        let all: Map<String, Value> = serde_json::from_str(text)?;
+        // Each is tried alone, since serde's message would not name it.
+        for (name, value) in &all {
+            Self::deserialize(json!({ name: value })).map_err(|error| anyhow!("{name}: {error}"))?;
+        }
+        Ok(Self::deserialize(Value::Object(all))?)
+    }
+
     pub fn options(&self) -> Result<Options> {
         ensure!(self.waves.is_none_or(|waves| (1..=64).contains(&waves)), "waves must be from 1 to 64");
         ensure!(self.wave_size.is_none_or(|lanes| [32, 64].contains(&lanes)), "wave_size must be 32 or 64");

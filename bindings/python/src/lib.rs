@@ -11,6 +11,8 @@ use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use warpwave::{Session, SessionError};
 
+use crate::keywords::Keywords;
+
 pyo3::create_exception!(warpwave, Error, PyException, "Bad input, with the message that the command would print.");
 pyo3::create_exception!(warpwave, CannotLaunch, Error, "A block needs more than the device has.");
 
@@ -36,7 +38,7 @@ mod _native {
     /// `keywords` and the result are JSON.
     #[pyfunction]
     fn run(python: Python, command: &str, paths: Vec<PathBuf>, keywords: &str) -> PyResult<String> {
-        guarded(python, || Ok(serde_json::to_string(&commands::run(command, paths, serde_json::from_str(keywords)?)?)?))
+        guarded(python, || Ok(serde_json::to_string(&commands::run(command, paths, Keywords::from_json(keywords)?)?)?))
     }
 
     #[pyfunction]

@@ -86,7 +86,7 @@ def run(command: str, declared: type, listings: Listings, options: Mapping[str, 
     lists = _argument_lists(batch, options)
     if len(lists) > 1:
         raise _native.Error("these Triton kernels take different arguments; give each a call of its own")
-    keywords = _keywords.as_json(command, declared, {**options, **{"args": args for args in lists}})
+    keywords = _keywords.as_json(command, declared, {**options, "args": lists.pop()} if lists else options)
     with _inputs.as_files(batch) as files:
         try:
             output: dict[str, Any] = json.loads(_native.run(command, files.paths, keywords))

@@ -12,7 +12,14 @@ from .options import Arguments
 
 INTEGERS = re.compile(r"[iu](8|16|32|64)")
 # Those that the launcher converts to 16 bits never feed an address, so their value does not matter.
-OTHER_SCALARS = {"i1": "u8:{:d}", "u1": "u8:{:d}", "fp32": "f32:{!r}", "fp64": "f64:{!r}", "fp16": "u16:0", "bf16": "u16:0"}
+OTHER_SCALARS = {
+    "i1": "u8:{:d}",
+    "u1": "u8:{:d}",
+    "fp32": "f32:{!r}",
+    "fp64": "f64:{!r}",
+    "fp16": "u16:0",
+    "bf16": "u16:0",
+}
 
 
 @runtime_checkable

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Mapping
+from decimal import Decimal
+from math import inf
 from numbers import Integral, Real
 from operator import index
 from os import PathLike, fspath
@@ -62,7 +64,8 @@ def argument(value: Any) -> str:
     if isinstance(value, Integral):
         return str(int(value))
     if isinstance(value, Real):
-        return f"{float(value):#.17g}"
+        # With no exponent, and with a point.
+        return f"{Decimal(repr(float(value))):f}" + ".0" * (1e16 <= abs(float(value)) < inf)
     if hasattr(value, "data_ptr") or hasattr(value, "shape"):
         return "ptr"
     raise TypeError(f"{value!r} is no tensor or number")

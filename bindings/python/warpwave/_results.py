@@ -71,7 +71,7 @@ class Verdict(findings.Verdict):
         return self._text
 
     def _repr_html_(self) -> str:
-        columns = "name variant target outcome change time_change fma_utilization findings".split()
+        columns = ["name", "variant", "target", "outcome", "change", "time_change", "fma_utilization", "findings"]
         return _table(self.rows(), columns) + _table([it.row() for it in self.problems], ["file", "line", "message"])
 
 
@@ -88,7 +88,9 @@ class Tuning(findings.Tuning):
         return self._text
 
     def _repr_html_(self) -> str:
-        return _table(self.rows(), "name target before_cycles after_cycles after_fma_utilization refusal".split())
+        return _table(
+            self.rows(), ["name", "target", "before_cycles", "after_cycles", "after_fma_utilization", "refusal"]
+        )
 
 
 @dataclass(frozen=True)

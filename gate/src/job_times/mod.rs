@@ -15,6 +15,9 @@ use crate::{Change, Check, Finding, Gate, Limits, Outcome, percents_apart, reaso
 
 /// Code for edges and for other arguments is priced roughly, and unrolling adds to it.
 const MOST_RISE_IF_RAGGED: f64 = 0.25;
+/// A job has no price for atomics that take turns across the device, nor for waves that wait for one of their block.
+const MOST_GROWTH_IN_ATOMICS: f64 = 1.1;
+const MOST_GROWTH_IN_IMBALANCE: f64 = 2.0;
 const SETTLE: &str = "a `launch` with `grid` and `args` in the baseline would settle such a change";
 
 impl Pair<'_> {
@@ -28,6 +31,15 @@ pub(super) fn shown(old: &Entry, new: &Entry) -> Option<f64> {
     let Rise { least, most } =
         Rise::between(old.job.as_ref()?, new.job.as_ref()?, Size::Large, Size::Large.open_trips());
     (least == most && most.is_finite()).then_some(most)
+}
+
+/// A launch gives a loop whose length depends on data as many trips as before, however much a trip now does.
+pub(super) fn is_unrolled_anew(old: &Entry, new: &Entry) -> bool {
+    let has_same_grids = old.launches.iter().map(|it| &it.grid).eq(new.launches.iter().map(|it| &it.grid));
+    let jobs = old.job.as_ref().zip(new.job.as_ref()).filter(|(old, new)| has_same_grids && loops_match(old, new));
+    jobs.is_some_and(|(old, new)| {
+        old.open_loops.iter().zip(&new.open_loops).any(|(old, new)| unrolling(old, new)[0] > 1.0)
+    })
 }
 
 impl Limits<'_> {
@@ -71,7 +83,7 @@ impl Gate<'_> {
             Some((line, message, size)) => {
                 let finding = self.against_baseline(Outcome::CannotTell, line, message);
                 let mut finding = size.into_iter().fold(finding, explain);
-                finding.reasons.push(SETTLE.into());
+                finding.reasons.extend(new.launches.is_empty().then(|| SETTLE.into()));
                 (Change::Incomparable, Some(finding))
             }
             None if pairs.iter().any(|pair| pair.rise(Size::Large).most < -allowed) => (Change::Helped, None),
@@ -86,8 +98,9 @@ impl Gate<'_> {
             (pair.rise(Size::Large), |own: usize| explained.open_lines.get(own).copied().unwrap_or(line));
         if !loops_match(old, new) {
             let (before, now) = (old.open_loops.len(), new.open_loops.len());
-            let message =
-                format!("the loops whose length depends on data ({now}) do not match the baseline's ({before})");
+            let message = format!(
+                "the loops whose length could not be worked out ({now}) do not match the baseline's ({before})"
+            );
             return Some((line_of(now.saturating_sub(1)), message, None));
         } else if large.most > allowed {
             let is_unsure = |[less, more]: [f64; 2]| less != more;
@@ -103,6 +116,18 @@ impl Gate<'_> {
             };
             let message = format!("the same job may take {}: {reason}", longer(large.most, allowed));
             return Some((unsure.map_or(line, line_of), message, None));
+        }
+        let share = share_of_job(old, new, Size::Large)[1];
+        if new.atomics > MOST_GROWTH_IN_ATOMICS * share * old.atomics && old.imbalance > 0.0 {
+            let message =
+                format!("a wave's atomics on global memory take {} turns, up from {}", new.atomics, old.atomics);
+            return Some((line, message + ", and their time depends on how many waves meet there", None));
+        } else if new.imbalance > MOST_GROWTH_IN_IMBALANCE * old.imbalance && old.imbalance > 0.0 {
+            let message = format!(
+                "one wave of a block runs {} times the mean of their instructions, up from {}",
+                new.imbalance, old.imbalance
+            );
+            return Some((line, message, None));
         }
         let (few, for_others) = (Size::Small.open_trips(), allowed.max(self.limits.policy.max_rise_in_time()));
         let others = [

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warpwave_findings::evidence::{Fact, Guess, LaunchTime, Timing};
 use warpwave_findings::units::{bytes, time};
-use warpwave_findings::{Cause, KernelReport, rounded};
+use warpwave_findings::{Cause, KernelReport};
 
-use super::{causes, explained, launches, name, open_facts};
+use super::{explained, launches, name, open_facts, time_by};
 use crate::agreement::{self, Trial};
 use crate::baseline::{Entry, device_key};
 use crate::{Change, Check, Finding, Gate, Outcome, percents_apart, word};
@@ -27,6 +27,8 @@ pub(crate) struct RecordedLaunch {
     pub bound_by: String,
     /// In microseconds.
     pub causes: BTreeMap<Cause, f64>,
+    /// The same time, by the mnemonic that is blamed for it.
+    pub mnemonics: BTreeMap<String, f64>,
     /// What is asked of each level of memory.
     pub bytes: BTreeMap<String, f64>,
     /// How many loops and branches, and how many accesses, depend on data.
@@ -42,7 +44,8 @@ impl RecordedLaunch {
             device: device_key(&timing.device.text, &timing.device.key),
             microseconds: timed.report.microseconds,
             bound_by: timed.report.bottleneck.to_string(),
-            causes: causes(timed).into_iter().map(|(cause, time)| (cause, rounded(time, 2))).collect(),
+            causes: time_by(timed, |loss| loss.cause),
+            mnemonics: time_by(timed, |loss| loss.mnemonic.clone()),
             bytes: timed.report.levels.iter().map(|it| (word(&it.level).to_uppercase(), it.bytes)).collect(),
             guessed_ways: timed.guessed_ways.len(),
             guessed_addresses: timed.guessed_addresses.len(),
@@ -53,6 +56,7 @@ impl RecordedLaunch {
 fn rises(old: &RecordedLaunch, new: &RecordedLaunch) -> Vec<String> {
     let of_level = |(level, &now): (&String, &f64)| {
         let before = *old.bytes.get(level).filter(|&&before| now > NOTABLE * before)?;
+        let level = level.replace("LAST_LEVEL", "the last cache level");
         Some(format!("the traffic of {level} rose from ~{} to ~{}", bytes(before), bytes(now)))
     };
     let bound = (old.bound_by != new.bound_by).then(|| format!("it was bound by {}", old.bound_by));

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use warpwave_findings::evidence::{Fact, Guess, LaunchTime, Loss, Timing};
 use warpwave_findings::units::time;
-use warpwave_findings::{Cause, KernelReport};
+use warpwave_findings::{KernelReport, rounded};
 use warpwave_ir::Severity;
 
 pub(super) use self::comparison::{RecordedLaunch, shown};
@@ -78,13 +78,13 @@ fn open_facts(check: Check, kernel: &KernelReport) -> Option<Finding> {
     (!facts.is_empty()).then(|| Finding { remedy, ..Finding::new(check, Outcome::CannotTell, kernel.line, message) })
 }
 
-/// By cause, in microseconds.
-fn causes(timed: &LaunchTime) -> BTreeMap<Cause, f64> {
-    let mut causes = BTreeMap::new();
+/// In microseconds.
+fn time_by<K: Ord>(timed: &LaunchTime, key: impl Fn(&Loss) -> K) -> BTreeMap<K, f64> {
+    let mut times = BTreeMap::new();
     for loss in &timed.losses {
-        *causes.entry(loss.cause).or_default() += loss.cycles / timed.report.clock_mhz;
+        *times.entry(key(loss)).or_default() += loss.cycles / timed.report.clock_mhz;
     }
-    causes
+    times.into_iter().map(|(key, time)| (key, rounded(time, 2))).collect()
 }
 
 /// Points at the instruction that is to blame for the cause which has grown most, or else for the largest.
@@ -94,12 +94,18 @@ fn explained(
     before: Option<&RecordedLaunch>,
     mut reasons: Vec<String>,
 ) -> Finding {
-    let (report, now) = (&timed.report, causes(timed));
+    let (report, now) = (&timed.report, time_by(timed, |loss| loss.cause));
     reasons.push(format!("it is bound by {}", report.bottleneck));
     let advice = report.advice.iter().take(MOST_REASONS);
     reasons.extend(advice.map(|it| format!("down to ~{}: {}", time(it.microseconds), it.describe())));
     let growth = |it: &Loss| now[&it.cause] - before.and_then(|before| before.causes.get(&it.cause)).unwrap_or(&0.0);
-    let worst = timed.losses.iter().max_by(|a, b| growth(a).total_cmp(&growth(b)).then(a.cycles.total_cmp(&b.cycles)));
+    let own_growth = |it: &Loss| {
+        it.cycles / report.clock_mhz - before.and_then(|before| before.mnemonics.get(&it.mnemonic)).unwrap_or(&0.0)
+    };
+    let worst = timed
+        .losses
+        .iter()
+        .max_by(|a, b| growth(a).total_cmp(&growth(b)).then(own_growth(a).total_cmp(&own_growth(b))));
     let Some(Loss { cause, line, mnemonic, source, .. }) = worst else { return Finding { reasons, ..finding } };
     let blame = blame(if before.is_some() { "the rise" } else { "the time" }, *cause, mnemonic, source);
     Finding {

@@ -23,8 +23,7 @@ pub(in crate::estimates) struct Counts {
     /// Those whose length is not known, each before those inside it. `None` is code that is only taken for a loop.
     pub open_loops: Vec<Option<LoopId>>,
     pub own_bytes: BySize,
-    pub flops: f64,
-    pub scatter: Option<(f64, InstructionId)>,
+    pub large: Option<Census>,
     touches: OnceCell<Touches>,
 }
 
@@ -48,9 +47,8 @@ impl Counts {
             counts.executions.iter_mut().zip(&census.executions).for_each(|(all, &own)| all[size] = own);
             counts.own_bytes[size] = census.own_bytes;
         }
-        counts.flops = censuses.first().map_or(0.0, |census| census.flops);
-        counts.scatter = censuses.first().and_then(|census| census.scatter);
         counts.complete(context, &censuses);
+        counts.large = censuses.into_iter().next();
         counts
     }
 

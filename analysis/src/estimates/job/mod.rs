@@ -14,6 +14,7 @@ pub(super) use self::counts::Counts;
 use self::parts::Part;
 use super::budget::StepBudgets;
 use super::priced_region::{Context, PricedRegion};
+use crate::execution::Census;
 use crate::index::LoopId;
 use crate::passes::counter;
 
@@ -22,10 +23,13 @@ pub(super) fn estimate(hot: &PricedRegion, spent: StepBudgets, counts: &Counts) 
     let (context, parts) = (hot.context, parts::of_kernel(hot, spent, counts));
     let cycles_in = |scope: Option<usize>| overlapped(&Vec::from_iter(parts.iter().filter(|it| it.scope == scope)));
     let describe = |(index, &own): (usize, &Option<LoopId>)| open_loop(context, counts, own, cycles_in(Some(index)));
+    let of_large = |amount: fn(&Census) -> f64| counts.large.as_ref().map_or(0.0, amount);
     let job = Job {
         cycles: cycles_in(None),
         bytes: counts.own_bytes.map(|bytes| rounded(bytes, 2)),
-        flops: counts.flops.round(),
+        flops: of_large(|it| it.flops.round()),
+        atomics: of_large(|it| rounded(it.atomics, 2)),
+        imbalance: of_large(|it| rounded(it.imbalance, 1)),
         open_loops: counts.open_loops.iter().enumerate().map(describe).collect(),
     };
     let first_line = |own: &Option<LoopId>| {
@@ -33,7 +37,8 @@ pub(super) fn estimate(hot: &PricedRegion, spent: StepBudgets, counts: &Counts) 
         own.map_or(context.region.lines.0, |own| context.kernel[flow.graph[flow.forest[own].header].first()].line)
     };
     let culprits = culprits::of(context.kernel, &job, &parts);
-    let scatter = counts.scatter.map(|(share, id)| Scatter::at(context.kernel, id, share));
+    let scatter =
+        counts.large.as_ref().and_then(|it| it.scatter).map(|(share, id)| Scatter::at(context.kernel, id, share));
     ExplainedJob { job, culprits, scatter, open_lines: counts.open_loops.iter().map(first_line).collect() }
 }
 

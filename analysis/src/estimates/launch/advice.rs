@@ -157,7 +157,7 @@ impl Adviser<'_> {
         let waits = matches!(self.bottleneck, GlobalLatency | SharedLatency | Dependences | Barriers | BlockStarts);
         let (threads, simds) = (plan.facts.block_size.iter().product(), plan.simds as u32);
         let wanted = (resident * waves) as f64 / f64::from(simds);
-        let knob = knobs::knob(&plan.kernel, plan.rounds.limiter, Some(threads), wanted, simds);
+        let knob = knobs::knob((&plan.kernel, &plan.variant), plan.rounds.limiter, Some(threads), wanted, simds);
         let action = format!(
             "too few waves hide the waits: use {remedy}{knob}, so that each {} holds {resident} blocks, not {now}",
             plan.rounds.unit_name

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use warpwave_ir::{Instruction, InstructionId, Kernel};
+use warpwave_ir::{Instruction, InstructionId, Kernel, Space};
 use warpwave_models::Model;
 
 use super::loop_run::{self, LoopPlan, Regularity};
@@ -12,7 +12,6 @@ use super::shapes::{Shape, Shapes};
 use super::trace::{BlockTrace, Fault, Guess};
 use crate::execution::launch::Launch;
 use crate::execution::rehearsal::{CopySize, Hitch, Rehearsal, rehearse};
-use crate::execution::wave::Loops;
 use crate::execution::workgroup::BlockRun;
 use crate::index::LoopId;
 use crate::passes::ControlFlow;
@@ -27,6 +26,8 @@ pub(crate) struct Executor<'a> {
     /// Whether blocks and trips are sampled. If not, all of them run.
     pub samples: bool,
     spent: Cell<usize>,
+    /// `None` until it has been tried.
+    follows_spills: Cell<Option<bool>>,
 }
 
 impl<'a> Executor<'a> {
@@ -73,7 +74,7 @@ impl<'a> Executor<'a> {
             steps: Cell::new(0),
             fault: Cell::new(None),
         };
-        Self { common, samples, spent: Cell::new(0) }
+        Self { common, samples, spent: Cell::new(0), follows_spills: Cell::new(None) }
     }
 
     pub fn kernel(&self) -> &'a Kernel {
@@ -99,6 +100,32 @@ impl<'a> Executor<'a> {
     }
 
     pub fn block(&self, block: [u32; 3]) -> Result<BlockTrace, Fault> {
+        let trace = self.record(block)?;
+        let is_worth_a_try = self.follows_spills.get().is_none()
+            && self.common.launch.grid.is_some()
+            && !trace.guesses.is_empty()
+            && self.kernel().code.iter().any(is_spill);
+        Ok(is_worth_a_try.then(|| self.record_with_spills(block, trace.guesses.len())).flatten().unwrap_or(trace))
+    }
+
+    /// That is slow, as a loop that spills must run all its trips. So it is kept up only if it saves some of the guesses.
+    fn record_with_spills(&self, block: [u32; 3], guesses: usize) -> Option<BlockTrace> {
+        let Common { kernel, flow, plans, .. } = &self.common;
+        let before = Vec::from_iter(plans.iter().map(|(plan, _)| plan.get()));
+        let spills = kernel.ids().filter(|&id| is_spill(&kernel[id]));
+        for own in spills.flat_map(|id| flow.loops_around(flow.graph.block_of(id))) {
+            plans[own].0.update(|plan| LoopPlan { regularity: plan.regularity.max(Regularity::Erratic), ..plan });
+        }
+        self.follows_spills.set(Some(true));
+        let trace = self.record(block).ok().filter(|trace| trace.guesses.len() < guesses);
+        if trace.is_none() {
+            self.follows_spills.set(Some(false));
+            plans.iter().zip(before).for_each(|((plan, _), before)| plan.set(before));
+        }
+        trace
+    }
+
+    fn record(&self, block: [u32; 3]) -> Result<BlockTrace, Fault> {
         self.until_predicted(block, |run| {
             let mut recorders = Vec::from_iter(run.waves().map(|wave| Recorder::new(&self.common, wave)));
             run.all(&mut recorders);
@@ -155,7 +182,8 @@ impl<'a> Executor<'a> {
     /// Starts again whenever a skip has gone wrong, with more care in that loop.
     fn until_predicted<T>(&self, block: [u32; 3], attempt: impl Fn(BlockRun) -> T) -> Result<T, Fault> {
         let Common { kernel, flow, launch, .. } = self.common;
-        let run = BlockRun { kernel, flow, launch, block, loops: Loops::Steered, most_steps: usize::MAX };
+        let follows_spills = self.follows_spills.get() == Some(true);
+        let run = BlockRun { follows_spills, ..BlockRun::steered(kernel, flow, launch, block) };
         loop {
             let result = attempt(run);
             self.spent.set(self.spent.get() + self.common.steps.take());
@@ -170,4 +198,8 @@ impl<'a> Executor<'a> {
             }
         }
     }
+}
+
+fn is_spill(instruction: &Instruction) -> bool {
+    instruction.access.is_some_and(|access| access.is_store && access.space == Space::Local)
 }

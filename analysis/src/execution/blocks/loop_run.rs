@@ -50,7 +50,7 @@ pub(super) struct LoopPlan {
 }
 
 /// What the skips so far have shown of a loop.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Regularity {
     Even,
     /// Some branch did not go on as the first trips suggested, as one does that is taken on every nth.

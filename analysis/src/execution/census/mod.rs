@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use warpwave_ir::{BlockShape, Flow, InstructionId, Kernel, Space};
+use warpwave_ir::{BlockShape, Flow, Instruction, InstructionId, Kernel, Layout, Space};
 use warpwave_models::Model;
 
 pub(crate) use self::touches::made_up_touches;
-use super::blocks::{BlockTrace, Executor, Guess, Shape, scatter};
+use super::blocks::{BlockTrace, Executor, Guess, Shape, Tally, scatter};
 use super::branch::Branch;
 use super::launch::{Launch, USUAL_BLOCK};
 use crate::index::LoopId;
@@ -32,6 +32,10 @@ pub(crate) struct Census {
     /// The different bytes that a wave stores or, where most threads store nothing, that it loads.
     pub own_bytes: f64,
     pub flops: f64,
+    /// The turns that its atomic operations take at their addresses in global memory.
+    pub atomics: f64,
+    /// The instructions of the busiest wave, over the mean.
+    pub imbalance: f64,
     pub scatter: Option<(f64, InstructionId)>,
 }
 
@@ -58,6 +62,12 @@ impl Census {
         };
         let [loaded, stored] = [false, true].map(|stores| different_bytes(kernel, trace, shapes, stores) / waves);
         let flops = kernel.code.iter().zip(&tallies).map(|(it, tally)| it.flops() as f64 * tally.effective);
+        // One whose address depends on data takes a turn at least.
+        let turns = |(it, tally): (&Instruction, &Tally)| match it.access.map(|it| (it.space, it.layout)) {
+            Some((Space::Global, Layout::Atomic)) => tally.collisions.max(tally.effective),
+            _ => 0.0,
+        };
+        let lengths = Vec::from_iter(trace.waves.iter().map(|wave| wave.weights().iter().sum::<f64>()));
         Self {
             executions: tallies.iter().map(|tally| tally.executions / waves).collect(),
             open_loops: guessed(|it| matches!(it, Guess::Trips(_)))
@@ -68,6 +78,8 @@ impl Census {
             rare: guessed(|it| it == Guess::Taken).filter_map(skipped).collect(),
             own_bytes: if stored < f64::from(kernel.wave_size) { loaded } else { stored },
             flops: flops.sum::<f64>() / waves,
+            atomics: kernel.code.iter().zip(&tallies).map(turns).sum::<f64>() / waves,
+            imbalance: lengths.iter().copied().fold(0.0, f64::max) * waves / lengths.iter().sum::<f64>().max(1.0),
             scatter: scatter(kernel, &tallies, model.memory.sector().into()),
         }
     }

@@ -36,21 +36,29 @@ impl Race {
 struct Claim<'s> {
     step: &'s Footstep,
     lane: u32,
-    /// A bit for each of its bytes, and for each wave that stores there with the same instruction.
+    /// The step and lane of a second wave that stores there alike: with the same instruction, or atomically too.
+    second: Option<(&'s Footstep, u32)>,
+    /// A bit for each of its bytes, and for each wave that stores there alike.
     bytes: u8,
     waves: u32,
 }
 
 /// The first race of each pair of instructions. Waves that store to one word with one instruction are taken to agree on
-/// its value, as where each has a copy of it.
+/// its value, as where each has a copy of it, unless they have read the word first.
 pub(super) fn clashes(kernel: &Kernel, mut steps: Vec<&Footstep>, order: &Order, end: u32) -> Vec<Race> {
     steps.retain(|step| step.matters);
-    let mut sweep = Sweep { kernel, end, races: BTreeMap::new(), own_stores: BTreeSet::new() };
+    let mut sweep = Sweep {
+        kernel,
+        end,
+        is_in_step: matches!(order, Order::InStep),
+        races: BTreeMap::new(),
+        own_stores: BTreeSet::new(),
+    };
     let precedes =
         |first: &Footstep, then: &Footstep| order.precedes((first.wave, first.ends), (then.wave, then.stretch));
     if let Order::InStep = order {
         // A load that comes before a store is then in an earlier stretch.
-        steps.sort_by_key(|step| (step.stretch, !step.access.is_store));
+        steps.sort_by_key(|step| (step.stretch, !step.access.is_store, step.is_atomic()));
         sweep.run(steps.iter().copied(), precedes);
     } else {
         steps.sort_by_key(|step| step.moment);
@@ -63,6 +71,8 @@ pub(super) fn clashes(kernel: &Kernel, mut steps: Vec<&Footstep>, order: &Order,
 struct Sweep<'k> {
     kernel: &'k Kernel,
     end: u32,
+    /// A claim is then its wave's first store to the word since the barrier.
+    is_in_step: bool,
     races: BTreeMap<[InstructionId; 2], Race>,
     /// Pairs of an access and a store, where the wave of the one is seen to make the other too.
     own_stores: BTreeSet<[InstructionId; 2]>,
@@ -83,22 +93,38 @@ impl Sweep<'_> {
                 let Some(claim) = claims.get_mut(word).and_then(Option::as_mut).filter(|it| !is_past(it)) else {
                     if step.access.is_store {
                         claims.resize(claims.len().max(word + 1), None);
-                        claims[word] = Some(Claim { step, lane, bytes, waves: wave });
+                        claims[word] = Some(Claim { step, lane, second: None, bytes, waves: wave });
                     }
                     return;
                 };
                 let (store, pair) = (claim.step, [step.id, claim.step.id]);
-                claim.waves |= if store.id == step.id && claim.bytes == bytes { wave } else { 0 };
-                if claim.waves & wave != 0 || store.id == step.id {
-                    self.own_stores.extend((latest_own.replace(store.id) != Some(store.id)).then_some(pair));
-                } else if claim.bytes & bytes != 0
-                    && !(step.access.stores_zero && store.access.stores_zero)
-                    && !known_own.contains(&pair)
+                let is_alike = store.id == step.id || store.is_atomic() && step.is_atomic();
+                if is_alike && claim.bytes == bytes && claim.waves & wave == 0 {
+                    claim.waves |= wave;
+                    claim.second.get_or_insert((step, lane));
+                }
+                let is_read_first = self.is_in_step && store.wave == step.wave && step.moment < store.moment;
+                let (store, store_lane) = match claim.second {
+                    Some(second) if !is_alike && (store.is_atomic() || is_read_first && !step.access.is_store) => {
+                        if store.wave == step.wave {
+                            second
+                        } else {
+                            (store, claim.lane)
+                        }
+                    }
+                    _ if claim.waves & wave != 0 || is_alike => {
+                        return self
+                            .own_stores
+                            .extend((latest_own.replace(store.id) != Some(store.id)).then_some(pair));
+                    }
+                    _ => (store, claim.lane),
+                };
+                if claim.bytes & bytes != 0 && !(stores_zero(step) && stores_zero(store)) && !known_own.contains(&pair)
                 {
                     let side =
                         |step: &Footstep, lane| Side { id: step.id, thread: step.wave * self.kernel.wave_size + lane };
                     let race = Race {
-                        store: side(store, claim.lane),
+                        store: side(store, store_lane),
                         other: side(step, lane),
                         address: 4 * word as u32,
                         are_both_stores: step.access.is_store,
@@ -108,6 +134,10 @@ impl Sweep<'_> {
             });
         }
     }
+}
+
+fn stores_zero(step: &Footstep) -> bool {
+    step.access.stores_zero && !step.is_atomic()
 }
 
 /// Gives the lane, the word's number, and a bit for each of its bytes that are touched.

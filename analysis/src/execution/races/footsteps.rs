@@ -27,7 +27,7 @@ pub(super) struct Footstep {
     /// How many barriers, or cues, the wave has passed: at the start, and when the access is sure to be done.
     pub stretch: u32,
     pub ends: u32,
-    /// Its place among those of all the waves, where they run together.
+    /// Its place among those of its wave, or of all the waves where they run together.
     pub moment: u32,
     pub lanes: u64,
     /// In shared memory.
@@ -36,6 +36,12 @@ pub(super) struct Footstep {
     pub address: Value,
     /// False for a load whose result is not seen to be read. Code often fetches ahead past its data's end.
     pub matters: bool,
+}
+
+impl Footstep {
+    pub fn is_atomic(&self) -> bool {
+        self.access.layout == Layout::Atomic
+    }
 }
 
 /// What waves that run together share.
@@ -61,7 +67,9 @@ pub(crate) fn shared_access(instruction: &Instruction) -> Option<Access> {
     match instruction.command() {
         Some(Command::Copy { barrier, .. }) => Some(Access::new(Space::Shared, barrier.is_some(), 0)),
         _ if instruction.class == Class::AsyncCopy => Some(Access::new(Space::Shared, true, access.bytes)),
-        _ => Some(access).filter(|it| it.space == Space::Shared && it.layout != Layout::Atomic),
+        _ if access.space != Space::Shared => None,
+        Some(_) if access.layout == Layout::Atomic => None,
+        _ => Some(Access { is_store: access.is_store || access.layout == Layout::Atomic, ..access }),
     }
 }
 
@@ -158,6 +166,8 @@ impl<'k> Tracker<'k> {
                 let access = Access { bytes: bytes.try_into().unwrap_or(u16::MAX), ..access };
                 (1, access, Value::constant(shared.as_constant()? & ADDRESS_BITS))
             }
+            // A plain load before it fetches the value that it compares with.
+            _ if access.layout == Layout::Atomic && self.flow.is_in_retry(visit.id) => return None,
             // Only control codes show what a wave waits for.
             (_, Some(target)) if self.kernel.shows_scheduling => (lanes, access, target.within(lanes)),
             _ if self.kernel[visit.id].class == Class::AsyncCopy => return None,
@@ -169,7 +179,7 @@ impl<'k> Tracker<'k> {
     fn record(&mut self, id: InstructionId, (lanes, access, address): (u64, Access, Value)) {
         let moment = match self.manner {
             Manner::Together(company) => company.moment.replace(company.moment.get() + 1),
-            Manner::Alone { .. } => 0,
+            Manner::Alone { .. } => self.steps.len() as u32,
         };
         let (wave, stretch, index) = (self.wave, self.stretch, self.steps.len());
         let matters = access.is_store || self.loaded.is_none() || self.kernel[id].is_bulk_copy();

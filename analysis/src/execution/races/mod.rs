@@ -46,8 +46,7 @@ pub(crate) fn races(kernel: &Kernel, flow: &ControlFlow, block: BlockShape, end:
     let run = |size: u32, most_repeats: u32, follows_uses: bool| {
         let launch =
             Launch { block: Some(block), grid: Some(GRID), arguments: vec![size; ARGUMENT_WORDS], ..Launch::default() };
-        let run =
-            BlockRun { kernel, flow, launch: &launch, block: [0; 3], loops: Loops::Steered, most_steps: usize::MAX };
+        let run = BlockRun::steered(kernel, flow, &launch, [0; 3]);
         Walk::together(run, follows_uses).unwrap_or_else(|| Walk::alone(run, most_repeats, follows_uses))
     };
     let is_store = |id: &InstructionId| shared_access(&kernel[*id]).is_some_and(|it| it.is_store);

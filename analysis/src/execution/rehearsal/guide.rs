@@ -13,7 +13,7 @@ use crate::execution::branch::{Branch, settled};
 use crate::execution::interpreter::{Outcome, Visit};
 use crate::execution::launch::Launch;
 use crate::execution::state::State;
-use crate::execution::wave::{Entry, Loops, Observer};
+use crate::execution::wave::{Entry, Observer};
 use crate::execution::workgroup::BlockRun;
 use crate::index::LoopId;
 use crate::passes::{BlockId, ControlFlow, Region};
@@ -41,7 +41,7 @@ pub(crate) fn rehearse_loop(
 ) -> Result<Rehearsal, Hitch> {
     let launch = Launch { block: Some(block), ..Launch::default() };
     let hot = flow.forest.headed_by(flow.graph.block_of(region.trace[0])).filter(|_| region.repeats());
-    let run = |block| BlockRun { kernel, flow, launch: &launch, block, loops: Loops::Steered, most_steps: usize::MAX };
+    let run = |block| BlockRun::steered(kernel, flow, &launch, block);
     let map = Map::new(kernel, flow, hot);
     match attempt(run([0; 3]), &map, region) {
         (first, false) => first,

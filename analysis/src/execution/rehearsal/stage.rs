@@ -12,7 +12,6 @@ use super::script::{BarrierName, Cue, Hitch, Part, Played, Rehearsal, Script};
 use crate::execution::branch::{Branch, settled};
 use crate::execution::interpreter::{Outcome, Visit};
 use crate::execution::shared_memory::SharedMemory;
-use crate::execution::spills::Spills;
 use crate::execution::state::State;
 use crate::execution::wave::{Entry, Observer, Stop};
 use crate::execution::workgroup::BlockRun;
@@ -38,10 +37,9 @@ pub(in crate::execution) fn rehearse<G: Guide>(
     let is_early = |id: &InstructionId| {
         matches!(run.kernel[*id].command(), Some(Command::Test { .. })) && !run.flow.is_in_retry(*id)
     };
-    let mut waves = Vec::from_iter(run.waves().map(|wave| run.start(wave)));
+    let mut waves = Vec::from_iter(run.waves().map(|wave| BlockRun { follows_spills: true, ..run }.start(wave)));
     for (interpreter, _) in &mut waves {
         interpreter.failing_tests.extend(run.kernel.ids().filter(is_early).map(InstructionId::index));
-        interpreter.spills = Some(Spills::default());
     }
     let (mut barriers, mut memory) = (Barriers::new(run.kernel, run.launch, run.waves().end), SharedMemory::default());
     let mut actors = vec![Actor::default(); waves.len()];

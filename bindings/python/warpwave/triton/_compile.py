@@ -46,14 +46,18 @@ def keywords_of(config: Any) -> dict[str, Any]:
 
 def describe(config: Any) -> str:
     """`BM=64 num_warps=4 num_stages=3`"""
-    return " ".join(f"{name}={value}" for name, value in keywords_of(config).items() if (name, value) != ("num_ctas", 1))
+    return " ".join(
+        f"{name}={value}" for name, value in keywords_of(config).items() if (name, value) != ("num_ctas", 1)
+    )
 
 
 def build(kernel: Any, config: Any, grid: Grid, args: Args, device: Device) -> Built:
     function, target = _layers(kernel)[-1], device.for_triton()
     keywords, backend = _arguments(kernel, config, args), _backend(target)
     keywords.setdefault("debug", bool(function.debug))
-    bound, specialization, options = create_function_from_signature(function.signature, function.params, backend)(**keywords)
+    bound, specialization, options = create_function_from_signature(function.signature, function.params, backend)(
+        **keywords
+    )
     options, signature, constants, attributes = function._pack_args(backend, keywords, bound, specialization, options)
     try:
         compiled = triton.compile(ASTSource(function, signature, constants, attributes), target, options.__dict__)

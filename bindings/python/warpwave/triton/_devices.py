@@ -45,7 +45,9 @@ def choose(name: str | None, model: File | Sequence[File] = ()) -> Device:
 def _all(models: tuple[str, ...]) -> list[Device]:
     """Each target's default comes first."""
     targets = json.loads(json.loads(_native.run("models", [], json.dumps({"model": models})))["data"])["targets"]
-    return [Device(device["id"], target["target"], models) for target in targets for device in target["devices"]]
+    devices = [Device(device["id"], target["target"], models) for target in targets for device in target["devices"]]
+    defaults = {target["default_device"] for target in targets}
+    return sorted(devices, key=lambda it: it.id not in defaults)
 
 
 def _running(devices: list[Device]) -> Device:

@@ -43,17 +43,30 @@ def assert_no_regression(
             except CannotCompile as error:
                 raise AssertionError(f"{describe(config)}: {error}") from error
             place.mkdir()
-            return _compiled.write(built.kernel, place, {"variant": describe(config), "grid": built.grid, "args": built.args})
+            return _compiled.write(
+                built.kernel, place, {"variant": describe(config), "grid": built.grid, "args": built.args}
+            )
 
         def reworded(text: object) -> str:
-            return str(text).replace(folder + os.sep, "").replace("warpwave.check(..., update_baseline=True)", f"{UPDATE}=1 pytest")
+            return (
+                str(text)
+                .replace(folder + os.sep, "")
+                .replace("warpwave.check(..., update_baseline=True)", f"{UPDATE}=1 pytest")
+            )
 
         paths, updates = list(pool.map(write, range(len(configs)), configs)), os.environ.get(UPDATE) == "1"
         # The current folder's policy is for other inputs.
         empty = Path(folder, "policy.yaml")
         empty.write_text("version: 1")
         try:
-            verdict = check(paths, device=chosen.id, model=chosen.models, baseline=baseline, policy=policy or empty, update_baseline=updates)
+            verdict = check(
+                paths,
+                device=chosen.id,
+                model=chosen.models,
+                baseline=baseline,
+                policy=policy or empty,
+                update_baseline=updates,
+            )
         except Error as error:
             raise AssertionError(reworded(error)) from None
     if not verdict.passed:

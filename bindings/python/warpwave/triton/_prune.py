@@ -12,7 +12,7 @@ from ._rank import rank
 
 
 def prune(
-    top_k: int | float = 8,
+    top_k: float = 8,
     *,
     device: str | None = None,
     model: File | Sequence[File] = (),
@@ -34,7 +34,7 @@ def prune(
         try:
             # Heuristics above the autotuner have run already.
             ranking = rank(_calling_autotuner().fn, configs, keywords["grid"], args, device=device, model=model)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - a hook must not break the launch
             warnings.warn(f"warpwave keeps all configs, since it cannot rank them: {error}", stacklevel=2)
             return configs
         best = [it.config for it in ranking if it.status == "timed"][:count]
