@@ -37,8 +37,32 @@ jobs:
         with:
           name: ${{ matrix.target }}
           path: dist
+  wheel:
+    strategy:
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.10"
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --out dist
+          manylinux: "2_28"
+      - name: Try
+        shell: bash
+        run: |
+          pip install dist/*.whl
+          warpwave check --policy examples/warpwave.yaml
+          python -c 'import warpwave; assert warpwave.analyze("examples")'
+      - uses: actions/upload-artifact@v6
+        with:
+          name: wheel-${{ matrix.os }}
+          path: dist
   publish:
-    needs: build
+    needs: [build, wheel]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -50,5 +74,5 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          sha256sum -- *.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *.tar.gz SHA256SUMS
+          sha256sum -- *.tar.gz *.whl >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *.tar.gz *.whl SHA256SUMS

@@ -148,7 +148,7 @@ fn every_csv_column_is_filled_for_a_full_kernel() {
     let (header, row) = out.trim().split_once('\n').unwrap();
     let empty: Vec<_> =
         header.split(',').zip(row.split(',')).filter(|(_, cell)| cell.is_empty()).map(|(name, _)| name).collect();
-    assert_eq!(empty, ["diagnostics"]);
+    assert_eq!(empty, ["diagnostics", "variant"]);
 }
 
 #[test]

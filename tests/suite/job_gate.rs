@@ -70,7 +70,7 @@ fn what_depends_on_the_size_or_the_arguments_is_not_passed() {
     assert_says(&change(&flagged("s_nop 0"), &flagged(&times(16, SLOW))), 2, &["a job with other arguments"]);
     let open =
         format!("s_load_dword s9, s[4:5], 0 / s_waitcnt lgkmcnt(0) / {} / {hot}", up_to("s9", "M", 1, "s_nop 0"));
-    assert_says(&change(&hot, &open), 2, &["depends on data (1) do not match the baseline's (0)"]);
+    assert_says(&change(&hot, &open), 2, &["could not be worked out (1) do not match the baseline's (0)"]);
 }
 
 #[test]

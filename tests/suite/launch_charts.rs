@@ -47,8 +47,8 @@ fn a_roofline_and_the_traffic_go_by_what_each_level_moves() {
         data(&scratch, "--launches l.yaml --chart roofline").remove(1),
         data(&scratch, "--launches l.yaml --chart traffic"),
     );
-    // Each of 64 blocks reads two strips of 128 x 1024 floats, and C is written once.
-    let in_l2 = 4.0 * (64.0 * 2.0 * 128.0 * 1024.0 + 1024.0 * 1024.0);
+    // Each of 64 blocks reads two strips of 128 x 1024 floats, and each store to C fills a quarter of its sectors.
+    let in_l2 = 4.0 * (64.0 * 2.0 * 128.0 * 1024.0 + 4.0 * 1024.0 * 1024.0);
     assert_near(figure(&point, "flops_per_l2_byte"), 2.0 * 1024f64.powi(3) / in_l2, 0.05);
     assert_near(figure(levels.iter().rfind(|it| it["level"] == "l2").unwrap(), "bytes"), in_l2, 0.05);
     assert!(figure(&point, "flops_per_byte") > 2.0 * figure(&point, "flops_per_l2_byte"));

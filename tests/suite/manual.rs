@@ -23,7 +23,9 @@ fn users_folder() -> Scratch {
     for name in ["gemm.sass", "build/sgemm.sass", "a.out"] {
         scratch.write(name, &sass);
     }
-    for name in ["ladder.yaml", "sgemm.sm_86.sass", "sgemm.gfx1100.s"].map(|name| format!("examples/{name}")) {
+    for name in
+        ["ladder.yaml", "warpwave.yaml", "sgemm.sm_86.sass", "sgemm.gfx1100.s"].map(|name| format!("examples/{name}"))
+    {
         scratch.write(&name, read(&name));
     }
     scratch.write("launches.yaml", blocks(&read("docs/predict.md"), "yaml")[0]);

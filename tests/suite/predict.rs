@@ -79,7 +79,7 @@ fn a_launch_that_cannot_be_timed_is_refused_with_the_reason() {
 fn each_device_gets_a_row_for_the_kernels_of_its_target() {
     let run = folder()
         .run(&copy("k.sass k.s", "--args ptr,ptr,1 --device rtx-3060 --device mi300x --device a40 --format csv"));
-    let devices = Vec::from_iter(run.out.lines().map(|row| row.split(',').nth(4).unwrap()));
+    let devices = Vec::from_iter(run.out.lines().map(|row| row.split(',').nth(5).unwrap()));
     assert_eq!(devices, ["device", "rtx-3060", "mi300x", "a40"], "{}", run.err);
 }
 

@@ -143,5 +143,5 @@ def test_the_gate_fails_a_scattered_copy(device, monkeypatch):
         patch.setenv("WARPWAVE_UPDATE_BASELINE", "1")
         gate()
     assert len(gate().kernels) == 2
-    with pytest.raises(AssertionError, match="times as long"):
+    with pytest.raises(AssertionError, match="the time rose"):
         gate(STRIDE=33)

@@ -22,7 +22,7 @@ def as_json(function: str, declared: type, keywords: Mapping[str, Any]) -> str:
     for name in keywords:
         if name not in declared.__annotations__:
             raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
-    spelt = {}
+    spelt: dict[str, Any] = {}
     for name, value in keywords.items():
         try:
             spelt |= {} if value is None else {name: _spelt(name, value)}

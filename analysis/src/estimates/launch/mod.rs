@@ -5,6 +5,7 @@ mod advice;
 mod arguments;
 mod assumptions;
 mod bottleneck;
+mod checks;
 mod error;
 mod fit;
 mod gated;

@@ -31,7 +31,7 @@ class Device:
 
 def choose(name: str | None, model: File | Sequence[File] = ()) -> Device:
     """A device or a target. With none, the GPU that Triton runs on."""
-    models = tuple(map(fspath, [model] if isinstance(model, str | PathLike) else model))
+    models = tuple(fspath(file) for file in ([model] if isinstance(model, str | PathLike) else model))
     devices = _all(models)
     if name is None:
         return _running(devices)
