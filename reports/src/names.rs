@@ -7,8 +7,10 @@ use warpwave_findings::{KernelReport, LaunchReport, demangled};
 
 use crate::{Subject, words};
 
+type Trait = fn(&KernelReport, Option<&LaunchReport>) -> Option<String>;
+
 /// What may tell twins apart, the most telling first.
-const TRAITS: [fn(&KernelReport, Option<&LaunchReport>) -> Option<String>; 11] = [
+const TRAITS: [Trait; 11] = [
     |_, launch| Some(format!("n={}", launch?.launch.size?)),
     |it, _| it.file.rsplit(['/', '\\']).next().map(String::from),
     |it, _| it.file.rsplit(['/', '\\']).nth(1).map(String::from),

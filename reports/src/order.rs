@@ -4,6 +4,9 @@ use warpwave_findings::{KernelReport, LaunchReport};
 
 use crate::{Subject, names};
 
+/// With any launch and label.
+type Parts<'a> = (&'a KernelReport, Option<&'a LaunchReport>, Option<&'a String>);
+
 /// What to sort kernels by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -56,12 +59,7 @@ impl Order {
         self.sort_all(subjects, is_reversed, |it| (&it.kernel, it.launch.as_ref(), it.label.as_ref()));
     }
 
-    fn sort_all<T>(
-        self,
-        all: &mut [T],
-        is_reversed: bool,
-        parts: fn(&T) -> (&KernelReport, Option<&LaunchReport>, Option<&String>),
-    ) {
+    fn sort_all<T>(self, all: &mut [T], is_reversed: bool, parts: fn(&T) -> Parts) {
         if self == Self::Name {
             all.sort_by_cached_key(|it| parts(it).2.cloned().unwrap_or_else(|| names::of_kernel(parts(it).0)));
         }
