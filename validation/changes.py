@@ -69,19 +69,11 @@ def compiled(source: str, target: str) -> Path:
         file.write_text(text)
         common: list[str | Path] = ["-O3", "-I", HERE.parent / "tests/corpus/src", file]
         if target.startswith("sm_"):
-            subprocess.run(["nvcc", "-cubin", f"-arch={target}", *common, "-o", binary], check=True)
+            subprocess.run(["nvcc", "-w", "-cubin", f"-arch={target}", *common, "-o", binary], check=True)
             made.write_bytes(subprocess.check_output(["cuobjdump", "-sass", "-res-usage", binary]))
         else:
-            hip = [
-                "clang-22",
-                "-x",
-                "hip",
-                "--offload-device-only",
-                "--no-gpu-bundle-output",
-                "-nogpulib",
-                "-nogpuinc",
-                "-S",
-            ]
+            hip = ["clang-22", "-x", "hip", "--offload-device-only", "--no-gpu-bundle-output"]
+            hip += ["-nogpulib", "-nogpuinc", "-S"]
             subprocess.run([*hip, f"--offload-arch={target}", *common, "-o", made], check=True)
         made.rename(listing)
     return listing

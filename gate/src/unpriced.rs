@@ -22,7 +22,9 @@ impl Gate<'_> {
         let has_times = old.job.is_some() || !old.launches.is_empty();
         let digest =
             kernel.evidence.digest.as_ref().filter(|_| has_times && old.code != new.code && change != Change::Hurt)?;
-        let scattered = || self.new_scatter(old, digest).filter(|_| change == Change::Unchanged);
+        // With no launch L2 has no limit, so even a gain is not to be trusted.
+        let is_open = change == Change::Unchanged || change == Change::Helped && new.launches.is_empty();
+        let scattered = || self.new_scatter(old, digest).filter(|_| is_open);
         self.lost_barrier(old, new, kernel).or_else(|| self.new_untimed(old, digest)).or_else(scattered)
     }
 

@@ -94,13 +94,15 @@ fn a_wave_may_take_a_larger_share_of_the_job() {
 
 #[test]
 fn a_new_scattered_access_is_not_passed_for_hiding_behind_other_work() {
-    let with = |shift| {
+    let with = |shift, work| {
         format!(
             "v_lshlrev_b32 v0, {shift}, v0 / {} / global_store_dword v0, v16, s[4:5]",
-            up_to("s6", "L", 1, &products(16))
+            up_to("s6", "L", 1, &products(work))
         )
     };
-    assert_says(&change(&with(0), &with(5)), 2, &["scattered accesses (k.hip:3) now touch 100%"]);
+    for work in [16, 32] {
+        assert_says(&change(&with(0, work), &with(5, 16)), 2, &["scattered accesses (k.hip:3) now touch 100%"]);
+    }
 }
 
 #[test]
