@@ -302,7 +302,8 @@ impl Analyzer {
             settings.wave_size = settings.wave_size.or(launch.wave_size);
             settings.registers = settings.registers.or(launch.registers);
         }
-        if let Some(Config { block_size, shared_bytes, variant, .. }) = config {
+        if let Some(Config { block_size, shared_bytes, variant, has_clusters, .. }) = config {
+            settings.has_clusters = *has_clusters;
             settings.block_size.get_or_insert(*block_size);
             settings.shared_bytes.get_or_insert(*shared_bytes);
             settings.variant.get_or_insert_with(|| variant.clone());

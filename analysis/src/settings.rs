@@ -27,6 +27,8 @@ pub struct Settings {
     pub selection: Selection,
     /// Trip counts that the code does not show.
     pub trips: Vec<(Place, u32)>,
+    /// Its blocks come in clusters that share one program's work, so a launch cannot be timed.
+    pub has_clusters: bool,
     /// Only passed on to the report.
     pub variant: Option<String>,
     /// Whether to fill in [`warpwave_findings::KernelReport::detail`].

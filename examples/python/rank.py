@@ -4,6 +4,7 @@
 import sys
 
 import sweeps
+
 from warpwave.triton import rank
 
 for device in sys.argv[1:] or sweeps.DEVICES:

@@ -6,6 +6,7 @@ from typing import Any
 
 import triton
 from kernels import attention, matmul
+
 from warpwave.triton import Tensor
 
 DEVICES = ["h100", "b200", "mi300x"]

@@ -13,6 +13,7 @@ import sweeps
 import torch
 import triton
 from triton.runtime.errors import TritonError
+
 from warpwave.triton import rank
 
 KEPT = (1, 3, 8)

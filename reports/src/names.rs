@@ -16,7 +16,11 @@ const TRAITS: [Trait; 11] = [
     |it, _| it.file.rsplit(['/', '\\']).nth(1).map(String::from),
     |_, launch| Some(format!("grid {}", words::sizes(launch?.launch.grid))),
     |_, launch| Some(launch?.launch.args.replace("ptr,", "")),
-    |it, _| it.hot_region.gemm.as_ref().map(|gemm| format!("{}x{}x{}", gemm.tile[0], gemm.tile[1], gemm.k)),
+    // Triton's users would take a wave's tile for their block's.
+    |it, _| {
+        let gemm = it.hot_region.gemm.as_ref().filter(|_| it.variant.is_none())?;
+        Some(format!("{}x{}x{}", gemm.tile[0], gemm.tile[1], gemm.k))
+    },
     |it, _| Some(format!("{} threads", it.occupancy.block_size?)),
     |it, _| Some(format!("{} shared", words::bytes(it.resources.shared_bytes?.into()))),
     |it, _| Some(format!("{} registers", it.resources.vector_registers)),
@@ -86,7 +90,7 @@ impl Naming {
 
 /// Each that tells some more of them apart.
 fn telling_traits(twins: &[(&KernelReport, Option<&LaunchReport>)]) -> Vec<Vec<String>> {
-    let values = |of: &fn(&KernelReport, Option<&LaunchReport>) -> Option<String>| {
+    let values = |of: &Trait| {
         let values =
             twins.iter().map(|&(kernel, launch)| of(kernel, launch).filter(|it| it.chars().count() <= LONGEST_TRAIT));
         values.collect::<Option<Vec<_>>>()

@@ -52,14 +52,14 @@ pub fn prefer_listings(inputs: &[Input], results: &mut [FileResult]) -> Option<S
         listings.iter().filter(|(_, it)| !it.kernels.is_empty()).map(|(input, _)| stem(&input.path)).collect();
     let mut left_out = Vec::new();
     for (input, result) in binaries {
-        let before = result.kernels.len() + result.faults.len();
         let has_listing = stems.contains(&stem(&input.path));
-        if result.lacks_tool && has_listing {
-            result.faults.clear();
-        }
         // Triton assembles the one from the other, which pads the code.
         if has_listing && result.kernels.iter().all(|it| it.variant.is_some()) {
             result.kernels.clear();
+        }
+        let before = result.kernels.len() + result.faults.len();
+        if result.lacks_tool && has_listing {
+            result.faults.clear();
         }
         result.kernels.retain(|it| !seen.contains(&key(it)));
         seen.extend(result.kernels.iter().map(key));

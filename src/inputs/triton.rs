@@ -43,6 +43,7 @@ pub struct Config {
     pub shared_bytes: u32,
     /// Such as `num_warps=8 num_stages=3`.
     pub variant: String,
+    pub has_clusters: bool,
     pub launch: Option<LaunchSettings>,
 }
 
@@ -64,6 +65,7 @@ pub fn config_in(path: &Path) -> Option<Config> {
         block_size: BlockSize::new(&[num_warps.checked_mul(warp_size)?])?,
         shared_bytes: shared,
         variant: warpwave.as_ref().map_or_else(options, |added| warpwave_ir::printable(&added.variant)),
+        has_clusters: others.get("num_ctas").and_then(Value::as_u64).is_some_and(|blocks| blocks > 1),
         launch: warpwave.map(|added| LaunchSettings::new(added.grid, added.args)),
     })
 }

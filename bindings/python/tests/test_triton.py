@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy
 import pytest
 import triton
 import triton.language as tl
@@ -30,6 +31,23 @@ def copy_or_walk(X, Y, n, BLOCK: tl.constexpr, WALKS: tl.constexpr):
     at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     for step in range(tl.load(X).to(tl.int32) if WALKS else 1):
         tl.store(Y + at + step, tl.load(X + at + step))
+
+
+@triton.jit
+def copy_rows(X, Y, rows, width):
+    for row in range(tl.program_id(0), rows, tl.num_programs(0)):
+        at = tl.arange(0, 1024)
+        tl.store(Y + row * width + at, tl.load(X + row * width + at, at < width), at < width)
+
+
+@triton.jit
+def sum_in_parts(X, Y, n, steps):
+    across, sides = n // 64, tl.arange(0, 64)
+    total = tl.zeros((64, 64), tl.float32)
+    for step in range(steps):
+        total += tl.load(X + (tl.program_id(1) * steps + step) * 4096 + sides[:, None] * 64 + sides[None, :])
+    rows, columns = tl.program_id(0) // across * 64 + sides, tl.program_id(0) % across * 64 + sides
+    tl.atomic_add(Y + rows[:, None] * n + columns[None, :], total, sem="relaxed")
 
 
 def blocks(meta):
@@ -79,6 +97,43 @@ def test_configs_that_cannot_run_come_last_with_the_reason():
     assert deep.status == "cannot run" and "shared memory" in deep.reason
 
 
+def test_an_option_that_the_target_lacks_spoils_only_its_config():
+    options = [{"num_ctas": 2}, {"waves_per_eu": 2}, {"num_warps": 3}, {}]
+    ranking = rank(copy, [{"BLOCK": 1024, **own} for own in options], blocks, VECTORS, device="a100")
+    assert [it.status for it in ranking] == ["timed"] + ["cannot run"] * 3
+    assert rank(copy, [{"BLOCK": 1024}], (1, 70_000), VECTORS, device="a100")[0].status == "cannot run"
+
+
+def test_clusters_are_not_judged():
+    [ranked] = rank(copy, [{"BLOCK": 4096, "num_ctas": 2}], blocks, VECTORS, device="h100")
+    assert ranked.status == "not judged" and "num_ctas" in ranked.reason
+
+
+def test_arguments_are_numpys_too_and_wrong_ones_are_refused():
+    def time(*args):
+        return rank(copy, [{"BLOCK": 1024}], blocks, args, device="mi300x")[0].microseconds
+
+    assert time(*[numpy.empty(N, numpy.float32)] * 2, numpy.int64(N)) == time(*VECTORS)
+    for args, said in [(VECTORS[:2], "copy.. missing"), ([*VECTORS, 1024], "both"), ([*VECTORS, 1, 2, 3], "too many")]:
+        with pytest.raises(TypeError, match=said):
+            time(*args)
+    with pytest.raises(TypeError, match="compiled Triton kernel"):
+        warpwave.analyze(copy)
+
+
+def test_rows_that_are_not_aligned_are_all_read_whatever_the_grid():
+    args = [Tensor((16384, 781), "float32")] * 2 + [16384, 781]
+    for grid in (384, 385):
+        [ranked] = rank(copy_rows, None, grid, args, device="gfx1100")
+        assert ranked.launch.dram_read_bytes == pytest.approx(4 * 16384 * 781, rel=0.08)
+
+
+def test_the_parts_of_a_split_add_to_one_tile_in_the_cache():
+    args = [Tensor(N, "float32"), Tensor((256, 256), "float32"), 256, 64]
+    [ranked] = rank(sum_in_parts, None, (16, 16), args, device="a100")
+    assert ranked.launch.dram_write_bytes == pytest.approx(4 * 256 * 256, rel=0.2)
+
+
 def test_with_no_gpu_a_device_is_asked_for():
     with pytest.raises(warpwave.Error, match="device="):
         rank(copy, [{"BLOCK": 1024}], blocks, VECTORS)
@@ -118,8 +173,9 @@ def test_a_compiled_kernel_brings_its_block_and_its_arguments(launches, monkeypa
     assert (launch.name, launch.variant, launch.block_size) == ("copy", "num_warps=8 num_stages=2", [256, 1, 1])
     assert launch.dram_write_bytes == pytest.approx(4 * N, rel=0.01)
     assert warpwave.analyze(compiled.asm["cubin"])[0].target == "sm_80"
-    with pytest.raises(warpwave.Error, match="lacks `n`"):
-        warpwave.predict(compiled, grid=1, args={"X": VECTORS[0]})
+    for args, said in [({}, "lacks `n`"), ({"n": 1000}, "multiple of 16"), ({"n": N, "BLOCK": 64}, "`BLOCK` = 1024")]:
+        with pytest.raises(warpwave.Error, match=said):
+            warpwave.predict(compiled, grid=1, args=args)
 
 
 def test_the_command_tells_a_caches_kernels_apart(monkeypatch, folder):
@@ -135,13 +191,13 @@ def test_the_command_tells_a_caches_kernels_apart(monkeypatch, folder):
 def test_the_gate_fails_a_scattered_copy(device, monkeypatch):
     def gate(**more):
         configs = [{"BLOCK": block, **more} for block in (512, 1024)]
-        return assert_no_regression(copy, configs, blocks, VECTORS, device=device, baseline="copy.json")
+        return assert_no_regression(copy, configs, blocks, VECTORS, device=device, baseline="new/copy.json")
 
     with pytest.raises(AssertionError, match="WARPWAVE_UPDATE_BASELINE=1"):
         gate()
     with monkeypatch.context() as patch:
         patch.setenv("WARPWAVE_UPDATE_BASELINE", "1")
         gate()
-    assert len(gate().kernels) == 2
+    assert [it.file for it in gate().kernels if it.file.startswith("/")] == [] and len(gate().kernels) == 2
     with pytest.raises(AssertionError, match="the time rose"):
         gate(STRIDE=33)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -68,7 +69,19 @@ def _bound(kernel: CompiledKernel, given: Any) -> list[tuple[str, Any, Any]]:
         given = dict(zip(left if len(given) == len(left) else names, given))
     for name in given.keys() - names:
         raise Error(f"{kernel.metadata.name} has no parameter `{name}`")
+    for name, value in given.items():
+        _check_specialisation(kernel, name, value)
     return [(name, signature[name], given.get(name)) for name in left]
+
+
+def _check_specialisation(kernel: CompiledKernel, name: str, value: Any) -> None:
+    """Triton compiles a kernel anew for a 1, a None, or a multiple of 16."""
+    place = (kernel.src.fn.arg_names.index(name),)
+    fixed = kernel.src.constants.get(place, value)
+    if isinstance(fixed, int | None) and fixed is not value and (not isinstance(value, Real) or value != fixed):
+        raise Error(f"{kernel.metadata.name} was compiled for `{name}` = {fixed}")
+    if isinstance(value, int) and value % 16 and ["tt.divisibility", 16] in kernel.src.attrs.get(place, []):
+        raise Error(f"{kernel.metadata.name} was compiled for a multiple of 16 in `{name}`")
 
 
 def _words(name: str, kind: Any, value: Any, maps: Iterator[Any]) -> list[str]:

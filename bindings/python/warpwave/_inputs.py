@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import IOBase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,9 +20,17 @@ Listings = Listing | Sequence[Listing] | None
 def each(listings: Listings) -> list[Listing]:
     if listings is None:
         return []
+    if isinstance(listings, bytearray | memoryview):
+        return [bytes(listings)]
     if isinstance(listings, str | bytes | os.PathLike | CompiledKernel):
         return [listings]
-    return [bytes(listings)] if isinstance(listings, bytearray | memoryview) else list(listings)
+    if isinstance(listings, IOBase) or not isinstance(listings, Iterable):
+        raise _of_wrong_type(listings)
+    return list(listings)
+
+
+def _of_wrong_type(listing: object) -> TypeError:
+    return TypeError(f"expected a path, text, bytes or a compiled Triton kernel, not {type(listing).__name__}")
 
 
 @dataclass(frozen=True)
@@ -41,18 +50,18 @@ def as_files(listings: list[Listing]) -> Iterator[Files]:
 
 
 def _as_file(listing: Listing, folder: Path) -> Path:
-    # No listing is one word, and a path has no line break.
     if isinstance(listing, os.PathLike) or (isinstance(listing, str) and _is_path(listing)):
         return Path(listing)
     folder.mkdir(exist_ok=True)
     if isinstance(listing, CompiledKernel):
         return _compiled.write(listing, folder)
     if not isinstance(listing, str | bytes):
-        raise TypeError(f"expected a path, text, bytes or a compiled Triton kernel, not {type(listing).__name__}")
+        raise _of_wrong_type(listing)
     path = folder / ("listing" if isinstance(listing, str) else "binary")
     path.write_bytes(listing.encode(errors="replace") if isinstance(listing, str) else listing)
     return path
 
 
 def _is_path(text: str) -> bool:
-    return "\n" not in text and (len(text.split()) == 1 or os.path.exists(text))
+    """Even a listing of one line has operands."""
+    return "\n" not in text and ("," not in text or os.path.exists(text))

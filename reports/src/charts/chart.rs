@@ -24,7 +24,7 @@ pub enum Chart {
 }
 
 impl Chart {
-    const ALL: [(&str, Self); 10] = [
+    pub(super) const ALL: [(&str, Self); 10] = [
         ("cycles", Self::Cycles),
         ("mix", Self::Mix),
         ("occupancy", Self::Occupancy),

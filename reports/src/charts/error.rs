@@ -3,7 +3,7 @@
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ChartError {
-    #[error("no chart `{name}`")]
+    #[error("no chart `{name}`; there are {}", super::Chart::ALL.map(|(name, _)| name).join(", "))]
     UnknownChart { name: String },
     #[error("no hot loop has both FLOPs and global accesses of a known size, so there is no point for a roofline")]
     NoRooflinePoint,

@@ -55,8 +55,9 @@ pub(super) fn draw(subjects: &Subjects) -> Drawing {
         ("measured", Swatch::Diamond),
     ];
     let basis = if is_compute { "" } else { " GB/s counts the DRAM traffic of the step that has least." };
+    let size = launches[0].launch.size.filter(|&size| launches.iter().all(|it| it.launch.size == Some(size)));
     let page = Page {
-        title: "Speed-up, step by step".into(),
+        title: format!("Speed-up, step by step{}", size.map_or(String::new(), |size| format!(", at n = {size}"))),
         legend: legend
             .into_iter()
             .take(2 + usize::from(is_measured))
@@ -130,7 +131,7 @@ fn plot(canvas: &Canvas, cell: Area, steps: &[&Step], rows: usize, unit: &'stati
         step.peak.into_iter().for_each(|peak| canvas.line([(x(peak), top), (x(peak), top + pitch)], VERMILION, 2));
         canvas.fill(bar, BLUE);
         let (middle, mark) = (bar.top + BAR_HEIGHT / 2.0, step.measured_rate().map(x));
-        let gain = format!("{}×", number((10.0 * step.gain).round() / 10.0));
+        let gain = format!("{}{}×", if step.gain == 1.0 { "" } else { "~" }, number((10.0 * step.gain).round() / 10.0));
         canvas.text(step.name, (plot.left + 4.0, top + 11.0), canvas.label());
         canvas.text(&gain, (plot.left + text_width(step.name, LABEL_SIZE) + 12.0, top + 11.0), canvas.label().bold());
         let figures = format!("~{}, {} {unit}", time(step.launch.microseconds), number(step.rate));

@@ -10,6 +10,7 @@ use crate::names::Names;
 use crate::{data, names, words};
 
 const NAME_WIDTH: usize = 48;
+const FILE_WIDTH: usize = 24;
 const LONGEST_TITLE: usize = 1000;
 const SETTLE: &str = "To settle this, add to the policy, with the values that you launch with:";
 
@@ -60,6 +61,16 @@ pub(super) fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
     let share = |fraction: f64| if fraction == 0.0 { "0%".into() } else { format!("~{}", words::percent(fraction)) };
     let all_names: Vec<_> = kernels.iter().map(|kernel| demangled(&kernel.name)).collect();
     let among = Names::new(&all_names);
+    let mut files_of = BTreeMap::<_, BTreeSet<_>>::new();
+    for kernel in kernels {
+        files_of.entry((&kernel.name, &kernel.variant, &kernel.target)).or_default().insert(&kernel.file);
+    }
+    let all_files = Vec::from_iter(kernels.iter().map(|kernel| kernel.file.clone()));
+    let among_files = Names::new(&all_files);
+    let file_of_twin = |kernel: &KernelVerdict| {
+        let has_twins = files_of[&(&kernel.name, &kernel.variant, &kernel.target)].len() > 1;
+        has_twins.then(|| format!("({})", among_files.shorten(&kernel.file, FILE_WIDTH)))
+    };
     let row = |(kernel, name): (&&KernelVerdict, &String)| {
         let outcome = match kernel.outcome {
             Outcome::Fail => "FAIL",
@@ -69,7 +80,10 @@ pub(super) fn table(kernels: &[&KernelVerdict], markup: Markup) -> String {
             Outcome::Unchecked => "not checked",
         };
         [
-            Vec::from_iter([among.shorten(name, NAME_WIDTH)].into_iter().chain(kernel.variant.clone())).join(" "),
+            Vec::from_iter(
+                [among.shorten(name, NAME_WIDTH)].into_iter().chain(kernel.variant.clone()).chain(file_of_twin(kernel)),
+            )
+            .join(" "),
             kernel.target.clone(),
             data::word(&kernel.device),
             outcome.into(),

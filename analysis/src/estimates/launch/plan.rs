@@ -100,6 +100,12 @@ impl Plan {
         if launch.clock_mhz.is_some_and(|clock| !CLOCKS.contains(&clock)) {
             return Err(refuse(format!("the clock is in MHz, from {} to {}", CLOCKS.start(), CLOCKS.end())));
         }
+        if settings.has_clusters {
+            return Err(refuse(
+                "with `num_ctas` above 1 a block's work depends on its place in a cluster, which is not followed"
+                    .into(),
+            ));
+        }
         let block = settings.block_shape(kernel).ok_or_else(|| refuse("give --block-size".into()))?;
         let usage = Usage::of(kernel, Reach::default());
         let footprint = Footprint::new(kernel, &usage, &model.residency, settings);

@@ -17,12 +17,13 @@ pub(in crate::execution) enum Shift {
     Even([i64; 3]),
     /// As far as this instruction's first address moves, which takes a run of each block.
     Like(InstructionId),
-    /// No other block is taken to touch the same data.
-    Private,
+    /// Blocks that differ along any of these axes are taken to touch different data.
+    Private([bool; 3]),
 }
 
 pub(in crate::execution) struct Offsets {
     home: [u32; 3],
+    size: [u32; 3],
     firsts: BTreeMap<InstructionId, FirstAccess>,
     pub shifts: BTreeMap<InstructionId, Shift>,
     /// For each block from the first on, the addresses of the instructions that others move like.
@@ -57,7 +58,7 @@ impl Offsets {
                 sample.probes().keys().all(|block| moved(block).is_none_or(|it| it == along(*slopes, home, *block)))
             };
             match (sample.kinds[kind].trace.guesses.get(&id), slopes.filter(fits)) {
-                (Some(Guess::Address | Guess::Tile), _) | (Some(Guess::Base), None) => Shift::Private,
+                (Some(Guess::Address | Guess::Tile), _) | (Some(Guess::Base), None) => Shift::Private([true; 3]),
                 (_, Some(slopes)) if executor.samples => Shift::Even(slopes),
                 _ => Shift::Like(*leaders.entry(Vec::from_iter(sample.probes().keys().map(moved))).or_insert(id)),
             }
@@ -68,10 +69,17 @@ impl Offsets {
         let of_loads = BTreeSet::from_iter(shifts.iter().filter(|(id, _)| is_load(id)).map(|(_, &shift)| shift));
         let is_long =
             executor.samples && sample.kinds[kind].trace.waves.iter().any(|wave| wave.steps.len() > LONGEST_SHORT_WAVE);
-        for shift in shifts.values_mut().filter(|it| matches!(it, Shift::Like(_)) && !of_loads.contains(it)) {
-            *shift = if is_long { Shift::Private } else { *shift };
+        let is_unaffordable = |shift: &Shift| is_long && matches!(shift, Shift::Like(_)) && !of_loads.contains(shift);
+        for (id, shift) in shifts.iter_mut().filter(|(_, shift)| is_unaffordable(shift)) {
+            // The parts of a split K add to one tile.
+            let moves_along = |axis: usize| {
+                let is_in_line = |block: &[u32; 3]| (0..3).all(|own| own == axis || block[own] == home[own]);
+                let mut in_line = sample.probes().iter().filter(|(block, _)| is_in_line(block));
+                in_line.any(|(_, it)| it.firsts.get(id).is_none_or(|it| it.step.address != firsts[id].step.address))
+            };
+            *shift = Shift::Private([0, 1, 2].map(moves_along));
         }
-        Ok(Self { home, firsts, shifts, probed: Vec::new() })
+        Ok(Self { home, size, firsts, shifts, probed: Vec::new() })
     }
 
     /// Gets ready for so many blocks from the first on. Returns for how many the budget was enough.
@@ -120,7 +128,11 @@ impl Offsets {
                 Some(self.probed[number as usize].get(&leader)?.wrapping_sub(self.firsts[&leader].step.address) as i64)
             }
             // Past all buffers.
-            Shift::Private => Some((number as i64 + 1).wrapping_shl(48) + 4096 * number as i64),
+            Shift::Private(moves) => {
+                let axes = (0..3).rev().filter(|&axis| moves[axis]);
+                let number = axes.fold(0, |all, axis| all * i64::from(self.size[axis]) + i64::from(block[axis]));
+                Some((number + 1).wrapping_shl(48) + 4096 * number)
+            }
         }
     }
 }

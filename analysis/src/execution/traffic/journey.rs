@@ -135,13 +135,20 @@ fn of_kind(
     // Little data that all blocks read stays in L1, so only a unit's first block misses it.
     let common_misses =
         if common_bytes <= around.l1_bytes / 2.0 { 1.0 / sample.blocks().div_ceil(around.units) as f64 } else { 1.0 };
+    let tallies = sample.tallies();
     let journey = |id: InstructionId| {
         let (near, sharing) = (first.counts[id.index()], sharing[id.index()]);
         let is_store = kernel[id].access.is_some_and(|access| access.is_store);
         let far = Some(outer[id.index()]).filter(|far| far.sectors > 0.0);
         let far = far.unwrap_or_else(|| unsampled(is_store, 1.0 / (sharing * sample.blocks() as f64).max(1.0)));
         let share = |part: f64, whole: f64| if whole > 0.0 { (part / whole).max(0.0) } else { 1.0 };
-        let of_all = |sectors: f64| share(near.fresh_sectors, near.sectors) * share(sectors, far.sectors);
+        // Blocks whose rows are better aligned than this one's touch fewer sectors for the same new data.
+        let [own_waste, mean_waste] = [sample.kinds[kind].tallies[id.index()], tallies[id.index()]]
+            .map(|it| share(it.sector_bytes, it.used_bytes));
+        let of_all = |sectors: f64| {
+            let own = share(near.fresh_sectors, near.sectors) * share(sectors, far.sectors);
+            own.max((own * own_waste / mean_waste).min(1.0))
+        };
         let ([l2, last], kept) = (far.levels, if is_common_load(&id) { common_misses } else { 1.0 });
         let late = |flows: Flows| {
             (share(near.awaited_sectors, near.missed_sectors) * share(flows.late, far.sectors)).min(kept)

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
+from numbers import Integral
 from typing import Any
 
 import triton
@@ -14,10 +15,12 @@ from triton.runtime.jit import create_function_from_signature
 
 from .. import _compiled, _keywords, _native
 from ._devices import Device
+from ._tensor import for_triton
 
 Grid = Sequence[int] | int | Callable[[dict[str, Any]], Sequence[int]]
 Args = Sequence[Any] | Mapping[str, Any]
 OLDEST = (3, 6)
+MOST_LATER_SIDE = 65535
 
 
 class CannotCompile(Exception):
@@ -37,6 +40,8 @@ def configs_of(kernel: Any, configs: Sequence[Any] | None) -> list[Any]:
     if tuple(map(int, triton.__version__.split(".")[:2])) < OLDEST:
         raise _native.Error(f"this needs Triton {OLDEST[0]}.{OLDEST[1]} or later, not {triton.__version__}")
     own = [layer.configs for layer in _layers(kernel) if hasattr(layer, "configs")]
+    if isinstance(configs, Mapping | triton.Config):
+        raise TypeError("configs is a list, also where there is one")
     return list(configs if configs is not None else own[0] if own else [{}])
 
 
@@ -55,12 +60,12 @@ def build(kernel: Any, config: Any, grid: Grid, args: Args, device: Device) -> B
     function, target = _layers(kernel)[-1], device.for_triton()
     keywords, backend = _arguments(kernel, config, args), _backend(target)
     keywords.setdefault("debug", bool(function.debug))
-    bound, specialization, options = create_function_from_signature(function.signature, function.params, backend)(
-        **keywords
-    )
-    options, signature, constants, attributes = function._pack_args(backend, keywords, bound, specialization, options)
+    bind = create_function_from_signature(function.signature, function.params, backend)
+    bind.__qualname__ = function.__name__
+    bound, specialization, options = bind(**keywords)
     try:
-        compiled = triton.compile(ASTSource(function, signature, constants, attributes), target, options.__dict__)
+        options, signature, constants, hints = function._pack_args(backend, keywords, bound, specialization, options)
+        compiled = triton.compile(ASTSource(function, signature, constants, hints), target, options.__dict__)
     except Exception as error:
         # Triton wraps the error in one for each call that led to it.
         first: BaseException = error
@@ -68,10 +73,10 @@ def build(kernel: Any, config: Any, grid: Grid, args: Args, device: Device) -> B
             first = first.__cause__
         lines = (getattr(first, "error_message", None) or str(first)).strip().splitlines()
         raise CannotCompile(f"it does not compile: {type(first).__name__}: {lines[0] if lines else ''}") from error
-    blocks = grid(bound) if callable(grid) else grid
-    # Each program is a cluster of blocks.
-    first_side, *others = [blocks] if isinstance(blocks, int) else blocks
-    sides = [first_side * getattr(compiled.metadata, "num_ctas", 1), *others]
+    blocks: Any = grid(bound) if callable(grid) else grid
+    sides: list[Any] = [blocks] if isinstance(blocks, Integral) else list(blocks)
+    if target.backend == "cuda" and max(sides[1:], default=0) > MOST_LATER_SIDE:
+        raise _native.CannotLaunch(f"the grid's second and third sides go up to {MOST_LATER_SIDE}")
     return Built(compiled, _keywords.sizes(sides), _compiled.arguments(compiled, bound))
 
 
@@ -87,7 +92,13 @@ def _layers(kernel: Any) -> list[Any]:
 def _arguments(kernel: Any, config: Any, args: Args) -> dict[str, Any]:
     """By name, with the config's and those of `@triton.heuristics`."""
     layers = _layers(kernel)
-    named = dict(args) if isinstance(args, Mapping) else dict(zip(layers[-1].arg_names, args))
+    names = layers[-1].arg_names
+    if not isinstance(args, Mapping) and len(args) > len(names):
+        raise TypeError(f"{len(args)} arguments are too many for {', '.join(names)}")
+    given = args.items() if isinstance(args, Mapping) else zip(names, args)
+    named = {name: for_triton(value) for name, value in given}
+    for name in named.keys() & keywords_of(config).keys() & set(names):
+        raise TypeError(f"`{name}` is given both in args and in a config")
     # A config's hook sets the blocks of tensor descriptors, which each config must then have to itself.
     descriptors = {name: copy.copy(value) for name, value in named.items() if hasattr(value, "block_shape")}
     named |= descriptors | keywords_of(config)

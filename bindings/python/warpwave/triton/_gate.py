@@ -1,5 +1,6 @@
 """Holds a Triton kernel to a baseline, in a test."""
 
+import json
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -55,6 +56,8 @@ def assert_no_regression(
             )
 
         paths, updates = list(pool.map(write, range(len(configs)), configs)), os.environ.get(UPDATE) == "1"
+        if updates:
+            Path(baseline).parent.mkdir(parents=True, exist_ok=True)
         # The current folder's policy is for other inputs.
         empty = Path(folder, "policy.yaml")
         empty.write_text("version: 1")
@@ -69,6 +72,7 @@ def assert_no_regression(
             )
         except Error as error:
             raise AssertionError(reworded(error)) from None
+    verdict = Verdict(json.loads(reworded(json.dumps(verdict.to_dict()))), reworded(verdict))
     if not verdict.passed:
-        raise AssertionError("\n" + reworded(verdict))
+        raise AssertionError(f"\n{verdict}")
     return verdict

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from triton.runtime import Autotuner
@@ -16,7 +16,7 @@ def prune(
     *,
     device: str | None = None,
     model: File | Sequence[File] = (),
-    first: Callable[..., list[Any]] | None = None,
+    first: Callable[..., Iterable[Any]] | None = None,
 ) -> dict[str, Any]:
     """For `prune_configs_by`: keeps the best `top_k` configs, or that share of them, and all that cannot be judged.
 
@@ -26,7 +26,7 @@ def prune(
         raise ValueError("top_k is a count from 1, or a share up to 1.0")
 
     def early_config_prune(configs: list[Any], named_args: dict[str, Any], **keywords: Any) -> list[Any]:
-        configs = first(configs, named_args, **keywords) if first else configs
+        configs = list(first(configs, named_args, **keywords) if first else configs)
         count = max(1, int(top_k * len(configs))) if isinstance(top_k, float) else top_k
         if len(configs) <= count:
             return configs

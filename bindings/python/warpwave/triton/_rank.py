@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import cpu_count
 from typing import Any, Literal
 
@@ -27,7 +27,14 @@ class Ranked:
     microseconds: float | None = None
     bottleneck: str | None = None
     reason: str | None = None
-    launch: LaunchReport | None = field(default=None, repr=False)
+    launch: LaunchReport | None = None
+
+    def __repr__(self) -> str:
+        return f"Ranked({', '.join(self._cells())})"
+
+    def _cells(self) -> list[str]:
+        time = self.status if self.microseconds is None else f"~{self.microseconds:.1f} µs"
+        return [describe(self.config), time, self.reason or str(self.bottleneck).replace("_", " ")]
 
     def row(self) -> Row:
         own = {"status": self.status, "microseconds": self.microseconds, "bottleneck": self.bottleneck}
@@ -40,11 +47,7 @@ class Ranking(list[Ranked]):
         return [ranked.row() for ranked in self]
 
     def _cells(self) -> list[list[str]]:
-        def cells(it: Ranked) -> list[str]:
-            time = it.status if it.microseconds is None else f"~{it.microseconds:.1f} µs"
-            return [describe(it.config), time, it.reason or str(it.bottleneck).replace("_", " ")]
-
-        return [["Config", "Time", "Bound by"], *map(cells, self)]
+        return [["Config", "Time", "Bound by"], *(ranked._cells() for ranked in self)]
 
     def __str__(self) -> str:
         rows = self._cells()
@@ -71,6 +74,8 @@ def rank(
     `grid` and `args` are those of `kernel[grid](*args)`, and `args` may go by name. With no `configs`, those of the
     kernel's `@triton.autotune` are ranked; with no `device`, for the running GPU.
     """
+    if cache not in ("cold", "warm"):
+        raise Error(f"cache is cold or warm, not {cache!r}")
     chosen, configs = choose(device, model), configs_of(kernel, configs)
 
     def judge(config: Any) -> Ranked:

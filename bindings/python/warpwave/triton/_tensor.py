@@ -2,11 +2,18 @@
 
 from collections.abc import Sequence
 from math import prod
+from numbers import Number
 from typing import Any
 
 import triton.language as tl
 
-NAMES = {"float8_e4m3fn": "float8e4nv", "float8_e5m2": "float8e5", "float8_e4m3fnuz": "float8e4b8", "bool": "int1"}
+NAMES = {
+    "float8_e4m3fn": "float8e4nv",
+    "float8_e5m2": "float8e5",
+    "float8_e4m3fnuz": "float8e4b8",
+    "float8_e5m2fnuz": "float8e5b16",
+    "bool": "int1",
+}
 
 
 class Tensor:
@@ -39,3 +46,11 @@ class Tensor:
 
     def __repr__(self) -> str:
         return f"Tensor({self.shape}, {self.dtype})"
+
+
+def for_triton(value: Any) -> Any:
+    """Triton knows neither the arrays of NumPy, CuPy and JAX, nor their numbers."""
+    if hasattr(value, "data_ptr") or not (hasattr(value, "shape") and hasattr(value, "dtype")):
+        return value
+    is_number = isinstance(value, Number)
+    return value.item() if is_number else Tensor(value.shape, value.dtype)
