@@ -1,5 +1,6 @@
 //! Prices changes to a launch, by timing it again as if each had been made.
 
+use rayon::prelude::*;
 use warpwave_findings::{AdviceKind, Bottleneck, LaunchAdvice, Limiter, rounded};
 use warpwave_ir::{InstructionId, Space};
 use warpwave_models::Machine;
@@ -22,16 +23,18 @@ pub(super) struct Adviser<'a> {
 impl Adviser<'_> {
     /// The largest gain first.
     pub fn advise(&self) -> Vec<LaunchAdvice> {
-        let trials = [
-            self.coalesce(false),
-            self.coalesce(true),
-            self.remove_spills(),
-            self.fill_the_device(),
-            self.add_waves(),
-            self.start_fewer_blocks(),
+        let trials: [fn(&Self) -> Option<LaunchAdvice>; 6] = [
+            |it| it.coalesce(false),
+            |it| it.coalesce(true),
+            Self::remove_spills,
+            Self::fill_the_device,
+            Self::add_waves,
+            Self::start_fewer_blocks,
         ];
+        let (priced, unconflicted) =
+            rayon::join(|| Vec::from_par_iter(trials.par_iter().filter_map(|it| it(self))), || self.remove_conflicts());
         let gains = |advice: &LaunchAdvice| advice.microseconds < (1.0 - LEAST_GAIN) * self.timing.microseconds;
-        let mut advice = Vec::from_iter(trials.into_iter().flatten().chain(self.remove_conflicts()).filter(gains));
+        let mut advice = Vec::from_iter(priced.into_iter().chain(unconflicted).filter(gains));
         advice.sort_by(|a, b| a.microseconds.total_cmp(&b.microseconds));
         advice
     }
