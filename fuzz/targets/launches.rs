@@ -29,7 +29,8 @@ static KERNELS: LazyLock<Vec<(Kernel, Machine)>> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(Launches { launches, .. }) = Launches::parse("fuzz", text) else { return };
     let (listed, (kernel, machine)) = (&launches[0], &KERNELS[text.len() % KERNELS.len()]);
-    let (mut settings, mut launch) = (Settings::default(), LaunchSettings::new(listed.grid, listed.args.clone()));
+    let (Ok(grid), Ok(args)) = (listed.grid.at(listed.n), listed.args.at(listed.n)) else { return };
+    let (mut settings, mut launch) = (Settings::default(), LaunchSettings::new(grid, args));
     (settings.block_size, settings.shared_bytes) = (listed.block_size, listed.shared_bytes);
     (launch.clock_mhz, launch.cache) = (listed.clock_mhz, listed.cache.unwrap_or_default());
     if let Ok(plan) = Plan::new(kernel, machine, &settings, &launch) {
