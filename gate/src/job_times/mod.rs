@@ -83,6 +83,11 @@ impl Gate<'_> {
             Some((line, message, size)) => {
                 let finding = self.against_baseline(Outcome::CannotTell, line, message);
                 let mut finding = size.into_iter().fold(finding, explain);
+                if size.is_none() && new.loop_spills > old.loop_spills {
+                    let (before, now) = (old.loop_spills, new.loop_spills);
+                    let reason = format!("spills in the loop rose from {before} to {now}, and may hold its counter");
+                    finding.reasons.push(reason);
+                }
                 finding.reasons.extend(new.launches.is_empty().then(|| SETTLE.into()));
                 (Change::Incomparable, Some(finding))
             }
