@@ -95,8 +95,7 @@ impl Plan {
     ) -> Result<Self, LaunchError> {
         let (model, refuse) = (&machine.model, |message: String| LaunchError::of(kernel, message));
         check_listing(kernel)?;
-        let own = resolved(kernel).unwrap_or_else(|| kernel.clone());
-        let kernel = &own;
+        let kernel = resolved(kernel).unwrap_or_else(|| kernel.clone());
         if launch.clock_mhz.is_some_and(|clock| !CLOCKS.contains(&clock)) {
             return Err(refuse(format!("the clock is in MHz, from {} to {}", CLOCKS.start(), CLOCKS.end())));
         }
@@ -106,17 +105,16 @@ impl Plan {
                     .into(),
             ));
         }
-        let block = settings.block_shape(kernel).ok_or_else(|| refuse("give --block-size".into()))?;
-        let usage = Usage::of(kernel, Reach::default());
-        let footprint = Footprint::new(kernel, &usage, &model.residency, settings);
-        let excesses = usage.excesses(kernel, &model.residency, settings);
+        let block = settings.block_shape(&kernel).ok_or_else(|| refuse("give --block-size".into()))?;
+        let usage = Usage::of(&kernel, Reach::default());
+        let footprint = Footprint::new(&kernel, &usage, &model.residency, settings);
+        let excesses = usage.excesses(&kernel, &model.residency, settings);
         if let Some(excess) = excesses.into_iter().find(|it| it.code == Code::BlockExceedsBound) {
-            return Err(LaunchError::cannot_start(kernel, excess.message));
+            return Err(LaunchError::cannot_start(&kernel, excess.message));
         }
-        let rounds = rounds(machine, &footprint, launch.grid).map_err(|why| LaunchError::cannot_start(kernel, why))?;
-        let arguments = lay_out(kernel, &launch.args).map_err(refuse)?;
+        let rounds = rounds(machine, &footprint, launch.grid).map_err(|why| LaunchError::cannot_start(&kernel, why))?;
+        let arguments = lay_out(&kernel, &launch.args).map_err(refuse)?;
 
-        let kernel = own;
         let flow = ControlFlow::new(&kernel);
         let values = Launch { block: Some(block), grid: Some(launch.grid.sizes()), ..arguments };
         let trips = given_trips(&kernel, &flow, settings)?;

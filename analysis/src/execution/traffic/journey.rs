@@ -6,7 +6,7 @@ use warpwave_models::Model;
 use super::first_level::FirstLevel;
 use super::outer_levels::{Counts, Flows, MIB, Replay};
 use super::script::script;
-use crate::execution::blocks::{Executor, Fault};
+use crate::execution::blocks::{Executor, Fault, Tally};
 use crate::execution::grid::{GridSample, Offsets};
 
 /// Blocks of so many kinds are followed, where each has accesses that the ones before lack.
@@ -65,7 +65,7 @@ pub(crate) fn journeys(
     };
     for round in 1..=MOST_KINDS {
         let kind = sample.leading_kind(|index| found[index].is_none());
-        let own = of_kind(executor, model, sample, kind, around)?;
+        let own = of_kind(executor, model, sample, &tallies, kind, around)?;
         let is_left = |index: usize| found[index].is_none() && sample.kinds[kind].tallies[index].sector_bytes == 0.0;
         let is_last = round == MOST_KINDS || bytes_of(&is_left) <= LEAST_SHARE * bytes_of(&|_| true);
         found = Vec::from_iter(
@@ -107,11 +107,12 @@ fn of_local(is_store: bool, model: &Model, around: Neighbourhood) -> Journey {
     Journey { l2, past_l2, dram_read, dram_write, waits, ..Journey::default() }
 }
 
-/// As if all blocks were of one kind. What it never runs is taken to miss every cache.
+/// As if all blocks were of one kind. What it never runs is taken to miss every cache. `tallies` are those of the whole grid.
 fn of_kind(
     executor: &Executor,
     model: &Model,
     sample: &mut GridSample,
+    tallies: &[Tally],
     kind: usize,
     around: Neighbourhood,
 ) -> Result<Vec<Journey>, Fault> {
@@ -135,7 +136,6 @@ fn of_kind(
     // Little data that all blocks read stays in L1, so only a unit's first block misses it.
     let common_misses =
         if common_bytes <= around.l1_bytes / 2.0 { 1.0 / sample.blocks().div_ceil(around.units) as f64 } else { 1.0 };
-    let tallies = sample.tallies();
     let journey = |id: InstructionId| {
         let (near, sharing) = (first.counts[id.index()], sharing[id.index()]);
         let is_store = kernel[id].access.is_some_and(|access| access.is_store);
